@@ -1,0 +1,1 @@
+"""Long-term memory for AI agents: a guarded knowledge graph built on Cognee."""
