@@ -1,0 +1,34 @@
+"""What the extractor, the splitter and search agree on about text: scripts, words and titles."""
+
+from __future__ import annotations
+
+import re
+
+# Character classes, to go between the brackets of a pattern.
+HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f"
+KATAKANA = "\u30a1-\u30fa\u30fc"
+# Scripts whose words no space marks off: the above, hiragana, Thai, Lao, Burmese, Khmer, and
+# Korean, where particles are written onto the word.
+UNSPACED = HAN + KATAKANA + "\u3041-\u3096\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\uac00-\ud7a3"
+# Python's \w leaves out combining marks, which Hebrew, Arabic and the Indic scripts write inside words.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+WORD = rf"[^\W_{UNSPACED}]+(?:[{_MARKS}]+[^\W_{UNSPACED}]*)*"
+
+_LONGEST_TITLE = 120
+_TITLE_LINE = re.compile(rf"([^\n]{{1,{_LONGEST_TITLE}}})\n\s*(?=\S)")
+_QUALIFIER = re.compile(r"\s*[(（][^()（）]*[)）]$")
+
+
+def title_and_body(text: str) -> tuple[str, str]:
+    """A short first line is the title, unless it reads as a sentence. With none, the title is empty."""
+    match = _TITLE_LINE.match(text)
+    title = match[1].strip().strip("#*").strip() if match else ""
+    is_sentence = title.endswith("。") or (title.endswith(".") and title.count(" ") > 5)
+    if not match or is_sentence or not any(map(str.isalnum, title)):
+        return "", text
+    return title, text[match.end() :]
+
+
+def subject_of(title: str) -> str:
+    """The name by which other texts mention a title's subject: "Heron (ferry)" gives "Heron"."""
+    return _QUALIFIER.sub("", title) or title

@@ -1,0 +1,1 @@
+"""Search over the confirmed graph: no Cognee, no database and no LLM. docs/search.md describes it."""
