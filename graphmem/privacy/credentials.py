@@ -1,0 +1,128 @@
+"""Finds API keys, tokens, private keys and passwords."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from graphmem.privacy.spans import MASK, Span
+
+# Formats that their issuers made recognisable.
+_ISSUED = re.compile(
+    r"""(?<![\w-])(?:
+        (?:sk|gsk|xai|pplx|tvly|m0)[-_](?=[\w-]{0,200}(?:\d|[A-Z]))(?=[\w-]{0,60}[A-Za-z0-9]{12})[\w-]{16,}
+      | rk_(?:live|test)_\w{16,} | whsec_\w{24,}                               # Stripe
+      | (?:AKIA|ASIA)[A-Z0-9]{16}\b | LTAI[A-Za-z0-9]{12,20}\b | AKID[A-Za-z0-9]{32}\b   # cloud accounts
+      | gh[pousr]_\w{20,} | github_pat_\w{22,} | glpat-[\w-]{20,}
+      | xox[abeprs]-[\w-]{10,} | xapp-\d-[\w-]{10,}                            # Slack
+      | AIza[\w-]{30,} | ya29\.[\w-]{20,} | GOCSPX-[\w-]{20,}                  # Google
+      | (?:hf|npm|r8|dop_v1|shpat)_[A-Za-z0-9]{30,} | pypi-AgE[\w-]{40,}
+      | SG\.[\w-]{16,}\.[\w-]{16,}                                             # SendGrid
+      | eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]*                                     # JSON Web Token
+      | AGE-SECRET-KEY-1[A-Z0-9]{50,}
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_KEY_BEGINS = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
+_KEY_ENDS = re.compile(r"-----(?:END [A-Z0-9 ]{0,40}-----|(?=BEGIN ))")
+_KEY_BODY = re.compile(r"(?:(?:\s|\\n)*+[A-Za-z0-9+/=]{16,})*+")
+_IN_URL = re.compile(
+    r"://(?:[^\s:/@]{0,100}:(?P<password>[^\s/]{1,200})@(?=[\w\[])"
+    r"|hooks\.slack\.com/services/(?P<webhook>[\w/]{20,}))"
+)
+
+_PASSWORD = r"pass(?:word|wd|phrase)|(?<![a-z])pwd|(?<=_)pass|密码|口令"
+_KEY = (
+    r"(?:api|access|secret|private|account|subscription|signing|encryption)[ _-]?key|client[ _-]?secret"
+    r"|(?:access|auth|api|refresh|session|bearer)[ _-]?token|密钥|秘钥|令牌"
+)
+# Also ordinary words, so what follows them has to look generated.
+_MAYBE = r"token|secret|(?<=_)key|(?<=[?&])(?:sig|key)|authorization"
+_NAME = rf"(?:(?P<password>{_PASSWORD})|(?P<key>{_KEY})|{_MAYBE})"
+_HINT = re.compile(r"pass|pwd|key|token|secret|sig=|authorization|bearer|密码|口令|钥|令牌")
+_NAMED = re.compile(
+    rf"""(?:{_NAME}(?:\ (?:for|to|of|on)(?:\ [\w.'-]{{1,30}}){{1,3}}?(?=\ is|\ was|:))?["'*]{{0,2}}
+            (?:[ \t]{{0,8}}(?P<sign>:=|=>|[:=])\*{{0,2}}
+              | \ (?:is|was)(?:\ now)?:?\ |[是为]:?|(?<=[码令钥牌])|\ )
+            [ \t]{{0,8}}(?:(?:bearer|basic)\ )?
+         | \bbearer\ )
+        (?=(?P<quote>["'`])(?P<quoted>[^\n"'`]{{1,2000}})(?P=quote) | (?P<bare>[!#-&(-_a-~]{{1,200}}))""",
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+_REST_OF_VALUE = re.compile(r"[!#-&(-_a-~]*")
+_NEXT_PARAMETER = re.compile(r"[;&,][A-Za-z_]{2,30}=")
+_FIELD = re.compile(rf"{_NAME}s?\Z", re.IGNORECASE)
+# A variable, a call, a path or a blank to fill in: it says where the secret is, not what it is.
+_STAND_IN = re.compile(
+    r"\$[{(]|\$[A-Z_]+\Z|[<{\[(]|%\w+%|~?/[a-z]+/|https?:|[A-Za-z_.]+[(\[]|(?:self|os|env|config|settings)\."
+    r"|[A-Z]+(?:_[A-Z]+)+\Z|(?i:your|x+\Z|[*.]+\Z|(?:none|null|true|false|str|string|required"
+    r"|optional|unknown|unchanged|yes|no|n/a|password|api_key)\Z)"
+)
+_LINE_END = re.compile(r"[ \t]{0,8}(?:[\r\n]|\Z)")
+
+
+def find_secrets(text: str) -> Iterator[Span]:
+    yield from (match.span() for match in _ISSUED.finditer(text))
+    if "PRIVATE KEY" in text:
+        yield from _private_keys(text)
+    for match in _IN_URL.finditer(text):
+        part = "password" if match["password"] else "webhook"
+        if not _is_stand_in(match[part]):
+            yield match.span(part)
+    if _HINT.search(text.lower()):
+        yield from _named(text)
+
+
+def is_secret_field(name: str, value: str) -> bool:
+    """Whether `value` is a secret because of the name it is kept under, as in {"password": ...}."""
+    match = _FIELD.search(name[-40:])
+    if not match or not value.strip() or _is_stand_in(value):
+        return False
+    return bool(match["password"] or match["key"]) or _looks_generated(value.split()[-1], 16)
+
+
+def _private_keys(text: str) -> Iterator[Span]:
+    for begin in _KEY_BEGINS.finditer(text):
+        end = _KEY_ENDS.search(text, begin.end())
+        if end is None or end[0] == "-----":  # A key that was cut short is still most of a key.
+            end = _KEY_BODY.match(text, begin.end())
+        if end and end.end() > begin.end():
+            yield begin.start(), end.end()
+
+
+def _named(text: str) -> Iterator[Span]:
+    done = 0
+    for match in _NAMED.finditer(text):
+        part = "quoted" if match["quoted"] else "bare"
+        start, value = match.start(part), match[part]
+        cut = _NEXT_PARAMETER.search(value) if part == "bare" else None
+        if part == "bare":
+            value = (value[: cut.start()] if cut else value).rstrip(".,;:)]}?")
+        if start < done or not value or _is_stand_in(value) or not _is_secret(match, value):
+            continue
+        done = start + len(value)
+        if part == "bare" and not cut and (rest := _REST_OF_VALUE.match(text, match.end(part))) and rest[0]:
+            done = rest.end()
+        yield start, done
+
+
+def _is_secret(match: re.Match[str], value: str) -> bool:
+    if not match["password"]:
+        return _looks_generated(value, 8 if match["key"] else 16)
+    if match["sign"] and (match["quoted"] or "=" in match["sign"]):
+        return True
+    if match["sign"] and _LINE_END.match(match.string, match.end("bare")):
+        return True
+    # In a sentence, "the password is wrong" must survive.
+    unlike_a_word = re.search(r"[0-9@#$%^&*_+=]|[a-z][A-Z]|!.|-.+-", value)
+    return bool(match["quoted"] or (len(value) >= 4 and unlike_a_word))
+
+
+def _looks_generated(value: str, length: int) -> bool:
+    if len(value) < length or " " in value or not re.search(r"[A-Za-z]", value):
+        return False
+    return bool(re.search(r"[0-9]", value)) or len(re.findall(r"[a-z][A-Z]", value)) >= 4
+
+
+def _is_stand_in(value: str) -> bool:
+    return MASK in value or _STAND_IN.match(value) is not None

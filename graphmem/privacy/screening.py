@@ -1,0 +1,160 @@
+"""Applies a policy to text, to a key and to JSON data."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from graphmem.errors import PrivacyError
+from graphmem.privacy.policy import CATEGORIES
+from graphmem.privacy.spans import MASK, Span
+
+_PLACEHOLDER = re.compile(rf"\[redacted (?:{'|'.join(CATEGORIES)})(?: [0-9a-f]{{12}})?\]")
+# One character for one, so that positions hold: full-width forms, and word processors' punctuation.
+_PLAIN_FORMS = {
+    **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，；！？"},
+    **dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f\u3000"), ord(" ")),
+    **dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2212"), ord("-")),
+    **dict.fromkeys(map(ord, "“”"), ord('"')),
+    **dict.fromkeys(map(ord, "‘’"), ord("'")),
+}
+_SIX_DIGITS = re.compile(r"[0-9](?:[^0-9A-Za-z]{0,3}[0-9]){5}")
+# What a text must hold before a finder is worth running.
+_NEEDS = {
+    "secret": re.compile(""),
+    "card": _SIX_DIGITS,
+    "national_id": _SIX_DIGITS,
+    "email": re.compile("@"),
+    "phone": _SIX_DIGITS,
+    "address": re.compile("[0-9号號]"),
+}
+
+
+@dataclass(frozen=True)
+class Screened:
+    """Text that may be stored, and the categories that were taken out of it."""
+
+    text: str
+    redacted: tuple[str, ...] = ()
+
+
+def screen(text: str, policy: Mapping[str, str]) -> Screened:
+    """Put `[redacted CATEGORY]` for what the policy redacts; raise `PrivacyError` for what it refuses."""
+    return _screen(text, policy)
+
+
+def screen_key(key: str, policy: Mapping[str, str]) -> Screened:
+    """As `screen`, with a digest of the key in the placeholder, so that different keys stay different."""
+    digest = hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()[:12]
+    return _screen(key, policy, mark=f" {digest}")
+
+
+def screen_data(value: Any, policy: Mapping[str, str]) -> tuple[Any, tuple[str, ...]]:
+    """A screened copy of JSON data, and the categories that were taken out of it."""
+    found: set[str] = set()
+    return _screen_value(value, "", policy, found), _in_order(found)
+
+
+def _screen_value(value: Any, name: str, policy: Mapping[str, str], found: set[str]) -> Any:
+    if isinstance(value, Mapping):
+        names = _screen_names(value, policy, found)
+        return {names[key]: _screen_value(item, str(key), policy, found) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_screen_value(item, name, policy, found) for item in value]
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return value
+    screened = _screen_field(
+        name, str(value).removesuffix(".0") if isinstance(value, float) else str(value), policy
+    )
+    found.update(screened.redacted)
+    return screened.text if screened.redacted else value
+
+
+def _screen_names(data: Mapping[Any, Any], policy: Mapping[str, str], found: set[str]) -> dict[Any, Any]:
+    """Each key's new name. Keys that redact alike are numbered."""
+    names = {key: key for key in data}
+    uses: Counter[str] = Counter()
+    taken = set(data)
+    for key in data:
+        screened = _screen(str(key), policy)
+        if screened.redacted:
+            found.update(screened.redacted)
+            name = screened.text
+            while name in taken:
+                uses[screened.text] += 1
+                name = f"{screened.text} ({uses[screened.text] + 1})"
+            taken.add(name)
+            names[key] = name
+    return names
+
+
+def _screen_field(name: str, value: str, policy: Mapping[str, str]) -> Screened:
+    from graphmem.privacy.credentials import is_secret_field
+
+    if policy["secret"] != "keep" and is_secret_field(name, value):
+        _check_allowed("secret", policy)
+        return Screened("[redacted secret]", ("secret",))
+    # The field's name is the value's context: {"phone": "4155550132"} reads as "phone: 4155550132".
+    label = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name[-40:])
+    return _screen(value, policy, label=f"{label}: " if label else "")
+
+
+def _screen(text: str, policy: Mapping[str, str], *, mark: str = "", label: str = "") -> Screened:
+    found: set[str] = set()
+    # Redacting moves words closer together, so look again until nothing is left: the result is then stable.
+    while findings := _find(text, label, policy):
+        pieces, done = [], 0
+        for start, end, category in sorted(findings, key=lambda finding: (finding[0], -finding[1])):
+            if start >= done:
+                pieces += [text[done:start], f"[redacted {category}{mark}]"]
+                found.add(category)
+            done = max(done, end)
+        text = "".join([*pieces, text[done:]])
+    return Screened(text, _in_order(found))
+
+
+def _find(text: str, label: str, policy: Mapping[str, str]) -> list[tuple[int, int, str]]:
+    seen = _PLACEHOLDER.sub(lambda match: MASK * len(match[0]), label + text)
+    if not seen.isascii():
+        seen = seen.translate(_PLAIN_FORMS)
+    findings = []
+    for category in CATEGORIES:
+        if policy[category] == "keep" or not _NEEDS[category].search(seen):
+            continue
+        for start, end in _finders()[category](seen):
+            if start >= len(label) and seen[start:end].strip(MASK):
+                _check_allowed(category, policy)
+                findings.append((start - len(label), end - len(label), category))
+    return findings
+
+
+@cache
+def _finders() -> dict[str, Callable[[str], Iterable[Span]]]:
+    # Imported on first use: a process that only searches need not compile their patterns.
+    from graphmem.privacy import contacts, credentials, identifiers
+
+    return {
+        "secret": credentials.find_secrets,
+        "card": identifiers.find_cards,
+        "national_id": identifiers.find_national_ids,
+        "email": contacts.find_emails,
+        "phone": contacts.find_phones,
+        "address": contacts.find_addresses,
+    }
+
+
+def _check_allowed(category: str, policy: Mapping[str, str]) -> None:
+    if policy[category] == "refuse":
+        raise PrivacyError(
+            f"This holds something of the category {category!r}, which the scope's privacy policy refuses. "
+            f"Take it out, or set the scope's policy for {category} to redact or keep."
+        )
+
+
+def _in_order(categories: set[str]) -> tuple[str, ...]:
+    return tuple(category for category in CATEGORIES if category in categories)
