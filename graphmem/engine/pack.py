@@ -1,0 +1,110 @@
+"""A pack of chunks in Cognee's terms: a document, its chunker, and a graph for each chunk."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Sequence
+from typing import Any
+from uuid import UUID, uuid4
+
+from cognee.modules.chunking.models import DocumentChunk
+from cognee.modules.engine.models import Entity
+from cognee.modules.engine.utils import generate_edge_name, generate_edge_object_id
+from cognee.shared.data_models import Edge, KnowledgeGraph, Node
+from cognee.tasks.ingestion.data_item import DataItem
+
+from graphmem.engine.dataset import Dataset, to_vector
+from graphmem.engine.values import Chunk
+from graphmem.errors import BuildError
+from graphmem.graph import Extraction
+
+
+class Pack:
+    def __init__(self, chunks: Sequence[Chunk]) -> None:
+        self.id = uuid4()
+        self.chunks = {str(chunk.id): chunk for chunk in chunks}
+        self._graphs = {id: _knowledge_graph(chunk.graph) for id, chunk in self.chunks.items()}
+        self.stated_by: dict[str, str] = {}
+        """For each edge that the pack must leave in the graph, the first chunk that states it."""
+        for id, graph in self._graphs.items():
+            triples = [(id, node.id, "contains") for node in graph.nodes]
+            triples += [(e.source_node_id, e.target_node_id, e.relationship_name) for e in graph.edges]
+            for triple in triples:
+                self.stated_by.setdefault(edge_id(*triple), id)
+
+    def document(self) -> Any:
+        """Only the chunks' ids: Cognee writes a document to disk, and the text must not rest there."""
+        return DataItem("\n".join(self.chunks), data_id=self.id, literal_text=True)
+
+    def chunker(self) -> type:
+        """For `cognify(chunker=…)`: turns each id in the document into its chunk."""
+        chunks = self.chunks
+
+        class PackChunker:
+            def __init__(self, document: Any, get_text: Any, max_chunk_size: int) -> None:
+                self._document, self._get_text = document, get_text
+
+            async def read(self) -> AsyncIterator[Any]:
+                ids = "".join([part async for part in self._get_text()]).split()
+                for index, id in enumerate(ids):
+                    yield DocumentChunk(
+                        id=UUID(id),
+                        text=chunks[id].text,
+                        chunk_size=len(chunks[id].text.split()),
+                        chunk_index=index,
+                        cut_type="paragraph_end",
+                        is_part_of=self._document,
+                        contains=[],
+                    )
+
+        return PackChunker
+
+    def graphs(self, chunks: Sequence[Any], *_: Any, **__: Any) -> list[Any]:
+        """For `cognify(calculate_chunk_graphs=…)`, in place of an LLM."""
+        return [self._graphs[str(chunk.id)] for chunk in chunks]
+
+    def read_back(self, dataset: Dataset) -> list[Chunk]:
+        """Fetch by id all that Cognee should have stored. Cognee folds names, so those stay as given."""
+        entities = {node.id for graph in self._graphs.values() for node in graph.nodes}
+        nodes = dataset.nodes(entities | self.chunks.keys())
+        vectors = {point.id: point.vector for point in dataset.points(self.chunks) if point.vector}
+        confirm(entities <= nodes.keys(), "an entity is missing from the graph")
+        confirm(len(dataset.edges(self.stated_by)) == len(self.stated_by), "a relation is missing")
+        confirm(vectors.keys() == self.chunks.keys(), "a chunk has no vector")
+        same = all(nodes.get(id, {}).get("text") == chunk.text for id, chunk in self.chunks.items())
+        confirm(same, "a chunk's text is missing or changed")
+        return [
+            Chunk(chunk.id, nodes[id]["text"], to_vector(vectors[id]), chunk.graph)
+            for id, chunk in self.chunks.items()
+        ]
+
+
+def confirm(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise BuildError(f"Cognee's build could not be confirmed: {otherwise}. The next build tries again.")
+
+
+def edge_id(source: object, target: object, label: str) -> str:
+    return str(generate_edge_object_id(source, target, label))
+
+
+def _knowledge_graph(extraction: Extraction) -> Any:
+    """Nodes go by the id that Cognee derives from the name: given two with one id, it merges neither."""
+    types = {entity.name: entity.type for entity in extraction.entities}
+    for relation in extraction.relations:
+        types.setdefault(relation.source, "")
+        types.setdefault(relation.target, "")
+    ids = {name: str(Entity.id_for(name)) for name in types}
+    nodes: dict[str, Any] = {}
+    for name, kind in types.items():
+        # Cognee would store a "timestamp" under another id, and turn its relations round.
+        kind = "date" if kind.lower().replace("'", "") == "timestamp" else kind
+        nodes.setdefault(ids[name], Node(id=ids[name], name=name, type=kind, description=""))
+    edges = [
+        Edge(
+            source_node_id=ids[relation.source],
+            target_node_id=ids[relation.target],
+            relationship_name=generate_edge_name(relation.label.strip()) or "related_to",
+        )
+        for relation in extraction.relations
+    ]
+    return KnowledgeGraph(nodes=list(nodes.values()), edges=edges)
