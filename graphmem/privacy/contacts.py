@@ -131,11 +131,13 @@ _HOME_CUE = re.compile(
 _PLACE_CUE = re.compile(r"(?:\b(?:at|to|is) |[:\n] ?|\A)\Z", re.IGNORECASE)
 _OTHER_ADDRESS = re.compile(
     rf"""\b(?i:P\.?\ ?O\.?\ Box)\ [0-9]{{1,6}}\b(?:{_TOWN.replace(" ", "[ ]")})?
-      | \b(?:[A-ZÄÖÜ][\w-]{{1,30}}(?:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|straat|gracht|gatan)
+      | \b(?:[A-ZÄÖÜ][\w-]{{1,30}}(?:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|straat|gatan)
             | [A-ZÄÖÜ][\w-]{{1,30}}[ -](?:Stra(?:ß|ss)e|Str\.|Allee))\ [0-9]{{1,3}}[a-z]?\b
       | \b[0-9]{{1,4}},?\ (?:[Rr]ue|avenue|boulevard|chemin|impasse|quai)[ ]
-            (?:(?:de|du|des|la)\ |[dl]'){{0,2}}[A-ZÉ][\w-]{{1,30}}(?:\ [A-ZÉ][\w-]{{1,30}}){{0,2}}
-      | \b(?:Calle|Avenida|Rua)\ (?:(?:de|del|la|da|do)\ ){{0,2}}(?:[A-Z]\w{{1,30}},?\ ){{1,3}}[0-9]{{1,3}}\b""",
+            (?:(?:de|du|des|la)\ |[dl]'){{0,2}}
+            [A-ZÉ][\w-]{{1,30}}(?:\ [A-ZÉ][\w-]{{1,30}}){{0,2}}
+      | \b(?:Calle|Avenida|Rua)\ (?:(?:de|del|la|da|do)\ ){{0,2}}
+            (?:[A-Z]\w{{1,30}},?\ ){{1,3}}[0-9]{{1,3}}\b""",
     re.VERBOSE,
 )
 _COUNT = "[0-9A-Za-z一二三四五六七八九十百零-]{1,6}"
@@ -150,8 +152,8 @@ _CHINESE_STREET = re.compile(r"(?:(?![在是到于住址往至为的])[一-鿿])
 def find_addresses(text: str) -> Iterator[Span]:
     for match in _ENGLISH.finditer(text):
         could_be_year = 1700 <= int(match["house"]) < 2100
-        plain = match["sure"] and not could_be_year
-        if plain or match["rest"] or follows(_PLACE_CUE, text, match.start()):
+        signs = bool(match["sure"]) + (not could_be_year) + follows(_PLACE_CUE, text, match.start())
+        if signs >= 2 or match["rest"]:
             yield match.span()
     for match in _LOWER_CASE.finditer(text):
         if follows(_HOME_CUE, text, match.start()):

@@ -17,10 +17,10 @@ _CARD = re.compile(
     re.VERBOSE,
 )
 _ISSUER = re.compile(
-    r"""4\d{15}(?:\d{3})?                                          # Visa
-      | (?:5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720|220[0-4])\d{12}  # Mastercard
-      | 3[47]\d{13} | 3(?:0[0-5]|[689]\d)\d{11} | 35[2-8]\d{13}    # American Express, Diners Club, JCB
-      | (?:6011|64[4-9]\d|6[25]\d\d)\d{12,15}                      # Discover, UnionPay""",
+    r"""4\d{15}(?:\d{3})?  # Visa
+      | (?:5[1-5]|2[2-7])\d{14}  # Mastercard, Mir
+      | 3[47]\d{13} | 3(?:0[0-5]|[689]\d)\d{11} | 35[2-8]\d{13}  # American Express, Diners Club, JCB
+      | (?:6011|64[4-9]\d|6[25]\d\d)\d{12,15}  # Discover, UnionPay""",
     re.VERBOSE,
 )
 _CARD_CUE = re.compile(r"(?:card|visa|amex|maestro|卡)\D{0,16}\Z", re.IGNORECASE)
@@ -28,8 +28,8 @@ _CARD_CUE = re.compile(r"(?:card|visa|amex|maestro|卡)\D{0,16}\Z", re.IGNORECAS
 _US = re.compile(rf"{START}[0-9]{{3}}([- ])[0-9]{{2}}\1[0-9]{{4}}{END}")
 _CHINESE = re.compile(rf"{START}[1-8][0-9]{{5}}[- ]?(?:19|20)[0-9]{{6}}[- ]?[0-9]{{3}}[0-9Xx]{END}")
 _NAMED_ID = re.compile(
-    rf"""(?:(?<![a-z])(?:ssn|itin|ss\#|social[ _]security|national[ _](?:id|identity|insurance)|aadhaar|cpf|dni
-                |social[ _]insurance|passport|(?:resident|identity|id)[ _]card)
+    rf"""(?:(?<![a-z])(?:ssn|itin|ss\#|social[ _]security|national[ _](?:id|identity|insurance)
+                |aadhaar|cpf|dni|social[ _]insurance|passport|(?:resident|identity|id)[ _]card)
             (?:[ _]?(?:number|no\.?|num))?(?:\ is|\ was)?
           | (?:身份证|护照|社保)件?号?码?[是为]?)
         [ :\#="'()]{{0,4}}

@@ -1,0 +1,1 @@
+"""Files in and out: `importing.import_paths` and `exporting.export`."""

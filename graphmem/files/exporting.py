@@ -1,0 +1,172 @@
+"""Writes JSON Lines, CSV or Markdown notes. An export appears whole, and replaces only an earlier one."""
+
+from __future__ import annotations
+
+import csv
+import json
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from graphmem import inputs
+from graphmem.errors import InvalidInputError, StorageError
+from graphmem.files import notes, sheet
+from graphmem.files.decoding import decode, unix_lines
+from graphmem.files.held import Record, is_live
+from graphmem.files.structured import EXPORT_START, export_records, json_values
+from graphmem.files.values import ExportReport
+from graphmem.files.walking import absolute
+from graphmem.ledger.scopes import Scopes, several
+from graphmem.store import Store
+
+__all__ = ["FORMATS", "ExportReport", "export"]
+
+FORMATS = ("jsonl", "csv", "markdown")
+_BY_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", "": "markdown"}
+# Excel reads a CSV as UTF-8 only if it starts with a byte-order mark.
+_STARTS = {"jsonl": EXPORT_START, "csv": ("\ufeff" + ",".join(sheet.COLUMNS)).encode()}
+_LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+def export(
+    store: Store, path: str | os.PathLike[str], scopes: Scopes = None, format: str | None = None
+) -> ExportReport:
+    """Write the named scopes, or else the whole store with its private scopes."""
+    target = absolute(path)
+    if target.is_relative_to(store.settings.root):
+        raise InvalidInputError(f"{target} is inside the store. Export to a place outside it.")
+    format = _format_of(target) if format is None else inputs.choice(format, "The format", FORMATS)
+    if scopes is not None:
+        scopes = several(scopes)
+    counts: Counter[str] = Counter()
+    store.status(scopes)  # An unknown scope is refused before anything is written.
+    try:
+        if format == "markdown":
+            _check_folder(target)
+        else:
+            _check_file(target, format)
+        with _staged(target) as draft, closing(_counted(store.dump(scopes), counts)) as lines:
+            {"jsonl": _write_records, "csv": _write_sheet, "markdown": _write_notes}[format](draft, lines)
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write {target}: {error.strerror}. Nothing was replaced. Choose another place."
+        ) from error
+    versions = counts["live" if format == "csv" else "memory"]
+    return ExportReport(target, format, counts["scope"], counts["live"], versions)
+
+
+def _format_of(target: Path) -> str:
+    if os.path.isdir(target):  # noqa: PTH112 (Path.is_dir raises where a parent may not be read)
+        return "markdown"
+    if target.suffix.lower() not in _BY_ENDING:
+        raise InvalidInputError(
+            f"The name {target.name!r} does not say which format to write. End it with .jsonl or .csv, "
+            "name a folder for Markdown notes, or give --format."
+        )
+    return _BY_ENDING[target.suffix.lower()]
+
+
+def _counted(lines: Iterable[Record], counts: Counter[str]) -> Generator[Record, None, None]:
+    for line in lines:
+        counts[line["type"]] += 1
+        counts["live"] += is_live(line)
+        yield line
+
+
+def _check_file(target: Path, format: str) -> None:
+    if not target.exists():
+        return
+    if target.is_file():
+        with target.open("rb") as file:
+            if file.read(len(_STARTS[format])) in (b"", _STARTS[format]):
+                return
+    raise InvalidInputError(
+        f"{target} exists and is not an earlier export. Remove it, or choose another name."
+    )
+
+
+def _check_folder(target: Path) -> None:
+    """Refuse unless every file in the folder is just as an export wrote it."""
+    if not target.exists():
+        return
+    if not target.is_dir():
+        raise InvalidInputError(f"{target} is a file, and Markdown notes need a folder. Choose another name.")
+    if Path.cwd().is_relative_to(target):
+        raise InvalidInputError(
+            "An export replaces its whole folder, so it cannot be the working folder. Name a new one."
+        )
+    listed, written = target / notes.RECORDS_FILE, {}
+    try:
+        lines = export_records(list(json_values(decode(listed.read_bytes())))) if listed.is_file() else ()
+        written = {target / notes.note_path(line): line for line in lines if line.get("state") == "current"}
+    except (InvalidInputError, KeyError, TypeError):
+        listed = target
+    for path in sorted(target.rglob("*")):
+        if path == listed or path.name in _LEFT_BY_FILE_MANAGERS or (path.is_dir() and not path.is_symlink()):
+            continue
+        if path not in written or unix_lines(path.read_bytes().decode(errors="replace")) != unix_lines(
+            notes.render(written[path])
+        ):
+            cause = "was edited" if path in written else "is not from an export"
+            raise InvalidInputError(
+                f"{path} {cause}, and an export replaces the whole folder. Export to a new folder."
+            )
+
+
+@contextmanager
+def _staged(target: Path) -> Iterator[Path]:
+    """A path beside the target to write to, which then takes the target's place."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".graphmem-export-", dir=target.parent) as staging:
+        draft, old = Path(staging, "new"), Path(staging, "old")
+        yield draft
+        draft.chmod(0o700 if draft.is_dir() else 0o600)
+        if target.is_dir():
+            target.rename(old)
+        try:
+            draft.replace(target)
+        except BaseException:
+            if old.exists():
+                old.rename(target)
+            raise
+
+
+@contextmanager
+def _durable(path: Path) -> Iterator[TextIO]:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _write_records(path: Path, lines: Iterable[Record]) -> None:
+    # Escaped, since some tools take these for the end of a line.
+    breaks = {ord(character): json.dumps(character)[1:-1] for character in "\x85\u2028\u2029"}
+    with _durable(path) as file:
+        file.writelines(json.dumps(line, ensure_ascii=False).translate(breaks) + "\n" for line in lines)
+
+
+def _write_sheet(path: Path, lines: Iterable[Record]) -> None:
+    with _durable(path) as file:
+        file.write(_STARTS["csv"].decode() + "\r\n")
+        # All in quotes, or a spreadsheet that splits at semicolons could start a formula in mid-cell.
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(
+            sheet.cells(line) for line in lines if is_live(line)
+        )
+
+
+def _write_notes(folder: Path, lines: Iterable[Record]) -> None:
+    def with_notes() -> Iterator[Record]:
+        for line in lines:
+            if is_live(line):
+                path = folder / notes.note_path(line)
+                path.parent.mkdir(exist_ok=True)
+                path.write_text(notes.render(line), encoding="utf-8", newline="")
+            yield line
+
+    folder.mkdir()
+    _write_records(folder / notes.RECORDS_FILE, with_notes())

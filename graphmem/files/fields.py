@@ -1,0 +1,163 @@
+"""From named values, a table's row or a JSON object, to a memory's fields."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from graphmem.errors import InvalidInputError
+from graphmem.files import dates
+from graphmem.files.points import labelled
+from graphmem.files.values import Contents, Piece, Place
+from graphmem.scope import Scope
+
+Entry = tuple[Mapping[str, Any], Place]
+
+# For each field, the names that it goes by, the first choice first.
+_NAMES = {
+    "text": ("text", "memory", "content", "fact", "内容", "文本"),
+    "question": ("question", "q", "问题"),
+    "answer": ("answer", "a", "答案"),
+    "title": ("title", "标题"),
+    "key": ("key",),
+    "kind": ("kind",),
+    "at": ("at", "date", "datetime", "timestamp", "when", "updated_at", "created_at", "日期", "时间"),
+    "thread": ("thread", "thread_id", "conversation", "conversation_id", "session_id", "run_id"),
+    "speaker": ("speaker", "author", "role"),
+    "ttl": ("ttl",),
+    "expires_at": ("expires_at", "expiration_date"),
+    "pinned": ("pinned",),
+    "metadata": ("metadata",),
+    "source": ("source",),
+}
+# The text only where no other column could be: in a price list, "note" is a remark on the row.
+_MAYBE_TEXT = ("note", "notes", "message", "body")
+_KNOWN = {"id", "time", "tags", *_MAYBE_TEXT, *(name for names in _NAMES.values() for name in names)}
+_FLAGS = {
+    **dict.fromkeys(("true", "yes", "y", "1", "1.0", "x", "on", "wahr", "vrai", "是"), True),
+    **dict.fromkeys(("false", "no", "n", "0", "0.0", "off", "falsch", "faux", "否"), False),
+}
+_NO_VALUE = ("", "-", "n/a", "na", "#n/a", "null", "none", "nan", "\\n")
+
+
+@contextmanager
+def at_place(place: Place) -> Iterator[None]:
+    """Add the position to an error about the input."""
+    try:
+        yield
+    except InvalidInputError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+def plain_name(name: str) -> str:
+    """ "Created At", "createdAt" and "CREATED_AT" are one name."""
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def text_name(names: Iterable[str]) -> str | None:
+    """Which of these plain names holds the memory's text, or its answer."""
+    present = set(names) - {""}
+    for name in (*_NAMES["text"], *(_MAYBE_TEXT if present <= _KNOWN else ())):
+        if name in present:
+            return name
+    asks = not present.isdisjoint(_NAMES["question"])
+    return next((name for name in _NAMES["answer"] if asks and name in present), None)
+
+
+def pieces_of(entries: Sequence[Entry], date_order: str | None) -> Contents:
+    named = [{plain_name(name) or name: value for name, value in entry.items()} for entry, _ in entries]
+    order = date_order or dates.order_shown(
+        values.get(name) for values in named for name in (*_NAMES["at"], *_NAMES["expires_at"])
+    )
+    pieces = []
+    for (entry, place), values in zip(entries, named, strict=True):
+        with at_place(place):
+            if len(values) < len(entry):
+                raise InvalidInputError("Two of its names differ only in case or punctuation. Rename one.")
+            if text_name(values):
+                owner = _owner(values)
+                pieces.append(Piece(memory_row(values, order), place, owner))
+            else:
+                pieces.append(Piece({"text": described(entry)}, place))
+    live = tuple(piece for piece in pieces if not has_expired(piece.row))
+    expired = len(pieces) - len(live)
+    return Contents(live, remarks=(f"Left out {expired} that had expired.",) if expired else ())
+
+
+def has_expired(row: Mapping[str, Any]) -> bool:
+    return isinstance(row.get("ttl"), float) and row["ttl"] < 0
+
+
+def described(entry: Mapping[str, Any]) -> str:
+    """A row that has no text column, as text."""
+    return labelled(list(entry), [_shown(value) for value in entry.values()])
+
+
+def memory_row(values: Mapping[str, Any], date_order: str | None = None) -> dict[str, Any]:
+    """A row for `Store.add` from values under plain names. Those that are no field become metadata."""
+    name = text_name(values) or "text"
+    rest = {key: value for key, value in values.items() if value not in (None, "")}
+    is_mem0 = _is_mem0(values)
+    text = rest.pop(name, None)
+    if isinstance(text, int | float) and not isinstance(text, bool):
+        text = str(text)
+    if not isinstance(text, str):
+        raise InvalidInputError(f"It has no text under {name!r}. Fill it in, or remove the row.")
+    heads = [_shown(_take(rest, field)) for field in ("title", "question")]
+    row = {field: _take(rest, field) for field in ("key", "thread", "speaker", "source", "ttl")}
+    row["text"] = "\n".join([*filter(None, heads), text])
+    if is_mem0 and row["key"] is None:
+        row["key"] = f"mem0:{rest.pop('id')}"
+    if kind := _take(rest, "kind"):
+        row["kind"] = str(kind).strip().lower()
+    if (pinned := _take(rest, "pinned")) is not None:
+        row["pinned"] = _FLAGS.get(str(pinned).strip().lower(), pinned)
+    if (at := _take(rest, "at")) is not None:
+        if re.fullmatch(r"\d\d?:\d\d.{0,12}", str(rest.get("time"))) and ":" not in str(at):
+            at = f"{at} {rest.pop('time')}"
+        row["at"] = dates.parse_date(at, date_order)
+    if (expires := _take(rest, "expires_at")) is not None:
+        row["ttl"] = dates.parse_date(expires, date_order).timestamp() - time.time()
+    given = _metadata(_take(rest, "metadata"))
+    row["metadata"] = {**rest, **given}
+    return {field: value for field, value in row.items() if value is not None}
+
+
+def _take(values: dict[str, Any], field: str) -> Any:
+    for name in _NAMES[field]:
+        if name in values:
+            value = values.pop(name)
+            if field in ("key", "thread", "speaker", "title", "question", "source"):
+                return value
+            if str(value).strip().lower() not in _NO_VALUE:
+                return value
+    return None
+
+
+def _is_mem0(values: Mapping[str, Any]) -> bool:
+    return "memory" in values and bool(values.get("id")) and not {"hash", "user_id"}.isdisjoint(values)
+
+
+def _owner(values: Mapping[str, Any]) -> Scope | None:
+    return Scope.user(str(values["user_id"])) if _is_mem0(values) and values.get("user_id") else None
+
+
+def _metadata(value: Any) -> Mapping[str, Any]:
+    if isinstance(value, str):
+        try:
+            value = json.loads(value)
+        except ValueError:
+            value = {"metadata": value}
+    return value if isinstance(value, Mapping) else {} if value is None else {"metadata": value}
+
+
+def _shown(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return (value or "").strip()
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,72 @@
+"""Reads Markdown. Text keeps its inline markup, so links stay usable."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from graphmem.files.html import html_blocks
+from graphmem.files.points import Block, table_blocks
+from graphmem.files.values import Place
+
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'-]+:)(.{0,2000000}?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
+_BOLD_LINE = re.compile(r"\*\*([^*\n]{1,200}[^*\n.:!。：])\*\*")
+
+
+def front_matter(text: str) -> tuple[str, str]:
+    """The YAML between the opening `---` lines, if any, and the text after it."""
+    match = _FRONT_MATTER.match(text)
+    return (match[1], text[match.end() :]) if match else ("", text)
+
+
+def markdown_blocks(text: str) -> Iterator[Block]:
+    header, body = front_matter(text)
+    if header:
+        yield from _header_blocks(header)
+        body = "\n" * (header.count("\n") + 2) + body
+    lines = body.split("\n")
+    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
+    for node in SyntaxTreeNode(parser.parse(body)).children:
+        yield from _blocks(node, lines)
+
+
+def _header_blocks(header: str) -> Iterator[Block]:
+    """The title heads every point, and the other lines make a point of their own."""
+    title = re.search(r"^title: *[\"']?([^\s>|].*?)[\"']?$", header, re.MULTILINE | re.IGNORECASE)
+    if title:
+        yield Block("heading", title[1], Place(2))
+    yield Block("row", header[: title.start()] + header[title.end() + 1 :] if title else header, Place(2))
+
+
+def _blocks(node: SyntaxTreeNode, lines: Sequence[str]) -> Iterator[Block]:
+    start, end = node.map or (0, 0)
+    place, source = Place(start + 1), "\n".join(line.rstrip() for line in lines[start:end]).strip()
+    match node.type:
+        case "heading":
+            yield Block("heading", node.children[0].content, place, int(node.tag[1]))
+        case "bullet_list" | "ordered_list":
+            for item in node.children:
+                for block in _blocks(item, lines):
+                    yield replace(block, kind="item" if node.type == "bullet_list" else "step")
+        case "table":
+            rows = [row for part in node.children for row in part.children]
+            yield from table_blocks([_row(row) for row in rows], has_header=True)
+        case "fence" | "code_block":
+            yield Block("code", source, place)
+        case "html_block":
+            yield from html_blocks(source, first_line=place.number)
+        case "blockquote":
+            yield Block("text", re.sub(r"(?m)^ {0,3}> ?", "", source), place)
+        case "hr":
+            pass
+        case _:
+            bold = _BOLD_LINE.fullmatch(source)
+            yield Block("heading", bold[1], place, 7) if bold else Block("text", source, place)
+
+
+def _row(row: SyntaxTreeNode) -> tuple[list[str], Place]:
+    return [cell.children[0].content for cell in row.children], Place(row.map[0] + 1 if row.map else 1)

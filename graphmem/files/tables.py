@@ -1,0 +1,136 @@
+"""Reads CSV and TSV: finds the delimiter and the header, then makes a memory of each row."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from graphmem.errors import InvalidInputError
+from graphmem.files import fields, sheet
+from graphmem.files.decoding import MAX_BYTES
+from graphmem.files.points import ends_sentence
+from graphmem.files.values import Contents, Piece, Place
+
+Row = tuple[list[str], Place]
+_LOOK_AT = 50
+
+
+def read_table(text: str, usual_delimiter: str, date_order: str | None) -> Contents:
+    # The module's limit on a cell is shared by the whole process, so it is raised only when it could matter.
+    if len(text) > csv.field_size_limit():
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    if hint := re.match(r'"?sep=(.)"?(?=\r?\n)', text):
+        text, delimiter = text[hint.end() :], hint[1]
+    else:
+        delimiter = max(dict.fromkeys(usual_delimiter + ",;\t|"), key=lambda each: _fit(text, each))
+    rows = list(_rows(text, delimiter))
+    start = _header_index(rows)
+    if start is None:
+        lines = ((" | ".join(filter(None, map(str.strip, cells))), place) for cells, place in rows)
+        remarks = ("Found no header, so each row was saved as it stands.",) if rows else ()
+        return Contents(tuple(Piece({"text": line}, place) for line, place in lines), remarks=remarks)
+    names = _names(rows[start][0])
+    entries = [_entry(names, row, delimiter) for row in rows[start + 1 :] if row[0] != rows[start][0]]
+    if sheet.is_ours(names):
+        return sheet.pieces(entries, date_order)
+    trimmed = [({name: cell.strip() for name, cell in entry.items()}, place) for entry, place in entries]
+    contents = fields.pieces_of(trimmed, date_order)
+    above = (f"Took line {rows[start][1].number} for the header, and left out what is above it.",)
+    return Contents(contents.pieces, remarks=contents.remarks + (above if start else ()))
+
+
+def _rows(text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
+    """The rows that are not blank, each with the line on which it starts."""
+    padded = re.search(f'{re.escape(delimiter)} +"', text[:10_000]) is not None
+    # Tab-separated files are often written with no quoting, so a quote in one may be just a quote.
+    unquoted = delimiter == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]*"[^"\t\r\n]', text) is not None
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=delimiter,
+        skipinitialspace=padded,
+        strict=strict and not padded,
+        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
+    )
+    line = 1
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells):
+                yield cells, Place(line)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InvalidInputError(
+            f"Line {line}: A quote is not closed where its cell ends. Put the cell in quotes, and double "
+            "the quotes inside it."
+        ) from None
+
+
+def _fit(text: str, delimiter: str) -> tuple[bool, float]:
+    """How well a delimiter explains the first rows: by a known header, then by their even width."""
+    rows = list(islice(_rows(text[:1_000_000], delimiter, strict=False), _LOOK_AT))
+    if not rows:
+        return False, 0
+    width, times = Counter(len(cells) for cells, _ in rows).most_common(1)[0]
+    known = _known_header(rows)
+    if known is not None and len(rows[known][0]) == 1:  # A single column: nothing should be split.
+        return True, times / len(rows) * (width == 1)
+    return known is not None, times / len(rows) * (width > 1) + min(width, 50) / 1000
+
+
+def _known_header(rows: Sequence[Row]) -> int | None:
+    widest = 0
+    for index, (cells, _) in enumerate(rows[:_LOOK_AT]):
+        names = [fields.plain_name(cell[:50]) for cell in cells if cell.strip()]
+        unsplit = len(cells) == 1 and re.search(r"[,;\t|]", cells[0])
+        # Title rows are narrow. Below a wide row, a cell that says "text" is data.
+        if fields.text_name(names) and not unsplit and (len(names) > widest or widest <= 2):
+            # A lone "Notes" above a wider header is the sheet's title.
+            below = [cell for row in rows[index + 1 : index + 2] for cell in row[0] if cell.strip()]
+            if len(names) > 1 or len(below) < 2 or not _is_header(below):
+                return index
+        widest = max(widest, len(names))
+    return None
+
+
+def _header_index(rows: Sequence[Row]) -> int | None:
+    if (known := _known_header(rows)) is not None:
+        return known
+    filled = [[cell for cell in cells if cell.strip()] for cells, _ in rows[:_LOOK_AT]]
+    widest = max(map(len, filled), default=0)
+    for index, cells in enumerate(filled):
+        if len(cells) > 1 and len(cells) > widest / 2:
+            return index if _is_header(cells) and index + 1 < len(rows) else None
+    return None
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    names = [cell.strip() for cell in cells]
+    numbers = sum(not re.search(r"[^\W\d]", name) and not re.fullmatch(r"\d{4}", name) for name in names)
+    return not numbers and not any(
+        ends_sentence(name) and len(name) > 20 and "?" not in name for name in names
+    )
+
+
+def _names(header: Sequence[str]) -> list[str]:
+    """A distinct name for each column."""
+    names, uses = [], Counter[str]()
+    for number, cell in enumerate(header, 1):
+        name = " ".join(cell.split()) or f"column {number}"
+        plain = fields.plain_name(name) or name
+        uses[plain] += 1
+        names.append(name if uses[plain] == 1 else f"{name} {uses[plain]}")
+    return names
+
+
+def _entry(names: Sequence[str], row: Row, delimiter: str) -> fields.Entry:
+    cells, place = row
+    if any(cell.strip() for cell in cells[len(names) :]):
+        raise InvalidInputError(
+            f"{place} has {len(cells)} cells, and the header has {len(names)}. "
+            f"Put quotes around a cell that holds {delimiter!r}."
+        )
+    padded = zip(names, [*cells, *[""] * len(names)], strict=False)
+    return {name: cell for name, cell in padded if cell or not re.fullmatch(r"column \d+", name)}, place

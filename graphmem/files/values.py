@@ -1,0 +1,88 @@
+"""What the readers produce, and what an import or export reports."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from graphmem.scope import Scope
+
+
+@dataclass(frozen=True)
+class Place:
+    """A position in a file."""
+
+    number: int
+    unit: str = "line"
+
+    def within(self, name: str) -> str:
+        return f"{name}:{self.number}" if self.unit == "line" else f"{name}, {self.unit} {self.number}"
+
+    def __str__(self) -> str:
+        return f"{self.unit.capitalize()} {self.number}"
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One memory as a file has it."""
+
+    row: Mapping[str, Any]
+    place: Place
+    owner: Scope | None = None
+    """The scope that the file says it belongs to."""
+    id: str | None = None
+    """Set when graphmem itself exported it."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    """A file's pieces, or the records of a lossless export, with anything its reader left out or assumed."""
+
+    pieces: tuple[Piece, ...] = ()
+    records: tuple[Mapping[str, Any], ...] = ()
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FileReport:
+    """What importing one file did. With an `error`, nothing of the file was saved or retired."""
+
+    path: Path
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    retired: int = 0
+    redacted: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    """Totals over `files`. `skipped` has the files in the folders that are of no kind graphmem reads."""
+
+    added: int
+    updated: int
+    unchanged: int
+    retired: int
+    files: tuple[FileReport, ...]
+    skipped: tuple[Path, ...]
+    scopes: tuple[Scope, ...]
+    """The scopes that were imported into."""
+
+    @property
+    def failed(self) -> tuple[FileReport, ...]:
+        return tuple(file for file in self.files if file.error)
+
+
+@dataclass(frozen=True)
+class ExportReport:
+    """`memories` counts the current ones; `versions` all that were written, history included."""
+
+    path: Path
+    format: str
+    scopes: int
+    memories: int
+    versions: int

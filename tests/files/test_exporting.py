@@ -1,0 +1,206 @@
+import csv
+import itertools
+from contextlib import closing
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from graphmem.errors import InvalidInputError, StorageError, UnknownScopeError
+from graphmem.files.exporting import export
+from graphmem.files.importing import import_paths
+from graphmem.ledger.reading import Filter
+from graphmem.scope import Scope
+from graphmem.values import KINDS
+
+TEAM, SAM = Scope("Team A"), Scope.user("../sam", tenant="acme")
+
+
+def current(store, scope=TEAM):
+    return {memory.text: memory for memory in store.page([scope], Filter(), 100)}
+
+
+def take_back(store, path, scope=None):
+    report = import_paths(store, [path], scope)
+    assert not report.failed
+    return report.added, report.updated, report.retired
+
+
+def note_with(folder, words):
+    (path,) = (path for path in folder.rglob("*.md") if words in path.read_text())
+    return path
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.fixture
+def filled(store):
+    store.add(TEAM, [{"text": "Demo is in room 4", "key": "room"}, {"text": "Pier shut", "at": "2024-03-05"}])
+    store.add(SAM, ["Allergic to peanuts"])
+    return store
+
+
+AWKWARD = st.sampled_from(
+    ["=1+1", "'=", "---\n", "\r\n", "\r", '"', ",", ";", "\u2028", "\x85", " ", "no", "\ufeff"]
+)
+WORDS = st.lists(AWKWARD | st.text(st.characters(codec="utf-8", min_codepoint=1), max_size=5), max_size=3)
+TEXTS = st.tuples(WORDS, WORDS).map(lambda ends: "".join([*ends[0], "x", *ends[1]]))
+ROWS = st.fixed_dictionaries(
+    {"text": TEXTS},
+    optional={
+        "key": st.sampled_from(["a", "1", "=b"]),
+        "kind": st.sampled_from(KINDS),
+        "at": st.datetimes().filter(lambda at: 1 < at.year < 9999),
+        "thread": TEXTS,
+        "speaker": TEXTS,
+        "ttl": st.just("30d"),
+        "pinned": st.booleans(),
+        "source": TEXTS,
+        "metadata": st.dictionaries(
+            TEXTS, TEXTS | st.integers() | st.none() | st.lists(TEXTS, max_size=2), max_size=2
+        ),
+    },
+)
+STEPS = st.lists(
+    st.tuples(st.sampled_from([TEAM, SAM, Scope("团队")]), ROWS, st.booleans()), min_size=1, max_size=6
+)
+NUMBERS = itertools.count()
+
+
+@pytest.mark.filterwarnings("ignore::graphmem.store.LanguageHint")
+@settings(
+    derandomize=True, database=None, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)
+)
+@given(steps=STEPS)
+def test_any_store_comes_back_whole(new_store, tmp_path, steps):
+    with closing(new_store()) as source:
+        source.set_policy(SAM, {"email": "keep"})
+        for scope, row, forget in steps:
+            (saved,) = source.add(scope, [row])
+            if forget:
+                source.forget(saved.id)
+        before = list(source.dump())
+        for ending in (".jsonl", "", ".csv"):
+            path = export(source, tmp_path / f"out-{next(NUMBERS)}{ending}").path
+            with closing(new_store()) as copy:
+                take_back(copy, path)
+                if ending == ".csv":
+                    assert visible(copy) == visible(source)
+                else:
+                    assert list(copy.dump()) == before
+            assert take_back(source, path) == (0, 0, 0)
+        assert list(source.dump()) == before
+
+
+def visible(store):
+    fields = ("scope", "text", "key", "kind", "at", "thread", "speaker", "pinned", "source", "metadata")
+    live = (record for record in store.dump() if record.get("state") == "current")
+    return sorted(repr([record[name] for name in fields]) for record in live)
+
+
+def test_no_csv_cell_starts_a_formula(store, tmp_path):
+    texts = ["=SUM(A1)", "+1", "-2", "@me", " \t=cmd"]
+    store.add(Scope("=team"), [{"text": text, "key": text, "speaker": text} for text in texts])
+    export(store, tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["text"] for row in rows] == [f"'{text}" for text in texts]
+    assert not any(cell.strip().startswith(tuple("=+-@")) for row in rows for cell in row.values())
+
+
+def test_an_edited_csv_row_corrects_its_memory(filled, tmp_path):
+    path = export(filled, tmp_path / "out.csv", [TEAM]).path
+    assert "peanuts" not in path.read_text()
+    id = current(filled)["Pier shut"].id
+    edit(path, "Pier shut", "Pier open")
+    assert take_back(filled, path) == (0, 1, 0)
+    assert (current(filled)["Pier open"].id, current(filled)["Pier open"].at.year) == (id, 2024)
+
+
+@pytest.mark.parametrize("same_store", [True, False])
+def test_notes_can_be_edited_added_and_deleted(filled, new_store, tmp_path, same_store):
+    folder = export(filled, tmp_path / "notes").path
+    id, room = current(filled)["Demo is in room 4"].id, note_with(folder, "room 4")
+    edit(room, "room 4", "room 9")
+    edit(note_with(folder, "peanuts"), "pinned: false", "pinned: true")
+    note_with(folder, "Pier shut").unlink()
+    (room.parent / "new.md").write_text("Lunch is at noon.\n")
+    store = filled if same_store else new_store()
+    assert take_back(store, folder)[1:] == (2, 1)
+    assert set(current(store)) == {"Demo is in room 9", "Lunch is at noon."}
+    assert [version.text for version in store.history(id)] == ["Demo is in room 4", "Demo is in room 9"]
+    assert current(store, SAM)["Allergic to peanuts"].pinned
+    assert take_back(store, folder) == (0, 0, 0)
+
+
+@pytest.mark.parametrize("name", ["notes", "out.csv", "out.jsonl"])
+def test_an_old_export_undoes_no_later_change(filled, tmp_path, name):
+    path = export(filled, tmp_path / name).path
+    filled.add(TEAM, [{"text": "Demo is in room 9", "key": "room"}])
+    filled.forget(current(filled)["Pier shut"].id)
+    assert take_back(filled, path) == (0, 0, 0)
+    assert set(current(filled)) == {"Demo is in room 9"}
+
+
+def test_a_broken_note_is_named_and_nothing_is_forgotten(filled, tmp_path):
+    folder = export(filled, tmp_path / "notes").path
+    broken = note_with(folder, "room 4")
+    edit(broken, "key: room", "key: [room")
+    assert [file.path for file in import_paths(filled, [folder]).failed] == [broken]
+    assert len(current(filled)) == 2
+
+
+def test_edited_notes_can_go_into_another_scope(filled, tmp_path):
+    folder = export(filled, tmp_path / "notes", [TEAM]).path
+    edit(note_with(folder, "room 4"), "room 4", "room 9")
+    take_back(filled, folder, Scope("copy"))
+    assert set(current(filled, Scope("copy"))) == {"Demo is in room 9", "Pier shut"}
+    assert "Demo is in room 4" in current(filled)
+
+
+@pytest.mark.parametrize("name", ["notes", "out.csv", "out.jsonl"])
+def test_private_memories_are_not_mixed_into_one_scope(filled, tmp_path, name):
+    path = export(filled, tmp_path / name).path
+    assert import_paths(filled, [path], TEAM).failed
+    assert len(current(filled)) == 2
+
+
+@pytest.mark.parametrize("name", ["notes", "out.csv", "out.jsonl"])
+def test_an_export_replaces_an_earlier_one(filled, tmp_path, name):
+    export(filled, tmp_path / name)
+    path = export(filled, tmp_path / name, [TEAM]).path
+    assert not any("peanuts" in file.read_text() for file in [path, *path.rglob("*")] if file.is_file())
+
+
+def test_an_export_replaces_nothing_else(filled, write, tmp_path):
+    own, sheet = write("mine/diary.md", "Dear diary"), write("mine.csv", "a,b")
+    edited = note_with(export(filled, tmp_path / "notes").path, "room 4")
+    edit(edited, "room 4", "room 9")
+    for target in (
+        own.parent,
+        sheet,
+        tmp_path / "notes",
+        filled.settings.root / "out.jsonl",
+        tmp_path / "a.pdf",
+    ):
+        with pytest.raises(InvalidInputError):
+            export(filled, target)
+    assert (own.read_text(), sheet.read_text()) == ("Dear diary", "a,b") and "room 9" in edited.read_text()
+
+
+def test_a_failed_export_leaves_the_earlier_one(filled, tmp_path, monkeypatch):
+    path = export(filled, tmp_path / "out" / "all.jsonl").path
+    before = path.read_bytes()
+    with pytest.raises(UnknownScopeError):
+        export(filled, path, ["taem"])
+
+    def full_disk(descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full_disk)
+    with pytest.raises(StorageError, match="No space"):
+        export(filled, path, [TEAM])
+    assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
