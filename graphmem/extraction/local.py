@@ -33,7 +33,11 @@ def extract(text: str) -> Extraction:
             speaker, sentence = opening[1], sentence[2:]
         stated += relate(sentence, speaker, topic)
         if not title and not speaker:
-            topic = next((token.text for token in sentence if token.is_entity), topic)
+            # A pronoun is resolved only where there is one name that it can mean.
+            names = {
+                token.text for token in sentence if token.is_entity and token.kind not in ("phrase", "date")
+            }
+            topic = names.pop() if len(names) == 1 else ""
     entities = _most_telling(found)
     return Extraction(tuple(entities.values()), _between(entities, stated))
 

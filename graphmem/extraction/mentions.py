@@ -140,7 +140,7 @@ def _with_names(tokens: Sequence[Token]) -> list[Token]:
         if _starts_name(tokens, start):
             end = _name_end(tokens, start)
             words = [token.text for token in tokens[start:end]]
-            kind = _name_type(words, joined[-2:], tokens[end : end + 2])
+            kind = _name_type(words, joined[-2:], tokens[end : end + 1])
             joined.append(Token(" ".join(words), kind if len(words) > 1 or len(words[0]) > 1 else "word"))
         else:
             end = start + 1
@@ -159,7 +159,13 @@ def _name_type(name: Sequence[str], before: Sequence[Token], after: Sequence[Tok
     if words[-1] in en.PLACES or (len(words) > 1 and not en.PLACE_WORDS.isdisjoint(words)):
         return "place"
     speaks = not before and following[:1] == [":"]
-    if speaks or previous in en.ROLES or (previous != "the" and not en.PERSON_VERBS.isdisjoint(following)):
+    is_addressed = previous == "," and not after and len(words) == 1 and not before[0].is_entity
+    if (
+        speaks
+        or is_addressed
+        or previous in en.ROLES
+        or (previous != "the" and not en.PERSON_VERBS.isdisjoint(following))
+    ):
         return "person"
     lead_in = " ".join(token.lower for token in before)
     if re.fullmatch(r"(work\w*|job|intern\w*) (at|for)|employed by", lead_in):

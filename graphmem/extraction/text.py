@@ -14,6 +14,9 @@ UNSPACED = HAN + KATAKANA + "\u3041-\u3096\u0e00-\u0eff\u1000-\u109f\u1780-\u17d
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 WORD = rf"[^\W_{UNSPACED}]+(?:[{_MARKS}]+[^\W_{UNSPACED}]*)*"
 
+# The local extractor's labels for relations that the text has no word for.
+UNSTATED_LABELS = frozenset({"dated", "mentioned_with"})
+
 _LONGEST_TITLE = 120
 _TITLE_LINE = re.compile(rf"([^\n]{{1,{_LONGEST_TITLE}}})\n\s*(?=\S)")
 _QUALIFIER = re.compile(r"\s*[(（][^()（）]*[)）]$")

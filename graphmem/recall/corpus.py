@@ -2,15 +2,33 @@
 
 from __future__ import annotations
 
+import marshal
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from graphmem.extraction.english import WEEKDAYS
 from graphmem.graph import Extraction, Vectors
+from graphmem.recall import weights
+from graphmem.recall.columns import NO_ROW, Column, Rows, Threads
+from graphmem.recall.keys import index_keys, name_key
+from graphmem.recall.periods import Period, calendar_periods, relative_periods
+from graphmem.recall.terms import terms
+
+# A text with none of these has no relative date, which spares most texts a slow pattern.
+_TIME_TERMS = frozenset(
+    terms(
+        f"yesterday today tonight tomorrow last past next ago week weekend month year 天 日 年 月 周 週 期 {' '.join(WEEKDAYS)}"
+    )
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """A searchable piece of one version of a memory."""
+    """A searchable piece of one version of a memory. A thread's parts follow `(at, version, id)`."""
 
     id: int
     version: int
@@ -26,11 +44,84 @@ class Part:
 
 
 class Corpus:
+    """An append-only index. Rows are numbered in order of adding. It keeps no text and is not thread-safe."""
+
     def __init__(self) -> None:
-        self.parts: list[Part] = []
+        self.ids = Column(np.int64)
+        self.versions = Column(np.int64)
+        self.vectors = Column(np.float32)
+        self.lengths = Column(np.float32)
+        self.at = Column(np.float64)
+        self.half_lives = Column(np.float32)
+        self.asks = Column(np.bool_)
+        self.names_something = Column(np.bool_)
+        self.speakers = Column(np.intp)
+        self.speaker_numbers: dict[str, int] = {}
+        self.threads = Threads()
+        # One entry for each period that a text mentions.
+        self.period_rows = Column(np.intp)
+        self.period_starts = Column(np.float64)
+        self.period_ends = Column(np.float64)
+        self._graphs: list[bytes] = []
+        self._postings: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
 
     def __len__(self) -> int:
-        return len(self.parts)
+        return len(self._graphs)
 
     def add(self, parts: Iterable[Part]) -> None:
-        self.parts.extend(parts)
+        """Append parts, at a cost that does not depend on how many are here."""
+        batch = list(parts)
+        for row, part in enumerate(batch, self.add_unordered(batch)):
+            if part.thread is not None:
+                self.threads.place(row, (part.at, part.version, part.id))
+
+    def add_unordered(self, parts: Sequence[Part]) -> int:
+        """Append parts that may have gaps between them in their threads. Returns the first new row."""
+        first = len(self)
+        self.vectors.extend([part.vector for part in parts])
+        self.ids.extend([part.id for part in parts])
+        self.versions.extend([part.version for part in parts])
+        self.lengths.extend([len(part.terms) for part in parts])
+        self.at.extend([part.at for part in parts])
+        self.half_lives.extend([weights.HALF_LIFE[part.kind] for part in parts])
+        self.asks.extend(["?" in part.text or "？" in part.text for part in parts])
+        self.names_something.extend([_names_something(part) for part in parts])
+        self.speakers.extend([self._speaker_number(part.speaker) for part in parts])
+        self.threads.extend([None if part.thread is None else (part.scope, part.thread) for part in parts])
+        periods = [(row, period) for row, part in enumerate(parts, first) for period in _periods_in(part)]
+        self.period_rows.extend([row for row, _ in periods])
+        self.period_starts.extend([period.start for _, period in periods])
+        self.period_ends.extend([period.end for _, period in periods])
+        for row, part in enumerate(parts, first):
+            for key in (*part.terms, *index_keys(part).difference(part.terms)):
+                self._postings[key].append(row)
+            # As bytes, a graph takes a fifth of the memory, and a search unpacks only a few.
+            self._graphs.append(marshal.dumps(part.graph.to_json()))
+        return first
+
+    def has(self, key: str) -> bool:
+        return key in self._postings
+
+    def occurrences(self, key: str) -> Rows:
+        """The rows that have a key, in order, each as often as it has it."""
+        return np.array(self._postings.get(key, ()), dtype=np.intp)
+
+    def graph(self, row: int) -> Extraction:
+        return Extraction.from_json(marshal.loads(self._graphs[row]))
+
+    def _speaker_number(self, speaker: str | None) -> int:
+        key = name_key(speaker or "")
+        return self.speaker_numbers.setdefault(key, len(self.speaker_numbers)) if key else NO_ROW
+
+
+def _names_something(part: Part) -> bool:
+    """Whether a part names anything but a person, who in a chat is mostly just being addressed."""
+    return any(entity.type.lower() not in ("phrase", "date", "person") for entity in part.graph.entities)
+
+
+def _periods_in(part: Part) -> set[Period]:
+    dates = (entity.name for entity in part.graph.entities if entity.type.lower() == "date")
+    periods = {period for name in dates for period in calendar_periods(name, part.at)}
+    if not _TIME_TERMS.isdisjoint(part.terms):
+        periods.update(relative_periods(part.text, part.at))
+    return periods

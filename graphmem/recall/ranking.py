@@ -5,17 +5,26 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graphmem.graph import Vectors
+from graphmem.recall.columns import Mask, Scores, best_rows
 from graphmem.recall.corpus import Corpus
-from graphmem.recall.terms import terms
+from graphmem.recall.explain import explain, is_relevant
+from graphmem.recall.query import Query
+from graphmem.recall.scoring import STAGES, Scored, score
+from graphmem.recall.view import View
 
-STAGES = ("keywords", "vectors")
+__all__ = ["STAGES", "Ranked", "best_hits", "rank"]
 
 
 @dataclass(frozen=True, slots=True)
 class Ranked:
+    """A memory version, found by its best part.
+
+    `via` gives the reasons, and `path` the entities along which the graph reached it. `relevant` is
+    false for a hit that is only the least bad. Scores compare within one search, not across searches.
+    """
+
     version: int
     part: int
     score: float
@@ -29,20 +38,39 @@ def rank(
     query: str,
     vector: Vectors,
     *,
-    visible: NDArray[np.bool_],
+    visible: Mask,
     limit: int,
     now: float,
     without: frozenset[str] = frozenset(),
 ) -> list[Ranked]:
-    wanted = set(terms(query))
-    hits = []
-    for row in np.flatnonzero(visible):
-        part = corpus.parts[row]
-        shared = 0.0 if "keywords" in without else len(wanted.intersection(part.terms)) / (len(wanted) or 1)
-        cosine = 0.0 if "vectors" in without else float(part.vector @ vector)
-        via = ("keywords",) if shared else ("similar meaning",)
-        hits.append(Ranked(part.version, part.id, shared + cosine, via, (), shared > 0 or cosine > 0.25))
-    best: dict[int, Ranked] = {}
-    for hit in sorted(hits, key=lambda hit: -hit.score):
-        best.setdefault(hit.version, hit)
-    return list(best.values())[:limit]
+    """The best `limit` visible memory versions, best first. `without` names `STAGES` to switch off."""
+    if limit < 1 or not visible.any():
+        return []
+    view, read = View(corpus, visible), Query.read(query, vector, now)
+    return best_hits(view, read, score(view, read, without), limit)
+
+
+def best_hits(view: View, query: Query, scored: Scored, limit: int) -> list[Ranked]:
+    return [
+        Ranked(
+            version,
+            int(view.corpus.ids.values[row]),
+            float(scored.total[row]),
+            *explain(view, query, scored, row),
+            is_relevant(view, scored, row),
+        )
+        for version, row in _best_parts(view, scored.total, limit)
+    ]
+
+
+def _best_parts(view: View, scores: Scores, limit: int) -> list[tuple[int, int]]:
+    """The best versions, each with its best row."""
+    rows = view.visible.nonzero()[0]
+    count = 2 * limit
+    while True:
+        best = rows[best_rows(scores[rows], count)]
+        versions = view.corpus.versions.values[best]
+        firsts = np.sort(np.unique(versions, return_index=True)[1])[:limit]
+        if len(firsts) == limit or count >= len(rows):
+            return list(zip(versions[firsts].tolist(), best[firsts].tolist(), strict=True))
+        count *= 8

@@ -1,0 +1,72 @@
+"""The stages that read a turn in its conversation. Parts with no thread or speaker are left as they are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from graphmem.recall import weights
+from graphmem.recall.columns import NO_ROW, Mask, Scores
+from graphmem.recall.query import Query
+from graphmem.recall.stages import Match, zeros
+from graphmem.recall.view import View
+
+
+def turns(view: View) -> Mask:
+    """The visible rows that are in a thread."""
+    in_thread: Mask = view.corpus.threads.number.values != NO_ROW
+    return in_thread & view.visible
+
+
+def borrowed_terms(view: View, matches: Iterable[Match]) -> Scores:
+    """The share of the query that a turn lacks and its neighbours supply."""
+    scores = zeros(view)
+    for match in matches:
+        # The spare last entry takes what is sent to NO_ROW.
+        nearby = np.zeros(len(scores) + 1, dtype=np.float32)
+        nearby[match.rows] = match.strengths
+        for distance, share in weights.NEIGHBOURS.items():
+            borrowers = view.corpus.threads.step(match.rows, -distance)
+            nearby[borrowers] = np.maximum(nearby[borrowers], share * match.strengths)
+        nearby[match.rows] -= match.strengths
+        scores += match.share * nearby[:-1]
+    return scores * view.visible
+
+
+def replies(view: View, scores: Scores) -> Scores:
+    """A turn gains from the score of a question just before it."""
+    questions = np.append(np.maximum(0, scores) * view.corpus.asks.values * view.visible, np.float32(0))
+    return weights.REPLY * questions[view.corpus.threads.previous.values] * view.visible
+
+
+def thread_lift(view: View, scores: Scores) -> Scores:
+    """A turn rises part of the way to the best score in its thread."""
+    threads = view.corpus.threads
+    best = np.zeros(len(threads) + 1, dtype=np.float32)
+    np.maximum.at(best, threads.number.values, scores * view.visible)
+    return weights.THREAD * (best[threads.number.values] - scores) * turns(view)
+
+
+def substance(view: View) -> Scores:
+    """A loss for turns that look like small talk: short, naming nothing, and not opening their thread."""
+    threads = view.corpus.threads
+    brevity = 1 - np.minimum(1, view.corpus.lengths.values / weights.FULL_TURN)
+    losses = weights.SMALL_TALK * brevity
+    losses += np.float32(weights.OPENING) * ~threads.opens.values
+    losses += np.float32(weights.NAMES_SOMETHING) * ~view.corpus.names_something.values
+    return -losses * turns(view)
+
+
+def other_speakers(view: View, query: Query) -> Scores:
+    """When the query names speakers, in full or by first name, a loss for what others said."""
+    speakers = view.corpus.speakers.values
+    named = [
+        number
+        for name, number in view.corpus.speaker_numbers.items()
+        if name in query.spans or (name.isascii() and name.partition(" ")[0] in query.spans)
+    ]
+    by_named = np.isin(speakers, named) & view.visible
+    if not by_named.any():
+        return zeros(view)
+    return np.float32(-weights.OTHER_SPEAKER) * (~by_named & (speakers != NO_ROW) & view.visible)

@@ -1,0 +1,130 @@
+"""The stages that judge each part by itself. Each gives one score per row, zero for hidden rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphmem.recall import weights
+from graphmem.recall.columns import Rows, Scores
+from graphmem.recall.keys import mentioning, name_terms, titled
+from graphmem.recall.query import Query
+from graphmem.recall.view import View
+
+_MOST_TERMS = 48
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """One term of the query: its share of the query, and how strongly each row has it."""
+
+    term: str
+    share: float
+    rows: Rows
+    strengths: Scores
+
+    def is_in(self, row: int) -> bool:
+        place = self.rows.searchsorted(row)
+        return bool(place < len(self.rows) and self.rows[place] == row)
+
+
+def zeros(view: View) -> Scores:
+    return np.zeros(len(view.corpus), dtype=np.float32)
+
+
+def term_shares(view: View, query: Query) -> dict[str, float]:
+    """The rarest query terms that some part has, each with its share of the whole query's rarity."""
+    rarities = {term: view.rarity(view.count(term)) for term in query.terms}
+    whole = sum(rarities.values())
+    known = sorted(filter(view.count, rarities), key=lambda term: -rarities[term])
+    return {term: rarities[term] / whole for term in known[:_MOST_TERMS]}
+
+
+def match_terms(view: View, query: Query) -> list[Match]:
+    """BM25's reading of each term. One occurrence in a part of average length has strength 1."""
+    matches = []
+    for term, share in term_shares(view, query).items():
+        rows, counts = view.frequencies(term)
+        excess = view.corpus.lengths.values[rows] / max(1.0, view.mean_length) - 1
+        damping = weights.SATURATION * (1 + weights.LENGTH_NORMALISATION * excess)
+        strengths = counts * (weights.SATURATION + 1) / (counts + damping)
+        matches.append(Match(term, share, rows, strengths.astype(np.float32)))
+    return matches
+
+
+def keywords(view: View, matches: Iterable[Match]) -> Scores:
+    """BM25, as the share of the query that each row holds."""
+    scores = zeros(view)
+    for match in matches:
+        scores[match.rows] += match.share * match.strengths
+    return scores
+
+
+def vectors(view: View, query: Query) -> Scores:
+    """Cosine similarity to the query."""
+    return (view.corpus.vectors.values @ query.vector.astype(np.float32)) * view.visible
+
+
+def names(view: View, query: Query) -> Scores:
+    """A gain for parts whose title the query names, and a small one for those with an entity it names."""
+    scores = zeros(view)
+    for name in _longest(query, [name for name in query.spans if view.count(*titled(name))]):
+        start, end = query.spans[name]
+        in_longer_name = {start - 1, end} & query.capitalised - {0}
+        in_lower_case = query.capitalised and query.capitalised.isdisjoint(range(start, end))
+        rarity = min(1.0, sum(view.rarity(view.count(term)) for term in name_terms(name)))
+        share = weights.PASSING_NAME if in_longer_name or in_lower_case else 1.0
+        rows = view.rows(titled(name))
+        scores[rows] = np.maximum(scores[rows], weights.NAMED_TITLE * rarity * share)
+    for name in _longest(query, [name for name in query.spans if view.count(*mentioning(name))]):
+        scores[view.rows(mentioning(name))] += weights.NAMED_ENTITY * view.rarity(
+            view.count(*mentioning(name))
+        )
+    return scores
+
+
+def _longest(query: Query, found: Sequence[str]) -> list[str]:
+    """Drop the names that lie inside another: "York" in "New York"."""
+    spans = [query.spans[name] for name in found]
+    return [
+        name
+        for name, (start, end) in zip(found, spans, strict=True)
+        if sum(first <= start and end <= last for first, last in spans) == 1
+    ]
+
+
+def time(view: View, query: Query) -> Scores:
+    """A gain for parts from a period that the query names, or soon after it, or that mention it."""
+    corpus, scores = view.corpus, zeros(view)
+    if not query.periods:
+        return scores
+    starts, ends = np.array(query.periods).T
+    ends = np.maximum.accumulate(ends)
+    latest_begun = starts.searchsorted(corpus.at.values, side="right") - 1
+    # People tell of an event in the days after it.
+    delay = np.maximum(0, corpus.at.values - ends[latest_begun]) / weights.TOLD_WITHIN
+    scores += weights.IN_PERIOD * np.exp(-np.minimum(delay, 50).astype(np.float32)) * (latest_begun >= 0)
+    latest_begun = starts.searchsorted(corpus.period_ends.values) - 1
+    overlaps = (latest_begun >= 0) & (corpus.period_starts.values < ends[latest_begun])
+    scores[corpus.period_rows.values[overlaps]] += weights.MENTIONS_PERIOD
+    return scores * view.visible
+
+
+def dated(view: View, query: Query, scores: Scores) -> Scores:
+    """When the query asks when, a gain in proportion to their score for parts that mention a time."""
+    gains = zeros(view)
+    if query.asks_when:
+        rows = view.corpus.period_rows.values
+        gains[rows] = weights.ANSWERS_WHEN * np.maximum(0, scores[rows])
+    return gains
+
+
+def freshness(view: View, query: Query, scores: Scores) -> Scores:
+    """A loss that grows with age toward a small share of the score, unless the query names a time."""
+    if query.periods:
+        return zeros(view)
+    half_lives = (query.now - view.corpus.at.values).astype(np.float32) / view.corpus.half_lives.values
+    losses: Scores = weights.FRESHNESS * (np.exp2(-half_lives.clip(0, 50)) - 1) * np.maximum(0, scores)
+    return losses

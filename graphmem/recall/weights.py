@@ -1,0 +1,58 @@
+"""Every number that shapes the ranking. The unit of score is one point of cosine similarity."""
+
+from __future__ import annotations
+
+DAY = 86400.0
+
+# Keywords: BM25, scaled so that the best match is 1 if it holds at least FULL_MATCH of the query.
+KEYWORDS = 0.4
+SATURATION = 1.2
+LENGTH_NORMALISATION = 0.4
+FULL_MATCH = 0.4
+
+# Names: the query names a part's title, or an entity in it.
+NAMED_TITLE = 0.75
+NAMED_ENTITY = 0.1
+PASSING_NAME = 0.4  # The share left when the title's words are not written as a name of their own.
+
+# Conversation. A turn borrows query terms from the turns at these distances, at these shares.
+NEIGHBOURS = {-2: 0.6, -1: 0.8, 1: 0.6, 2: 0.4}
+BORROWED_TERMS = 0.5
+OWN_TERMS = 0.3
+THREAD = 0.5
+REPLY = 0.25
+OTHER_SPEAKER = 0.3
+SMALL_TALK = 0.25
+FULL_TURN = 30  # Terms.
+OPENING = 0.1
+NAMES_SOMETHING = 0.05
+
+# Time.
+IN_PERIOD = 0.5
+TOLD_WITHIN = 7 * DAY
+MENTIONS_PERIOD = 0.2
+ANSWERS_WHEN = 0.25
+
+# Graph. The first hop starts from this many parts, and each later hop from this many.
+SEEDS = (4, 2)
+SEED_SPREAD = 0.25  # A seed this far below the best passes on 1/e as much.
+LINK = 2.5
+LINK_NEW_TERMS = 2.5
+CROWDING = 0.2  # Each further part that one seed reaches gains less.
+# A link's strength, where one to the part whose title is the entity has 1.
+TO_PART_OF_NAME = 0.8
+TO_MENTION = 0.6
+TO_WORDS = 0.5
+THROUGH_PHRASE = 0.3
+THROUGH_QUERY = 0.2
+FROM_TURN = 0.25
+LATER_HOP = 0.6
+
+# Freshness: the most that age takes from a score, and the age at which it has taken half of that.
+FRESHNESS = 0.2
+HALF_LIFE = {"semantic": 120 * DAY, "episodic": 30 * DAY, "procedural": 720 * DAY}
+
+# The floor: a part is relevant by this similarity, share of the keywords, or gain from names.
+RELEVANT_SIMILARITY = 0.25
+RELEVANT_SHARE = 0.3
+RELEVANT_NAME = 0.09

@@ -1,0 +1,122 @@
+"""The project's own recall set: made-up notes with no title, thread or speaker. Model-labelled."""
+
+NOTES = {
+    "manager": "Maya's manager is Tom Becker.",
+    "shellfish": "Tom Becker cannot eat shellfish.",
+    "peanuts": "Priya is allergic to peanuts.",
+    "gluten": "Jonas is allergic to gluten.",
+    "pollen": "Elif is allergic to birch pollen.",
+    "priya_job": "Priya works at Norvane Labs.",
+    "norvane": "Norvane Labs has its office in Tallinn.",
+    "tallinn": "Tallinn gets very little daylight in December.",
+    "office_party": "The office party is on the roof terrace.",
+    "office_chairs": "New office chairs arrive on Thursday.",
+    "billing": "The billing service stores its invoices in Quartz.",
+    "quartz": "Quartz is backed up every night at two.",
+    "laptops": "Laptops are backed up to a shared drive each week.",
+    "search_service": "The search service is written in Rust.",
+    "mail_service": "The mail service is written in Elixir.",
+    "billing_owner": "Ines Duarte maintains the billing service.",
+    "ines_leave": "Ines Duarte is on leave until the end of March.",
+    "leave_policy": "Requests for leave need two weeks of notice.",
+    "sister": "Jonas has a sister called Annika.",
+    "annika": "Annika teaches cello in Bergen.",
+    "piano": "Elif takes piano lessons after work.",
+    "dog": "Maya adopted a greyhound named Biscuit.",
+    "vet": "Biscuit gets his vaccinations at the Alder Road clinic.",
+    "flu": "Flu vaccinations are free for staff this autumn.",
+    "ferry": "The Heron ferry is painted green.",
+    "captain": "Captain Odile Marsh commands the Heron ferry.",
+    "odile": "Odile Marsh grew up on a sheep farm near Cork.",
+    "van": "The delivery van runs on diesel.",
+    "key": "The spare key to the warehouse is in the blue drawer.",
+    "wifi": "The guest wifi network is called Lantern.",
+    "port": "The staging server listens on port 8081.",
+    "prod_port": "The production server listens on port 8443.",
+    "standup": "The daily standup moved to ten o'clock.",
+    "style": "Prefer small functions with descriptive names over clever one-liners.",
+    "tests": "Every bug fix needs a regression test.",
+    "review": "Pull requests need one approval before they are merged.",
+    "seat": "Maya prefers an aisle seat on long flights.",
+    "vegetarian": "Elif stopped eating meat three years ago.",
+    "marathon": "Jonas ran the Rotterdam marathon in under four hours.",
+    "coffee": "Priya drinks her espresso without sugar.",
+    "novel": "Elif's favourite novel is The Salt Orchard.",
+    "author": "The Salt Orchard was written by Wen Castellan.",
+    "wen": "Wen Castellan was born in Valparaíso.",
+    "born": "Jonas was born in a snowstorm.",
+    "supplier": "We buy our flour from Hartley Mill.",
+    "mill": "Hartley Mill closes for the whole of August.",
+    "pool": "The swimming pool closes at nine.",
+    "greenhouse": "The seedlings are kept in the north greenhouse.",
+    "heater": "The north greenhouse has a broken heater.",
+    "printer": "The printer on the second floor is broken.",
+    "rent": "Rent is due on the first of each month.",
+    "passport": "Maya's passport expires in 2031.",
+}
+
+# The first hit must be the note that answers.
+DIRECT = {
+    "Who is Maya's manager?": "manager",
+    "Where does Priya work?": "priya_job",
+    "What is Priya allergic to?": "peanuts",
+    "What colour is the Heron ferry?": "ferry",
+    "Which port does staging use?": "port",
+    "Who maintains the billing service?": "billing_owner",
+    "When is Quartz backed up?": "quartz",
+    "Where did Odile Marsh grow up?": "odile",
+    "Who wrote The Salt Orchard?": "author",
+    "what does annika teach": "annika",
+    "Valparaiso": "wen",
+    "Where have we bought flour?": "supplier",
+}
+
+# These share few words or none with the note that answers.
+PARAPHRASED = {
+    "What fuel does the truck take?": "van",
+    "How do visitors get on the internet?": "wifi",
+    "How should code be written?": "style",
+    "Who is a vegetarian?": "vegetarian",
+    "Where to sit on the plane?": "seat",
+    "How does she like her coffee?": "coffee",
+    "When must I pay the landlord?": "rent",
+    "How do I unlock the storage building?": "key",
+    "Does anyone have a dog?": "dog",
+    "What time is the morning meeting?": "standup",
+}
+
+# Several notes answer, and none may be crowded out by notes that are merely linked to another.
+SEVERAL = {
+    "Who is allergic to something?": {"peanuts", "gluten", "pollen"},
+    "Which languages are our services written in?": {"search_service", "mail_service"},
+    "What is broken?": {"heater", "printer"},
+    "Which ports do the servers listen on?": {"port", "prod_port"},
+    "What gets backed up?": {"quartz", "laptops"},
+}
+
+# The answer is in a note that only a shared entity ties to the question.
+LINKED = {
+    "What food should I avoid when cooking for Maya's manager?": {"manager", "shellfish"},
+    "In which city is Priya's employer?": {"priya_job", "norvane"},
+    "How often is the billing service's data saved?": {"billing", "quartz"},
+    "Is the maintainer of the billing service available?": {"billing_owner", "ines_leave"},
+    "What does Jonas's sister do for a living?": {"sister", "annika"},
+    "Which vet does Maya's greyhound go to?": {"dog", "vet"},
+    "Where is the ferry's captain from?": {"captain", "odile"},
+    "When is our flour supplier on holiday?": {"supplier", "mill"},
+    "Could the seedlings get too cold?": {"greenhouse", "heater"},
+    "Which country is the author of Elif's favourite novel from?": {"novel", "author", "wen"},
+}
+
+UNRELATED = (
+    "orbit of Neptune",
+    "Who won the 1998 football world cup?",
+    "How do volcanoes form?",
+    "symptoms of a kidney stone",
+    "the derivative of a logarithm",
+    "Which dynasty built the Forbidden City?",
+    "best chess opening for black",
+    "What is the boiling point of mercury?",
+    "How long do elephants live?",
+    "rules of cricket",
+)
