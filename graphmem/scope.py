@@ -46,6 +46,13 @@ class Scope:
         """One user's private scope. `exact=True` allows an id that differs from another only by case."""
         return cls(id, private=True, tenant=tenant, app=app, exact=exact)
 
+    @classmethod
+    def of_key(cls, key: str) -> Scope:
+        """Stands in for an erased scope, of which only the key is left, to drop its dataset."""
+        scope = cls(key)
+        object.__setattr__(scope, "node_set", key)
+        return scope
+
     @property
     def caseless_key(self) -> str:
         """Equal for scopes whose names differ only by letter case."""

@@ -25,7 +25,7 @@ _CHOICES = {
 }
 # Other tools' variables. They fill in details once GRAPHMEM_LLM or GRAPHMEM_EMBEDDING_PROVIDER
 # has chosen that provider, and never switch a hosted model on.
-_BORROWED = {
+_BORROWED: dict[str, dict[str, tuple[str, ...]]] = {
     "openai": {"llm_api_key": ("OPENAI_API_KEY",)},
     "azure": {
         "llm_endpoint": ("FOUNDRY_PROJECT_ENDPOINT", "AZURE_AI_PROJECT_ENDPOINT", "AZURE_OPENAI_ENDPOINT"),
@@ -39,7 +39,7 @@ class Settings:
     """Each field is an argument of `GraphMemory` and, as `GRAPHMEM_<FIELD>`, a variable or `.env` line."""
 
     root: Path
-    root_source: str = "the root argument"
+    root_source: str = "the root argument (--root)"
     embedding_provider: str = "local"
     embedding_model: str = DEFAULT_EMBEDDING_MODEL
     extractor: str = "auto"
@@ -87,7 +87,7 @@ def _pin_root(
     argument: str | os.PathLike[str] | None, env_file: Path | None, from_file: Mapping[str, str]
 ) -> tuple[Path, str]:
     if argument is not None:
-        return _absolute(argument, "the root argument")
+        return _absolute(argument, "the root argument (--root)")
     if os.environ.get("GRAPHMEM_ROOT"):
         return _absolute(os.environ["GRAPHMEM_ROOT"], "GRAPHMEM_ROOT in the environment")
     if env_file and from_file.get("GRAPHMEM_ROOT"):

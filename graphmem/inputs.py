@@ -1,0 +1,222 @@
+"""Checks on what callers pass in. They run before anything is stored, and never quote a memory."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any, TypeAlias
+
+from graphmem import privacy
+from graphmem.errors import InvalidInputError
+from graphmem.scope import Scope
+from graphmem.values import KINDS
+
+MAX_TEXT_BYTES = 1_000_000
+MAX_QUERY = 8_000
+MAX_LABEL = 500
+MAX_SOURCE = 4_000
+MAX_TTL = timedelta(days=1000 * 365).total_seconds()
+
+When: TypeAlias = datetime | date | str
+Duration: TypeAlias = timedelta | float | str
+Row: TypeAlias = Mapping[str, Any] | str
+
+_FIELDS = ("text", "key", "kind", "at", "thread", "speaker", "ttl", "pinned", "metadata", "source")
+_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A checked memory on its way to the ledger. None means that the caller did not say."""
+
+    text: str
+    key: str | None = None
+    kind: str | None = None
+    at: float | None = None
+    thread: str | None = None
+    speaker: str | None = None
+    ttl: float | None = None
+    pinned: bool | None = None
+    metadata: dict[str, Any] | None = None
+    source: str | None = None
+    origin: str | None = None
+    redacted: tuple[str, ...] = ()
+
+
+def drafts(rows: Iterable[Row], scope: Scope, policy: Mapping[str, str]) -> list[Draft]:
+    """Check and screen a batch. One bad row refuses all of it."""
+    if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
+        raise InvalidInputError('add_many takes a list of rows, such as [{"text": "..."}]. For one, use add.')
+    checked = []
+    for index, row in enumerate(rows):
+        try:
+            checked.append(draft(row, scope, policy))
+        except InvalidInputError as error:
+            raise type(error)(f"Row {index + 1} (index {index}): {error} Nothing was stored.") from None
+    return checked
+
+
+def draft(row: Row, scope: Scope, policy: Mapping[str, str]) -> Draft:
+    """Check and screen one memory."""
+    if isinstance(row, str):
+        row = {"text": row}
+    if not isinstance(row, Mapping):
+        raise InvalidInputError(f"A row must be text or a dict with 'text', not {type(row).__name__}.")
+    given = {name: value for name, value in row.items() if value is not None}
+    named = given.pop("scope", scope)
+    if (named if isinstance(named, Scope) else Scope(named)) != scope:
+        raise InvalidInputError("The row names another scope than the call. Save each scope's rows apart.")
+    for name in given.keys() - _FIELDS:
+        nearest = difflib.get_close_matches(str(name), _FIELDS, n=1)
+        fix = f"Did you mean {nearest[0]!r}?" if nearest else "Put your own fields in 'metadata'."
+        raise InvalidInputError(f"A memory has no field {name!r}. {fix}")
+    checked = Draft(
+        text=memory_text(given.get("text")),
+        **{name: _CHECKS[name](value) for name, value in given.items() if name != "text"},
+    )
+    return _screened(checked, policy)
+
+
+def _screened(checked: Draft, policy: Mapping[str, str]) -> Draft:
+    found: list[str] = []
+    changes: dict[str, Any] = {}
+    for name in ("text", "key", "thread", "speaker", "source"):
+        if (value := getattr(checked, name)) is not None:
+            result = (privacy.screen if name in ("text", "source") else privacy.screen_key)(value, policy)
+            changes[name] = result.text
+            found += result.redacted
+    if checked.metadata:
+        changes["metadata"], categories = privacy.screen_data(checked.metadata, policy)
+        found += categories
+    return replace(checked, **changes, redacted=tuple(dict.fromkeys(found)))
+
+
+def memory_text(value: object) -> str:
+    checked = text(value, "The memory's text")
+    if (size := len(checked.encode())) > MAX_TEXT_BYTES:
+        raise InvalidInputError(
+            f"The memory's text is {size:,} bytes, over the limit of 1 MB. "
+            "Save it in pieces, or let `graphmem import` split the file."
+        )
+    return checked
+
+
+def query(value: object) -> str:
+    return text(value, "The query", MAX_QUERY)
+
+
+def text(value: object, what: str, limit: int | None = None) -> str:
+    if not isinstance(value, str):
+        fix = " Decode it first." if isinstance(value, bytes) else ""
+        raise InvalidInputError(f"{what} must be a str, not {type(value).__name__}.{fix}")
+    if not value.strip().strip("\u200b\u200c\u200d\u2060\ufeff"):
+        raise InvalidInputError(f"{what} is empty. Give it some text.")
+    if limit and len(value) > limit:
+        raise InvalidInputError(f"{what} has {len(value):,} characters. Shorten it to at most {limit:,}.")
+    if bad := re.search("[\0\ud800-\udfff]", value):
+        cause = "a NUL character" if bad[0] == "\0" else "a lone surrogate"
+        raise InvalidInputError(
+            f"{what} has {cause} at position {bad.start()}. Remove it, or decode with the right encoding."
+        )
+    return value
+
+
+def label(value: object, what: str) -> str:
+    """A key, thread or speaker. Whole numbers pass, since other systems' ids often are."""
+    return text(str(value) if type(value) is int else value, what, MAX_LABEL)
+
+
+def count(value: object, what: str, least: int = 1) -> int:
+    if type(value) is not int or value < least:
+        raise InvalidInputError(f"{what} must be a whole number of at least {least}, not {value!r}.")
+    return value
+
+
+def choice(value: object, what: str, options: Sequence[str]) -> str:
+    if not isinstance(value, str) or value not in options:
+        raise InvalidInputError(f"{what} must be one of {', '.join(options)}; not {str(value)[:40]!r}.")
+    return value
+
+
+def choices(value: str | Iterable[str] | None, what: str, options: Sequence[str]) -> frozenset[str] | None:
+    if value is None:
+        return None
+    given = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return frozenset(choice(item, what, options) for item in given)
+
+
+def timestamp(value: object, what: str, *, end_of_day: bool = False) -> float:
+    """Seconds since 1970. A time with no zone is UTC; a bare date is that day's start, or its end."""
+    try:
+        if isinstance(value, str):
+            iso = value.strip()
+            value = (date if len(iso) <= len("2024-05-31") else datetime).fromisoformat(iso)
+        if not isinstance(value, date):
+            raise ValueError
+        if not isinstance(value, datetime):
+            value = datetime.combine(value, time.max if end_of_day else time.min)
+        seconds = (value if value.tzinfo else value.replace(tzinfo=UTC)).timestamp()
+        moment(seconds)
+    except (ValueError, OverflowError):
+        raise InvalidInputError(
+            f"{what} must be a datetime or ISO text such as '2024-05-31' or '2024-05-31T09:30:00+02:00'; "
+            f"not {str(value)[:40]!r}."
+        ) from None
+    return seconds
+
+
+def moment(seconds: float) -> datetime:
+    """The reverse of `timestamp`, also before 1970."""
+    return _EPOCH + timedelta(seconds=seconds)
+
+
+def duration(value: object, what: str = "ttl") -> float:
+    seconds = math.nan
+    if isinstance(value, timedelta):
+        seconds = value.total_seconds()
+    elif isinstance(value, int | float) and not isinstance(value, bool):
+        seconds = value
+    elif isinstance(value, str) and (spelled := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhdw]?)", value.strip())):
+        seconds = float(spelled[1]) * _UNITS[spelled[2]]
+    if not 0 < seconds <= MAX_TTL:
+        raise InvalidInputError(
+            f"{what} must be a positive timedelta, a number of seconds, or text such as '90m' or '30d', "
+            f"of at most 1,000 years; not {str(value)[:40]!r}."
+        )
+    return seconds
+
+
+def metadata(value: object) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InvalidInputError(f"metadata must be a dict, not {type(value).__name__}.")
+    try:
+        encoded = json.dumps(dict(value), ensure_ascii=False, allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidInputError(f"metadata must be plain JSON data: {error}.") from None
+    copy: dict[str, Any] = json.loads(text(encoded, "metadata", MAX_TEXT_BYTES))
+    return copy
+
+
+def flag(value: object, what: str) -> bool:
+    if not isinstance(value, bool):
+        raise InvalidInputError(f"{what} must be True or False, not {type(value).__name__}.")
+    return value
+
+
+_CHECKS: dict[str, Any] = {
+    "key": lambda value: label(value, "The key"),
+    "thread": lambda value: label(value, "The thread"),
+    "speaker": lambda value: label(value, "The speaker"),
+    "source": lambda value: text(value, "The source", MAX_SOURCE),
+    "kind": lambda value: choice(value, "kind", KINDS),
+    "at": lambda value: timestamp(value, "at"),
+    "pinned": lambda value: flag(value, "pinned"),
+    "ttl": duration,
+    "metadata": metadata,
+}

@@ -1,0 +1,154 @@
+"""Build state: what awaits a build, and what each of Cognee's datasets holds."""
+
+from __future__ import annotations
+
+import secrets
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, func, or_, select
+
+from graphmem.engine.values import Chunk
+from graphmem.ledger import meta, parts, schema, scopes
+from graphmem.ledger.reading import BUILDABLE, batches, is_current, within
+from graphmem.ledger.schema import datasets, versions
+from graphmem.ledger.scopes import StoredScope
+
+_PENDING = (versions.c.build == "pending") & BUILDABLE
+_PACK_CHARACTERS = 150_000
+
+
+def last_seq(connection: Connection) -> int:
+    return connection.scalar(select(func.max(versions.c.seq))) or 0
+
+
+def backlog(connection: Connection, upto: int) -> dict[int, int]:
+    """For each scope's id, how many versions up to this one are pending."""
+    query = select(versions.c.scope_id, func.count()).where(_PENDING, versions.c.seq <= upto)
+    return dict(connection.execute(query.group_by(versions.c.scope_id)).tuples().all())
+
+
+def next_pending(connection: Connection, scope_id: int, size: int) -> list[Row[Any]]:
+    return _next_pack(connection, (versions.c.scope_id == scope_id) & _PENDING, size)
+
+
+def next_missing(connection: Connection, scope_id: int, size: int) -> list[Row[Any]]:
+    """Confirmed memories that the scope's dataset lacks, because it was dropped since."""
+    missing = (versions.c.build == "ready") & ~versions.c.in_dataset & is_current(time.time())
+    return _next_pack(connection, (versions.c.scope_id == scope_id) & missing, size)
+
+
+def _next_pack(connection: Connection, which: ColumnElement[bool], size: int) -> list[Row[Any]]:
+    pack: list[Row[Any]] = []
+    room = _PACK_CHARACTERS
+    with connection.execute(select(versions).where(which).order_by(versions.c.seq).limit(size)) as rows:
+        for row in rows:
+            room -= len(row.text)
+            if pack and room < 0:
+                break
+            pack.append(row)
+    return pack
+
+
+def retry_failed(connection: Connection, covered: Sequence[StoredScope]) -> None:
+    failed = versions.update().where(versions.c.build == "failed", within(covered))
+    connection.execute(failed.values(build="pending", error=None))
+
+
+def mark_failed(connection: Connection, seq: int, cause: str) -> None:
+    pending = versions.update().where(versions.c.seq == seq, versions.c.build == "pending")
+    connection.execute(pending.values(build="failed", error=cause))
+
+
+def start_over(connection: Connection, embedder: str, dimensions: int, *, reextract: bool) -> None:
+    """Make every memory pending, to be embedded by this model."""
+    meta.set_embedder(connection, embedder, dimensions)
+    if reextract:
+        connection.execute(schema.parts.delete())
+    parts.clear_vectors(connection)
+    connection.execute(versions.update().values(build="pending", error=None))
+    connection.execute(schema.scopes.update().values(epoch=schema.scopes.c.epoch + 1))
+    condemn(connection)
+
+
+def open_pack(connection: Connection, key: str) -> str:
+    """Record that Cognee is about to be written to. Only `publish` says that it went well."""
+    pack = secrets.token_hex(8)
+    if not connection.execute(
+        datasets.update().where(datasets.c.scope_key == key).values(pack=pack)
+    ).rowcount:
+        connection.execute(datasets.insert().values(scope_key=key, pack=pack))
+    return pack
+
+
+def publish(
+    connection: Connection, stored: StoredScope, pack: str, built: Mapping[int, Sequence[Chunk]]
+) -> int:
+    """Make a confirmed pack searchable. Returns how many versions became so."""
+    key = stored.scope.node_set
+    now = scopes.by_id(connection, stored.id)
+    ours = datasets.update().where(
+        datasets.c.scope_key == key, datasets.c.pack == pack, ~datasets.c.condemned
+    )
+    if now is None or not connection.execute(ours.values(pack=None)).rowcount:
+        # Meanwhile something was erased or reset, or this builder lost its lock.
+        open_pack(connection, key)
+        return 0
+    sent = versions.c.seq.in_(list(built))
+    new = list(connection.scalars(select(versions.c.seq).where(sent, versions.c.build != "ready")))
+    connection.execute(versions.update().where(sent).values(in_dataset=True))
+    if new:
+        parts.store(connection, {seq: built[seq] for seq in sorted(new)})
+        confirmed = {"build": "ready", "error": None, "revision": scopes.next_revision(connection, stored.id)}
+        connection.execute(versions.update().where(versions.c.seq.in_(new)).values(confirmed))
+    return len(new)
+
+
+def still_stored(connection: Connection, seqs: Sequence[int]) -> set[int]:
+    query = select(versions.c.seq)
+    return {
+        seq for some in batches(seqs) for seq in connection.scalars(query.where(versions.c.seq.in_(some)))
+    }
+
+
+def condemn(connection: Connection, key: str | None = None) -> None:
+    """Order a dataset, or all, to be dropped before any other use."""
+    which = [] if key is None else [datasets.c.scope_key == key]
+    connection.execute(datasets.update().where(*which).values(condemned=True))
+
+
+def condemned(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(datasets.c.scope_key).where(datasets.c.condemned)))
+
+
+def has_dataset(connection: Connection, key: str) -> bool:
+    return connection.scalar(select(datasets.c.scope_key).where(datasets.c.scope_key == key)) is not None
+
+
+def is_unsound(connection: Connection, key: str) -> bool:
+    """Whether the dataset must be dropped. Only the holder of the scope's lock can tell."""
+    doubtful = or_(datasets.c.condemned, datasets.c.pack.is_not(None))
+    return (
+        connection.scalar(select(datasets.c.scope_key).where(datasets.c.scope_key == key, doubtful))
+        is not None
+    )
+
+
+def holds_retired(connection: Connection, scope_id: int) -> bool:
+    """Whether the dataset holds text that is forgotten, expired or superseded."""
+    retired = (versions.c.scope_id == scope_id, versions.c.in_dataset, ~is_current(time.time()))
+    return connection.scalar(select(versions.c.seq).where(*retired).limit(1)) is not None
+
+
+def dropped(connection: Connection, key: str | None = None) -> None:
+    """Record that a dataset, or all, no longer exists."""
+    rows, members = datasets.delete(), versions.update().where(versions.c.in_dataset)
+    if key is not None:
+        scope_id = select(schema.scopes.c.id).where(schema.scopes.c.key == key).scalar_subquery()
+        rows, members = (
+            rows.where(datasets.c.scope_key == key),
+            members.where(versions.c.scope_id == scope_id),
+        )
+    connection.execute(rows)
+    connection.execute(members.values(in_dataset=False))

@@ -1,0 +1,149 @@
+"""The only code that deletes ledger rows: resets, which keep a snapshot, and erasures, which keep nothing."""
+
+from __future__ import annotations
+
+import json
+import secrets
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, func, or_, select
+
+from graphmem.inputs import moment
+from graphmem.ledger import builds, meta, schema, scopes
+from graphmem.ledger.reading import within
+from graphmem.ledger.schema import audit, snapshot_records, snapshots, versions
+from graphmem.ledger.scopes import StoredScope
+from graphmem.scope import Scope
+from graphmem.values import AuditEntry, Snapshot
+
+SNAPSHOT_ID = r"\d{8}-\d{6}-[0-9a-f]{4}"
+
+
+def take_snapshot(
+    connection: Connection,
+    key: str | None,
+    records: Iterable[tuple[str, Mapping[str, Any]]],
+    id: str,
+    at: float,
+) -> None:
+    """Keep records, each given with its scope's key."""
+    connection.execute(snapshots.insert().values(id=id, at=at, scope_key=key))
+    rows = (
+        {
+            "snapshot_id": id,
+            "scope_key": scope_key,
+            "memory_id": record.get("merged_into") or record.get("id"),
+            "record": json.dumps(record, ensure_ascii=False),
+        }
+        for scope_key, record in records
+    )
+    while some := list(islice(rows, 200)):
+        connection.execute(snapshot_records.insert(), some)
+
+
+def new_snapshot_id() -> str:
+    return time.strftime("%Y%m%d-%H%M%S-", time.gmtime()) + secrets.token_hex(2)
+
+
+def records_of(connection: Connection, snapshot_id: str) -> Iterator[dict[str, Any]]:
+    query = select(*snapshot_records.c["id", "record"]).where(snapshot_records.c.snapshot_id == snapshot_id)
+    last = 0
+    while rows := connection.execute(
+        query.where(snapshot_records.c.id > last).order_by("id").limit(200)
+    ).all():
+        yield from (json.loads(row.record) for row in rows)
+        last = rows[-1].id
+
+
+def list_snapshots(connection: Connection) -> list[Snapshot]:
+    """The latest first."""
+    memories = func.count(snapshot_records.c.memory_id.distinct()).label("memories")
+    query = select(snapshots, memories).outerjoin(snapshot_records).group_by(*snapshots.c)
+    found = []
+    for row in connection.execute(query.order_by(snapshots.c.at.desc())).all():
+        stored = scopes.by_key(connection, row.scope_key) if row.scope_key else None
+        scope = stored.scope if stored else row.scope_key and Scope.of_key(row.scope_key)
+        found.append(Snapshot(row.id, moment(row.at), scope, row.memories))
+    return found
+
+
+def empty_scopes(connection: Connection, covered: Sequence[StoredScope]) -> int:
+    """Delete the scopes' memories, but not their names or privacy policies. Returns how many went."""
+    for stored in covered:
+        _invalidate(connection, stored)
+    return _delete_versions(connection, within(covered))
+
+
+def erase_scope(connection: Connection, scope: Scope) -> int:
+    key = scope.node_set
+    stored = scopes.by_key(connection, key)
+    erased = empty_scopes(connection, [stored]) if stored else 0
+    connection.execute(schema.scopes.delete().where(schema.scopes.c.key == key))
+    connection.execute(snapshot_records.delete().where(snapshot_records.c.scope_key == key))
+    connection.execute(snapshots.delete().where(snapshots.c.scope_key == key))
+    _order_scrub(connection)
+    return erased
+
+
+def erase_memory(connection: Connection, stored: StoredScope, memory_id: str) -> int:
+    """Delete a memory's versions and merged duplicates, and every snapshot's copy of them."""
+    family = or_(versions.c.memory_id == memory_id, versions.c.merged_into == memory_id)
+    rows = connection.execute(select(*versions.c["memory_id", "key", "text"]).where(family)).all()
+    ids, keys, texts = ({row[column] for row in rows} - {None} for column in range(3))
+    # A snapshot may know this memory by an earlier id, if it was saved again after the reset.
+    in_scope = snapshot_records.c.scope_key == stored.scope.node_set
+    doomed = {memory_id, *ids}
+    for row in connection.execute(select(*snapshot_records.c["memory_id", "record"]).where(in_scope)):
+        record = json.loads(row.record)
+        same = record["key"] in keys if record.get("key") else record.get("text") in texts
+        if row.memory_id and (same or record["id"] in ids):
+            doomed.add(row.memory_id)
+    connection.execute(snapshot_records.delete().where(in_scope, snapshot_records.c.memory_id.in_(doomed)))
+    _invalidate(connection, stored)
+    _order_scrub(connection)
+    return _delete_versions(connection, family)
+
+
+def snapshot_owner(connection: Connection, memory_id: str) -> StoredScope | None:
+    """The scope of a memory that only a snapshot still holds."""
+    key = connection.scalar(
+        select(snapshot_records.c.scope_key).where(snapshot_records.c.memory_id == memory_id)
+    )
+    return scopes.by_key(connection, key) if key else None
+
+
+def _delete_versions(connection: Connection, which: ColumnElement[bool]) -> int:
+    memories = connection.execute(
+        select(func.count(versions.c.memory_id.distinct())).where(which)
+    ).scalar_one()
+    connection.execute(versions.delete().where(which))
+    return memories
+
+
+def _invalidate(connection: Connection, stored: StoredScope) -> None:
+    scopes.next_epoch(connection, stored.id)
+    builds.condemn(connection, stored.scope.node_set)
+
+
+def _order_scrub(connection: Connection) -> None:
+    meta.put(connection, "scrub_due", secrets.token_hex(8))
+
+
+def log(
+    connection: Connection, action: str, scope: Scope | None, memories: int, subject: str | None = None
+) -> None:
+    entry = {
+        "action": action,
+        "scope_key": scope and scope.node_set,
+        "memories": memories,
+        "subject": subject,
+    }
+    connection.execute(audit.insert().values(at=time.time(), **entry))
+
+
+def audit_log(connection: Connection) -> list[AuditEntry]:
+    rows = connection.execute(select(audit).order_by(audit.c.at, audit.c.id))
+    return [AuditEntry(moment(row.at), row.action, row.scope_key, row.memories, row.subject) for row in rows]

@@ -1,0 +1,179 @@
+"""Reading memories and their counts from the ledger."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, func, or_, select
+
+from graphmem import inputs
+from graphmem.inputs import When, moment
+from graphmem.ledger.schema import versions
+from graphmem.ledger.scopes import StoredScope
+from graphmem.scope import Scope
+from graphmem.values import KINDS, Failure, Memory, Page, ScopeStatus
+
+T = TypeVar("T")
+BUILDABLE = versions.c.state != "forgotten"
+_BY_SEQ = select(versions).where(versions.c.seq.in_(bindparam("seqs", expanding=True)))
+_UNBUILT = (
+    select(versions.c.scope_id, versions.c.build, func.count())
+    .where(versions.c.build.in_(["pending", "failed"]), BUILDABLE)
+    .group_by(versions.c.build, versions.c.scope_id)
+)
+
+
+def is_current(now: float) -> ColumnElement[bool]:
+    unexpired = or_(versions.c.expires_at.is_(None), versions.c.expires_at > now)
+    return and_(versions.c.state == "current", unexpired)
+
+
+def within(covered: Sequence[StoredScope]) -> ColumnElement[bool]:
+    # Written out as numbers, since a store can have more scopes than a statement can have parameters.
+    ids: Any = bindparam(None, [stored.id for stored in covered], expanding=True, literal_execute=True)
+    return versions.c.scope_id.in_(ids)
+
+
+def batches(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def memory_fields(row: Row[Any], scope: Scope) -> dict[str, Any]:
+    """A row of `versions` as the fields of a `Memory`."""
+    expired = row.state == "current" and row.expires_at is not None and row.expires_at <= time.time()
+    return {
+        "id": row.memory_id,
+        "text": row.text,
+        "scope": scope,
+        "key": row.key,
+        "kind": row.kind,
+        "at": moment(row.at),
+        "recorded_at": moment(row.recorded_at),
+        "thread": row.thread,
+        "speaker": row.speaker,
+        "expires_at": None if row.expires_at is None else moment(row.expires_at),
+        "pinned": row.pinned,
+        "metadata": json.loads(row.metadata),
+        "source": row.source,
+        "state": "expired" if expired else row.state,
+        "closed_at": None if row.closed_at is None else moment(row.closed_at),
+        "build": row.build,
+    }
+
+
+def by_seq(connection: Connection, seqs: Sequence[int]) -> dict[int, Row[Any]]:
+    return {row.seq: row for some in batches(seqs) for row in connection.execute(_BY_SEQ, {"seqs": some})}
+
+
+def family(connection: Connection, memory_id: str) -> Sequence[Row[Any]]:
+    """A memory's versions and those of the duplicates merged into it, oldest first."""
+    related = or_(versions.c.memory_id == memory_id, versions.c.merged_into == memory_id)
+    return connection.execute(select(versions).where(related).order_by(versions.c.at, versions.c.seq)).all()
+
+
+def unbuilt(connection: Connection, covered: Iterable[StoredScope]) -> Counter[str]:
+    """How many versions are "pending" and how many "failed"."""
+    ids = {stored.id for stored in covered}
+    counts: Counter[str] = Counter()
+    for scope_id, build, number in connection.execute(_UNBUILT):
+        counts[build] += number if scope_id in ids else 0
+    return counts
+
+
+def statuses(connection: Connection, covered: Sequence[StoredScope]) -> list[ScopeStatus]:
+    ready = (
+        select(versions.c.scope_id, versions.c.build, func.count())
+        .where(within(covered), versions.c.build == "ready", is_current(time.time()))
+        .group_by(versions.c.build, versions.c.scope_id)
+    )
+    counts = Counter(
+        {(id, build): n for query in (ready, _UNBUILT) for id, build, n in connection.execute(query)}
+    )
+    return [
+        ScopeStatus(stored.scope, *(counts[stored.id, build] for build in ("ready", "pending", "failed")))
+        for stored in covered
+    ]
+
+
+def failures(connection: Connection, covered: Sequence[StoredScope]) -> list[Failure]:
+    names = {stored.id: stored.scope for stored in covered}
+    rows = connection.execute(
+        select(versions.c.memory_id, versions.c.key, versions.c.scope_id, versions.c.error)
+        .where(versions.c.build == "failed", BUILDABLE, within(covered))
+        .order_by(versions.c.seq)
+    )
+    return [Failure(row.memory_id, row.key, names[row.scope_id], row.error) for row in rows]
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which current memories to list."""
+
+    kinds: frozenset[str] | None = None
+    since: float | None = None
+    until: float | None = None
+    metadata: Mapping[str, Any] | None = None
+    key: str | None = None
+    key_prefix: str | None = None
+    pinned: bool | None = None
+    built: bool = False
+
+    @classmethod
+    def checked(
+        cls,
+        kind: str | Iterable[str] | None,
+        since: When | None,
+        until: When | None,
+        metadata: Mapping[str, Any] | None,
+        key: str | None,
+        key_prefix: str | None,
+    ) -> Filter:
+        return cls(
+            inputs.choices(kind, "kind", KINDS),
+            None if since is None else inputs.timestamp(since, "since"),
+            None if until is None else inputs.timestamp(until, "until", end_of_day=True),
+            None if metadata is None else inputs.metadata(metadata),
+            None if key is None else inputs.label(key, "The key"),
+            inputs.label(key_prefix, "key_prefix") if key_prefix else None,
+        )
+
+    def conditions(self) -> Iterator[ColumnElement[bool]]:
+        yield is_current(time.time())
+        if self.kinds is not None:
+            yield versions.c.kind.in_(self.kinds)
+        if self.since is not None:
+            yield versions.c.at >= self.since
+        if self.until is not None:
+            yield versions.c.at <= self.until
+        if self.key is not None:
+            yield versions.c.key == self.key
+        if self.key_prefix:
+            yield func.substr(versions.c.key, 1, len(self.key_prefix)) == self.key_prefix
+        if self.pinned is not None:
+            yield versions.c.pinned.is_(self.pinned)
+        if self.built:
+            yield versions.c.build == "ready"
+
+
+def page(
+    connection: Connection, covered: Sequence[StoredScope], only: Filter, limit: int, offset: int
+) -> Page:
+    """Current memories, the latest first."""
+    conditions = [within(covered), *only.conditions()]
+    matching = select(versions.c.seq).where(*conditions).order_by(versions.c.at.desc(), versions.c.seq.desc())
+    if wanted := only.metadata:
+        rows = connection.execute(matching.add_columns(versions.c.metadata))
+        seqs = [row.seq for row in rows if wanted.items() <= json.loads(row.metadata).items()]
+        total, seqs = len(seqs), seqs[offset : offset + limit]
+    else:
+        total = connection.execute(select(func.count()).select_from(versions).where(*conditions)).scalar_one()
+        seqs = list(connection.scalars(matching.limit(min(limit, total)).offset(min(offset, total))))
+    names = {stored.id: stored.scope for stored in covered}
+    found = by_seq(connection, seqs)
+    memories = [Memory(**memory_fields(found[seq], names[found[seq].scope_id])) for seq in seqs]
+    return Page(memories, total=total, next_offset=offset + limit if offset + limit < total else None)

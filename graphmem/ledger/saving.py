@@ -1,0 +1,157 @@
+"""Writing memories: new ones, corrections, forgetting and merging. A version's text never changes."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import secrets
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, or_, select
+
+from graphmem.inputs import Draft
+from graphmem.ledger import scopes
+from graphmem.ledger.reading import memory_fields
+from graphmem.ledger.schema import versions
+from graphmem.ledger.scopes import StoredScope
+from graphmem.values import Saved
+
+ID_PATTERN = r"m_[0-9a-f]{16}"
+_IN_SCOPE = select(versions).where(versions.c.scope_id == bindparam("scope"))
+_BY_KEY = _IN_SCOPE.where(versions.c.key == bindparam("key"))
+_BY_CONTENT = _IN_SCOPE.where(versions.c.fingerprint == bindparam("content"), versions.c.state == "current")
+_INSERT = versions.insert().returning(versions)
+
+
+def fingerprint(draft: Draft) -> str:
+    """Equal for two drafts that are the same memory."""
+    identity = json.dumps([draft.text, draft.key, draft.thread, draft.speaker, draft.at])
+    return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+
+class Writer:
+    """Changes to one scope within one transaction."""
+
+    def __init__(self, connection: Connection, stored: StoredScope) -> None:
+        self.connection = connection
+        self.stored = stored
+        self._now = time.time()
+
+    @cached_property
+    def revision(self) -> int:
+        return scopes.next_revision(self.connection, self.stored.id)
+
+    def save(self, draft: Draft) -> Saved:
+        return self._save(draft, self.same_memory(draft))
+
+    def same_memory(self, draft: Draft) -> Sequence[Row[Any]]:
+        """The versions under the draft's key, or for a keyless draft the current one with its content."""
+        lookup = {"scope": self.stored.id, "key": draft.key, "content": fingerprint(draft)}
+        return self.connection.execute(_BY_CONTENT if draft.key is None else _BY_KEY, lookup).all()
+
+    def correct(self, history: Sequence[Row[Any]], current: Row[Any], draft: Draft) -> Saved:
+        """Save a new version that keeps whatever the draft does not mention."""
+        kept: dict[str, Any] = {name: getattr(current, name) for name in ("thread", "speaker", "source")}
+        kept["metadata"] = json.loads(current.metadata)
+        if (current.expires_at or 0) > self._now:
+            kept["ttl"] = current.expires_at - self._now
+        if current.dated and draft.text == current.text:
+            kept["at"] = current.at
+        kept = {name: value for name, value in kept.items() if getattr(draft, name) is None}
+        return self._save(replace(draft, key=current.key, origin=current.origin, **kept), history)
+
+    def _save(self, draft: Draft, history: Sequence[Row[Any]]) -> Saved:
+        content = fingerprint(draft)
+        current = next((row for row in history if row.state == "current"), None)
+        if current and current.fingerprint == content and not self._expired(current):
+            return self._amend(current, draft)
+        if current and draft.at is not None and draft.at < current.at:
+            for row in history:
+                if row.state == "superseded" and row.fingerprint == content:
+                    return self._saved(row, draft, "unchanged")
+        values = {
+            "uid": secrets.token_hex(16),
+            "memory_id": history[0].memory_id if history else f"m_{secrets.token_hex(8)}",
+            "scope_id": self.stored.id,
+            "revision": self.revision,
+            "state": "current",
+            "build": "pending",
+            "fingerprint": content,
+            "text": draft.text,
+            "key": draft.key,
+            "thread": draft.thread,
+            "speaker": draft.speaker,
+            # An undated correction is the latest word, even if the last version was dated in the future.
+            "at": max(self._now, current.at if current else 0) if draft.at is None else draft.at,
+            "dated": draft.at is not None,
+            "recorded_at": self._now,
+            "kind": current.kind if current else "semantic",
+            "pinned": current.pinned if current else False,
+            "metadata": "{}",
+        }
+        row = self.connection.execute(_INSERT, values | self._attributes(draft)).one()
+        if current:
+            self.put_in_order(row.memory_id)
+            row = self._fetch(row.seq)
+        return self._saved(row, draft, "updated" if current else "added")
+
+    def _amend(self, current: Row[Any], draft: Draft) -> Saved:
+        """The same memory again: take up any new attributes, with no new version and no build."""
+        changes = {k: value for k, value in self._attributes(draft).items() if getattr(current, k) != value}
+        if not changes:
+            return self._saved(current, draft, "unchanged")
+        self._update(versions.c.seq == current.seq, **changes)
+        if "kind" in changes:
+            scopes.next_epoch(self.connection, self.stored.id)
+        moved_only = changes.keys() <= {"source", "origin"}
+        return self._saved(self._fetch(current.seq), draft, "unchanged" if moved_only else "updated")
+
+    def _attributes(self, draft: Draft) -> dict[str, Any]:
+        given = {
+            "kind": draft.kind,
+            "pinned": draft.pinned,
+            "source": draft.source,
+            "origin": draft.origin,
+            "expires_at": None if draft.ttl is None else self._now + draft.ttl,
+            "metadata": None if draft.metadata is None else json.dumps(draft.metadata, ensure_ascii=False),
+        }
+        return {name: value for name, value in given.items() if value is not None}
+
+    def put_in_order(self, memory_id: str) -> None:
+        """The version with the latest `at` is current, and each other closes where the next begins."""
+        rows = self.connection.execute(
+            select(versions.c.seq, versions.c.at, versions.c.state, versions.c.closed_at)
+            .where(versions.c.memory_id == memory_id, versions.c.state.in_(["current", "superseded"]))
+            .order_by(versions.c.at, versions.c.seq)
+        ).all()
+        for row, following in zip(rows, [*rows[1:], None], strict=False):
+            state, closed_at = ("superseded", following.at) if following else ("current", None)
+            if (row.state, row.closed_at) != (state, closed_at):
+                self._update(versions.c.seq == row.seq, state=state, closed_at=closed_at)
+
+    def forget(self, memory_ids: Iterable[str]) -> None:
+        for memory_id in memory_ids:
+            family = or_(versions.c.memory_id == memory_id, versions.c.merged_into == memory_id)
+            self._update(family, state="forgotten", closed_at=func.coalesce(versions.c.closed_at, self._now))
+
+    def merge(self, keeper: str, duplicate: str) -> None:
+        """Close a duplicate. It stays in the keeper's history, and is forgotten and erased with it."""
+        family = or_(versions.c.memory_id == duplicate, versions.c.merged_into == duplicate)
+        self._update(family, merged_into=keeper)
+        self._update(family & (versions.c.state == "current"), state="merged", closed_at=self._now)
+
+    def _update(self, which: ColumnElement[bool], **values: Any) -> None:
+        self.connection.execute(versions.update().where(which).values(revision=self.revision, **values))
+
+    def _fetch(self, seq: int) -> Row[Any]:
+        return self.connection.execute(select(versions).where(versions.c.seq == seq)).one()
+
+    def _expired(self, row: Row[Any]) -> bool:
+        return row.expires_at is not None and row.expires_at <= self._now
+
+    def _saved(self, row: Row[Any], draft: Draft, outcome: str) -> Saved:
+        return Saved(**memory_fields(row, self.stored.scope), outcome=outcome, redacted=draft.redacted)

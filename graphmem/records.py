@@ -1,0 +1,233 @@
+"""The ledger as JSON records: the one format of exports, snapshots and backups.
+
+A `{"type": "scope"}` record comes before the `{"type": "memory"}` records of that scope, one for each
+version. Snapshots and backups add each version's `index`, so that restoring needs no model.
+"""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import re
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from sqlalchemy import Connection, Row, select
+
+from graphmem import inputs, privacy
+from graphmem.engine.values import Chunk
+from graphmem.errors import InvalidInputError
+from graphmem.graph import Extraction
+from graphmem.ledger import meta, parts, reading, scopes
+from graphmem.ledger.saving import ID_PATTERN, Writer, fingerprint
+from graphmem.ledger.schema import versions
+from graphmem.ledger.scopes import ScopeLike, StoredScope
+from graphmem.scope import Scope
+
+Record: TypeAlias = dict[str, Any]
+FORMAT = 1
+_TIMES = ("at", "recorded_at", "closed_at", "expires_at")
+_CONTENT = ("text", "key", "kind", "thread", "speaker", "pinned", "source")
+_STATES = ("current", "superseded", "merged", "forgotten")
+
+
+def dump(connection: Connection, covered: Sequence[StoredScope], *, index: bool = False) -> Iterator[Record]:
+    embedder = meta.get(connection, "embedder")
+    for stored in covered:
+        yield {"type": "scope", "format": FORMAT, "scope": stored.scope.to_json(), "privacy": stored.privacy}
+        in_order = select(versions.c.seq).where(versions.c.scope_id == stored.id).order_by(versions.c.seq)
+        for seqs in reading.batches(connection.scalars(in_order).all(), 100):
+            rows = reading.by_seq(connection, seqs)
+            chunks = parts.chunks_of(connection, seqs) if index else {}
+            for seq in seqs:
+                record = _memory_record(rows[seq], stored.scope)
+                if seq in chunks:
+                    record["index"] = {"embedder": embedder, "parts": [_part_record(c) for c in chunks[seq]]}
+                yield record
+
+
+def _memory_record(row: Row[Any], scope: Scope) -> Record:
+    times = {name: getattr(row, name) for name in _TIMES}
+    return {
+        "type": "memory",
+        "scope": scope.to_json(),
+        "id": row.memory_id,
+        "version": row.uid,
+        **{name: getattr(row, name) for name in (*_CONTENT, "origin", "dated", "state", "merged_into")},
+        **{name: None if at is None else inputs.moment(at).isoformat() for name, at in times.items()},
+        "metadata": json.loads(row.metadata),
+    }
+
+
+def _part_record(chunk: Chunk) -> Record:
+    vector = base64.b64encode(parts.to_bytes(chunk.vector)).decode()
+    return {"text": chunk.text, "graph": chunk.graph.to_json(), "vector": vector}
+
+
+def scope_of(record: Mapping[str, Any]) -> Scope:
+    fields = record["scope"]
+    private = inputs.flag(fields["private"], "private")
+    return Scope(fields["name"], private=private, tenant=fields["tenant"], app=fields["app"], exact=private)
+
+
+@dataclass
+class Loaded:
+    """How many versions were added, and how many the store already had."""
+
+    added: int = 0
+    unchanged: int = 0
+    redacted: set[str] = field(default_factory=set)
+    memory_ids: set[str] = field(default_factory=set)
+    """The memories that gained a version."""
+
+
+def load(
+    connection: Connection,
+    records: Iterable[Mapping[str, Any]],
+    *,
+    into: ScopeLike | None = None,
+    embedder: str | None = None,
+) -> Loaded:
+    """Add the versions that the store lacks, and discard nothing. Needs a store-wide write.
+
+    Records from a snapshot or backup come with the `embedder` in use: they keep their index and are
+    not screened a second time.
+    """
+    loader = _Loader(connection, into, embedder)
+    for number, record in enumerate(records, 1):
+        try:
+            loader.load(record)
+        except InvalidInputError as error:
+            raise type(error)(f"Record {number}: {error} Nothing was stored.") from None
+        except (KeyError, TypeError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else "a field has the wrong type"
+            raise InvalidInputError(
+                f"Record {number} is not as graphmem writes it: {cause}. Export again. Nothing was stored."
+            ) from None
+    loader.finish()
+    return loader.result
+
+
+class _Loader:
+    def __init__(self, connection: Connection, into: ScopeLike | None, embedder: str | None) -> None:
+        self._connection = connection
+        self._into = into
+        self._embedder = embedder
+        self._writers: dict[Scope, Writer] = {}
+        self._ids: dict[tuple[int, str], str] = {}
+        self._merges: list[tuple[int, int, str]] = []
+        self._to_order: dict[str, Writer] = {}
+        self.result = Loaded()
+
+    def load(self, record: Mapping[str, Any]) -> None:
+        if record.get("format", FORMAT) > FORMAT:
+            raise InvalidInputError("It was written by a newer graphmem. Upgrade graphmem to read it.")
+        kind = inputs.choice(record["type"], "type", ("scope", "memory"))
+        writer = self._writer(record)
+        if kind == "memory":
+            self._load_version(writer, record)
+
+    def finish(self) -> None:
+        for seq, scope_id, keeper in self._merges:
+            row = versions.update().where(versions.c.seq == seq)
+            self._connection.execute(row.values(merged_into=self._ids.get((scope_id, keeper))))
+        for memory_id, writer in self._to_order.items():
+            writer.put_in_order(memory_id)
+
+    def _writer(self, record: Mapping[str, Any]) -> Writer:
+        target = scope_of(record) if self._into is None else self._into
+        scope = scopes.named(target)
+        if scope not in self._writers:
+            is_new = scopes.find(self._connection, target) is None
+            stored = scopes.to_write(self._connection, target)
+            if is_new and self._into is None and record.get("privacy"):
+                privacy.policy_for(scope.private, record["privacy"])
+                scopes.set_privacy(self._connection, stored.id, record["privacy"])
+                stored = scopes.to_write(self._connection, target)
+            self._writers[scope] = Writer(self._connection, stored)
+        return self._writers[scope]
+
+    def _load_version(self, writer: Writer, record: Mapping[str, Any]) -> None:
+        stored, uid = writer.stored, inputs.label(record["version"], "version")
+        present = select(versions.c.memory_id).where(versions.c.scope_id == stored.id, versions.c.uid == uid)
+        if memory_id := self._connection.scalar(present):
+            self._ids[stored.id, record["id"]] = memory_id
+            self.result.unchanged += 1
+            return
+        draft = self._draft(stored, record)
+        memory_id = self._memory_id(writer, record, draft)
+        chunks = self._chunks(record)
+        times = {name: record[name] for name in _TIMES}
+        values = {
+            **{name: getattr(draft, name) for name in _CONTENT},
+            **{name: None if at is None else inputs.timestamp(at, name) for name, at in times.items()},
+            "uid": uid,
+            "memory_id": memory_id,
+            "scope_id": stored.id,
+            "revision": writer.revision,
+            "state": inputs.choice(record["state"], "state", _STATES),
+            "build": "ready" if chunks and len(chunks[0].vector) else "pending",
+            "fingerprint": fingerprint(draft),
+            "dated": draft.at is not None,
+            "origin": record["origin"] and inputs.text(record["origin"], "origin"),
+            "metadata": json.dumps(draft.metadata or {}, ensure_ascii=False),
+        }
+        for required in ("at", "recorded_at", "kind", "pinned"):
+            if values[required] is None:
+                raise KeyError(required)
+        seq = self._connection.execute(versions.insert().returning(versions.c.seq), values).scalar_one()
+        if chunks:
+            parts.store(self._connection, {seq: chunks})
+        if record["merged_into"]:
+            self._merges.append((seq, stored.id, record["merged_into"]))
+        self.result.added += 1
+        self.result.redacted.update(draft.redacted)
+        self.result.memory_ids.add(memory_id)
+
+    def _draft(self, stored: StoredScope, record: Mapping[str, Any]) -> inputs.Draft:
+        row = {name: record[name] for name in (*_CONTENT, "metadata")}
+        if self._embedder is not None:
+            return inputs.Draft(**row, at=inputs.timestamp(record["at"], "at") if record["dated"] else None)
+        row["at"] = record["at"] if record["dated"] else None
+        return inputs.draft(row, stored.scope, privacy.policy_for(stored.scope.private, stored.privacy))
+
+    def _memory_id(self, writer: Writer, record: Mapping[str, Any], draft: inputs.Draft) -> str:
+        """The record's own id, unless the scope has this memory under another or another scope has the id."""
+        scope_id, memory_id = writer.stored.id, record["id"]
+        if not re.fullmatch(ID_PATTERN, memory_id):
+            raise InvalidInputError("Its id is not one that graphmem made.")
+        if (scope_id, memory_id) in self._ids:
+            return self._ids[scope_id, memory_id]
+        owner = select(versions.c.scope_id).where(versions.c.memory_id == memory_id).limit(1)
+        owner_id = self._connection.scalar(owner)
+        if owner_id not in (None, scope_id):
+            digest = hashlib.sha256(f"{writer.stored.scope.node_set} {memory_id}".encode()).hexdigest()
+            memory_id = f"m_{digest[:16]}"
+        may_join = owner_id != scope_id and (draft.key is not None or record["state"] == "current")
+        same = writer.same_memory(draft) if may_join else []
+        if same and (draft.key is not None or same[0].memory_id not in self.result.memory_ids):
+            memory_id = same[0].memory_id
+        if same or owner_id is not None:
+            self._to_order[memory_id] = writer
+        self._ids[scope_id, record["id"]] = memory_id
+        return str(memory_id)
+
+    def _chunks(self, record: Mapping[str, Any]) -> list[Chunk]:
+        if self._embedder is None or "index" not in record:
+            return []
+        usable = record["index"]["embedder"] == self._embedder
+        chunks = [
+            Chunk(
+                uuid.uuid4(),
+                part["text"],
+                parts.to_vector(base64.b64decode(part["vector"]) if usable else None),
+                Extraction.from_json(part["graph"]),
+            )
+            for part in record["index"]["parts"]
+        ]
+        if len(chunks[0].vector) and not meta.check_embedder(self._connection, self._embedder):
+            meta.set_embedder(self._connection, self._embedder, len(chunks[0].vector))
+        return chunks

@@ -1,0 +1,45 @@
+"""The store's folder: graphmem writes only into an empty folder or one that it marked as its own."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from graphmem.errors import ConfigurationError, StorageError
+
+MARKER = "graphmem.store"
+_CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep"}
+
+
+def is_store(root: Path) -> bool:
+    """Whether a store is there already. Raises if something else is."""
+    try:
+        names = {entry.name for entry in root.iterdir()} - _CLUTTER
+    except FileNotFoundError:
+        return False
+    except NotADirectoryError:
+        raise ConfigurationError(f"The root {root} is a file or lies under one. Name a folder.") from None
+    except OSError as error:
+        raise _unusable(root, error) from error
+    if names and not (root / MARKER).exists():
+        raise ConfigurationError(
+            f"The root {root} holds other files and is not a graphmem store. "
+            f"Name an empty or new folder, such as {root / 'memory'}."
+        )
+    return bool(names)
+
+
+def claim(root: Path) -> None:
+    """Make the root a store, readable by its owner alone, unless it is one."""
+    if not is_store(root):
+        try:
+            root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (root / MARKER).touch()
+        except OSError as error:
+            raise _unusable(root, error) from error
+
+
+def _unusable(root: Path, error: OSError) -> StorageError:
+    return StorageError(
+        f"Cannot write to the root {root}: {error.strerror}. "
+        "Fix its permissions or free some space, or choose another root."
+    )

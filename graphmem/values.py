@@ -1,0 +1,205 @@
+"""What graphmem's calls return."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from graphmem.scope import Scope
+
+KINDS = ("semantic", "episodic", "procedural")
+OnPending: TypeAlias = Literal["build", "raise", "stale"]
+
+
+class Displayed:
+    """Shows as a table in Jupyter."""
+
+    def _repr_html_(self) -> str:
+        from graphmem.display import as_html
+
+        return as_html(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory:
+    """One version of a memory. `id` is the same for all its versions."""
+
+    id: str
+    text: str
+    scope: Scope
+    key: str | None
+    kind: str
+    at: datetime
+    recorded_at: datetime
+    thread: str | None
+    speaker: str | None
+    expires_at: datetime | None
+    pinned: bool
+    metadata: Mapping[str, Any] = field(hash=False)
+    source: str | None
+    state: str
+    """current, superseded, expired, merged or forgotten."""
+    closed_at: datetime | None
+    """When this version stopped being current."""
+    build: str
+    """pending, ready or failed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Saved(Memory):
+    """A memory, with what saving it did."""
+
+    outcome: str
+    """added, updated or unchanged."""
+    redacted: tuple[str, ...] = ()
+    """The categories that the privacy screen removed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(Memory):
+    """A memory that a search found."""
+
+    score: float
+    via: tuple[str, ...]
+    """Why it was found."""
+    path: tuple[str, ...] = ()
+    """The entities along which the graph reached it."""
+    excerpt: str
+    """The part that matched: all of a short memory."""
+    relevant: bool = True
+    """False when it is merely the least bad."""
+
+
+class Hits(list[Hit], Displayed):
+    """Hits, best first. `pending` and `failed` count the memories that the search could not see."""
+
+    def __init__(self, hits: Iterable[Hit] = (), *, pending: int = 0, failed: int = 0) -> None:
+        super().__init__(hits)
+        self.pending = pending
+        self.failed = failed
+
+
+class Page(list[Memory], Displayed):
+    """One page of memories. `next_offset` is None on the last."""
+
+    def __init__(self, memories: Iterable[Memory], *, total: int, next_offset: int | None) -> None:
+        super().__init__(memories)
+        self.total = total
+        self.next_offset = next_offset
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Tokens that hosted models reported."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    embedding_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Reply(Displayed):
+    """Prompt-ready `context`, the `hits` in it, and an `answer` when an LLM is configured."""
+
+    context: str
+    hits: Hits
+    answer: str | None = None
+    usage: Usage = Usage()
+
+    @property
+    def sources(self) -> Hits:
+        return self.hits
+
+    @property
+    def pending(self) -> int:
+        return self.hits.pending
+
+    @property
+    def failed(self) -> int:
+        return self.hits.failed
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A memory that did not build, and why."""
+
+    id: str
+    key: str | None
+    scope: Scope
+    cause: str
+
+    def __str__(self) -> str:
+        name = f"{self.id} (key {self.key!r})" if self.key else self.id
+        return f"{name}: {self.cause}"
+
+
+@dataclass(frozen=True)
+class ScopeStatus:
+    scope: Scope
+    ready: int
+    pending: int
+    failed: int
+
+
+@dataclass(frozen=True)
+class Status(Displayed):
+    """How many current memories are searchable, and how many versions await a build or failed one."""
+
+    root: Path
+    ready: int
+    pending: int
+    failed: int
+    scopes: tuple[ScopeStatus, ...]
+    failures: tuple[Failure, ...]
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    total: int
+
+
+@dataclass(frozen=True)
+class BuildReport:
+    built: int
+    usage: Usage = Usage()
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What a reset removed. `scope` is None when it was the whole store."""
+
+    id: str
+    at: datetime
+    scope: Scope | None
+    memories: int
+
+
+@dataclass(frozen=True)
+class AuditEntry:
+    """A reset, restore or erasure. It holds no content, and names a user only by their scope's key."""
+
+    at: datetime
+    action: str
+    scope: str | None
+    memories: int
+    subject: str | None
+    """The snapshot's id, or the erased memory's."""
+
+
+def to_json(value: Any) -> Any:
+    """Any of these values as plain JSON data."""
+    if isinstance(value, Scope | Path):
+        return str(value)
+    if isinstance(value, datetime):
+        return value.isoformat()
+    if is_dataclass(value):
+        return {entry.name: to_json(getattr(value, entry.name)) for entry in fields(value)}
+    if isinstance(value, Mapping):
+        return {name: to_json(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_json(item) for item in value]
+    return value
