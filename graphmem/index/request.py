@@ -1,0 +1,41 @@
+"""One search, checked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from graphmem import inputs
+from graphmem.ledger.scopes import Scopes, listed
+from graphmem.recall.ranking import STAGES
+from graphmem.scope import Scope
+from graphmem.values import KINDS
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str
+    scopes: list[Scope] | None
+    limit: int
+    as_of: float | None = None
+    kinds: frozenset[str] | None = None
+    without: frozenset[str] = frozenset()
+
+    @classmethod
+    def checked(
+        cls,
+        query: str,
+        scopes: Scopes,
+        limit: int,
+        as_of: inputs.When | None = None,
+        kind: str | Iterable[str] | None = None,
+        without: str | Iterable[str] = (),
+    ) -> Request:
+        return cls(
+            inputs.query(query),
+            listed(scopes),
+            inputs.count(limit, "limit"),
+            None if as_of is None else inputs.timestamp(as_of, "as_of", end_of_day=True),
+            inputs.choices(kind, "kind", KINDS),
+            inputs.choices(without, "A stage", STAGES) or frozenset(),
+        )

@@ -1,0 +1,100 @@
+"""Some scopes' index in memory, kept in step with the ledger."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, Row, select
+
+from graphmem.index.request import Request
+from graphmem.ledger.parts import to_graph, to_vector
+from graphmem.ledger.reading import batches
+from graphmem.ledger.schema import parts, versions
+from graphmem.ledger.scopes import StoredScope
+from graphmem.recall.corpus import Corpus, Part
+from graphmem.values import KINDS
+
+PARTS = select(parts, *versions.c["scope_id", "at", "kind", "thread", "speaker"]).join(versions)
+"""The columns that `to_part` reads."""
+
+
+def to_part(row: Row[Any]) -> Part:
+    return Part(
+        id=row.id,
+        version=row.seq,
+        scope=row.scope_id,
+        text=row.text,
+        terms=row.terms.split(),
+        vector=to_vector(row.vector),
+        graph=to_graph(row),
+        at=row.at,
+        kind=row.kind,
+        thread=row.thread,
+        speaker=row.speaker,
+    )
+
+
+class View:
+    """The corpus only grows. What is retired stays in it, and is masked for each search."""
+
+    def __init__(self, covered: Sequence[StoredScope]) -> None:
+        self.corpus = Corpus()
+        self._epochs = {stored.id: stored.epoch for stored in covered}
+        self._revisions = dict.fromkeys(self._epochs, -1)
+        self._rows: dict[int, range] = {}
+        # For each row of the corpus. `_closed` is infinite while current, and negative so once forgotten.
+        self._at, self._closed, self._expires, self._kind = array("d"), array("d"), array("d"), array("b")
+
+    def can_reach(self, covered: Sequence[StoredScope]) -> bool:
+        """Whether catching up leads to this state of the ledger."""
+        return all(s.epoch == self._epochs[s.id] and s.revision >= self._revisions[s.id] for s in covered)
+
+    def catch_up(self, connection: Connection, covered: Sequence[StoredScope]) -> None:
+        for stored in covered:
+            if stored.revision > self._revisions[stored.id]:
+                changed = select(*versions.c["seq", "state", "closed_at", "expires_at"]).where(
+                    versions.c.scope_id == stored.id,
+                    versions.c.revision > self._revisions[stored.id],
+                    # Not `build = 'ready'`, which would lure SQLite to the index that scans the scope.
+                    versions.c.build.not_in(["pending", "failed"]),
+                )
+                for some in batches(sorted(connection.execute(changed).all()), 2000):
+                    self._load(connection, [row.seq for row in some if row.seq not in self._rows])
+                    for row in some:
+                        self._mark(row)
+                self._revisions[stored.id] = stored.revision
+
+    def visible(self, request: Request, now: float) -> NDArray[np.bool_]:
+        closed, expires = np.array(self._closed), np.array(self._expires)
+        if request.as_of is None:
+            mask = (closed == math.inf) & (expires > now)
+        else:
+            mask = (np.array(self._at) <= request.as_of) & (np.minimum(closed, expires) > request.as_of)
+        if request.kinds is not None:
+            mask &= np.isin(np.array(self._kind), [KINDS.index(kind) for kind in request.kinds])
+        return np.asarray(mask)
+
+    def _load(self, connection: Connection, seqs: Sequence[int]) -> None:
+        if not seqs:
+            return
+        rows = connection.execute(PARTS.where(parts.c.seq.in_(seqs)).order_by(parts.c.seq, parts.c.id))
+        new = [to_part(row) for row in rows]
+        for number, part in enumerate(new, len(self.corpus)):
+            first = self._rows[part.version].start if part.version in self._rows else number
+            self._rows[part.version] = range(first, number + 1)
+            self._at.append(part.at)
+            self._kind.append(KINDS.index(part.kind))
+            self._closed.append(-math.inf)
+            self._expires.append(math.inf)
+        self.corpus.add(new)
+
+    def _mark(self, row: Row[Any]) -> None:
+        closed = {"current": math.inf, "forgotten": -math.inf}.get(row.state, row.closed_at)
+        for number in self._rows[row.seq]:
+            self._closed[number] = -math.inf if closed is None else closed
+            self._expires[number] = math.inf if row.expires_at is None else row.expires_at

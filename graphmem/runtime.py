@@ -1,0 +1,59 @@
+"""What one `GraphMemory` holds open: the ledger, the index's cache, the builder and a few threads."""
+
+from __future__ import annotations
+
+import asyncio
+import functools
+import os
+import threading
+import weakref
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Concatenate, ParamSpec, TypeVar
+
+from graphmem.builder.client import BuilderClient
+from graphmem.index import Index
+from graphmem.settings import Settings
+from graphmem.store import Store
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Runtime:
+    """Everything opens on first use, and again after `close`. None of it belongs to an event loop."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.builder = BuilderClient(settings)
+        weakref.finalize(self, self.builder.stop)
+        self._start_empty()
+
+    def _start_empty(self) -> None:
+        self.index = Index(self.settings)
+        self._opening = threading.Lock()
+        self._store: Store | None = None
+        self._threads = ThreadPoolExecutor(4, thread_name_prefix="graphmem")
+        self._owner = os.getpid()
+
+    async def call(self, work: Callable[Concatenate[Store, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run blocking work on the store, off the caller's event loop."""
+        if self._owner != os.getpid():  # Threads and connections do not survive a fork.
+            self._start_empty()
+        return await self.in_thread(lambda: work(self._open(), *args, **kwargs))
+
+    async def in_thread(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await asyncio.wrap_future(self._threads.submit(functools.partial(work, *args, **kwargs)))
+
+    def _open(self) -> Store:
+        with self._opening:
+            self._store = self._store or Store(self.settings)
+            return self._store
+
+    def close(self) -> None:
+        self.builder.stop()
+        threads, store, ours = self._threads, self._store, self._owner == os.getpid()
+        self._start_empty()
+        threads.shutdown(wait=False)
+        if store and ours:
+            store.close()
