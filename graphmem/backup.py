@@ -1,0 +1,127 @@
+"""A whole store as one archive: a zip of JSON Lines, the same from SQLite and PostgreSQL."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+from sqlalchemy import Connection, select
+
+from graphmem import records, reset
+from graphmem.errors import InvalidInputError, StorageError
+from graphmem.ledger import deleting, scopes
+from graphmem.ledger.schema import audit, snapshots
+from graphmem.store import Store
+from graphmem.values import Snapshot
+
+_MANIFEST = "graphmem-backup.jsonl"
+_AUDIT_FIELDS = ("at", "action", "scope_key", "memories", "subject")
+
+
+def backup(store: Store, target: str | os.PathLike[str]) -> str:
+    """Write the archive, whole or not at all. Returns where it is."""
+    path = Path(target).expanduser().resolve()
+    if path.is_relative_to(store.settings.root):
+        raise InvalidInputError("Put the backup outside the root: erase could not reach a copy inside it.")
+    if path.exists() and not _is_backup(path):
+        raise InvalidInputError(f"{path} exists and is not a graphmem backup. Choose another file name.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".graphmem-") as folder:
+            draft = Path(folder, "backup")
+            draft.touch(mode=0o600)
+            with draft.open("wb") as file:
+                write_archive(store, file)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write the backup {path}: {error.strerror}. Choose another place."
+        ) from error
+    return str(path)
+
+
+def restore(store: Store, source: Snapshot | str | os.PathLike[str] | None) -> int:
+    """Restore a snapshot, given as itself or by its id, or else the backup at this path."""
+    if source is None or isinstance(source, Snapshot):
+        return reset.restore(store, source.id if source else None)
+    if not isinstance(source, str | os.PathLike):
+        raise InvalidInputError(f"restore takes a snapshot or a backup's path, not {type(source).__name__}.")
+    if isinstance(source, str) and re.fullmatch(deleting.SNAPSHOT_ID, source):
+        return reset.restore(store, source)
+    path = Path(source).expanduser()
+    try:
+        with path.open("rb") as file:
+            return read_archive(store, file)
+    except OSError as error:
+        raise InvalidInputError(
+            f"Cannot read the backup {path}: {error.strerror}. Check the path or the snapshot's id."
+        ) from error
+
+
+def write_archive(store: Store, file: IO[bytes]) -> None:
+    with store.database.read() as connection, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+
+        def write(name: str, lines: Iterable[Mapping[str, Any]]) -> None:
+            with archive.open(name, "w", force_zip64=True) as member:
+                for line in lines:
+                    member.write(json.dumps(dict(line), ensure_ascii=False).encode() + b"\n")
+
+        kept = [row._asdict() for row in connection.execute(select(snapshots))]
+        log = connection.execute(select(*audit.c[_AUDIT_FIELDS]).order_by(audit.c.id))
+        write(_MANIFEST, [{"format": records.FORMAT, "snapshots": kept, "audit": [r._asdict() for r in log]}])
+        write("records.jsonl", records.dump(connection, scopes.every(connection), index=True))
+        for snapshot in kept:
+            write(f"snapshots/{snapshot['id']}.jsonl", deleting.records_of(connection, snapshot["id"]))
+
+
+def read_archive(store: Store, file: IO[bytes]) -> int:
+    """Add what the store lacks, in one transaction. Returns how many memories that was."""
+    try:
+        with zipfile.ZipFile(file) as archive, store.database.write() as connection:
+            manifest = next(_lines(archive, _MANIFEST))
+            if manifest["format"] > records.FORMAT:
+                raise InvalidInputError("This backup was written by a newer graphmem. Upgrade to restore it.")
+            lines = _lines(archive, "records.jsonl")
+            restored = len(records.load(connection, lines, embedder=store.settings.embedder_name).memory_ids)
+            _read_history(connection, archive, manifest)
+            deleting.log(connection, "restore", None, restored, "backup")
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, json.JSONDecodeError) as error:
+        raise InvalidInputError(
+            f"This is not a graphmem backup, or it is damaged ({type(error).__name__}). "
+            "Nothing was restored. For an export, use `graphmem import`."
+        ) from error
+    return restored
+
+
+def _read_history(connection: Connection, archive: zipfile.ZipFile, manifest: Mapping[str, Any]) -> None:
+    present = set(connection.scalars(select(snapshots.c.id)))
+    for snapshot in manifest["snapshots"]:
+        if snapshot["id"] not in present:
+            lines = _lines(archive, f"snapshots/{snapshot['id']}.jsonl")
+            keyed = ((records.scope_of(record).node_set, record) for record in lines)
+            deleting.take_snapshot(connection, snapshot["scope_key"], keyed, snapshot["id"], snapshot["at"])
+    logged = set(connection.execute(select(audit.c.at, audit.c.action)).tuples())
+    for entry in manifest["audit"]:
+        if (entry["at"], entry["action"]) not in logged:
+            connection.execute(audit.insert().values({name: entry[name] for name in _AUDIT_FIELDS}))
+
+
+def _lines(archive: zipfile.ZipFile, name: str) -> Iterator[dict[str, Any]]:
+    with archive.open(name) as member:
+        yield from map(json.loads, member)
+
+
+def _is_backup(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return _MANIFEST in archive.namelist()

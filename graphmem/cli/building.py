@@ -1,0 +1,81 @@
+"""Commands that build the graph and report on the store."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from graphmem.cli.app import (
+    App,
+    Json,
+    ManyScopes,
+    OneScope,
+    Tenant,
+    User,
+    app,
+    optional_scope,
+    run,
+    some_scopes,
+)
+from graphmem.cli.output import show, table_text
+from graphmem.display import Table, as_table
+
+
+@app.command()
+def build(
+    scope: ManyScopes = None,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="Re-embed everything, after a change of model.")
+    ] = False,
+    reextract: Annotated[bool, typer.Option("--reextract", help="Also extract everything again.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Build what is pending, and retry what failed."""
+    covered = some_scopes(scope, user, tenant, app)
+    report = run(lambda memory: memory.build(scope=covered, rebuild=rebuild, reextract=reextract))
+    show(report, as_json, f"Built {report.built:,}. Everything is searchable.")
+
+
+@app.command()
+def status(
+    scope: ManyScopes = None, user: User = None, tenant: Tenant = None, app: App = None, as_json: Json = False
+) -> None:
+    """Count the memories that are ready, pending and failed."""
+    found = run(lambda memory: memory.status(scope=some_scopes(scope, user, tenant, app)))
+    show(found, as_json, table_text(as_table(found)))
+
+
+@app.command()
+def scopes(as_json: Json = False) -> None:
+    """List the scopes, users' included."""
+    found = run(lambda memory: memory.status()).scopes
+    records = [
+        {
+            **each.scope.to_json(),
+            "key": each.scope.node_set,
+            "memories": each.ready + each.pending + each.failed,
+        }
+        for each in found
+    ]
+    rows = [
+        (each.scope, record["memories"], record["key"]) for each, record in zip(found, records, strict=True)
+    ]
+    show(records, as_json, table_text(Table(("Scope", "Memories", "Key"), rows)) or "No scopes yet.")
+
+
+@app.command()
+def doctor(
+    query: Annotated[str | None, typer.Argument(help="What you are looking for.")] = None,
+    scope: OneScope = None,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    as_json: Json = False,
+) -> None:
+    """Answer "I saved it, why can't I find it?"."""
+    report = run(lambda memory: memory.doctor(query, scope=optional_scope(scope, user, tenant, app)))
+    show(report, as_json, report)

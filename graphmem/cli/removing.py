@@ -1,0 +1,150 @@
+"""Commands that remove memories, and those that bring them back."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from graphmem import GraphMemory, InvalidInputError, Status
+from graphmem.cli.app import (
+    App,
+    Json,
+    ManyScopes,
+    OneScope,
+    Tenant,
+    User,
+    Yes,
+    app,
+    confirm,
+    optional_scope,
+    run,
+    some_scopes,
+)
+from graphmem.cli.output import show, table_text
+from graphmem.display import Table
+from graphmem.reset import require_opt_in
+
+AllowReset = Annotated[bool, typer.Option("--allow-reset", help="Yes, this is on purpose.")]
+
+
+@app.command()
+def forget(id: str, as_json: Json = False) -> None:
+    """Hide a memory from every search. Its history stays until it is erased."""
+    run(lambda memory: memory.forget(id))
+    show({"forgotten": id}, as_json, f"Forgot {id}.")
+
+
+@app.command()
+def consolidate(
+    scope: ManyScopes = None,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be merged.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Merge near-duplicates, keeping their history."""
+    done = run(
+        lambda memory: memory.consolidate(scope=some_scopes(scope, user, tenant, app), dry_run=dry_run)
+    )
+    show(done, as_json, done)
+
+
+@app.command()
+def erase(
+    id: Annotated[str | None, typer.Argument(help="One memory's id.")] = None,
+    scope: OneScope = None,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    allow_reset: AllowReset = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Remove a memory, a user or a shared scope for good. This cannot be undone."""
+    target = optional_scope(scope, user, tenant, app)
+
+    async def work(memory: GraphMemory) -> int:
+        if id is not None:
+            confirm(f"This erases {id} and its history for good.", yes)
+        elif target is None:
+            raise InvalidInputError("Say what to erase: a memory's id, --user ID or --scope NAME.")
+        else:
+            if scope is not None:
+                require_opt_in(allow_reset, "Erasing a shared scope")
+            confirm(f"This erases {_contents(await memory.status(scope=target))} for good.", yes)
+        return await memory.erase(target, id=id)
+
+    erased = run(work, allow_reset=allow_reset)
+    show({"erased": erased}, as_json, f"Erased {erased:,}.")
+
+
+@app.command()
+def reset(
+    scope: OneScope = None,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    allow_reset: AllowReset = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Empty the store or one scope, keeping a snapshot."""
+    require_opt_in(allow_reset, "A reset")
+    target = optional_scope(scope, user, tenant, app)
+
+    async def work(memory: GraphMemory) -> None:
+        confirm(f"This removes {_contents(await memory.status(scope=target))}, and keeps a snapshot.", yes)
+        snapshot = await memory.reset(target)
+        show(snapshot, as_json, f"Removed {snapshot.memories:,}. To undo it: graphmem restore {snapshot.id}")
+
+    run(work, allow_reset=allow_reset)
+
+
+def _contents(status: Status) -> str:
+    names = ", ".join(str(each.scope) for each in status.scopes[:10]) + ", ..." * (len(status.scopes) > 10)
+    total = status.ready + status.pending + status.failed
+    return f"{total:,} memories ({names or 'no scope'}) from {status.root}"
+
+
+@app.command()
+def restore(
+    source: Annotated[
+        str | None, typer.Argument(help="A snapshot's id or a backup. Default: the last reset.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,
+    as_json: Json = False,
+) -> None:
+    """Bring back a snapshot or a backup. Nothing that was added since is discarded."""
+    restored = run(lambda memory: memory.restore(source))
+    show({"restored": restored}, as_json, f"Restored {restored:,}.")
+
+
+@app.command()
+def backup(
+    target: Annotated[str, typer.Argument(help="The archive to write.")], as_json: Json = False
+) -> None:
+    """Write one consistent archive of the live store."""
+    written = run(lambda memory: memory.backup(target))
+    show({"backup": written}, as_json, f"Wrote {written}")
+
+
+@app.command()
+def snapshots(as_json: Json = False) -> None:
+    """List what resets have kept."""
+    found = run(lambda memory: memory.snapshots())
+    rows = [(each.id, each.scope or "(whole store)", each.memories) for each in found]
+    show(found, as_json, table_text(Table(("Snapshot", "Scope", "Memories"), rows)) or "No snapshots.")
+
+
+@app.command()
+def audit(as_json: Json = False) -> None:
+    """List every reset, restore and erasure."""
+    log = run(lambda memory: memory.audit())
+    rows = [
+        (f"{e.at:%Y-%m-%d %H:%M:%S}", e.action, e.scope or "(whole store)", e.memories, e.subject or "")
+        for e in log
+    ]
+    table = Table(("When (UTC)", "Action", "Scope", "Memories", "Subject"), rows)
+    show(log, as_json, table_text(table) or "Nothing was reset or erased.")

@@ -1,0 +1,101 @@
+"""Commands that save memories, or say how they are saved."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any
+
+import typer
+
+from graphmem import BuildError, GraphMemory, InvalidInputError, Saved
+from graphmem.cli.app import App, Create, Exact, Json, NoBuild, OneScope, Tenant, User, app, one_scope, run
+from graphmem.cli.output import show, table_text, tell
+from graphmem.display import Table
+
+At = Annotated[str | None, typer.Option(metavar="ISO", help="When it happened or became true.")]
+
+
+@app.command()
+def add(
+    text: str,
+    scope: OneScope = None,
+    create: Create = False,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    exact: Exact = False,
+    key: Annotated[str | None, typer.Option(help="Your name for the fact. Reusing it corrects it.")] = None,
+    kind: Annotated[str | None, typer.Option(help="semantic, episodic or procedural.")] = None,
+    at: At = None,
+    thread: Annotated[str | None, typer.Option(help="The conversation it is from.")] = None,
+    speaker: Annotated[str | None, typer.Option(help="Who said it.")] = None,
+    ttl: Annotated[str | None, typer.Option(help="How long to keep it, such as 90m or 30d.")] = None,
+    pinned: Annotated[
+        bool | None, typer.Option("--pinned/--unpinned", help="Put it first in a context.")
+    ] = None,
+    meta: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Metadata; repeatable.")
+    ] = None,
+    no_build: NoBuild = False,
+    as_json: Json = False,
+) -> None:
+    """Save a memory and build it."""
+    target = one_scope(scope, user, tenant, app, exact, create)
+    fields: dict[str, Any] = {"key": key, "kind": kind, "at": at, "thread": thread, "speaker": speaker}
+    fields |= {"ttl": ttl, "pinned": pinned, "metadata": pairs(meta) or None}
+
+    async def work(memory: GraphMemory) -> None:
+        await _finish(memory, await memory.add(text, scope=target, **fields), no_build, as_json)
+
+    run(work)
+
+
+@app.command()
+def update(id: str, text: str, at: At = None, no_build: NoBuild = False, as_json: Json = False) -> None:
+    """Correct a memory. The old version stays in its history."""
+
+    async def work(memory: GraphMemory) -> None:
+        await _finish(memory, await memory.update(id, text, at=at), no_build, as_json)
+
+    run(work)
+
+
+async def _finish(memory: GraphMemory, saved: Saved, no_build: bool, as_json: bool) -> None:
+    if saved.redacted:
+        tell(f"Redacted: {', '.join(saved.redacted)}.")
+    try:
+        if not no_build:
+            await memory.build(scope=saved.scope)
+            saved = replace(saved, build="ready")
+    except BuildError as error:
+        if saved.id in {failure.id for failure in error.failures} or not error.failures:
+            raise
+        tell(error)
+        saved = replace(saved, build="ready")
+    finally:  # It is saved, whatever became of the build.
+        state = "" if saved.build == "ready" else ", not built yet"
+        show(saved, as_json, f"{saved.outcome.capitalize()}: {saved.id} in {saved.scope}{state}.")
+
+
+@app.command()
+def privacy(
+    choices: Annotated[list[str] | None, typer.Argument(metavar="[CATEGORY=keep|redact|refuse]...")] = None,
+    scope: OneScope = None,
+    create: Create = False,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    exact: Exact = False,
+    as_json: Json = False,
+) -> None:
+    """Show or change what a scope does with secrets and personal data."""
+    target = one_scope(scope, user, tenant, app, exact, create)
+    policy = run(lambda memory: memory.privacy(target, **pairs(choices)))
+    show(policy, as_json, table_text(Table(("Category", "Action"), list(policy.items()))))
+
+
+def pairs(given: Sequence[str] | None) -> dict[str, str]:
+    if any("=" not in pair for pair in given or ()):
+        raise InvalidInputError("Write each pair as NAME=VALUE.")
+    return dict(pair.split("=", 1) for pair in given or ())

@@ -1,0 +1,45 @@
+"""Which memories a prompt gets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from graphmem import inputs, prompt
+from graphmem.index import Index, Request
+from graphmem.ledger.reading import Filter
+from graphmem.ledger.scopes import Scopes
+from graphmem.store import Store
+
+_SMALLEST_ENTRY = 10  # In tokens. It bounds how many memories a budget could hold.
+
+
+def request_for(query: str, scopes: Scopes, max_tokens: int) -> Request:
+    return Request.checked(query, scopes, 10 + inputs.count(max_tokens, "max_tokens") // _SMALLEST_ENTRY)
+
+
+def assemble(
+    store: Store,
+    index: Index,
+    request: Request,
+    max_tokens: int,
+    count: Callable[[str], int] = prompt.estimate_tokens,
+    *,
+    for_tool: bool = False,
+) -> str:
+    """Pinned memories; a user's whole scope if it fits; then the best hits, without a shared scope's filler.
+
+    Similarity alone misses what matters about a person: an allergy is nothing like "book me a table".
+    """
+    hits = index.search(store, request)
+    budget = prompt.Budget(
+        max_tokens, prompt.unbuilt_notes(hits.pending, hits.failed), count, for_tool=for_tool
+    )
+    users = [scope for scope in request.scopes or () if scope.private]
+    wanted = [hit for hit in hits if hit.scope.private or hit.relevant]
+    known = store.page(users, Filter(built=True), request.limit) if users else None
+    if known and known.next_offset is None and budget.fits_all(known):
+        ranks = {hit.id: rank for rank, hit in enumerate(hits)}
+        budget.offer(sorted(known, key=lambda memory: (not memory.pinned, ranks.get(memory.id, len(ranks)))))
+    budget.offer(store.page(request.scopes, Filter(built=True, pinned=True), request.limit))
+    budget.offer(wanted)
+    return budget.text() or ("The memories found are too long for the token budget." if wanted else "")

@@ -1,0 +1,221 @@
+"""The questions of someone whose memory has gone missing, asked in order."""
+
+from __future__ import annotations
+
+import shlex
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlalchemy import select
+
+from graphmem import inputs, reset, root
+from graphmem.errors import AmbiguousScopeError, GraphMemoryError, UnknownScopeError
+from graphmem.extractors import load_extractor
+from graphmem.index import Index, Request
+from graphmem.ledger import meta, reading, scopes
+from graphmem.ledger.schema import versions
+from graphmem.ledger.scopes import ScopeLike
+from graphmem.recall.terms import terms
+from graphmem.runtime import Runtime
+from graphmem.scope import Scope
+from graphmem.settings import Settings, data_folder
+from graphmem.store import Store
+from graphmem.values import Displayed, Hit
+
+_ROOT = "Which root is this?"
+_SCOPE = "Is the scope spelled right?"
+_BUILT = "Is everything built?"
+_FOUND = "Does the search find it?"
+_RETIRED = "Was it forgotten, corrected or expired?"
+_RESET = "Was the store reset?"
+_MODELS = "Are the models and services usable?"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`ok` is False where the answer may explain a missing memory; `fix` then says what to do."""
+
+    question: str
+    answer: str
+    fix: str | None = None
+    ok: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "ok", self.fix is None)
+
+
+@dataclass(frozen=True)
+class Report(Displayed):
+    root: Path
+    root_source: str
+    findings: tuple[Finding, ...]
+
+    @property
+    def problems(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if not finding.ok)
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{'ok' if finding.ok else '!!'}  {finding.question}\n    {finding.answer}"
+            + (f"\n    Fix: {finding.fix}" if finding.fix else "")
+            for finding in self.findings
+        )
+
+
+async def examine(runtime: Runtime, query: str | None, scope: ScopeLike | None) -> Report:
+    settings = runtime.settings
+    query = None if query is None else inputs.query(query)
+    named = None if scope is None else scopes.named(scope)
+    where = f"{settings.root}, chosen by {settings.root_source}."
+    if root.is_store(settings.root) or settings.database_url:
+        try:
+            findings = await runtime.call(
+                lambda store: list(_Case(store, runtime.index, query, named).walk(where))
+            )
+        except GraphMemoryError as error:
+            findings = [Finding(_ROOT, f"{where} It cannot be read.", str(error))]
+    else:
+        findings = [Finding(_ROOT, f"{where} There is no store there yet.", _other_roots(settings))]
+    findings += await runtime.in_thread(_services, settings, runtime.index)
+    return Report(settings.root, settings.root_source, tuple(findings))
+
+
+@dataclass
+class _Case:
+    store: Store
+    index: Index
+    query: str | None
+    scope: Scope | None
+
+    def walk(self, where: str) -> Iterator[Finding]:
+        status = self.store.status()
+        total = status.ready + status.pending + status.failed
+        held = f"{where} It holds {total:,} memories in {len(status.scopes):,} scopes."
+        yield Finding(_ROOT, held, None if total else _other_roots(self.store.settings))
+        if self.scope:
+            yield self._spelling(self.scope)
+        yield from self._builds()
+        if self.query:
+            yield self._search(self.query)
+            yield from self._retired(self.query)
+        yield from self._deletions()
+
+    def _spelling(self, scope: Scope) -> Finding:
+        try:
+            known = self.store.status(scope).scopes
+        except (UnknownScopeError, AmbiguousScopeError) as error:
+            self.scope = None
+            return Finding(_SCOPE, "No. The questions below cover every shared scope instead.", str(error))
+        if not known:
+            fix = "Use the id, tenant and app that the memory was saved under; `graphmem scopes` lists them."
+            return Finding(_SCOPE, f"Nothing is saved for {scope}.", fix)
+        return Finding(_SCOPE, f"Yes: {scope} has {known[0].ready:,} searchable memories.")
+
+    def _builds(self) -> Iterator[Finding]:
+        status = self.store.status(self.scope)
+        if status.pending:
+            yield Finding(_BUILT, f"No: {status.pending:,} added but not built (pending).", "graphmem build")
+        if status.failed:
+            causes = "; ".join(map(str, status.failures[:5]))
+            yield Finding(_BUILT, f"No: {status.failed:,} failed. {causes}", "Mend the cause; graphmem build")
+        if not status.pending and not status.failed:
+            yield Finding(_BUILT, "Yes.")
+
+    def _search(self, query: str) -> Finding:
+        try:
+            here = self._best(query, [self.scope] if self.scope else None)
+            around = (
+                self._best(query, [self.scope, *self.store.scopes(private=False)]) if self.scope else None
+            )
+        except GraphMemoryError as error:
+            return Finding(_FOUND, "The search cannot run.", str(error))
+        if around and around.scope != self.scope:
+            command = f"graphmem search {shlex.quote(query)} --scope {shlex.quote(around.scope.name)}"
+            verdict = "A better match is" if here else "Not in this scope, but it is in the whole graph:"
+            return Finding(_FOUND, f"{verdict} {around.id}, in {around.scope}.", command)
+        if here:
+            return Finding(_FOUND, f"Yes: {here.id}, in {here.scope}.")
+        fix = (
+            "Try the memory's own words, or `graphmem list`. A user's memories are searched only with --user."
+        )
+        return Finding(_FOUND, "No built memory is relevant.", fix)
+
+    def _best(self, query: str, covered: list[Scope] | None) -> Hit | None:
+        hits = self.index.search(self.store, Request.checked(query, covered, 10))
+        return next((hit for hit in hits if hit.relevant), None)
+
+    def _retired(self, query: str) -> Iterator[Finding]:
+        words = set(terms(query))
+        with self.store.database.read() as connection:
+            covered = reading.within(scopes.to_read(connection, self.scope))
+            retired = select(versions).where(covered, ~reading.is_current(time.time()))
+            rows = connection.execute(retired.order_by(versions.c.revision.desc()).limit(2000)).all()
+        shared, row = max(
+            ((len(words.intersection(terms(row.text))), row) for row in rows),
+            key=lambda p: p[0],
+            default=(0, None),
+        )
+        if row is not None and shared and 2 * shared >= len(words):
+            state = "expired" if row.state == "current" else row.state
+            answer = f"A version of {row.memory_id} that matches is {state}."
+            yield Finding(_RETIRED, answer, f"graphmem history {row.memory_id}")
+
+    def _deletions(self) -> Iterator[Finding]:
+        kept = {snapshot.id for snapshot in self.store.snapshots() if snapshot.memories}
+        log = self.store.audit()
+        restored = {entry.subject for entry in log if entry.action == "restore"}
+        ours = [e for e in log if not self.scope or e.scope in (None, self.scope.node_set)]
+        resets = [entry for entry in ours if entry.action == "reset"]
+        undone = [entry for entry in resets if entry.subject in kept - restored]
+        for entry in undone[-3:]:
+            what = f"{entry.scope or 'The whole store'} was reset at {entry.at:%Y-%m-%d %H:%M:%S} UTC"
+            yield Finding(
+                _RESET, f"{what}: {entry.memories:,} memories went.", f"graphmem restore {entry.subject}"
+            )
+        if not undone:
+            last = (
+                f"Last at {resets[-1].at:%Y-%m-%d %H:%M:%S} UTC; nothing is left to restore."
+                if resets
+                else "No."
+            )
+            erased = sum(entry.action == "erase" for entry in ours)
+            yield Finding(_RESET, last + (f" `graphmem audit` lists {erased:,} erasures." if erased else ""))
+        if any(reset.owed(self.store)):
+            yield Finding(
+                _RESET, "Deleted text may still be in files: a clean-up was cut short.", "graphmem build"
+            )
+        try:
+            with self.store.database.read() as connection:
+                meta.check_embedder(connection, self.store.settings.embedder_name)
+        except GraphMemoryError as error:
+            yield Finding(_MODELS, "The embedder is not the store's.", str(error))
+
+
+def _services(settings: Settings, index: Index) -> list[Finding]:
+    probes: dict[str, Callable[[], object]] = {
+        f"The embedder {settings.embedder_name}": lambda: index.embedder.embed(["doctor"]),
+        f"The extractor ({settings.extractor})": lambda: load_extractor(settings),
+    }
+    findings = []
+    for name, probe in probes.items():
+        try:
+            probe()
+        except GraphMemoryError as error:
+            findings.append(Finding(_MODELS, f"{name} is not usable.", str(error)))
+    return findings or [Finding(_MODELS, " ".join(f"{name} works." for name in probes))]
+
+
+def _other_roots(settings: Settings) -> str:
+    default = (data_folder() / "store").resolve()
+    seen = (
+        f" There is a store at {default}."
+        if default != settings.root and (default / root.MARKER).exists()
+        else ""
+    )
+    return f"If you saved under another root, name it with --root or GRAPHMEM_ROOT.{seen}"

@@ -1,0 +1,285 @@
+"""The facade. Each method checks its input, passes the guards, and delegates."""
+
+from __future__ import annotations
+
+import builtins
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+from graphmem import backup, cognee_search, consolidate, context, doctor, gate, inputs, prompt, reset, tools
+from graphmem import root as store_root
+from graphmem.background import BackgroundBuilds
+from graphmem.index import Request
+from graphmem.inputs import Duration, Row, When
+from graphmem.ledger import scopes as ledger_scopes
+from graphmem.ledger.reading import Filter
+from graphmem.ledger.scopes import ScopeLike, Scopes
+from graphmem.runtime import Runtime
+from graphmem.scope import Scope
+from graphmem.settings import load_settings
+from graphmem.store import Store
+from graphmem.tools import Tools
+from graphmem.values import (
+    AuditEntry,
+    BuildReport,
+    Hits,
+    Memory,
+    OnPending,
+    Page,
+    Progress,
+    Reply,
+    Saved,
+    Snapshot,
+    Status,
+)
+
+if TYPE_CHECKING:
+    from graphmem.files.values import ExportReport, ImportReport
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Names: TypeAlias = str | Iterable[str]
+
+
+class GraphMemory:
+    """A store of memories. Other keyword arguments are settings, such as `embedding_model=`."""
+
+    def __init__(self, root: PathLike | None = None, *, allow_reset: bool = False, **settings: Any) -> None:
+        self.settings = load_settings(root, **settings)
+        store_root.is_store(self.settings.root)
+        self._allow_reset = allow_reset
+        self._runtime = Runtime(self.settings)
+        self.background = BackgroundBuilds(self._runtime)
+
+    @property
+    def root(self) -> Path:
+        return self.settings.root
+
+    def __repr__(self) -> str:
+        return f"GraphMemory({str(self.root)!r})"
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """Stop the builder and close the ledger. A later call opens them again."""
+        self.background.cancel()
+        await self._runtime.in_thread(self._runtime.close)
+
+    # Saving
+
+    async def add(
+        self,
+        text: str,
+        *,
+        scope: ScopeLike,
+        key: str | None = None,
+        kind: str | None = None,
+        at: When | None = None,
+        thread: str | None = None,
+        speaker: str | None = None,
+        ttl: Duration | None = None,
+        pinned: bool | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        source: str | None = None,
+    ) -> Saved:
+        """Save one memory, durably. Under an existing `key` it is a correction."""
+        row = {"text": text, "key": key, "kind": kind, "at": at, "thread": thread, "speaker": speaker}
+        attributes = {"ttl": ttl, "pinned": pinned, "metadata": metadata, "source": source}
+        return await self._runtime.call(Store.add_one, scope, row | attributes)
+
+    async def add_many(self, rows: Iterable[Row], *, scope: ScopeLike) -> builtins.list[Saved]:
+        """Save all the rows or none. A row is a text, or a dict of `add`'s arguments."""
+        return await self._runtime.call(Store.add, scope, rows)
+
+    async def update(self, id: str, text: str, *, scope: ScopeLike | None = None, **fields: Any) -> Saved:
+        """Correct a memory. The old version stays in `history`; fields that are not given carry over."""
+        return await self._runtime.call(Store.update, id, text, scope, **fields)
+
+    async def build(
+        self,
+        *,
+        scope: Scopes = None,
+        progress: Callable[[Progress], object] | None = None,
+        rebuild: bool = False,
+        reextract: bool = False,
+    ) -> BuildReport:
+        """Build what is pending or failed. `rebuild` re-embeds everything; `reextract` re-extracts too."""
+        if rebuild or reextract:
+            await self._runtime.call(gate.start_over, scope, reextract=reextract)
+        return await gate.build(self._runtime, ledger_scopes.listed(scope), progress)
+
+    # Reading
+
+    async def search(
+        self,
+        query: str,
+        *,
+        scope: Scopes = None,
+        limit: int = 10,
+        on_pending: OnPending = "build",
+        as_of: When | None = None,
+        kind: Names | None = None,
+        without: Names = (),
+    ) -> Hits:
+        """The best memories first. Without `scope`, every shared one. `without` turns stages off."""
+        request = Request.checked(query, scope, limit, as_of, kind, without)
+        await gate.admit(self._runtime, request.scopes, on_pending)
+        return await self._runtime.call(self._runtime.index.search, request)
+
+    async def ask(
+        self,
+        query: str,
+        *,
+        scope: Scopes = None,
+        limit: int = 10,
+        on_pending: OnPending = "build",
+        as_of: When | None = None,
+        kind: Names | None = None,
+    ) -> Reply:
+        """`search`'s hits as context, with an answer when an LLM is configured."""
+        hits = await self.search(
+            query, scope=scope, limit=limit, on_pending=on_pending, as_of=as_of, kind=kind
+        )
+        return Reply(prompt.of_hits(hits), hits)
+
+    async def cognee_search(
+        self,
+        query: str,
+        *,
+        scope: Scopes = None,
+        limit: int = 10,
+        on_pending: OnPending = "build",
+        query_type: str = "GRAPH_COMPLETION",
+    ) -> Reply:
+        """Cognee's own search through the scope's key."""
+        request, query_type = Request.checked(query, scope, limit), cognee_search.checked_type(query_type)
+        await gate.admit(self._runtime, request.scopes, on_pending)
+        return await cognee_search.search(self._runtime, request, query_type)
+
+    async def context(
+        self,
+        query: str,
+        *,
+        scope: Scopes = None,
+        max_tokens: int = 1000,
+        on_pending: OnPending = "build",
+        count_tokens: Callable[[str], int] = prompt.estimate_tokens,
+    ) -> str:
+        """Prompt-ready text within the budget: whole memories, dated, sourced and marked as data."""
+        request = context.request_for(query, scope, max_tokens)
+        await gate.admit(self._runtime, request.scopes, on_pending)
+        return await self._runtime.call(
+            context.assemble, self._runtime.index, request, max_tokens, count_tokens
+        )
+
+    async def tools(
+        self,
+        *,
+        scopes: Scopes = None,
+        whole_graph: bool | None = None,
+        write_to: ScopeLike | None = None,
+        on_pending: OnPending = "build",
+    ) -> Tools:
+        """Async functions for an agent. With no arguments: one for each shared scope, and one for all."""
+        return await tools.bind(self._runtime, self.background, scopes, whole_graph, write_to, on_pending)
+
+    # Inspecting
+
+    async def status(self, *, scope: Scopes = None) -> Status:
+        """Counts for the whole store, private scopes included, or for some scopes."""
+        return await self._runtime.call(Store.status, scope)
+
+    async def scopes(self, *, private: bool = False) -> builtins.list[Scope]:
+        """The shared scopes, and with `private` the users' too."""
+        return await self._runtime.call(Store.scopes, private=private)
+
+    async def list(
+        self,
+        *,
+        scope: Scopes = None,
+        limit: int = 100,
+        offset: int = 0,
+        kind: Names | None = None,
+        since: When | None = None,
+        until: When | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        key: str | None = None,
+        key_prefix: str | None = None,
+    ) -> Page:
+        """Current memories, built or not, the latest first. Without `scope`, every shared scope's."""
+        only = Filter.checked(kind, since, until, metadata, key, key_prefix)
+        paging = inputs.count(limit, "limit"), inputs.count(offset, "offset", least=0)
+        return await self._runtime.call(Store.page, scope, only, *paging)
+
+    async def history(self, id: str, *, scope: ScopeLike | None = None) -> builtins.list[Memory]:
+        """Every version of a memory, oldest first."""
+        return await self._runtime.call(Store.history, id, scope)
+
+    async def doctor(self, query: str | None = None, *, scope: ScopeLike | None = None) -> doctor.Report:
+        """Answers "I saved it, why can't I find it?". It builds and changes nothing."""
+        return await doctor.examine(self._runtime, query, scope)
+
+    async def privacy(self, scope: ScopeLike, **chosen: str) -> dict[str, str]:
+        """A scope's privacy policy, after changes such as `email="keep"`. They apply to later saves."""
+        if chosen:
+            return await self._runtime.call(Store.set_policy, scope, chosen)
+        return await self._runtime.call(Store.policy, scope)
+
+    # Removing
+
+    async def forget(self, id: str, *, scope: ScopeLike | None = None) -> None:
+        """Hide a memory from every search, at once. Its `history` stays until it is erased."""
+        await self._runtime.call(Store.forget, id, scope)
+
+    async def consolidate(self, *, scope: Scopes = None, dry_run: bool = False) -> consolidate.Consolidation:
+        """Merge near-duplicates within each scope. The merged stay in the kept memory's `history`."""
+        return await self._runtime.call(consolidate.merge_duplicates, scope, dry_run=dry_run)
+
+    async def erase(self, scope: ScopeLike | None = None, *, id: str | None = None) -> int:
+        """Remove a scope, or one memory, without trace. A shared scope needs `allow_reset=True`."""
+        return await reset.erase(self._runtime, scope, id, allow_reset=self._allow_reset)
+
+    async def reset(self, scope: ScopeLike | None = None) -> Snapshot:
+        """Empty the store or one scope, keeping a snapshot for `restore`. Needs `allow_reset=True`."""
+        return await reset.reset(self._runtime, scope, allow_reset=self._allow_reset)
+
+    async def restore(self, snapshot: Snapshot | PathLike | None = None) -> int:
+        """Bring back a snapshot (by default the latest) or a backup, beside what was added since."""
+        return await self._runtime.call(backup.restore, snapshot)
+
+    async def snapshots(self) -> builtins.list[Snapshot]:
+        """What resets have kept, the latest first."""
+        return await self._runtime.call(Store.snapshots)
+
+    async def audit(self) -> builtins.list[AuditEntry]:
+        """Every reset, restore and erasure, oldest first."""
+        return await self._runtime.call(Store.audit)
+
+    # Files
+
+    async def backup(self, target: PathLike) -> str:
+        """Write one consistent archive of the live store. Returns where it is."""
+        return await self._runtime.call(backup.backup, target)
+
+    async def import_files(
+        self, paths: PathLike | Sequence[PathLike], *, scope: ScopeLike | None = None, **options: Any
+    ) -> ImportReport:
+        """Save the memories in files and folders. Importing again takes up just what changed."""
+        from graphmem.files.importing import import_paths
+
+        listed = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+        target = None if scope is None else await self._runtime.call(Store.resolve, scope)
+        return await self._runtime.call(import_paths, listed, target, **options)
+
+    async def export(
+        self, path: PathLike, *, scope: Scopes = None, format: str | None = None
+    ) -> ExportReport:
+        """Write JSON Lines, CSV or Markdown notes. Without `scope`, the whole store, users included."""
+        from graphmem.files.exporting import export
+
+        return await self._runtime.call(export, Path(path), ledger_scopes.listed(scope), format)

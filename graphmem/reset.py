@@ -1,0 +1,132 @@
+"""The fourth guard: memories go only on purpose, and a reset can be undone.
+
+Each deletion is one ledger transaction, which also records the clean-up that it owes: datasets to drop,
+files to scrub. If the process dies before that is done, the next build does it.
+"""
+
+from __future__ import annotations
+
+import re
+import time
+from typing import TYPE_CHECKING
+
+from graphmem import inputs, records
+from graphmem.errors import InvalidInputError, ResetNotAllowedError
+from graphmem.ledger import builds, deleting, meta, scopes
+from graphmem.ledger.saving import ID_PATTERN
+from graphmem.ledger.scopes import ScopeLike
+from graphmem.store import Store, owner
+from graphmem.values import Snapshot
+
+if TYPE_CHECKING:
+    from graphmem.runtime import Runtime
+
+
+def require_opt_in(allow_reset: bool, act: str) -> None:
+    if allow_reset is not True:
+        raise ResetNotAllowedError(
+            f"{act} needs GraphMemory(root, allow_reset=True), or --allow-reset on the command line. "
+            "Nothing was touched."
+        )
+
+
+async def reset(runtime: Runtime, scope: ScopeLike | None, *, allow_reset: bool) -> Snapshot:
+    require_opt_in(allow_reset, "A reset")
+    snapshot = await runtime.call(_snapshot_and_empty, scope)
+    await finish_deleting(runtime, prune=scope is None and not runtime.settings.database_url)
+    return snapshot
+
+
+async def erase(runtime: Runtime, scope: ScopeLike | None, id: str | None, *, allow_reset: bool) -> int:
+    if id is None and isinstance(scope, str) and re.fullmatch(ID_PATTERN, scope):
+        scope, id = None, scope
+    if id is not None:
+        erased = await runtime.call(_erase_memory, id, scope)
+    elif scope is None:
+        raise InvalidInputError(
+            "Say what to erase: erase(scope) for a scope, or erase(id=...) for one memory."
+        )
+    else:
+        if not scopes.named(scope).private:
+            require_opt_in(allow_reset, "Erasing a shared scope")
+        erased = await runtime.call(_erase_scope, scope)
+    await finish_deleting(runtime)
+    return erased
+
+
+async def finish_deleting(runtime: Runtime, *, prune: bool = False) -> None:
+    condemned, scrub_due = await runtime.call(owed)
+    if condemned:
+        await runtime.builder.run("prune" if prune else "sweep")
+    if scrub_due:
+        await runtime.call(_scrub, scrub_due)
+
+
+def restore(store: Store, id: str | None) -> int:
+    """Bring back what a reset removed, by default the latest that removed anything."""
+    with store.database.write() as connection:
+        kept = deleting.list_snapshots(connection)
+        if id is None:
+            matching = [entry for entry in kept if entry.memories] or kept
+        else:
+            matching = [entry for entry in kept if entry.id == id]
+        if not matching:
+            raise InvalidInputError(
+                "This store has no such snapshot. `graphmem snapshots` lists those that it has; "
+                "to restore a backup, give the archive's path."
+            )
+        chosen = matching[0]
+        saved = deleting.records_of(connection, chosen.id)
+        restored = len(records.load(connection, saved, embedder=store.settings.embedder_name).memory_ids)
+        deleting.log(connection, "restore", chosen.scope, restored, chosen.id)
+    return restored
+
+
+def owed(store: Store) -> tuple[list[str], str | None]:
+    """The datasets still to drop, and the token of a scrub still to do."""
+    with store.database.read() as connection:
+        return builds.condemned(connection), meta.get(connection, "scrub_due")
+
+
+def _snapshot_and_empty(store: Store, wanted: ScopeLike | None) -> Snapshot:
+    scope = None if wanted is None else scopes.named(wanted)
+    id, now = deleting.new_snapshot_id(), time.time()
+    with store.database.write() as connection:
+        covered = scopes.every(connection, scope)
+        saved = (
+            (stored.scope.node_set, record)
+            for stored in covered
+            for record in records.dump(connection, [stored], index=True)
+        )
+        deleting.take_snapshot(connection, scope.node_set if scope else None, saved, id, now)
+        removed = deleting.empty_scopes(connection, covered)
+        if scope is None:
+            meta.put(connection, "embedder", None)
+        deleting.log(connection, "reset", scope, removed, id)
+    return Snapshot(id, inputs.moment(now), scope, removed)
+
+
+def _erase_scope(store: Store, wanted: ScopeLike) -> int:
+    scope = scopes.named(wanted)
+    with store.database.write() as connection:
+        scopes.to_read(connection, scope)  # A misspelled name must not pass for an erasure.
+        erased = deleting.erase_scope(connection, scope)
+        deleting.log(connection, "erase", scope, erased)
+    return erased
+
+
+def _erase_memory(store: Store, id: str, scope: ScopeLike | None) -> int:
+    with store.database.write() as connection:
+        stored = deleting.snapshot_owner(connection, inputs.text(id, "The id", 200))
+        if stored is None or (scope is not None and stored.scope != scopes.named(scope)):
+            stored = owner(connection, id, scope)
+        erased = max(1, deleting.erase_memory(connection, stored, id))
+        deleting.log(connection, "erase", stored.scope, erased, id)
+    return erased
+
+
+def _scrub(store: Store, token: str) -> None:
+    store.database.scrub()
+    with store.database.write() as connection:
+        if meta.get(connection, "scrub_due") == token:  # Else a later erasure owes its own.
+            meta.put(connection, "scrub_due", None)
