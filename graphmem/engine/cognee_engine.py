@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
+from graphmem.engine import patches
+
+patches.import_cognee()
+
+# ruff: noqa: E402
 import asyncio
 import os
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Coroutine, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 import cognee
-from cognee.infrastructure.databases.vector.embeddings.config import get_embedding_config
-from cognee.modules.data.methods import create_authorized_dataset
+from cognee.context_global_variables import set_database_global_context_variables
+from cognee.infrastructure.databases.unified import get_unified_engine
 from cognee.modules.engine.models import NodeSet
 from cognee.modules.pipelines.models.DataItemStatus import is_data_item_completed
 from sqlalchemy.exc import DBAPIError
 
-from graphmem.engine import adapters, patches
-from graphmem.engine.catalogue import Catalogue
-from graphmem.engine.dataset import Dataset, batches
-from graphmem.engine.environment import PROVIDER, cognee_environment, cognee_folder
-from graphmem.engine.nearest import CHUNKS, Nearest
+from graphmem.engine import vectors
+from graphmem.engine.backends import choose_backend, remove_folder
+from graphmem.engine.catalogue import Entry
+from graphmem.engine.environment import cognee_environment, cognee_folder
 from graphmem.engine.pack import Pack, confirm
-from graphmem.engine.storage import digest, open_storage, remove_folder
 from graphmem.engine.values import QUERY_TYPES, Chunk, Found
 from graphmem.errors import BuildError, ConfigurationError, GraphMemoryError, InvalidInputError, StorageError
 from graphmem.graph import Vectors
@@ -31,167 +33,168 @@ from graphmem.models import Embedder
 from graphmem.scope import Scope
 from graphmem.settings import Settings
 
-_RANKED_BY_ENTITIES = ("GRAPH_COMPLETION", "HYBRID_COMPLETION")
-_EMBEDDED_PER_COMMIT = 512
+T = TypeVar("T")
+
+_CHUNKS_ONLY = ("CHUNKS", "RAG_COMPLETION")
+_EMBEDDED_AT_ONCE = 400
 
 
 class Engine:
     """The caller holds a scope's lock while it calls for that scope. One engine to a process."""
 
-    def __init__(self, settings: Settings, embedder: Embedder, dimensions: int, catalogue: Catalogue) -> None:
-        self._settings = settings
-        self._embedder = embedder
-        self._dimensions = dimensions
-        self._catalogue = catalogue
-        self._storage = open_storage(settings)
-        self._calls = adapters.Calls()
+    def __init__(self, settings: Settings, embedder: Embedder, dimensions: int) -> None:
+        self._folder = cognee_folder(settings)
+        self._embedding = vectors.Embedding(embedder, dimensions)
+        self._backend = choose_backend(settings)
         self._turn = asyncio.Lock()
 
     @classmethod
     async def open(cls, settings: Settings, embedder: Embedder, dimensions: int) -> Engine:
         if not cognee_environment(settings, {}).items() <= os.environ.items():
             raise ConfigurationError("Start the builder with the environment from cognee_environment().")
-        with _plain_errors():
-            engine = cls(settings, embedder, dimensions, await Catalogue.open())
-        embedding = get_embedding_config()
-        embedding.embedding_provider = embedding.embedding_model = PROVIDER
-        embedding.embedding_dimensions = dimensions
-        adapters.register(engine._calls)
-        patches.apply(adapters.QueryEmbedding(engine._calls))
+        engine = cls(settings, embedder, dimensions)
+        os.environ["EMBEDDING_DIMENSIONS"] = str(dimensions)  # Read on first use, unlike the rest.
+        patches.apply(engine._embedding)
+        await engine._run(engine._backend.set_up())
         return engine
 
     async def build(self, scope: Scope, chunks: Sequence[Chunk]) -> list[Chunk]:
-        """Add and cognify one pack, and return it as read back. An unconfirmed pack is rolled back."""
-        if not chunks:
-            return []
-        self._check_vectors([chunk.vector for chunk in chunks])
-        async with self._using(scope) as dataset:
-            pack = Pack(chunks)
-            confirm(len(pack.chunks) == len(chunks), "two chunks have one id")
-            nearest = Nearest(dataset, chunks[0].vector, among=pack.chunks)
-            self._calls.current = adapters.Call(scope.node_set, dataset, nearest, pack)
-            await self._cognify(scope, pack)
-            found = await self._search(scope, "pack", "CHUNKS", len(chunks))
-            confirm(len(found.chunk_ids) == len(chunks), "a search under the scope's key missed a chunk")
-            built = pack.read_back(dataset)
-        return built
+        """Add and cognify one pack, and return it as read back. After a failure, drop the dataset."""
+        return await self._run(self._build(scope, chunks)) if chunks else []
 
     async def search(self, scope: Scope, query: str, query_type: str, limit: int) -> Found:
         """Cognee's own search under the scope's key. A scope with no dataset has an empty context."""
         if query_type not in QUERY_TYPES:
             raise InvalidInputError(f"query_type must be one of {', '.join(QUERY_TYPES)}.")
-        if not await self.count(scope):
-            return Found("", ())
-        async with self._using(scope) as dataset:
-            if query_type in _RANKED_BY_ENTITIES:
-                await self._embed_waiting(dataset)
-            nearest = Nearest(dataset, (await self._embed([query]))[0])
-            self._calls.current = adapters.Call(scope.node_set, dataset, nearest, Pack(()))
-            await create_authorized_dataset(scope.node_set, self._catalogue.user)
-            return await self._search(scope, query, query_type, limit)
+        return await self._run(self._search(scope, query, query_type, limit))
 
     async def count(self, scope: Scope) -> int:
-        """How many chunks the scope's dataset holds."""
+        """How many confirmed chunks the scope's dataset holds."""
         with _plain_errors():
-            if not self._storage.exists(scope.node_set):
-                return 0
-            with self._storage.open(scope.node_set) as dataset:
-                return dataset.count(CHUNKS)
+            return await (await Entry.of(scope)).count()
 
     async def drop(self, scope: Scope) -> None:
         """Remove the scope's dataset without trace, whatever state it is in."""
-        async with self._turn:
-            with _plain_errors():
-                self._storage.drop(scope.node_set)
-                remove_folder(self._documents(scope))
+        await self._run(self._drop(scope))
 
     async def release(self, scope: Scope) -> None:
-        """Wait until another process may take the dataset. Each call closes what it opened."""
-        async with self._turn:
-            return
-
-    async def prune(self) -> None:
-        """Remove every dataset. The only call to `cognee.prune`, which never sees a database server."""
+        """Close the scope's dataset, so that another process may change it."""
         async with self._turn:
             with _plain_errors():
-                self._storage.drop_all()
-                cognee.config.data_root_directory(str(cognee_folder(self._settings) / "data"))
-                await cognee.prune.prune_data()
-                await cognee.prune.prune_system(vector=False)  # That step is for a routing index we lack.
-                remove_folder(cognee_folder(self._settings))
+                await self._backend.release(await Entry.of(scope))
 
-    @asynccontextmanager
-    async def _using(self, scope: Scope) -> AsyncIterator[Dataset]:
-        """One call's transaction. Nothing of the call stays in Cognee afterwards."""
+    async def prune(self) -> None:
+        """Remove every dataset. The engine cannot be used afterwards."""
+        await self._run(self._backend.prune())
+        with _plain_errors():
+            remove_folder(self._folder)
+
+    async def _run(self, call: Coroutine[Any, Any, T]) -> T:
+        """In a task of its own, because Cognee leaves the last dataset in its caller's context."""
         async with self._turn:
-            with _plain_errors(), self._storage.open(scope.node_set) as dataset:
-                cognee.config.data_root_directory(str(self._documents(scope)))
-                try:
-                    yield dataset
-                finally:
-                    self._calls.current = None
-                    self._catalogue.clear()
-                    patches.forget_runs()
-                    remove_folder(self._documents(scope))
-                    if dataset.failure:
-                        raise dataset.failure
-                dataset.commit()
+            try:
+                with _plain_errors():
+                    return await asyncio.create_task(call)
+            finally:
+                patches.forget_runs()
 
-    def _documents(self, scope: Scope) -> Path:
-        return cognee_folder(self._settings) / "data" / digest(scope.node_set)
-
-    async def _cognify(self, scope: Scope, pack: Pack) -> None:
-        user = self._catalogue.user
-        added = await cognee.add(pack.document(), user=user, **scope.write_arguments())
-        await cognee.cognify(
-            [added.dataset_id],
-            user=user,
-            chunker=pack.chunker(),
-            chunk_size=1024,  # Unused by the chunker. Left out, Cognee would ask an LLM client for it.
-            extractor="llm",
-            calculate_chunk_graphs=pack.graphs,
-            summary_method="from_extraction",
-            early_chunk_indexing=False,
-        )
-        items = await cognee.datasets.list_data(added.dataset_id, user)
-        statuses = [item.pipeline_status.get("cognify_pipeline", {}) for item in items if item.id == pack.id]
-        done = any(is_data_item_completed(status.get(str(added.dataset_id))) for status in statuses)
-        confirm(done, "cognify did not complete the document")
+    async def _build(self, scope: Scope, chunks: Sequence[Chunk]) -> list[Chunk]:
+        pack, entry = Pack(chunks), await Entry.of(scope)
+        confirm(len(pack.chunks) == len(chunks), "two chunks have one id")
+        user = await entry.user()
+        await _cognify(scope, user, pack)
+        async with _stores(entry) as stores:
+            points = [vectors.Indexed.of(chunk.id, chunk.text, [scope.node_set]) for chunk in chunks]
+            given = [chunk.vector for chunk in chunks]
+            await vectors.store(stores.vector, self._embedding, vectors.CHUNKS, points, given)
+            built = await pack.read_back(stores.graph, stores.vector)
+        # The nearest chunk is this one, or one with the same vector.
+        nearest = (await self._ask(scope, user, "pack", given[0], "CHUNKS", 1))["objects_result"]
+        confirm(bool(nearest) and nearest[0].score < 1e-3, "a search under the scope's key missed a chunk")
+        await entry.add_waiting([chunk.id for chunk in chunks])
+        await entry.forget_runs()
+        self._remove_documents(entry)
+        return built
 
     async def _search(self, scope: Scope, query: str, query_type: str, limit: int) -> Found:
-        (result,) = await cognee.search(
-            query,
-            cognee.SearchType[query_type],
-            user=self._catalogue.user,
-            node_type=NodeSet,
-            top_k=limit,
-            only_context=True,
-            verbose=True,
-            **scope.read_arguments(),
-        )
+        entry = await Entry.of(scope)
+        if not await entry.count():
+            return Found("", ())
+        if query_type not in _CHUNKS_ONLY:
+            await self._embed_waiting(entry)
+        (vector,) = await self._embedding.embed([query])
+        try:
+            result = await self._ask(scope, await entry.user(), query, vector, query_type, limit)
+        finally:
+            await entry.forget_runs()
         ids = _chunk_ids(query_type, result["objects_result"] or [])
         return Found(result["context_result"] or "", tuple(dict.fromkeys(UUID(str(id)) for id in ids)))
 
-    async def _embed_waiting(self, dataset: Dataset) -> None:
-        """Embed the names that builds left. Each batch is committed, so that any process can go on."""
-        collections = dict(dataset.waiting())
-        for ids in batches(list(collections), _EMBEDDED_PER_COMMIT):
-            nodes = dataset.nodes(ids)
-            vectors = await self._embed([adapters.indexed_text(collections[id], nodes[id]) for id in ids])
-            dataset.set_vectors(dict(zip(ids, vectors, strict=True)))
-            dataset.commit()
-
-    async def _embed(self, texts: Sequence[str]) -> Vectors:
-        vectors = await asyncio.to_thread(self._embedder.embed, texts)
-        self._check_vectors(list(vectors))
-        return vectors
-
-    def _check_vectors(self, vectors: Sequence[Vectors]) -> None:
-        if any(vector.shape != (self._dimensions,) for vector in vectors):
-            raise ConfigurationError(
-                f"A vector does not have the store's {self._dimensions} dimensions. "
-                "After a change of embedding model, run: graphmem build --rebuild"
+    async def _ask(
+        self, scope: Scope, user: Any, query: str, vector: Vectors, query_type: str, limit: int
+    ) -> Any:
+        with self._embedding.answering([vector]):
+            (result,) = await cognee.search(
+                query,
+                cognee.SearchType[query_type],
+                user=user,
+                node_type=NodeSet,
+                top_k=limit,
+                only_context=True,
+                verbose=True,
+                **scope.read_arguments(),
             )
+        return result
+
+    async def _embed_waiting(self, entry: Entry) -> None:
+        """Finish what builds left. Each batch is recorded, so that any process can go on from there."""
+        waiting = await entry.waiting()
+        if not waiting:
+            return
+        async with _stores(entry) as stores:
+            for collection in vectors.COLLECTIONS:
+                await stores.vector.create_vector_index(*collection.split("_", 1))
+            for start in range(0, len(waiting), _EMBEDDED_AT_ONCE):
+                batch = waiting[start : start + _EMBEDDED_AT_ONCE]
+                await vectors.embed_around(
+                    stores.graph, stores.vector, self._embedding, list(map(str, batch))
+                )
+                await stores.vector.compact()
+                await entry.end_waiting(batch)
+
+    async def _drop(self, scope: Scope) -> None:
+        entry = await Entry.of(scope)
+        await self._backend.release(entry)
+        await self._backend.drop(entry)
+        self._remove_documents(entry)
+
+    def _remove_documents(self, entry: Entry) -> None:
+        remove_folder(self._folder / "data" / str(entry.user_id))
+
+
+@asynccontextmanager
+async def _stores(entry: Entry) -> AsyncIterator[Any]:
+    """The dataset's `graph` and `vector` adapters."""
+    async with set_database_global_context_variables(entry.dataset_id, entry.user_id):
+        yield await get_unified_engine()
+
+
+async def _cognify(scope: Scope, user: Any, pack: Pack) -> None:
+    added = await cognee.add(pack.document(), user=user, **scope.write_arguments())
+    await cognee.cognify(
+        [added.dataset_id],
+        user=user,
+        chunker=pack.chunker(),
+        chunk_size=1024,  # Unused by the chunker. Left out, Cognee would ask an LLM client for it.
+        extractor="llm",
+        calculate_chunk_graphs=pack.graphs,
+        summary_method="from_extraction",
+        early_chunk_indexing=False,
+    )
+    items = await cognee.datasets.list_data(added.dataset_id, user)
+    statuses = [item.pipeline_status.get("cognify_pipeline", {}) for item in items if item.id == pack.id]
+    done = any(is_data_item_completed(status.get(str(added.dataset_id))) for status in statuses)
+    confirm(done, "cognify did not complete the document")
 
 
 def _chunk_ids(query_type: str, objects: Any) -> list[Any]:

@@ -8,9 +8,6 @@ from pathlib import Path
 
 from graphmem.settings import Settings
 
-PROVIDER = "graphmem"
-"""The name that graphmem's adapters are registered under in Cognee."""
-
 # An allow-list: Cognee, litellm and dlt between them read hundreds of variables.
 _KEPT = re.compile(
     r"""
@@ -36,6 +33,8 @@ _FIXED = {
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "GLINER_AUTO_INSTALL": "false",
     "COGNEE_SKIP_CONNECTION_TEST": "true",
+    "EMBEDDING_PROVIDER": "graphmem",
+    "EMBEDDING_MODEL": "graphmem",
     # No .env file overrides these values.
     "COGNEE_ENV_FILE": str(Path(__file__).with_name("no-settings.txt")),
     "LITELLM_MODE": "PRODUCTION",
@@ -48,17 +47,40 @@ _FIXED = {
     "IMPROVE_AUTO_ENABLED": "false",
     # Without access control, `datasets=` isolates nothing.
     "ENABLE_BACKEND_ACCESS_CONTROL": "true",
-    "GRAPH_DATABASE_PROVIDER": PROVIDER,
-    "GRAPH_DATASET_DATABASE_HANDLER": f"{PROVIDER}_graph",
+    # Otherwise each dataset gets worker processes of its own.
     "GRAPH_DATABASE_SUBPROCESS_ENABLED": "false",
-    "VECTOR_DB_PROVIDER": PROVIDER,
-    "VECTOR_DATASET_DATABASE_HANDLER": f"{PROVIDER}_vector",
     "VECTOR_DB_SUBPROCESS_ENABLED": "false",
     # The ledger does this bookkeeping: it queues the work and knows which memory stated what.
     "DATASET_QUEUE_ENABLED": "false",
     "ENABLE_AUTO_MIGRATIONS": "false",
-    "EDGE_EVIDENCE_ENABLED": "false",
     "COGNEE_PROVENANCE_MODE": "disabled",
+    # Cognee would open a new SQLite connection for each of a pack's hundred queries.
+    "POOL_ARGS": '{"pool_size": 2, "max_overflow": 20, "pool_pre_ping": true}',
+}
+
+# Cognee's SQL graph adapter. Its default, Ladybug, rewrites the graph's edges on every write.
+_EMBEDDED = {"DB_PROVIDER": "sqlite", "VECTOR_DB_PROVIDER": "lancedb", "GRAPH_DATABASE_PROVIDER": "turso"}
+
+SERVER_PLACEHOLDER = "graphmem"
+"""Cognee's name for the PostgreSQL database and user. Connections are made from `database_url`."""
+
+_POSTGRES = {
+    "DB_PROVIDER": "postgres",
+    "VECTOR_DB_PROVIDER": "pgvector",
+    "VECTOR_DATASET_DATABASE_HANDLER": "pgvector_shared",
+    "GRAPH_DATABASE_PROVIDER": "postgres_demo",
+    "GRAPH_DATASET_DATABASE_HANDLER": "postgres_graph_shared",
+    **{
+        f"{prefix}_{part}": value
+        for prefix in ("DB", "VECTOR_DB", "GRAPH_DATABASE")
+        for part, value in [
+            ("HOST", "unused.invalid"),
+            ("PORT", "1"),
+            ("USERNAME", SERVER_PLACEHOLDER),
+            ("PASSWORD", "unused"),
+            ("NAME", SERVER_PLACEHOLDER),
+        ]
+    },
 }
 
 
@@ -73,6 +95,7 @@ def cognee_environment(settings: Settings, base: Mapping[str, str]) -> dict[str,
     return {
         **{name: value for name, value in base.items() if _KEPT.fullmatch(name)},
         **_FIXED,
+        **(_POSTGRES if settings.database_url else _EMBEDDED),
         "DATA_ROOT_DIRECTORY": str(folder / "data"),
         "SYSTEM_ROOT_DIRECTORY": str(folder / "system"),
         "CACHE_ROOT_DIRECTORY": str(folder / "cache"),

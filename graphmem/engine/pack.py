@@ -8,12 +8,12 @@ from uuid import UUID, uuid4
 
 from cognee.modules.chunking.models import DocumentChunk
 from cognee.modules.engine.models import Entity
-from cognee.modules.engine.utils import generate_edge_name, generate_edge_object_id
+from cognee.modules.engine.utils import generate_edge_name
 from cognee.shared.data_models import Edge, KnowledgeGraph, Node
 from cognee.tasks.ingestion.data_item import DataItem
 
-from graphmem.engine.dataset import Dataset, to_vector
 from graphmem.engine.values import Chunk
+from graphmem.engine.vectors import chunk_vectors
 from graphmem.errors import BuildError
 from graphmem.graph import Extraction
 
@@ -23,13 +23,6 @@ class Pack:
         self.id = uuid4()
         self.chunks = {str(chunk.id): chunk for chunk in chunks}
         self._graphs = {id: _knowledge_graph(chunk.graph) for id, chunk in self.chunks.items()}
-        self.stated_by: dict[str, str] = {}
-        """For each edge that the pack must leave in the graph, the first chunk that states it."""
-        for id, graph in self._graphs.items():
-            triples = [(id, node.id, "contains") for node in graph.nodes]
-            triples += [(e.source_node_id, e.target_node_id, e.relationship_name) for e in graph.edges]
-            for triple in triples:
-                self.stated_by.setdefault(edge_id(*triple), id)
 
     def document(self) -> Any:
         """Only the chunks' ids: Cognee writes a document to disk, and the text must not rest there."""
@@ -62,29 +55,33 @@ class Pack:
         """For `cognify(calculate_chunk_graphs=…)`, in place of an LLM."""
         return [self._graphs[str(chunk.id)] for chunk in chunks]
 
-    def read_back(self, dataset: Dataset) -> list[Chunk]:
+    async def read_back(self, graph: Any, vectors: Any) -> list[Chunk]:
         """Fetch by id all that Cognee should have stored. Cognee folds names, so those stay as given."""
-        entities = {node.id for graph in self._graphs.values() for node in graph.nodes}
-        nodes = dataset.nodes(entities | self.chunks.keys())
-        vectors = {point.id: point.vector for point in dataset.points(self.chunks) if point.vector}
+        ids = list(self.chunks)
+        entities = {node.id for each in self._graphs.values() for node in each.nodes}
+        nodes = {str(node["id"]): node for node in await graph.get_nodes([*ids, *entities])}
         confirm(entities <= nodes.keys(), "an entity is missing from the graph")
-        confirm(len(dataset.edges(self.stated_by)) == len(self.stated_by), "a relation is missing")
-        confirm(vectors.keys() == self.chunks.keys(), "a chunk has no vector")
         same = all(nodes.get(id, {}).get("text") == chunk.text for id, chunk in self.chunks.items())
         confirm(same, "a chunk's text is missing or changed")
+        edges = self._edges()
+        confirm(edges <= set(await graph.has_edges(list(edges))), "a relation is missing from the graph")
+        stored = await chunk_vectors(vectors, ids)
+        confirm(stored.keys() == self.chunks.keys(), "a chunk has no vector")
         return [
-            Chunk(chunk.id, nodes[id]["text"], to_vector(vectors[id]), chunk.graph)
-            for id, chunk in self.chunks.items()
+            Chunk(chunk.id, nodes[id]["text"], stored[id], chunk.graph) for id, chunk in self.chunks.items()
         ]
+
+    def _edges(self) -> set[tuple[str, str, str]]:
+        edges: set[tuple[str, str, str]] = set()
+        for id, graph in self._graphs.items():
+            edges.update((id, node.id, "contains") for node in graph.nodes)
+            edges.update((e.source_node_id, e.target_node_id, e.relationship_name) for e in graph.edges)
+        return edges
 
 
 def confirm(holds: bool, otherwise: str) -> None:
     if not holds:
         raise BuildError(f"Cognee's build could not be confirmed: {otherwise}. The next build tries again.")
-
-
-def edge_id(source: object, target: object, label: str) -> str:
-    return str(generate_edge_object_id(source, target, label))
 
 
 def _knowledge_graph(extraction: Extraction) -> Any:
