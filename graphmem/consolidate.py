@@ -16,6 +16,7 @@ from graphmem.ledger import reading, scopes
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import Scopes, StoredScope
+from graphmem.runtime import Runtime
 from graphmem.store import Store
 from graphmem.values import Memory
 
@@ -78,6 +79,10 @@ def wording(text: str) -> tuple[str, ...]:
         if is_name or word.casefold() not in _FILLER:
             said.append(_SYNONYMS.get(word, word.casefold()))
     return tuple(said)
+
+
+async def run(runtime: Runtime, wanted: Scopes, *, dry_run: bool) -> Consolidation:
+    return await runtime.call(merge_duplicates, wanted, dry_run=dry_run)
 
 
 def merge_duplicates(store: Store, wanted: Scopes, *, dry_run: bool) -> Consolidation:

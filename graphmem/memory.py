@@ -8,7 +8,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from graphmem import backup, cognee_search, consolidate, context, doctor, gate, inputs, prompt, reset, tools
+from graphmem import (
+    answering,
+    backup,
+    cognee_search,
+    consolidate,
+    context,
+    doctor,
+    gate,
+    inputs,
+    prompt,
+    reset,
+    tools,
+)
 from graphmem import root as store_root
 from graphmem.background import BackgroundBuilds
 from graphmem.index import Request
@@ -37,6 +49,8 @@ from graphmem.values import (
 
 if TYPE_CHECKING:
     from graphmem.files.values import ExportReport, ImportReport
+    from graphmem.picture.page import GraphPage
+    from graphmem.sessions.session import Session
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Names: TypeAlias = str | Iterable[str]
@@ -113,6 +127,12 @@ class GraphMemory:
             await self._runtime.call(gate.start_over, scope, reextract=reextract)
         return await gate.build(self._runtime, ledger_scopes.listed(scope), progress)
 
+    async def work(self, **options: Any) -> None:
+        """Build whatever any process saves, until cancelled."""
+        from graphmem.worker import work
+
+        await work(self._runtime, **options)
+
     # Reading
 
     async def search(
@@ -145,7 +165,7 @@ class GraphMemory:
         hits = await self.search(
             query, scope=scope, limit=limit, on_pending=on_pending, as_of=as_of, kind=kind
         )
-        return Reply(prompt.of_hits(hits), hits)
+        return await answering.answer(self._runtime, query, hits)
 
     async def cognee_search(
         self,
@@ -188,7 +208,19 @@ class GraphMemory:
         """Async functions for an agent. With no arguments: one for each shared scope, and one for all."""
         return await tools.bind(self._runtime, self.background, scopes, whole_graph, write_to, on_pending)
 
+    def session(self, id: str, *, scope: ScopeLike, **options: Any) -> Session:
+        """Short-term memory: one conversation's messages and working memory."""
+        from graphmem.sessions.session import Session
+
+        return Session(self._runtime, self.background, id, scope, **options)
+
     # Inspecting
+
+    async def visualize(self, query: str | None = None, *, scope: Scopes = None, **options: Any) -> GraphPage:
+        """The graph as one self-contained page, which shows inline in a notebook."""
+        from graphmem.picture.page import visualize
+
+        return await visualize(self._runtime, query, ledger_scopes.listed(scope), **options)
 
     async def status(self, *, scope: Scopes = None) -> Status:
         """Counts for the whole store, private scopes included, or for some scopes."""
@@ -238,7 +270,7 @@ class GraphMemory:
 
     async def consolidate(self, *, scope: Scopes = None, dry_run: bool = False) -> consolidate.Consolidation:
         """Merge near-duplicates within each scope. The merged stay in the kept memory's `history`."""
-        return await self._runtime.call(consolidate.merge_duplicates, scope, dry_run=dry_run)
+        return await consolidate.run(self._runtime, ledger_scopes.listed(scope), dry_run=dry_run)
 
     async def erase(self, scope: ScopeLike | None = None, *, id: str | None = None) -> int:
         """Remove a scope, or one memory, without trace. A shared scope needs `allow_reset=True`."""

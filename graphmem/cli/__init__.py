@@ -1,6 +1,11 @@
 """The `graphmem` command. Importing a module of commands adds them to `app`."""
 
-from graphmem.cli import building, demo, finding, removing, saving  # noqa: F401
+import importlib
+import pkgutil
+
 from graphmem.cli.app import app, main
+
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")
 
 __all__ = ["app", "main"]
