@@ -1,0 +1,40 @@
+"""The command that draws the graph."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from graphmem.cli.app import App, Json, ManyScopes, Tenant, User, app, run, some_scopes
+from graphmem.cli.finding import Pending
+from graphmem.cli.output import show, tell
+
+
+@app.command()
+def graph(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")],
+    scope: ManyScopes = None,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    query: Annotated[str | None, typer.Option(help="Show how this search finds its hits.")] = None,
+    limit: Annotated[int, typer.Option(help="Mark at most this many hits.")] = 5,
+    max_memories: Annotated[int, typer.Option(help="Keep this many memories, the latest.")] = 10_000,
+    on_pending: Pending = "build",
+    as_json: Json = False,
+) -> None:
+    """Draw the graph as one HTML page that needs no network. By default, every shared scope."""
+    covered = some_scopes(scope, user, tenant, app)
+    page = run(
+        lambda memory: memory.visualize(
+            query, scope=covered, limit=limit, max_memories=max_memories, on_pending=on_pending
+        )
+    )
+    path = page.save(output)
+    counts = {"memories": page.memories, "entities": page.entities, "hits": page.hits}
+    summary = f"Wrote {path}: {page.memories:,} memories, {page.entities:,} entities. Open it in a browser."
+    show({"path": path, **counts, "notes": page.notes}, as_json, summary)
+    for note in page.notes:
+        tell(note)

@@ -1,0 +1,1 @@
+"""The graph view: what the index holds, as one HTML page."""
