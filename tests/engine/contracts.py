@@ -1,0 +1,59 @@
+"""Runs in the engine's process: shows what each Cognee internal in `patches.py` does when left alone."""
+
+import importlib
+import inspect
+import sys
+from unittest import mock
+
+from graphmem.engine import patches
+
+
+async def replaced(engine):
+    """The source of each replaced function, or the replaced value."""
+    return {
+        name.rpartition(".")[2]: inspect.getsource(value) if callable(value) else value
+        for name, value in patches.originals.items()
+    }
+
+
+async def texts_that_cognify_would_embed(engine, scope, chunks):
+    from cognee.infrastructure.databases.vector.embeddings.EmbeddingEngine import EmbeddingResult
+
+    texts = []
+
+    async def embed_text(batch):
+        texts.extend(batch)
+        return EmbeddingResult([chunks[0].vector.tolist()] * len(batch), tokens=0)
+
+    cognify = importlib.import_module("cognee.api.v1.cognify.cognify")
+    with (
+        mock.patch.object(
+            cognify, "add_data_points", patches.originals[f"{cognify.__name__}.add_data_points"]
+        ),
+        mock.patch.object(engine._embedding, "embed_text", embed_text),
+        mock.patch.object(engine._embedding, "get_batch_size", lambda: 100, create=True),
+    ):
+        await engine.build(scope, chunks)
+    return texts
+
+
+async def queues_left_by_a_build(engine, scope, chunks):
+    """How many of Cognee's run queues outlive a build: left alone, and cleared."""
+    from cognee.modules.pipelines.queues.pipeline_run_info_queues import pipeline_run_info_queues as queues
+
+    with mock.patch.object(patches, "forget_runs"):
+        await engine.build(scope, chunks)
+    left = len(queues)
+    patches.forget_runs()
+    return left, len(queues)
+
+
+async def litellm_is_loaded(engine):
+    return "litellm.main" in sys.modules
+
+
+async def use_litellm(engine):
+    from cognee.infrastructure.llm.retry_config import should_retry_llm_exception
+    from litellm.exceptions import NotFoundError
+
+    return should_retry_llm_exception(NotFoundError("gone", "model", "openai"))

@@ -1,0 +1,135 @@
+import contextlib
+
+import psycopg
+import pytest
+from psycopg import sql
+
+from graphmem.engine.values import Found
+from graphmem.settings import Settings
+from tests.engine.remote import Killed, Remote, chunk, notes
+
+SECRET = "quetzalcoatlus"
+
+
+def secret_note():
+    return [chunk(f"The password is {SECRET}.", ("password", "is", SECRET))]
+
+
+def rows(url, statement):
+    with psycopg.connect(url) as connection:
+        return connection.execute(statement).fetchall()
+
+
+def tables(url):
+    ours = "schemaname NOT IN ('pg_catalog', 'information_schema')"
+    return set(rows(url, f"SELECT schemaname, tablename FROM pg_tables WHERE {ours}"))
+
+
+def on_disk(engine):
+    return b"".join(path.read_bytes() for path in engine.settings.root.rglob("*") if path.is_file())
+
+
+def stored(engine):
+    """Every byte under the root, and every row in the database."""
+    everything = on_disk(engine)
+    if url := engine.settings.database_url:
+        with psycopg.connect(url) as connection:
+            for table in tables(url):
+                statement = sql.SQL("SELECT t::text FROM {} t").format(sql.Identifier(*table))
+                everything += str(connection.execute(statement).fetchall()).encode()
+    return everything
+
+
+def assert_gone(engine, scope):
+    everything = stored(engine)
+    assert SECRET.encode() not in everything
+    assert scope.node_set.encode() not in everything
+    assert engine.turn("search", scope, SECRET, "GRAPH_COMPLETION", 5) == Found("", ())
+
+
+def test_a_dropped_dataset_leaves_no_trace_and_its_neighbour_stays(engine, scope, other):
+    kept = engine.turn("build", other, notes())
+    engine.turn("build", scope, secret_note())
+    engine.search(scope, SECRET, "GRAPH_COMPLETION", 5)
+    assert SECRET.encode() in stored(engine)
+    assert scope.node_set.encode() in stored(engine)
+    for _ in range(2):
+        engine.drop(scope)
+        assert_gone(engine, scope)
+    assert engine.turn("search", other, "Ada Lovelace", "CHUNKS", 1).chunk_ids == (kept[0].id,)
+
+
+def test_a_query_is_recorded_nowhere(engine, scope):
+    engine.turn("build", scope, notes())
+    engine.turn("search", scope, "xylophonist", "GRAPH_COMPLETION", 5)
+    assert b"xylophonist" not in stored(engine)
+
+
+def test_a_kill_in_a_build_and_another_in_the_drop_are_cleared_by_the_next_drop(engines, scope):
+    survivor, victim = engines
+    with pytest.raises(Killed):
+        victim.sabotaged("graphmem.engine.vectors.store", "kill", "build", scope, secret_note())
+    if victim.settings.database_url:
+        assert SECRET.encode() not in on_disk(victim)
+    else:
+        with pytest.raises(Killed):
+            victim.sabotaged("graphmem.engine.catalogue.scrub", "kill", "drop", scope)
+    survivor.drop(scope)
+    assert_gone(survivor, scope)
+    assert len(survivor.turn("build", scope, notes())) == 3
+
+
+@pytest.mark.parametrize("engines", ["sqlite"], indirect=True)
+def test_a_dataset_whose_files_are_garbage_can_be_dropped(engine, scope):
+    before = set(engine.settings.root.rglob("*"))
+    engine.turn("build", scope, secret_note())
+    for path in set(engine.settings.root.rglob("*")) - before:
+        if path.is_file() and not path.name.startswith("cognee_db"):
+            path.write_text(SECRET)
+    engine.drop(scope)
+    assert_gone(engine, scope)
+    assert len(engine.turn("build", scope, notes())) == 3
+
+
+@pytest.mark.parametrize("engines", ["sqlite"], indirect=True)
+def test_small_packs_do_not_pile_up_files(engine, scope):
+    counts = []
+    for _ in range(8):
+        engine.turn("build", scope, notes()[:1])
+        counts.append(sum(path.is_file() for path in engine.settings.root.rglob("*")))
+    assert max(counts[4:]) <= max(counts[:4])
+
+
+def test_prune_empties_the_store_and_nothing_else(engines, scope):
+    engine = engines[0]
+    bystander = engine.settings.root / "ledger.db"
+    bystander.write_text("kept")
+    engine.turn("build", scope, secret_note())
+    engine.prune()
+    for each in engines:
+        each.close()
+    assert SECRET.encode() not in stored(engine)
+    assert bystander.read_text() == "kept"
+    bystander.unlink()
+
+
+@pytest.mark.parametrize("engines", ["postgres"], indirect=True)
+def test_stores_in_one_database_keep_to_their_own_schemas(engine, scope, tmp_path):
+    url = engine.settings.database_url
+    ours = engine.turn("build", scope, notes())
+    with psycopg.connect(url) as connection:
+        for name in ("users", "graph_node", '"DocumentChunk_text"', '"Entity_name"'):
+            connection.execute(f"CREATE TABLE public.{name} AS SELECT 'foreign' AS id")
+        connection.execute("CREATE ROLE odd SUPERUSER LOGIN PASSWORD 'p@ss/w:rd'")
+    odd = f"postgresql://odd:p%40ss%2Fw%3Ard@{url.rpartition('@')[2]}?sslmode=disable&connect_timeout=5"
+    before = tables(url)
+    schema = "second_store_with_a_name_of_more_than_thirty_bytes"
+    with contextlib.closing(Remote(Settings(tmp_path, database_url=odd, database_schema=schema))) as second:
+        theirs = second.turn("build", scope, secret_note())
+        assert second.turn("search", scope, "Ada", "GRAPH_COMPLETION", 9).chunk_ids == (theirs[0].id,)
+        assert all(name.startswith(schema[:20]) for name, _ in tables(url) - before)
+        second.prune()
+    assert before <= tables(url)
+    assert rows(url, 'SELECT * FROM public."DocumentChunk_text"') == [("foreign",)]
+    assert set(engine.turn("search", scope, "Ada", "CHUNKS", 9).chunk_ids) == {c.id for c in ours}
+    assert sum(schema == "public" for schema, _ in tables(url)) == 4
