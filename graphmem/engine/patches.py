@@ -60,8 +60,8 @@ def apply(embedding_engine: object) -> None:
 
 
 def apply_embedded() -> None:
-    # The "turso" graph adapter speaks SQLite's SQL. Turso's own engine has no Windows build, and takes
-    # quadratic time to fetch by id, so the adapter runs on SQLite.
+    # The "turso" graph adapter speaks SQLite's SQL. Turso's own engine takes quadratic time to
+    # fetch by id, so the adapter runs on SQLite.
     _replace(f"{_DATABASES}.turso:require_turso", lambda: None)
     _replace(f"{_DATABASES}.graph.turso.adapter:turso_url", lambda path: f"sqlite+aiosqlite:///{path}")
     _replace(f"{_DATABASES}.graph.turso.adapter:configure_engine", _configure_graph_engine)
