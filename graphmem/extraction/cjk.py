@@ -8,11 +8,14 @@ from collections.abc import Iterator
 from graphmem.extraction.text import HAN, KATAKANA
 
 _LONGEST = 10
-_VERBS = """喜欢 喜歡 讨厌 负责 負責 住在 位于 位於 搬到 来自 來自 毕业于 出生于 就职于 属于 屬於 使用 工作
-    管理 创立 创办 成立 加入 认识 学习 學習 需要 包括 依赖 推荐 购买 过敏 放在 担任 叫做 偏好 去了 买了 是 在 有"""
-_GRAMMAR = """我们 你们 他们 她们 我們 他們 这个 那个 這個 一个 一個 一家 一名 一位 这些 那些 什么 什麼 怎么 哪里 因为
-    所以 但是 而且 如果 已经 可以 应该 没有 非常 现在 正在 以及 或者 还是 时候 里面 每天 的 了 和 与 與 对 對 把 被 从
-    從 给 也 很 就 不 我 你 他 她 它 这 這 吗 呢 吧 谁 私"""
+_VERBS = """
+    喜欢 喜歡 讨厌 负责 負責 住在 位于 位於 搬到 来自 來自 毕业于 出生于 就职于 属于 屬於 使用 工作
+    管理 创立 创办 成立 加入 认识 学习 學習 需要 包括 依赖 推荐 购买 过敏 放在 担任 叫做 偏好 去了
+    买了 是 在 有"""
+_GRAMMAR = """
+    我们 你们 他们 她们 我們 他們 这个 那个 這個 一个 一個 一家 一名 一位 这些 那些 什么 什麼 怎么
+    哪里 因为 所以 但是 而且 如果 已经 可以 应该 没有 非常 现在 正在 以及 或者 还是 时候 里面 每天 的
+    了 和 与 與 对 對 把 被 从 從 给 也 很 就 不 我 你 他 她 它 这 這 吗 呢 吧 谁 私"""
 _CHINESE_VERBS = frozenset(_VERBS.split())
 _BREAKS = "|".join(sorted([*_CHINESE_VERBS, *_GRAMMAR.split()], key=lambda word: (-len(word), word)))
 _PIECE = re.compile(

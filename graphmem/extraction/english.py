@@ -112,12 +112,12 @@ PLACES = _words(
 )
 # Words after which a name is a person's, and verbs of which only a person is the subject.
 ROLES = _words(
-    """friend colleague manager boss wife husband partner mother father mum mom dad sister brother son daughter
-    cousin neighbour neighbor teacher mentor dentist engineer developer author writer director actor actress
-    singer hey hi hello thanks dear"""
+    """friend colleague manager boss wife husband partner mother father mum mom dad sister brother son
+    daughter cousin neighbour neighbor teacher mentor dentist engineer developer author writer director actor
+    actress singer hey hi hello thanks dear"""
 )
 PERSON_VERBS = _words(
-    "said says works worked lives lived born married likes loves prefers wrote met thinks studied leads manages"
+    "said says works worked lives lived born married likes loves prefers wrote met thinks studied manages"
 )
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),

@@ -14,6 +14,7 @@ from graphmem.extraction.text import UNSPACED, WORD
 _LONGEST_NAME = 80
 _LONGEST_PHRASE = 3
 _NOT_A_THING = en.STOP_WORDS | en.VAGUE_WORDS
+_MID_ADVERBS = frozenset({"also", "always", "never", "often", "just", "still", "now", "only", "sometimes"})
 _TOKEN = re.compile(
     rf"""(?P<quoted>[“"](?=[A-Z])[^"“”\n]{{2,60}}[”"]|[《『][^《》『』\n]{{1,40}}[》』])
       | (?P<link>https?://\S+)
@@ -110,14 +111,16 @@ def _starts_name(tokens: Sequence[Token], index: int) -> bool:
     if word in en.VERBS:
         return False
     after = following.lower
+    if after in _MID_ADVERBS or after.endswith("ly"):
+        after = _at(tokens, index + 2).lower
     if _is_capitalised(following) and not _is_grammar(after):
         return True
     if after in (":", "'s"):
         return True
-    is_subject = after in en.LINKING_VERBS or after in en.VERBS or after.endswith(("ed", "s"))
-    return (is_subject or after in ("and", "(", ",", "of", "will", "can")) and not word.endswith(
-        ("ing", "ly", "ed")
-    )
+    is_subject = after in en.LINKING_VERBS or after in en.VERBS or after.endswith(("ed", "s", "n't"))
+    return (
+        is_subject or after in ("and", "(", ",", "of", "will", "can", "cannot", "did")
+    ) and not word.endswith(("ing", "ly", "ed"))
 
 
 def _name_end(tokens: Sequence[Token], start: int) -> int:
@@ -158,6 +161,8 @@ def _name_type(name: Sequence[str], before: Sequence[Token], after: Sequence[Tok
         return "organisation"
     if words[-1] in en.PLACES or (len(words) > 1 and not en.PLACE_WORDS.isdisjoint(words)):
         return "place"
+    if previous in ("is", "was", "called", "named") and before[0].lower in en.ROLES:
+        return "person"
     speaks = not before and following[:1] == [":"]
     is_addressed = previous == "," and not after and len(words) == 1 and not before[0].is_entity
     if (

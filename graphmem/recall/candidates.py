@@ -67,7 +67,7 @@ class CandidateSource(Protocol):
         """The scopes' totals, with a count for each of these keys. One that no part has may be left out."""
 
     def nearest(self, vector: Vectors, limit: int, during: Sequence[Period] = ()) -> Sequence[int]:
-        """The ids of the parts nearest by cosine. With periods, only those with `start <= at < end` in one."""
+        """The ids of the parts nearest by cosine. With periods, only if `start <= at < end` in one."""
 
     def best_by_keys(self, shares: Mapping[str, float], limit: int) -> Sequence[int]:
         """The ids of the parts with the highest sum of `shares` over the keys that they have.
@@ -92,7 +92,7 @@ class CandidateSource(Protocol):
 
 
 class _WorkingSet(View):
-    """Some parts of the scopes, seen with the statistics of all. Notes the links that it cannot follow yet."""
+    """Some parts of the scopes, seen with the statistics of all. Notes links that it cannot follow yet."""
 
     def __init__(self, corpus: Corpus, statistics: Statistics, links: Mapping[Keys, int]) -> None:
         super().__init__(corpus, np.ones(len(corpus), dtype=np.bool_))
@@ -121,11 +121,12 @@ def rank_candidates(
     limit: int,
     now: float,
     without: frozenset[str] = frozenset(),
+    english_embedder: bool = False,
 ) -> list[Ranked]:
     """As `rank`, with the same stages, reading a few hundred parts whatever the size of the scopes."""
     if limit < 1:
         return []
-    gathering = _Gathering(source, Query.read(query, vector, now))
+    gathering = _Gathering(source, Query.read(query, vector, now, english_embedder))
     gathering.start(limit)
     if not len(gathering.corpus):
         return []

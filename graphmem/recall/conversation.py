@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from graphmem.recall import weights
-from graphmem.recall.columns import NO_ROW, Mask, Scores
+from graphmem.recall.columns import NO_ROW, Mask, Scores, best_rows
 from graphmem.recall.query import Query
 from graphmem.recall.stages import Match, zeros
 from graphmem.recall.view import View
@@ -31,13 +31,15 @@ def borrowed_terms(view: View, matches: Iterable[Match]) -> Scores:
             nearby[borrowers] = np.maximum(nearby[borrowers], share * match.strengths)
         nearby[match.rows] -= match.strengths
         scores += match.share * nearby[:-1]
-    return scores * view.visible
+    scores *= view.visible
+    return scores
 
 
 def replies(view: View, scores: Scores) -> Scores:
     """A turn gains from the score of a question just before it."""
     questions = np.append(np.maximum(0, scores) * view.corpus.asks.values * view.visible, np.float32(0))
-    return weights.REPLY * questions[view.corpus.threads.previous.values] * view.visible
+    gains: Scores = weights.REPLY * questions[view.corpus.threads.previous.values] * view.visible
+    return gains
 
 
 def thread_lift(view: View, scores: Scores) -> Scores:
@@ -52,10 +54,29 @@ def substance(view: View) -> Scores:
     """A loss for turns that look like small talk: short, naming nothing, and not opening their thread."""
     threads = view.corpus.threads
     brevity = 1 - np.minimum(1, view.corpus.lengths.values / weights.FULL_TURN)
-    losses = weights.SMALL_TALK * brevity
+    losses: Scores = weights.SMALL_TALK * brevity
     losses += np.float32(weights.OPENING) * ~threads.opens.values
     losses += np.float32(weights.NAMES_SOMETHING) * ~view.corpus.names_something.values
-    return -losses * turns(view)
+    losses *= turns(view)
+    return -losses
+
+
+def feedback(view: View, scores: Scores) -> Scores:
+    """Turns gain by likeness to the best turns, which use the conversation's words for the query's topic."""
+    gains = zeros(view)
+    rows = turns(view).nonzero()[0]
+    if len(rows) < weights.FEEDBACK_POOL:
+        return gains
+    pool = rows[best_rows(scores[rows], weights.FEEDBACK_POOL)]
+    vectors, speakers = view.corpus.vectors.values[pool], view.corpus.speakers.values[pool]
+    # Without what each speaker's turns have in common, what is left is the topic.
+    for speaker in set(speakers.tolist()):
+        vectors[speakers == speaker] -= vectors[speakers == speaker].mean(axis=0)
+    vectors /= np.maximum(1e-3, np.linalg.norm(vectors, axis=1, keepdims=True))
+    likeness = vectors @ vectors[: weights.FEEDBACK_EXAMPLES].T
+    np.fill_diagonal(likeness, 0)
+    gains[pool] = weights.FEEDBACK * likeness.mean(axis=1)
+    return gains
 
 
 def other_speakers(view: View, query: Query) -> Scores:
@@ -69,4 +90,5 @@ def other_speakers(view: View, query: Query) -> Scores:
     by_named = np.isin(speakers, named) & view.visible
     if not by_named.any():
         return zeros(view)
-    return np.float32(-weights.OTHER_SPEAKER) * (~by_named & (speakers != NO_ROW) & view.visible)
+    by_others: Mask = ~by_named & (speakers != NO_ROW) & view.visible
+    return -weights.OTHER_SPEAKER * by_others.astype(np.float32)

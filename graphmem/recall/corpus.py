@@ -11,18 +11,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphmem.extraction.english import WEEKDAYS
-from graphmem.graph import Extraction, Vectors
+from graphmem.graph import Extraction, Relation, Vectors
 from graphmem.recall import weights
 from graphmem.recall.columns import NO_ROW, Column, Rows, Threads
-from graphmem.recall.keys import index_keys, name_key
+from graphmem.recall.keys import entity_types, index_keys, name_key
 from graphmem.recall.periods import Period, calendar_periods, relative_periods
 from graphmem.recall.terms import terms
 
 # A text with none of these has no relative date, which spares most texts a slow pattern.
 _TIME_TERMS = frozenset(
-    terms(
-        f"yesterday today tonight tomorrow last past next ago week weekend month year 天 日 年 月 周 週 期 {' '.join(WEEKDAYS)}"
-    )
+    terms("yesterday today tonight tomorrow last past next ago morning evening week weekend month year")
+    + terms(" ".join([*WEEKDAYS, *"天日年月周週期"]))
 )
 
 
@@ -62,11 +61,13 @@ class Corpus:
         self.period_rows = Column(np.intp)
         self.period_starts = Column(np.float64)
         self.period_ends = Column(np.float64)
-        self._graphs: list[bytes] = []
+        # Packed as bytes, which take far less memory than objects. A search unpacks only a few.
+        self._entities: list[bytes] = []
+        self._relations: list[bytes] = []
         self._postings: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
 
     def __len__(self) -> int:
-        return len(self._graphs)
+        return len(self._entities)
 
     def add(self, parts: Iterable[Part]) -> None:
         """Append parts, at a cost that does not depend on how many are here."""
@@ -95,8 +96,8 @@ class Corpus:
         for row, part in enumerate(parts, first):
             for key in (*part.terms, *index_keys(part).difference(part.terms)):
                 self._postings[key].append(row)
-            # As bytes, a graph takes a fifth of the memory, and a search unpacks only a few.
-            self._graphs.append(marshal.dumps(part.graph.to_json()))
+            self._entities.append(marshal.dumps(entity_types(part.graph)))
+            self._relations.append(marshal.dumps(part.graph.to_json()[1]))
         return first
 
     def has(self, key: str) -> bool:
@@ -106,8 +107,13 @@ class Corpus:
         """The rows that have a key, in order, each as often as it has it."""
         return np.array(self._postings.get(key, ()), dtype=np.intp)
 
-    def graph(self, row: int) -> Extraction:
-        return Extraction.from_json(marshal.loads(self._graphs[row]))
+    def entities(self, row: int) -> dict[str, str]:
+        """A row's entities: each one's type by name."""
+        types: dict[str, str] = marshal.loads(self._entities[row])
+        return types
+
+    def relations(self, row: int) -> list[Relation]:
+        return [Relation(*fields) for fields in marshal.loads(self._relations[row])]
 
     def _speaker_number(self, speaker: str | None) -> int:
         key = name_key(speaker or "")

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import string
-
-from graphmem.graph import Extraction
+from graphmem.graph import Relation
 from graphmem.recall import weights
 from graphmem.recall.columns import NO_ROW
-from graphmem.recall.keys import entity_types, name_key, name_terms
+from graphmem.recall.keys import name_key, name_terms
 from graphmem.recall.query import Query
 from graphmem.recall.scoring import Scored
 from graphmem.recall.view import View
 
 _MOST_SHOWN = 5
-_LONGEST_WORD = 24
 _NOTABLE_SHARE = 0.1
 
 
@@ -26,29 +23,29 @@ def is_relevant(view: View, scored: Scored, row: int) -> bool:
 
 
 def _stands_alone(scored: Scored, row: int) -> bool:
+    similarity = max(0.0, scored.similarity[row])
+    keywords = weights.KEYWORDS * (scored.shares[row] + scored.borrowed[row])
     return bool(
-        scored.similarity[row] >= weights.RELEVANT_SIMILARITY
-        or scored.shares[row] + scored.borrowed[row] >= weights.RELEVANT_SHARE
-        or scored.named[row] >= weights.RELEVANT_NAME
-        or scored.timely[row] >= weights.IN_PERIOD
+        similarity >= weights.RELEVANT_SIMILARITY
+        or similarity + keywords >= weights.RELEVANT_MATCH
+        or scored.named[row] >= weights.NAMED_TITLE
+        or scored.timely[row] >= weights.MENTIONS_PERIOD
     )
 
 
 def explain(view: View, query: Query, scored: Scored, row: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """A hit's reasons, and the entities along which the graph reached it."""
     via = []
-    matched = [query.terms[match.term] for match in scored.matches if match.is_in(row)]
-    if shown := list(dict.fromkeys(word.strip(string.punctuation)[:_LONGEST_WORD] for word in matched)):
-        via.append("keywords: " + ", ".join(shown[:_MOST_SHOWN]))
+    if matched := [query.terms[match.term] for match in scored.matches if match.is_in(row)]:
+        via.append("keywords: " + ", ".join(list(dict.fromkeys(matched))[:_MOST_SHOWN]))
     if scored.similarity[row] >= weights.RELEVANT_SIMILARITY:
         via.append("similar meaning")
     path: list[str] = []
     if scored.named[row] > 0:
-        graph = view.corpus.graph(row)
-        path = _named_in(graph, query)[:1]
-        via += [f"entity: {name}" for name in path] + _asked_relations(graph, query)[:1]
+        path = _named_in(view.corpus.entities(row), query)[:1]
+        via += [f"entity: {name}" for name in path] + _asked_relations(view.corpus.relations(row), query)[:1]
     if hop := scored.hops.get(row):
-        start = _named_in(view.corpus.graph(hop.trail[0].seed), query)[:1]
+        start = _named_in(view.corpus.entities(hop.trail[0].seed), query)[:1]
         path = list(dict.fromkeys([*start, *(step.entity for step in hop.trail)]))
         via.append("graph: " + " → ".join(path))
     if scored.borrowed[row] >= _NOTABLE_SHARE:
@@ -58,17 +55,16 @@ def explain(view: View, query: Query, scored: Scored, row: int) -> tuple[tuple[s
     return tuple(via) or ("weak match",), tuple(path)
 
 
-def _named_in(graph: Extraction, query: Query) -> list[str]:
+def _named_in(kinds: dict[str, str], query: Query) -> list[str]:
     """The entities that the query names: proper names before phrases, and longer ones first."""
-    kinds = entity_types(graph)
     named = [name for name in kinds if name_key(name) in query.spans]
     return sorted(named, key=lambda name: (kinds[name] in ("phrase", "date"), -len(name)))
 
 
-def _asked_relations(graph: Extraction, query: Query) -> list[str]:
+def _asked_relations(relations: list[Relation], query: Query) -> list[str]:
     return [
         f"relation: {relation.source} {relation.label} {relation.target}"
-        for relation in graph.relations
+        for relation in relations
         if any(term in query.terms for term in name_terms(relation.label))
         and (name_key(relation.source) in query.spans or name_key(relation.target) in query.spans)
     ]

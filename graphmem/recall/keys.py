@@ -55,7 +55,8 @@ def index_keys(part: Part) -> set[str]:
         keys.update(name_terms(wording))
     for name in filter(None, map(name_key, names)):
         keys.update(mentioning(name))
-    if subject := subject_of(title_and_body(part.text)[0]):
-        for name in filter(None, map(name_key, (subject, subject.partition(",")[0]))):
+    if title := title_and_body(part.text)[0]:
+        subject = subject_of(title)
+        for name in filter(None, map(name_key, (title, subject, subject.partition(",")[0]))):
             keys.update(titled(name))
     return keys

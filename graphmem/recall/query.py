@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
 from graphmem.extraction.english import STOP_WORDS
 from graphmem.graph import Vectors
+from graphmem.recall import weights
 from graphmem.recall.periods import Period, asked_periods
-from graphmem.recall.terms import terms, words
+from graphmem.recall.terms import is_latin, terms, words
 
 _LONGEST_NAME = 12
 _WORDS_READ_FOR_NAMES = 100
@@ -36,7 +39,7 @@ class Query:
     now: float
 
     @classmethod
-    def read(cls, text: str, vector: Vectors, now: float) -> Query:
+    def read(cls, text: str, vector: Vectors, now: float, english_embedder: bool = False) -> Query:
         found: list[str] = []
         capitalised: set[int] = set()
         for written in text.split()[:_WORDS_READ_FOR_NAMES]:
@@ -44,15 +47,25 @@ class Query:
             if written != written.lower() and pieces and pieces[0] not in STOP_WORDS:
                 capitalised.add(len(found))
             found += pieces
+        # To an English embedder, all texts in another script look much alike.
+        is_unread = english_embedder and 2 * sum(map(is_latin, found)) < len(found)
         return cls(
-            vector,
-            {term: word for word in text.split() for term in terms(word)},
+            np.asarray(vector * (weights.UNREAD_SCRIPT if is_unread else 1), dtype=np.float32),
+            _written_terms(text),
             _spans(found[:_WORDS_READ_FOR_NAMES]),
             frozenset(capitalised),
             tuple(asked_periods(text, now)[-_MOST_PERIODS:]),
             bool(_ASKS_WHEN.search(text)),
             now,
         )
+
+
+def _written_terms(text: str) -> dict[str, str]:
+    written = {}
+    for word in text.split():
+        found = terms(word)
+        written.update({term: word.strip(".,;:!?\"'()") if len(found) == 1 else term for term in found})
+    return written
 
 
 def _spans(found: list[str]) -> dict[str, tuple[int, int]]:

@@ -42,11 +42,15 @@ def rank(
     limit: int,
     now: float,
     without: frozenset[str] = frozenset(),
+    english_embedder: bool = False,
 ) -> list[Ranked]:
-    """The best `limit` visible memory versions, best first. `without` names `STAGES` to switch off."""
+    """The best `limit` visible memory versions, best first. `without` names `STAGES` to switch off.
+
+    `english_embedder` says that the vectors are from a model that reads only the Latin script.
+    """
     if limit < 1 or not visible.any():
         return []
-    view, read = View(corpus, visible), Query.read(query, vector, now)
+    view, read = View(corpus, visible), Query.read(query, vector, now, english_embedder)
     return best_hits(view, read, score(view, read, without), limit)
 
 

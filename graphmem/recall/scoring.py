@@ -12,7 +12,7 @@ from graphmem.recall.query import Query
 from graphmem.recall.spreading import Hop, spread
 from graphmem.recall.view import View
 
-STAGES = ("keywords", "vectors", "names", "conversation", "speaker", "time", "graph", "freshness")
+STAGES = ("keywords", "vectors", "names", "conversation", "speaker", "time", "feedback", "graph", "freshness")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,8 +55,11 @@ def score(view: View, query: Query, without: frozenset[str] = frozenset()) -> Sc
 
     timely = nothing
     if "time" not in without:
-        timely = stages.time(view, query)
-        total += timely + stages.dated(view, query, total)
+        timely = stages.timeliness(view, query)
+        total += stages.in_period(timely, total) + stages.dated(view, query, total)
+
+    if "feedback" not in without and len(view.corpus.threads):
+        total += conversation.feedback(view, total)
 
     hops: dict[int, Hop] = {}
     if "graph" not in without:

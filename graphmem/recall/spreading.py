@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from graphmem.graph import Extraction
+from graphmem.extraction.english import HONORIFICS
 from graphmem.recall import weights
 from graphmem.recall.columns import NO_ROW, Rows, Scores, best_rows
-from graphmem.recall.keys import Keys, entity_types, mentioning, name_key, name_terms, titled
+from graphmem.recall.keys import Keys, mentioning, name_key, name_terms, titled
 from graphmem.recall.query import Query
 from graphmem.recall.stages import Match, keywords, zeros
 from graphmem.recall.view import View
@@ -19,8 +20,8 @@ TOO_COMMON = 500
 """An entity that this many parts have links nothing."""
 
 _MOST_BRIDGES = 40
-_MOST_TARGETS = 50
-_WEAKEST_LINK = 0.02
+_MOST_TARGETS = 20
+_WEAKEST_LINK = 0.04
 _NOT_BRIDGES = frozenset({"date", "time", "number"})
 
 
@@ -68,9 +69,10 @@ def spread(
 
 
 def _first_seeds(scores: Scores, named: Scores) -> list[Seed]:
-    """The best parts. One whose title the query names is trusted even if another scores higher."""
+    """The best parts, trusted if they match well and nearly best, or if the query names their title."""
     rows = best_rows(scores, weights.SEEDS[0])
     by_score = np.exp((scores[rows] - scores[rows[0]]) / weights.SEED_SPREAD)
+    by_score *= (scores[rows] / weights.SURE_SEED).clip(0, 1) ** 3
     by_name = np.minimum(1, named[rows] / weights.NAMED_TITLE) ** 2
     seeds = map(Seed, rows.tolist(), scores[rows].tolist(), np.maximum(by_score, by_name).tolist())
     return [seed for seed in seeds if seed.score > 0]
@@ -86,7 +88,7 @@ def _pass_on(
     path = [seed.row, *(hop.seed for hop in (seed.reached_by.trail if seed.reached_by else []))]
     strongest: dict[int, tuple[float, str]] = {}
     for strength, entity, targets in sorted(
-        _links(view, query, corpus.graph(seed.row), _WEAKEST_LINK / trust), key=lambda link: link[0]
+        _links(view, query, corpus.entities(seed.row), _WEAKEST_LINK / trust), key=lambda link: link[0]
     ):
         strongest.update(dict.fromkeys(targets.tolist(), (strength, entity)))
     rows = np.array(list(strongest), dtype=np.intp)
@@ -105,9 +107,11 @@ def _pass_on(
         yield row, gain, Hop(seed.row, strongest[row][1], seed.reached_by)
 
 
-def _links(view: View, query: Query, graph: Extraction, weakest: float) -> Iterator[tuple[float, str, Rows]]:
+def _links(
+    view: View, query: Query, entities: dict[str, str], weakest: float
+) -> Iterator[tuple[float, str, Rows]]:
     """For each entity of a seed: how strongly it leads to which rows. Common entities lead weakly."""
-    for name, kind in list(entity_types(graph).items())[:_MOST_BRIDGES]:
+    for name, kind in itertools.islice(entities.items(), _MOST_BRIDGES):
         key = name_key(name)
         share = weights.THROUGH_PHRASE if kind == "phrase" else 1.0
         share *= weights.THROUGH_QUERY if key in query.spans else 1.0
@@ -130,6 +134,9 @@ def _ways_through(view: View, query: Query, name: str, *, is_name: bool) -> Iter
         rows, rarity = _follow(view, name_terms(name))
         yield weights.TO_WORDS * rarity**2, rows
     said = key.split()
+    if len(said) > 2 and said[0] in HONORIFICS:
+        rows, rarity = _follow(view, mentioning(" ".join(said[1:])))
+        yield weights.TO_MENTION * rarity**2, rows
     for cut in range(1, len(said)):
         for piece in (" ".join(said[:cut]), " ".join(said[cut:])):
             if piece not in query.spans:

@@ -11,6 +11,7 @@ from graphmem.recall import weights
 from graphmem.recall.columns import Rows, Scores
 from graphmem.recall.keys import mentioning, name_terms, titled
 from graphmem.recall.query import Query
+from graphmem.recall.terms import is_latin
 from graphmem.recall.view import View
 
 _MOST_TERMS = 48
@@ -36,10 +37,11 @@ def zeros(view: View) -> Scores:
 
 def term_shares(view: View, query: Query) -> dict[str, float]:
     """The rarest query terms that some part has, each with its share of the whole query's rarity."""
-    rarities = {term: view.rarity(view.count(term)) for term in query.terms}
-    whole = sum(rarities.values())
-    known = sorted(filter(view.count, rarities), key=lambda term: -rarities[term])
-    return {term: rarities[term] / whole for term in known[:_MOST_TERMS]}
+    known = {term: view.rarity(count) for term in query.terms if (count := view.count(term))}
+    unknown = (term for term in query.terms if term not in known)
+    whole = sum(known.values())
+    whole += sum(weights.UNKNOWN_PAIR if len(term) == 2 and not is_latin(term) else 1 for term in unknown)
+    return {term: known[term] / whole for term in sorted(known, key=lambda term: -known[term])[:_MOST_TERMS]}
 
 
 def match_terms(view: View, query: Query) -> list[Match]:
@@ -64,7 +66,7 @@ def keywords(view: View, matches: Iterable[Match]) -> Scores:
 
 def vectors(view: View, query: Query) -> Scores:
     """Cosine similarity to the query."""
-    return (view.corpus.vectors.values @ query.vector.astype(np.float32)) * view.visible
+    return (view.corpus.vectors.values @ query.vector) * view.visible
 
 
 def names(view: View, query: Query) -> Scores:
@@ -95,21 +97,26 @@ def _longest(query: Query, found: Sequence[str]) -> list[str]:
     ]
 
 
-def time(view: View, query: Query) -> Scores:
-    """A gain for parts from a period that the query names, or soon after it, or that mention it."""
+def timeliness(view: View, query: Query) -> Scores:
+    """1 for parts from a period that the query names; less for those soon after it or that mention it."""
     corpus, scores = view.corpus, zeros(view)
     if not query.periods:
         return scores
     starts, ends = np.array(query.periods).T
     ends = np.maximum.accumulate(ends)
-    latest_begun = starts.searchsorted(corpus.at.values, side="right") - 1
-    # People tell of an event in the days after it.
-    delay = np.maximum(0, corpus.at.values - ends[latest_begun]) / weights.TOLD_WITHIN
-    scores += weights.IN_PERIOD * np.exp(-np.minimum(delay, 50).astype(np.float32)) * (latest_begun >= 0)
     latest_begun = starts.searchsorted(corpus.period_ends.values) - 1
     overlaps = (latest_begun >= 0) & (corpus.period_starts.values < ends[latest_begun])
-    scores[corpus.period_rows.values[overlaps]] += weights.MENTIONS_PERIOD
-    return scores * view.visible
+    scores[corpus.period_rows.values[overlaps]] = weights.MENTIONS_PERIOD
+    latest_begun = starts.searchsorted(corpus.at.values, side="right") - 1
+    # People tell of an event in the days after it.
+    delay = ((corpus.at.values - ends[latest_begun]) / weights.TOLD_WITHIN).clip(0, 50).astype(np.float32)
+    return np.maximum(scores, np.exp(-delay) * (latest_begun >= 0)) * view.visible
+
+
+def in_period(timely: Scores, scores: Scores) -> Scores:
+    """A gain that grows with the score, so that "today" does not lift all of today's notes over an answer."""
+    gains: Scores = timely * (weights.IN_PERIOD + weights.IN_PERIOD_SHARE * scores.clip(0, 1))
+    return gains
 
 
 def dated(view: View, query: Query, scores: Scores) -> Scores:

@@ -53,9 +53,14 @@ def mostly_non_english(texts: Iterable[str]) -> bool:
     return sum(verdicts) * 2 > len(verdicts)
 
 
+def is_latin(word: str) -> bool:
+    """Whether one of `words` is in the Latin script, or a number."""
+    return word[0] < "\u0370" or "\u1e00" <= word[0] <= "\u1eff"
+
+
 def _is_foreign(found: list[str]) -> bool:
     english = sum(word in STOP_WORDS and len(word) > 1 for word in found)
-    other_script = sum(word[0] >= "\u0370" and not "\u1e00" <= word[0] <= "\u1eff" for word in found)
+    other_script = sum(not is_latin(word) for word in found)
     if other_script >= 5 and other_script > max(len(found) / 2, 4 * english):
         return True
     return len(_FOREIGN_WORDS.intersection(found)) >= max(2, english + 1)

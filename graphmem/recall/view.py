@@ -30,7 +30,8 @@ class View:
         if key not in self._found:
             rows = self.corpus.occurrences(key)
             rows = rows[self.visible[rows]]
-            is_edge = np.ones(len(rows) + 1, dtype=np.bool_)
+            is_edge = np.empty(len(rows) + 1, dtype=np.bool_)
+            is_edge[0] = is_edge[-1] = True
             is_edge[1:-1] = rows[1:] != rows[:-1]
             edges = is_edge.nonzero()[0]
             self._found[key] = rows[edges[:-1]], edges[1:] - edges[:-1]
@@ -38,6 +39,8 @@ class View:
 
     def rows(self, keys: Keys) -> Rows:
         """The rows that have all these keys."""
+        if len(keys) == 1:
+            return self.frequencies(keys[0])[0]
         if not all(map(self.corpus.has, keys)):
             return _NO_ROWS
         rows, *others = sorted((self.frequencies(key)[0] for key in keys), key=len)

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 DAY = 86400.0
 
+# What similarity counts for when an English embedder is given another script.
+UNREAD_SCRIPT = 0.25
+
 # Keywords: BM25, scaled so that the best match is 1 if it holds at least FULL_MATCH of the query.
 KEYWORDS = 0.4
 SATURATION = 1.2
 LENGTH_NORMALISATION = 0.4
-FULL_MATCH = 0.4
+FULL_MATCH = 0.6
+UNKNOWN_PAIR = 0.25  # A pair of CJK characters that no part has mostly straddles two words.
 
 # Names: the query names a part's title, or an entity in it.
 NAMED_TITLE = 0.75
@@ -27,15 +31,22 @@ FULL_TURN = 30  # Terms.
 OPENING = 0.1
 NAMES_SOMETHING = 0.05
 
+# Feedback: among the best turns, likeness to the very best.
+FEEDBACK = 0.25
+FEEDBACK_POOL = 60
+FEEDBACK_EXAMPLES = 5
+
 # Time.
-IN_PERIOD = 0.5
+IN_PERIOD = 0.2
+IN_PERIOD_SHARE = 0.5
 TOLD_WITHIN = 7 * DAY
-MENTIONS_PERIOD = 0.2
+MENTIONS_PERIOD = 0.25
 ANSWERS_WHEN = 0.25
 
 # Graph. The first hop starts from this many parts, and each later hop from this many.
 SEEDS = (4, 2)
 SEED_SPREAD = 0.25  # A seed this far below the best passes on 1/e as much.
+SURE_SEED = 1.0  # Below this score, what a seed passes on falls steeply.
 LINK = 2.5
 LINK_NEW_TERMS = 2.5
 CROWDING = 0.2  # Each further part that one seed reaches gains less.
@@ -52,7 +63,6 @@ LATER_HOP = 0.6
 FRESHNESS = 0.2
 HALF_LIFE = {"semantic": 120 * DAY, "episodic": 30 * DAY, "procedural": 720 * DAY}
 
-# The floor: a part is relevant by this similarity, share of the keywords, or gain from names.
+# The floor: a part is relevant by this similarity, or by this sum of similarity and keywords.
 RELEVANT_SIMILARITY = 0.25
-RELEVANT_SHARE = 0.3
-RELEVANT_NAME = 0.09
+RELEVANT_MATCH = 0.3
