@@ -62,12 +62,12 @@ def decode(data: bytes, encoding: str | None = None, *, declared: str | None = N
         ) from None
     text = text.lstrip("\ufeff").rstrip("\0\x1a")
     if "\0" in text:
-        raise _not_text()
+        raise _not_text(text.count("\n", 0, text.index("\0")) + 1)
     return text
 
 
 def unix_lines(text: str) -> str:
-    return re.sub(r"\r+\n|\r", "\n", text) if "\r" in text else text
+    return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
 
 
 def _detect(data: bytes, declared: str | None) -> str:
@@ -101,8 +101,10 @@ def _unmarked_utf16(sample: bytes) -> str:
     even, odd = sample[::2].count(0), sample[1::2].count(0)
     name = "utf-16-le" if odd > even else "utf-16-be"
     text = sample.decode(name, errors="replace")[:-1]
-    if max(even, odd) <= 2 * min(even, odd) or re.search("[\0-\x08\ufffd\ue000-\uf8ff]", text):
-        raise _not_text()
+    # With few NULs it is either Chinese, whose line breaks then survive, or other text with a stray NUL.
+    likely = max(even, odd) * 10 >= len(sample) or text.count("\n") * 2 > sample.count(b"\n") > 1
+    if not likely or max(even, odd) <= 2 * min(even, odd) or re.search("[\0-\x08\ufffd\ue000-\uf8ff]", text):
+        raise _not_text(sample.count(b"\n", 0, sample.index(0)) + 1)
     return name
 
 
@@ -124,7 +126,8 @@ def _is_western(sample: bytes) -> bool:
     return "\ufffd" not in text and len(_NOT_WESTERN.findall(text)) <= len(text) // 5000
 
 
-def _not_text() -> InvalidInputError:
+def _not_text(line: int) -> InvalidInputError:
     return InvalidInputError(
-        "It holds binary data, not text. Save it as text, Markdown, HTML, PDF, DOCX, CSV or JSON."
+        f"Line {line} has a NUL byte: the file is binary or damaged. "
+        "Save it as text, Markdown, HTML, PDF, DOCX, CSV or JSON."
     )

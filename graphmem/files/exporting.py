@@ -7,7 +7,7 @@ import json
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -20,7 +20,7 @@ from graphmem.files.held import Record, is_live
 from graphmem.files.structured import EXPORT_START, export_records, json_values
 from graphmem.files.values import ExportReport
 from graphmem.files.walking import absolute
-from graphmem.ledger.scopes import Scopes, several
+from graphmem.ledger.scopes import ScopeLike
 from graphmem.store import Store
 
 __all__ = ["FORMATS", "ExportReport", "export"]
@@ -33,15 +33,16 @@ _LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def export(
-    store: Store, path: str | os.PathLike[str], scopes: Scopes = None, format: str | None = None
+    store: Store,
+    path: str | os.PathLike[str],
+    scopes: Sequence[ScopeLike] | None = None,
+    format: str | None = None,
 ) -> ExportReport:
     """Write the named scopes, or else the whole store with its private scopes."""
     target = absolute(path)
     if target.is_relative_to(store.settings.root):
         raise InvalidInputError(f"{target} is inside the store. Export to a place outside it.")
     format = _format_of(target) if format is None else inputs.choice(format, "The format", FORMATS)
-    if scopes is not None:
-        scopes = several(scopes)
     counts: Counter[str] = Counter()
     store.status(scopes)  # An unknown scope is refused before anything is written.
     try:

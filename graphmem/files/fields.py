@@ -54,7 +54,7 @@ def at_place(place: Place) -> Iterator[None]:
 
 
 def plain_name(name: str) -> str:
-    """ "Created At", "createdAt" and "CREATED_AT" are one name."""
+    """The same for `Created At`, `createdAt` and `CREATED_AT`."""
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
 
 
@@ -73,12 +73,13 @@ def pieces_of(entries: Sequence[Entry], date_order: str | None) -> Contents:
     order = date_order or dates.order_shown(
         values.get(name) for values in named for name in (*_NAMES["at"], *_NAMES["expires_at"])
     )
+    mostly_memories = 2 * sum(text_name(values) is not None for values in named) >= len(named)
     pieces = []
     for (entry, place), values in zip(entries, named, strict=True):
         with at_place(place):
             if len(values) < len(entry):
                 raise InvalidInputError("Two of its names differ only in case or punctuation. Rename one.")
-            if text_name(values):
+            if text_name(values) or (mostly_memories and not {"key", "at"}.isdisjoint(values)):
                 owner = _owner(values)
                 pieces.append(Piece(memory_row(values, order), place, owner))
             else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
 
@@ -25,7 +26,8 @@ def declared_encoding(data: bytes) -> str | None:
 
 def html_blocks(text: str, first_line: int = 1) -> list[Block]:
     page = _Page(first_line)
-    page.feed(text)
+    # The parser asserts on a malformed `<![...]>`, which browsers take for a comment.
+    page.feed(re.sub(r"<!\[(?!CDATA\[)", "<! [", text))
     page.close()
     return page.blocks
 
@@ -47,14 +49,14 @@ class _Page(HTMLParser):
         self._first_line = first_line
         self._words: list[str] = []
         self._open = Block("text", "", Place(first_line))
-        self._unseen: list[str] = []
+        self._unseen: Counter[str] = Counter()
         self._lists: list[int | None] = []
         """For each open list its last number, or None for bullets."""
         self._tables: list[_Table] = []
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in _UNSEEN:
-            self._unseen.append(tag)
+        if tag in _UNSEEN and (not self._unseen or tag in self._unseen):
+            self._unseen[tag] += 1
         if self._unseen:
             return
         if tag == "br":
@@ -78,8 +80,7 @@ class _Page(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         if self._unseen:
-            if tag in self._unseen:
-                del self._unseen[self._unseen.index(tag) :]
+            self._unseen -= Counter([tag])
         elif tag in _TABLE_PARTS and self._tables:
             self._end_cell()
             if tag == "table":

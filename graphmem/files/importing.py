@@ -15,7 +15,7 @@ from graphmem.files.decoding import is_encoding
 from graphmem.files.held import Record, is_live
 from graphmem.files.readers import printable, read_file
 from graphmem.files.syncing import ScopeSync, Tally
-from graphmem.files.values import FileReport, ImportReport, Piece
+from graphmem.files.values import COUNTS, FileReport, ImportReport, Piece
 from graphmem.files.walking import absolute, has_gone, origin_of, walk
 from graphmem.ledger.scopes import ScopeLike, named
 from graphmem.scope import Scope
@@ -24,7 +24,6 @@ from graphmem.store import Store
 __all__ = ["FileReport", "ImportReport", "import_paths"]
 
 PathLike = str | os.PathLike[str]
-_COUNTS = ("added", "updated", "unchanged", "retired")
 
 
 def import_paths(
@@ -95,7 +94,7 @@ class _Import:
         for scope, folder in self._folders:
             self._retire_gone_files(scope, origin_of(folder))
         files = tuple(self._reports.values())
-        added, updated, unchanged, retired = (sum(getattr(file, name) for file in files) for name in _COUNTS)
+        added, updated, unchanged, retired = (sum(getattr(file, name) for file in files) for name in COUNTS)
         return ImportReport(
             added, updated, unchanged, retired, files, tuple(self._skipped), tuple(self._written)
         )
@@ -121,7 +120,7 @@ class _Import:
             return
         tally = Tally()
         try:
-            contents = read_file(path, self._encoding, self._date_order)
+            contents = read_file(path, printable(name), self._encoding, self._date_order)
             tally.remarks += contents.remarks
             if contents.records:
                 self._load(path, contents.records, tally)
@@ -131,7 +130,7 @@ class _Import:
             self._fail(path, error)
             return
         redacted = tuple(category for category in privacy.CATEGORIES if category in tally.redacted)
-        added, updated, unchanged, retired = (tally.counts[name] for name in _COUNTS)
+        added, updated, unchanged, retired = (tally.counts[name] for name in COUNTS)
         self._reports[path] = FileReport(
             path, added, updated, unchanged, retired, redacted, tuple(tally.remarks)
         )
@@ -226,6 +225,8 @@ class _Import:
 
     def _retire_gone_files(self, scope: Scope, folder: str) -> None:
         sync = self._sync(scope)
+        if not sync.unvisited(folder) and not sync.moved:
+            return
         # Where the whole folder has moved, files may also have gone from it on the way.
         tails = {
             earlier: new.removeprefix(folder)
@@ -234,10 +235,11 @@ class _Import:
         }
         former = {earlier.removesuffix(tail) for earlier, tail in tails.items() if earlier.endswith(tail)}
         failed = [origin_of(report.path) for report in self._reports.values() if report.error]
+        present = {origin_of(path) for path in (*self._reports, *self._skipped)}
         for place in (folder, *filter(has_gone, sorted(former))):
             for origin in sync.unvisited(place):
                 here = Path(folder + origin.removeprefix(place))
-                if has_gone(origin) and not any(map(here.is_relative_to, failed)):
+                if origin not in present and has_gone(origin) and not any(map(here.is_relative_to, failed)):
                     self._retired(Path(origin), sync.retire(origin))
 
     def _retired(self, path: Path, count: int) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -20,10 +21,14 @@ FORMATS = {
     ".pdf": "pdf",
     ".docx": "docx",
 }
+# Data that was copied out of a chat, with its code fence.
+_FENCED = re.compile(r"```\w*(\r?\n.*\n)```", re.DOTALL)
 
 
-def read_file(path: Path, encoding: str | None = None, date_order: str | None = None) -> Contents:
-    """A file with an unknown ending is read as text, if it is text."""
+def read_file(
+    path: Path, name: str | None = None, encoding: str | None = None, date_order: str | None = None
+) -> Contents:
+    """`name` is what sources call the file. One with an unknown ending is read as text, if it is text."""
     data = read_bytes(path, unlimited_after=EXPORT_START)
     format = "json" if data.startswith(EXPORT_START) else FORMATS.get(path.suffix.lower(), "text")
     if format == "pdf" or data.startswith(b"%PDF-"):
@@ -38,12 +43,14 @@ def read_file(path: Path, encoding: str | None = None, date_order: str | None = 
         from graphmem.files.html import declared_encoding, html_blocks
 
         return _document(html_blocks(unix_lines(decode(data, encoding, declared=declared_encoding(data)))))
-    return _read_text(decode(data, encoding), format, path, date_order)
+    return _read_text(decode(data, encoding), format, name or printable(path.name), date_order)
 
 
-def _read_text(text: str, format: str, path: Path, date_order: str | None) -> Contents:
+def _read_text(text: str, format: str, name: str, date_order: str | None) -> Contents:
+    if format in ("json", "csv", "tsv") and (fenced := _FENCED.fullmatch(text.strip())):
+        text = fenced[1]
     if format == "json":
-        return read_json(unix_lines(text), printable(path.name), date_order)
+        return read_json(unix_lines(text), name, date_order)
     if format in ("csv", "tsv"):
         from graphmem.files.tables import read_table
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -46,7 +47,9 @@ def json_values(text: str) -> Iterator[tuple[Any, Place]]:
             where = error.lineno if isinstance(error, json.JSONDecodeError) else line
             cause = error.msg if isinstance(error, json.JSONDecodeError) else "a number is too long"
             within = f", in the value that starts on line {line}" if where != line else ""
-            raise InvalidInputError(f"Line {where} is not valid JSON ({cause}{within}). Mend it.") from None
+            raise InvalidInputError(
+                f"Line {where} is not valid JSON ({cause}{within}). Correct it and import again."
+            ) from None
         yield value, Place(line)
 
 
@@ -75,6 +78,7 @@ class _Walk:
         self.unspoken = 0
         self._file_name = file_name
         self._by_line = by_line
+        self._threads: Counter[str] = Counter()
 
     def visit(self, value: Any, place: Place, thread: str | None = None) -> None:
         if isinstance(value, list):
@@ -109,7 +113,7 @@ class _Walk:
         lists = [name for name, item in value.items() if _holds_records(name, item)]
         rest = {name: item for name, item in value.items() if name not in lists}
         if description := fields.described(rest):
-            self._add({"text": description}, place)
+            self._add({"text": description} if text or lists else value, place)
         for name in lists:
             self.visit(value[name], place)
 
@@ -124,10 +128,16 @@ class _Walk:
         self._add({"kind": "episodic", "thread": thread, **values, **said}, place)
 
     def _thread_of(self, messages: Sequence[Any]) -> str:
-        """Named after how it opens, so that the name holds when the chat grows or the file moves."""
-        opening: Any = next((m for m in messages if _is_message(m) and m.get("role") not in _UNSPOKEN), {})
-        words = _spoken(opening.get("content")).encode(errors="replace")
-        return f"chat-{hashlib.sha256(words).hexdigest()[:8]}"
+        """The file's name, and for further chats a digest of how they open, which holds as the file grows."""
+        thread = self._file_name
+        if thread in self._threads:
+            opening: Any = next(
+                (m for m in messages if _is_message(m) and m.get("role") not in _UNSPOKEN), {}
+            )
+            words = _spoken(opening.get("content")).encode(errors="replace")
+            thread = f"{thread}#{hashlib.sha256(words).hexdigest()[:8]}"
+        self._threads[thread] += 1
+        return thread if self._threads[thread] == 1 else f"{thread}-{self._threads[thread]}"
 
     def _add(self, entry: Mapping[str, Any], place: Place) -> None:
         self.entries.append((entry, place if self._by_line else Place(len(self.entries) + 1, "item")))
@@ -135,7 +145,7 @@ class _Walk:
 
 def _is_message(value: Any) -> bool:
     names = {name.lower() for name in value} if isinstance(value, dict) else set()
-    return "role" in names and not names.isdisjoint(("content", "tool_calls"))
+    return "role" in names and (len(names) == 1 or not names.isdisjoint(("content", "tool_calls")))
 
 
 def _spoken(content: Any) -> str:

@@ -17,6 +17,7 @@ from graphmem.files.values import Contents, Piece, Place
 
 Row = tuple[list[str], Place]
 _LOOK_AT = 50
+_TOTAL = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|合计|总计):?")
 
 
 def read_table(text: str, usual_delimiter: str, date_order: str | None) -> Contents:
@@ -31,16 +32,18 @@ def read_table(text: str, usual_delimiter: str, date_order: str | None) -> Conte
     start = _header_index(rows)
     if start is None:
         lines = ((" | ".join(filter(None, map(str.strip, cells))), place) for cells, place in rows)
-        remarks = ("Found no header, so each row was saved as it stands.",) if rows else ()
-        return Contents(tuple(Piece({"text": line}, place) for line, place in lines), remarks=remarks)
+        remarks = ["Found no header, so each row was saved as it stands."] if rows else []
+        return Contents(tuple(Piece({"text": line}, place) for line, place in lines), remarks=tuple(remarks))
     names = _names(rows[start][0])
+    remarks = [f"{rows[start][1]} was taken for the header, and what is above it left out."] if start else []
+    if len(rows) > start + 2 and _TOTAL.fullmatch(next(filter(None, map(str.strip, rows[-1][0])))):
+        remarks.append(f"{rows.pop()[1]} was taken for a row of totals, and left out.")
     entries = [_entry(names, row, delimiter) for row in rows[start + 1 :] if row[0] != rows[start][0]]
     if sheet.is_ours(names):
         return sheet.pieces(entries, date_order)
     trimmed = [({name: cell.strip() for name, cell in entry.items()}, place) for entry, place in entries]
     contents = fields.pieces_of(trimmed, date_order)
-    above = (f"Took line {rows[start][1].number} for the header, and left out what is above it.",)
-    return Contents(contents.pieces, remarks=contents.remarks + (above if start else ()))
+    return Contents(contents.pieces, remarks=(*contents.remarks, *remarks))
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
@@ -101,7 +104,10 @@ def _header_index(rows: Sequence[Row]) -> int | None:
     filled = [[cell for cell in cells if cell.strip()] for cells, _ in rows[:_LOOK_AT]]
     widest = max(map(len, filled), default=0)
     for index, cells in enumerate(filled):
-        if len(cells) > 1 and len(cells) > widest / 2:
+        below = filled[index + 1] if index + 2 < len(filled) else []
+        # Merged cells that group the columns leave gaps, with the real header under them.
+        groups = len(below) > len(cells) and _is_header(below) and rows[index][0][0].strip() != ""
+        if len(cells) > 1 and len(cells) > widest / 2 and not groups:
             return index if _is_header(cells) and index + 1 < len(rows) else None
     return None
 

@@ -9,6 +9,8 @@ from typing import Any
 
 from graphmem.scope import Scope
 
+COUNTS = ("added", "updated", "unchanged", "retired")
+
 
 @dataclass(frozen=True)
 class Place:

@@ -7,7 +7,7 @@ from graphmem.store import Store
 
 
 @pytest.fixture
-def new_store(tmp_path):
+def make_store(tmp_path):
     """Makes empty stores. They need no builder: importing and exporting touch only the ledger."""
     stores, numbers = [], itertools.count()
 
@@ -21,8 +21,8 @@ def new_store(tmp_path):
 
 
 @pytest.fixture
-def store(new_store):
-    return new_store()
+def store(make_store):
+    return make_store()
 
 
 @pytest.fixture

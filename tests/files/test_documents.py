@@ -140,7 +140,7 @@ def test_a_very_long_paragraph_is_cut_and_every_part_keeps_the_title(write):
 
 def test_html_gives_its_visible_text(write):
     page = """<html><head><meta charset="windows-1251"><title>Паром</title><style>p {}</style></head>
-    <body><nav><a href="/">Home</a></nav><script>track()</script>
+    <body><nav><a href="/">Home</a></nav><script>track()</script><![odd]>
     <h2>Tickets</h2>
     <p>Tickets cost <b>4</b> &euro;.
     <dl><dt>Bikes?<dd>On the lower deck.</dl>
@@ -216,6 +216,11 @@ def test_a_word_document_gives_headings_steps_tables_and_accepted_changes(write)
         ("old.docx", lambda: b"\xd0\xcf\x11\xe0" + bytes(100), "not a readable Word document"),
         ("huge.docx", lambda: docx(" " * 100_000_001), "100 MB"),
         ("picture.txt", lambda: b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary"),
+        (
+            "stray.txt",
+            lambda: b"Guide\n\nThe pier is shut\0 today, and open on Monday.\n",
+            "Line 3 has a NUL",
+        ),
         ("mixed.txt", lambda: "仓库的钥匙在抽屉里\n".encode() + b"caf\xe9 ok", "Line 2"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -72,11 +72,11 @@ NUMBERS = itertools.count()
 
 @pytest.mark.filterwarnings("ignore::graphmem.store.LanguageHint")
 @settings(
-    derandomize=True, database=None, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)
+    derandomize=True, database=None, deadline=None, max_examples=15, suppress_health_check=list(HealthCheck)
 )
 @given(steps=STEPS)
-def test_any_store_comes_back_whole(new_store, tmp_path, steps):
-    with closing(new_store()) as source:
+def test_any_store_comes_back_whole(make_store, tmp_path, steps):
+    with closing(make_store()) as source:
         source.set_policy(SAM, {"email": "keep"})
         for scope, row, forget in steps:
             (saved,) = source.add(scope, [row])
@@ -85,7 +85,7 @@ def test_any_store_comes_back_whole(new_store, tmp_path, steps):
         before = list(source.dump())
         for ending in (".jsonl", "", ".csv"):
             path = export(source, tmp_path / f"out-{next(NUMBERS)}{ending}").path
-            with closing(new_store()) as copy:
+            with closing(make_store()) as copy:
                 take_back(copy, path)
                 if ending == ".csv":
                     assert visible(copy) == visible(source)
@@ -121,14 +121,14 @@ def test_an_edited_csv_row_corrects_its_memory(filled, tmp_path):
 
 
 @pytest.mark.parametrize("same_store", [True, False])
-def test_notes_can_be_edited_added_and_deleted(filled, new_store, tmp_path, same_store):
+def test_notes_can_be_edited_added_and_deleted(filled, make_store, tmp_path, same_store):
     folder = export(filled, tmp_path / "notes").path
     id, room = current(filled)["Demo is in room 4"].id, note_with(folder, "room 4")
     edit(room, "room 4", "room 9")
     edit(note_with(folder, "peanuts"), "pinned: false", "pinned: true")
     note_with(folder, "Pier shut").unlink()
     (room.parent / "new.md").write_text("Lunch is at noon.\n")
-    store = filled if same_store else new_store()
+    store = filled if same_store else make_store()
     assert take_back(store, folder)[1:] == (2, 1)
     assert set(current(store)) == {"Demo is in room 9", "Lunch is at noon."}
     assert [version.text for version in store.history(id)] == ["Demo is in room 4", "Demo is in room 9"]

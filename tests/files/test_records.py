@@ -21,7 +21,8 @@ def rows(path, **options):
     [
         'text,at,pinned,boat\n"Green, not blue",2024-03-05,true,Heron\nRed,2024-03-25,false,Tern\n',
         "Text;Date;Pinned;Boat\r\nGreen, not blue;05.03.2024;WAHR;Heron\r\nRed;25.03.2024;FALSCH;Tern\r\n",
-        'Notes,,,\n\n TEXT , At ,Pinned,Boat,\n,,,\n"Green, not blue",3/5/2024,Yes,Heron,\n\nRed,3/25/24,No,Tern\n',
+        "Notes,,,\n\n TEXT , At ,Pinned,Boat,\n,,,\n"
+        '"Green, not blue",3/5/2024,Yes,Heron,\n\nRed,3/25/24,No,Tern\n',
         "sep=|\nboat|memory|createdAt|pinned\nHeron|Green, not blue|5 Mar 2024|1\nTern|Red|45376|0",
         "text\tat\tpinned\tboat\nGreen, not blue\t05/03/2024\tx\tHeron\nRed\t25/03/2024\tn\tTern\n",
     ],
@@ -43,6 +44,8 @@ def test_a_table_reads_alike_however_it_was_saved(write, table):
         ),
         ("text\nGreen, not blue\nRed\n", ["Green, not blue", "Red"]),
         ("The Heron is green.\nThe Tern is red.\n", ["The Heron is green.", "The Tern is red."]),
+        ("```csv\ntext,seats\nHeron,40\nTern,12\nTotal,52\n```\n", ["Heron", "Tern"]),
+        ("Name,,Size\nBoat,Pier,Seats\nHeron,North,40\n", ["Boat: Heron\nPier: North\nSeats: 40"]),
         ("Heron,40\nTern,12\n", ["Heron | 40", "Tern | 12"]),
     ],
 )
@@ -59,6 +62,7 @@ def test_tables_of_other_shapes_lose_no_row(write, table, expected):
         ("a.csv", 'text,key\n"Green,paint\nRed,trim\n', "Line 2: A quote"),
         ("a.csv", "text,key\nGreen,paint\n,trim\n", "Line 3: It has no text"),
         ("a.jsonl", '{"text": "Green"}\n{"text": Red}\n', "Line 2 is not valid JSON"),
+        ("a.jsonl", '{"text": "Green"}\n{"key": "trim"}\n', "Line 2: It has no text"),
         ("a.json", "[" * 5000, "nested too deeply"),
     ],
     ids=lambda value: value[:20],

@@ -1,0 +1,115 @@
+"""Commands that bring files in and write them out."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from graphmem import GraphMemory
+from graphmem.cli.app import (
+    App,
+    Create,
+    Exact,
+    Json,
+    ManyScopes,
+    NoBuild,
+    OneScope,
+    Tenant,
+    User,
+    app,
+    optional_scope,
+    run,
+    some_scopes,
+)
+from graphmem.cli.output import show, tell
+from graphmem.files.values import COUNTS, FileReport, ImportReport
+
+
+@app.command("import")
+def import_files(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files and folders.")],
+    scope: OneScope = None,
+    create: Create = False,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    exact: Exact = False,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For text whose encoding is unclear, such as cp1251.")
+    ] = None,
+    date_order: Annotated[
+        str | None, typer.Option(metavar="dmy|mdy|ymd", help="How to read a date such as 01/02/2024.")
+    ] = None,
+    no_build: NoBuild = False,
+    as_json: Json = False,
+) -> None:
+    """Save and build the memories in files and folders.
+
+    Reads text, Markdown, HTML, PDF, DOCX, CSV, TSV, JSON and JSON Lines. Importing again takes up only what
+    changed. With no scope, graphmem's and Mem0's exports go to the scopes that they name.
+    """
+    from graphmem.files.walking import absolute
+
+    target = optional_scope(scope, user, tenant, app, exact, create)
+    listed = [absolute(path) for path in paths]
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings may quote the file.
+
+    async def work(memory: GraphMemory) -> ImportReport:
+        report = await memory.import_files(listed, scope=target, encoding=encoding, date_order=date_order)
+        for message in _messages(report):
+            tell(message)
+        show(report, as_json, "\n".join(_summary(report)))
+        if report.scopes and not no_build:
+            await memory.build(scope=report.scopes)
+        return report
+
+    if run(work).failed:
+        raise typer.Exit(2)
+
+
+def _messages(report: ImportReport) -> Iterator[str]:
+    for file in report.files:
+        yield from (f"{file.path}: {remark}" for remark in file.remarks)
+        if file.redacted:
+            yield f"{file.path}: Redacted: {', '.join(file.redacted)}."
+    if report.skipped:
+        names = ", ".join(path.name for path in report.skipped[:5]) + ", ..." * (len(report.skipped) > 5)
+        yield f"Skipped {len(report.skipped):,} of other kinds, or links out of the folder: {names}"
+    yield from (f"Error: {file.path}: {file.error}" for file in report.failed)
+
+
+def _summary(report: ImportReport) -> Iterator[str]:
+    for file in report.files:
+        if len(report.files) > 1 and (file.added or file.updated or file.retired):
+            yield f"{file.path}: {_counts(file)}"
+    failed = f" Files not imported: {len(report.failed):,}." if report.failed else ""
+    yield f"{_counts(report)}.{failed}"
+
+
+def _counts(report: FileReport | ImportReport) -> str:
+    return ", ".join(f"{getattr(report, name):,} {name}" for name in COUNTS)
+
+
+@app.command()
+def export(
+    path: Annotated[str, typer.Argument(help="A .jsonl or .csv file, or a folder for Markdown notes.")],
+    scope: ManyScopes = None,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    format: Annotated[
+        str | None, typer.Option(metavar="jsonl|csv|markdown", help="Default: what the path ends in.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write memories to a file or folder. With no scope, the whole store, users included."""
+    from graphmem.files.walking import absolute
+
+    wanted = some_scopes(scope, user, tenant, app)
+    done = run(lambda memory: memory.export(absolute(path), scope=wanted, format=format))
+    older = done.versions - done.memories
+    history = f", and {older:,} earlier, expired or forgotten," if older else ""
+    show(done, as_json, f"Wrote {done.memories:,} current{history} to {done.path}")
