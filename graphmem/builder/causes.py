@@ -11,6 +11,7 @@ from graphmem.settings import Settings
 
 _QUOTE = 12  # A run of this many characters shared with a memory is a quotation of it.
 _MAX_CAUSE = 300
+_PASSWORD = re.compile(r"://[^:/]*:([^@]+)@|[?&](?:ssl)?password=([^&]+)")
 _STORAGE_FAULT = re.compile(
     r"no space left|disk is full|disk quota|file too large|read-?only (file system|database)|disk I/O error"
     r"|permission denied|connection (refused|reset|is closed|was closed|failed)|connect call failed"
@@ -22,8 +23,9 @@ _STORAGE_FAULT = re.compile(
 def describe(error: BaseException, settings: Settings, texts: Iterable[str] = ()) -> str:
     """The exception's type and first line, less any password, key or quotation from these texts."""
     message = str(error).partition("\n")[0]
-    password = re.search(r"://[^:/@]*:(.+)@", settings.database_url)
-    for secret in (settings.llm_api_key, *((password[1], unquote(password[1])) if password else ())):
+    urls = (settings.database_url, settings.redis_url)
+    passwords = [found[1] or found[2] for url in urls for found in _PASSWORD.finditer(url)]
+    for secret in (settings.llm_api_key, *passwords, *map(unquote, passwords)):
         message = message.replace(secret, "***") if secret else message
     message = re.sub("[\0\ud800-\udfff]", "?", message[:_MAX_CAUSE])
     hidden = [False] * len(message)

@@ -21,6 +21,7 @@ from typing import Any
 
 import graphmem
 from graphmem import errors
+from graphmem.builder.delegation import Workers
 from graphmem.engine.environment import cognee_environment
 from graphmem.errors import BuildError, GraphMemoryError
 from graphmem.settings import Settings
@@ -52,16 +53,22 @@ class BuilderClient:
         self._open: dict[int, _Request] = {}
         self._child: subprocess.Popen[bytes] | None = None
         self._owner = os.getpid()
+        self._workers = Workers(settings)
+        self.delegates = True
+        """Whether to leave builds and deletions to workers, while there are any."""
 
     async def run(
         self, job: str, on_step: Callable[[dict[str, Any]], None] | None = None, **arguments: Any
     ) -> Any:
         """Run a job to its end. If the caller is cancelled, the job goes on without it."""
+        if self._owner != os.getpid():  # After a fork, the child and its requests are the parent's.
+            self._lock, self._open, self._child, self._owner = threading.RLock(), {}, None, os.getpid()
+            self._workers = Workers(self._settings)
+        if self.delegates and await self._workers.see_to(job, arguments, on_step):
+            return None
         request = _Request(
             {"id": next(self._ids), "job": job, "arguments": arguments}, asyncio.get_running_loop()
         )
-        if self._owner != os.getpid():  # After a fork, the child and its requests are the parent's.
-            self._lock, self._open, self._child, self._owner = threading.RLock(), {}, None, os.getpid()
         with self._lock:
             self._open[request.message["id"]] = request
             self._submit(request)
@@ -75,8 +82,9 @@ class BuilderClient:
 
     def stop(self) -> None:
         """Let the builder finish the pack in hand, and wait until it is gone."""
-        if self._owner != os.getpid() or self._child is None:
+        if self._owner != os.getpid():
             return
+        self._workers.close()
         with self._lock:
             child, self._child = self._child, None
             for request in list(self._open.values()):

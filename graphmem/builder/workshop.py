@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import os
 import secrets
 import shutil
 import threading
@@ -27,6 +28,11 @@ if TYPE_CHECKING:
 
 class StartAfresh(BaseException):
     """This process's Cognee no longer fits the store. The parent starts another and resubmits."""
+
+
+def _abandon() -> None:
+    """The dataset may be another builder's by now, so stop in mid-write. The parent starts afresh."""
+    os._exit(0)
 
 
 class Workshop:
@@ -74,7 +80,7 @@ class Workshop:
     async def turn(self, key: str) -> AsyncIterator[Engine | None]:
         """Cognee, with the sole use of one dataset; or None while another builder has it."""
         importlib.import_module("graphmem.engine.cognee_engine")  # Slow, so not under the lock.
-        with self.database.builder_lock(key) as taken:
+        with self.database.builder_lock(key, on_loss=_abandon) as taken:
             if not taken:
                 yield None
                 return

@@ -10,16 +10,21 @@ from functools import cached_property
 from sqlalchemy import Connection, bindparam, select
 
 from graphmem.graph import Vectors
+from graphmem.index import postgres
 from graphmem.index.request import Request
 from graphmem.index.view import View
 from graphmem.ledger import meta, reading, scopes
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.models import Embedder, load_embedder
+from graphmem.recall.candidates import rank_candidates
 from graphmem.recall.ranking import Ranked, rank
-from graphmem.settings import Settings
+from graphmem.settings import DEFAULT_EMBEDDING_MODEL, Settings
 from graphmem.store import Store
 from graphmem.values import Hit, Hits
+
+LOADED_PARTS = 2_000
+"""On PostgreSQL, scopes with more parts than this between them are searched there, and never loaded."""
 
 _CACHED_PARTS = 50_000
 _CACHED_VIEWS = 256
@@ -32,6 +37,7 @@ _BY_PART = _PART.where(parts.c.id.in_(bindparam("ids", expanding=True)))
 class Index:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._english_embedder = settings.embedder_name == DEFAULT_EMBEDDING_MODEL
         self._views: dict[tuple[int, ...], View] = {}
         self._lock = threading.Lock()
 
@@ -41,30 +47,22 @@ class Index:
 
     def search(self, store: Store, request: Request) -> Hits:
         vector = self._embed(store, request.query)
+        if self._settings.database_url and vector is not None:
+            with store.database.read() as connection:
+                covered = self._covered(connection, request)
+                if postgres.totals(connection, covered)[0] > LOADED_PARTS:
+                    return _hits(
+                        connection, covered, self._rank_on_server(connection, covered, request, vector)
+                    )
         # The lock comes first, so that no view is ever ahead of the transaction that uses it.
         with self._lock, store.database.read() as connection:
-            meta.check_embedder(connection, self._settings.embedder_name)
-            covered = scopes.to_read(connection, request.scopes)
+            covered = self._covered(connection, request)
             ranked = [] if vector is None or not covered else self._rank(connection, covered, request, vector)
-            rows = {
-                row.part: row
-                for ids in reading.batches([found.part for found in ranked])
-                for row in connection.execute(_BY_PART, {"ids": ids})
-            }
-            unbuilt = reading.unbuilt(connection, covered)
-        names = {stored.id: stored.scope for stored in covered}
-        hits = (
-            Hit(
-                **reading.memory_fields(rows[found.part], names[rows[found.part].scope_id]),
-                score=found.score,
-                via=found.via,
-                path=found.path,
-                excerpt=rows[found.part].excerpt,
-                relevant=found.relevant,
-            )
-            for found in ranked
-        )
-        return Hits(hits, pending=unbuilt["pending"], failed=unbuilt["failed"])
+            return _hits(connection, covered, ranked)
+
+    def _covered(self, connection: Connection, request: Request) -> list[StoredScope]:
+        meta.check_embedder(connection, self._settings.embedder_name)
+        return scopes.to_read(connection, request.scopes)
 
     def _embed(self, store: Store, query: str) -> Vectors | None:
         """The query's vector; or None, with no model loaded, if the store has never built anything."""
@@ -89,6 +87,21 @@ class Index:
             limit=request.limit,
             now=now if request.as_of is None else request.as_of,
             without=request.without,
+            english_embedder=self._english_embedder,
+        )
+
+    def _rank_on_server(
+        self, connection: Connection, covered: Sequence[StoredScope], request: Request, vector: Vectors
+    ) -> list[Ranked]:
+        now = time.time()
+        return rank_candidates(
+            postgres.PostgresSource(connection, covered, request, now),
+            request.query,
+            vector,
+            limit=request.limit,
+            now=now if request.as_of is None else request.as_of,
+            without=request.without,
+            english_embedder=self._english_embedder,
         )
 
     def _view(self, connection: Connection, covered: Sequence[StoredScope]) -> View:
@@ -105,6 +118,28 @@ class Index:
             del self._views[next(iter(self._views))]
         self._views[key] = view
         return view
+
+
+def _hits(connection: Connection, covered: Sequence[StoredScope], ranked: Sequence[Ranked]) -> Hits:
+    rows = {
+        row.part: row
+        for ids in reading.batches([found.part for found in ranked])
+        for row in connection.execute(_BY_PART, {"ids": ids})
+    }
+    names = {stored.id: stored.scope for stored in covered}
+    hits = (
+        Hit(
+            **reading.memory_fields(rows[found.part], names[rows[found.part].scope_id]),
+            score=found.score,
+            via=found.via,
+            path=found.path,
+            excerpt=rows[found.part].excerpt,
+            relevant=found.relevant,
+        )
+        for found in ranked
+    )
+    unbuilt = reading.unbuilt(connection, covered)
+    return Hits(hits, pending=unbuilt["pending"], failed=unbuilt["failed"])
 
 
 def hits_of_chunks(store: Store, covered: Sequence[StoredScope], chunk_ids: Sequence[str], via: str) -> Hits:

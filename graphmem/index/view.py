@@ -12,31 +12,12 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, Row, select
 
 from graphmem.index.request import Request
-from graphmem.ledger.parts import to_graph, to_vector
+from graphmem.ledger.parts import PARTS, to_part
 from graphmem.ledger.reading import batches
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
-from graphmem.recall.corpus import Corpus, Part
+from graphmem.recall.corpus import Corpus
 from graphmem.values import KINDS
-
-PARTS = select(parts, *versions.c["scope_id", "at", "kind", "thread", "speaker"]).join(versions)
-"""The columns that `to_part` reads."""
-
-
-def to_part(row: Row[Any]) -> Part:
-    return Part(
-        id=row.id,
-        version=row.seq,
-        scope=row.scope_id,
-        text=row.text,
-        terms=row.terms.split(),
-        vector=to_vector(row.vector),
-        graph=to_graph(row),
-        at=row.at,
-        kind=row.kind,
-        thread=row.thread,
-        speaker=row.speaker,
-    )
 
 
 class View:

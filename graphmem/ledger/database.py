@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from sqlalchemy import Connection, Engine
@@ -43,6 +43,7 @@ class Database(ABC):
 
     def _migrate(self) -> None:
         with self.read() as connection:
+            self._check_place(connection)
             if migrations.stored_format(connection) == len(migrations.MIGRATIONS):
                 return
         with self.write() as connection:
@@ -84,6 +85,10 @@ class Database(ABC):
     def _remedy(self) -> str: ...
 
     @abstractmethod
+    def _check_place(self, connection: Connection) -> None:
+        """Refuse a place that holds something other than a store."""
+
+    @abstractmethod
     def _prepare(self, connection: Connection) -> None:
         """Make the place where the tables go."""
 
@@ -94,8 +99,20 @@ class Database(ABC):
     def _begin_write(self, connection: Connection, scope: Scope | None) -> None: ...
 
     @abstractmethod
-    def builder_lock(self, name: str) -> AbstractContextManager[bool]:
-        """Try for a lock that dies with its holder. Yields whether it was had."""
+    def builder_lock(
+        self, name: str, on_loss: Callable[[], object] | None = None
+    ) -> AbstractContextManager[bool]:
+        """Try for a lock that dies with its holder. Yields whether it was had.
+
+        A server can take it away, by restarting for one. Then another thread calls `on_loss`.
+        """
+
+    @abstractmethod
+    def as_worker(self, on_loss: Callable[[], object]) -> AbstractContextManager[object]:
+        """Let other processes know that this one builds for them, for as long as it lives."""
+
+    @abstractmethod
+    def has_workers(self) -> bool: ...
 
     @abstractmethod
     def scrub(self) -> None:

@@ -12,11 +12,15 @@ from sqlalchemy import Connection, Row, select
 
 from graphmem.engine.values import Chunk
 from graphmem.graph import Extraction, Vectors
+from graphmem.ledger import postgres_index
 from graphmem.ledger.reading import batches
-from graphmem.ledger.schema import parts
+from graphmem.ledger.schema import parts, versions
+from graphmem.recall.corpus import Part
 from graphmem.recall.terms import terms
 
 NO_VECTOR: Vectors = np.zeros(0, dtype=np.float32)
+PARTS = select(parts, *versions.c["scope_id", "at", "kind", "thread", "speaker"]).join(versions)
+"""The columns that `to_part` reads."""
 
 
 def to_vector(data: bytes | None) -> Vectors:
@@ -31,6 +35,22 @@ def to_graph(row: Row[Any]) -> Extraction:
     return Extraction.from_json(json.loads(row.graph))
 
 
+def to_part(row: Row[Any]) -> Part:
+    return Part(
+        id=row.id,
+        version=row.seq,
+        scope=row.scope_id,
+        text=row.text,
+        terms=row.terms.split(),
+        vector=to_vector(row.vector),
+        graph=to_graph(row),
+        at=row.at,
+        kind=row.kind,
+        thread=row.thread,
+        speaker=row.speaker,
+    )
+
+
 def chunks_of(connection: Connection, seqs: Sequence[int]) -> dict[int, list[Chunk]]:
     """Each version's chunks. After a change of embedder their vectors are empty."""
     found: dict[int, list[Chunk]] = {}
@@ -43,6 +63,10 @@ def chunks_of(connection: Connection, seqs: Sequence[int]) -> dict[int, list[Chu
 
 def store(connection: Connection, chunks: Mapping[int, Sequence[Chunk]]) -> None:
     """Set these versions' chunks, in place of any that they had."""
+    on_server = connection.dialect.name == "postgresql"
+    if on_server:
+        for dimensions in {len(chunk.vector) for of_version in chunks.values() for chunk in of_version}:
+            postgres_index.ensure_vector_index(connection, dimensions)
     for some in batches(list(chunks)):
         connection.execute(parts.delete().where(parts.c.seq.in_(some)))
     rows = [
@@ -59,7 +83,13 @@ def store(connection: Connection, chunks: Mapping[int, Sequence[Chunk]]) -> None
     ]
     if rows:
         connection.execute(parts.insert(), rows)
+    if on_server:
+        for some in batches(list(chunks)):
+            embedded = PARTS.where(parts.c.seq.in_(some), parts.c.vector.is_not(None))
+            postgres_index.add(connection, [to_part(row) for row in connection.execute(embedded)])
 
 
 def clear_vectors(connection: Connection) -> None:
     connection.execute(parts.update().values(vector=None))
+    if connection.dialect.name == "postgresql":
+        postgres_index.clear(connection)

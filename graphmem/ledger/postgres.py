@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 
-from sqlalchemy import URL, Connection, create_engine, func, make_url, select
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import URL, Connection, create_engine, func, make_url, select, text
+from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 from sqlalchemy.schema import CreateSchema
 
 from graphmem.errors import ConfigurationError, require_extra
@@ -16,8 +17,34 @@ from graphmem.ledger.database import Database
 from graphmem.scope import Scope
 from graphmem.settings import Settings
 
-# Keepalives let the server free the locks of a machine that vanished.
-_SERVER_OPTIONS = "-c tcp_keepalives_idle=30 -c tcp_keepalives_interval=10 -c tcp_keepalives_count=3"
+_OLDEST_SERVER = (15,)
+_OLDEST_PGVECTOR = (0, 8)
+_HEARTBEAT_SECONDS = 0.2
+# A machine that is cut off learns so within 30 s, before the server gives its locks away after 60 s.
+_CLIENT_OPTIONS = {
+    "application_name": "graphmem",
+    "connect_timeout": "10",
+    "keepalives_idle": "15",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "30000",
+}
+_SERVER_OPTIONS = {
+    "tcp_keepalives_idle": 30,
+    "tcp_keepalives_interval": 10,
+    "tcp_keepalives_count": 3,
+    "tcp_user_timeout": 60000,
+    "jit": "off",  # Compiling takes longer than any of our statements.
+}
+_RELATIONS = text(
+    "SELECT nspname, relname FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace "
+    "WHERE nspname IN (:ours, :cognee)"
+)
+_IS_LOCKED = text(
+    "SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND granted "
+    "AND (classid::bigint << 32 | objid::bigint) = :lock AND objsubid = 1 "
+    "AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))"
+)
 
 
 class PostgresDatabase(Database):
@@ -25,24 +52,37 @@ class PostgresDatabase(Database):
 
     def __init__(self, settings: Settings) -> None:
         require_extra("psycopg", "postgres")
-        url, self._schema = _url(settings.database_url), settings.database_schema
-        if not re.fullmatch(r"[a-z][a-z0-9_]{0,19}", self._schema) or self._schema == "public":
-            raise ConfigurationError(
-                "GRAPHMEM_DATABASE_SCHEMA must be up to 20 lower-case letters, digits or underscores, "
-                "starting with a letter, and not 'public'."
-            )
+        url, self._schema = _url(settings.database_url), _schema(settings.database_schema)
+        server_options = _SERVER_OPTIONS | {"search_path": self._schema}
+        options = [
+            *url.normalized_query.get("options", ()),
+            *(f"-c {k}={v}" for k, v in server_options.items()),
+        ]
         engine = create_engine(
-            url,
+            url.update_query_dict({**_CLIENT_OPTIONS, **url.query, "options": " ".join(options)}),
             pool_pre_ping=True,
             hide_parameters=True,
-            connect_args={
-                "connect_timeout": 10,
-                "options": f"-c search_path={self._schema} {_SERVER_OPTIONS}",
-            },
+            isolation_level="READ COMMITTED",  # A write must see what was committed while it waited.
         )
-        super().__init__(engine, f"{url.host}:{url.port or 5432}/{url.database} (schema {self._schema})")
+        super().__init__(
+            engine, f"{url.host or ''}:{url.port or 5432}/{url.database or ''} (schema {self._schema})"
+        )
+
+    def _check_place(self, connection: Connection) -> None:
+        schemas = {"ours": self._schema, "cognee": f"{self._schema}_cognee"}
+        relations = connection.execute(_RELATIONS, schemas).tuples().all()
+        if relations and (self._schema, "versions_by_fingerprint") not in relations:
+            raise ConfigurationError(
+                f"The schema {relations[0][0]} holds other tables and is not part of a graphmem store. "
+                "Set GRAPHMEM_DATABASE_SCHEMA to a new name. Nothing was changed."
+            )
 
     def _prepare(self, connection: Connection) -> None:
+        if (connection.dialect.server_version_info or ()) < _OLDEST_SERVER:
+            raise ConfigurationError("graphmem needs PostgreSQL 15 or later. Upgrade the server.")
+        # Stores in other schemas share the extension.
+        connection.execute(select(func.pg_advisory_xact_lock(_lock_id("pgvector"))))
+        _ensure_pgvector(connection)
         if not connection.dialect.has_schema(connection, self._schema):
             connection.execute(CreateSchema(self._schema))
 
@@ -50,41 +90,104 @@ class PostgresDatabase(Database):
         connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
 
     def _begin_write(self, connection: Connection, scope: Scope | None) -> None:
-        store = self._lock_id("write")
+        store = _lock_id(self._schema, "write")
         if scope is None:
             connection.execute(select(func.pg_advisory_xact_lock(store)))
         else:
+            own = _lock_id(self._schema, "write", scope.caseless_key)
             connection.execute(select(func.pg_advisory_xact_lock_shared(store)))
-            connection.execute(select(func.pg_advisory_xact_lock(self._lock_id("write", scope.caseless_key))))
+            connection.execute(select(func.pg_advisory_xact_lock(own)))
+
+    def builder_lock(
+        self, name: str, on_loss: Callable[[], object] | None = None
+    ) -> AbstractContextManager[bool]:
+        return self._session_lock("pg_try_advisory_lock", _lock_id(self._schema, "build", name), on_loss)
+
+    def as_worker(self, on_loss: Callable[[], object]) -> AbstractContextManager[bool]:
+        return self._session_lock("pg_try_advisory_lock_shared", _lock_id(self._schema, "workers"), on_loss)
+
+    def has_workers(self) -> bool:
+        with self._connect() as connection:
+            return bool(connection.scalar(_IS_LOCKED, {"lock": _lock_id(self._schema, "workers")}))
 
     @contextmanager
-    def builder_lock(self, name: str) -> Iterator[bool]:
-        lock = self._lock_id("build", name)
+    def _session_lock(self, function: str, lock: int, on_loss: Callable[[], object] | None) -> Iterator[bool]:
         with self._connect() as connection:
-            taken = bool(connection.scalar(select(func.pg_try_advisory_lock(lock))))
-            connection.commit()
+            connection.execution_options(isolation_level="AUTOCOMMIT")
+            if not connection.scalar(select(getattr(func, function)(lock))):
+                yield False
+                return
+            done = threading.Event()
+            heartbeat = threading.Thread(target=_watch, args=(connection, done, on_loss), daemon=True)
+            heartbeat.start()
             try:
-                yield taken
+                yield True
             finally:
-                if taken:
-                    connection.execute(select(func.pg_advisory_unlock(lock)))
+                done.set()
+                heartbeat.join()
+                with suppress(SQLAlchemyError):  # Then the lock went with its connection.
+                    connection.execute(select(func.pg_advisory_unlock_all()))
 
     def scrub(self) -> None:
         """Dead rows and the write-ahead log are the server's to recycle."""
 
-    def _lock_id(self, *names: str) -> int:
-        digest = hashlib.sha256("\n".join(["graphmem", self._schema, *names]).encode()).digest()
-        return int.from_bytes(digest[:8], signed=True)
 
-
-def _url(text: str) -> URL:
+def _watch(connection: Connection, done: threading.Event, on_loss: Callable[[], object] | None) -> None:
     try:
-        url = make_url(text)
+        while not done.wait(_HEARTBEAT_SECONDS):
+            connection.exec_driver_sql("SELECT 1")
+    except SQLAlchemyError:
+        if on_loss:
+            on_loss()
+
+
+def _lock_id(*names: str) -> int:
+    digest = hashlib.sha256("\n".join(["graphmem", *names]).encode()).digest()
+    return int.from_bytes(digest[:8], signed=True)
+
+
+def _ensure_pgvector(connection: Connection) -> None:
+    try:
+        connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS vector WITH SCHEMA public")
+    except DBAPIError as error:
+        if error.connection_invalidated:
+            raise
+        cause = str(error.orig).partition("\n")[0]
+        raise ConfigurationError(
+            f"This database lacks pgvector, and graphmem could not add it ({cause}). Install pgvector on the "
+            "server, and have an administrator run CREATE EXTENSION vector in this database."
+        ) from None
+    version = connection.scalar(text("SELECT extversion FROM pg_extension WHERE extname = 'vector'"))
+    if tuple(map(int, re.findall(r"\d+", version))) < _OLDEST_PGVECTOR:
+        raise ConfigurationError(
+            f"graphmem needs pgvector 0.8 or later, and this database has {version}. "
+            "Install a newer one, and run ALTER EXTENSION vector UPDATE."
+        )
+
+
+def _schema(name: str) -> str:
+    # The others are the server's own, or another store's Cognee's.
+    if not re.fullmatch(r"(?!pg_|public$|information_schema$|.*_cognee$)[a-z][a-z0-9_]{0,19}", name):
+        raise ConfigurationError(
+            "GRAPHMEM_DATABASE_SCHEMA must be up to 20 lower-case letters, digits or underscores, starting "
+            "with a letter. It cannot be 'public', start with 'pg_' or end in '_cognee'."
+        )
+    return name
+
+
+def _url(given: str) -> URL:
+    try:
+        url = make_url(given)
     except (ArgumentError, ValueError):
         url = None
-    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+    # After a bare @ in the password, the rest of it would pass for the host and show in errors.
+    if (
+        url is None
+        or url.get_backend_name() not in ("postgres", "postgresql")
+        or re.search(":.*:.*@.*@", given)
+    ):
         raise ConfigurationError(
-            "GRAPHMEM_DATABASE_URL must look like postgresql://user:password@host:5432/database. "
-            "Leave it unset for the embedded store."
+            "GRAPHMEM_DATABASE_URL must look like postgresql://user:password@host:5432/database, with any @ "
+            "in the password written as %40. Leave it unset for the embedded store."
         )
     return url.set(drivername="postgresql+psycopg")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import sqlite3
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import Connection, QueuePool, create_engine
 
 from graphmem.errors import StorageError
@@ -44,6 +46,9 @@ class SqliteDatabase(Database):
                 raise sqlite3.OperationalError(error.strerror) from error
         return file
 
+    def _check_place(self, connection: Connection) -> None:
+        """Claiming the root did."""
+
     def _prepare(self, connection: Connection) -> None:
         """Opening the file made it."""
 
@@ -54,7 +59,7 @@ class SqliteDatabase(Database):
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     @contextmanager
-    def builder_lock(self, name: str) -> Iterator[bool]:
+    def builder_lock(self, name: str, on_loss: Callable[[], object] | None = None) -> Iterator[bool]:
         """One lock serves every name, since all embedded datasets share Cognee's one SQLite file."""
         with ExitStack() as held:
             try:
@@ -67,12 +72,41 @@ class SqliteDatabase(Database):
                 taken = True
             yield taken
 
+    @contextmanager
+    def as_worker(self, on_loss: Callable[[], object]) -> Iterator[None]:
+        slots = (FileLock(self._root / f"worker-{n}.lock", thread_local=False) for n in itertools.count())
+        slot = next(filter(_take, slots))
+        try:
+            yield
+        finally:
+            slot.release()
+
+    def has_workers(self) -> bool:
+        for slot in map(FileLock, self._root.glob("worker-*.lock")):
+            if not _take(slot):
+                return True
+            slot.release()
+        return False
+
     def scrub(self) -> None:
         with self._connect() as connection:
             connection.exec_driver_sql("VACUUM")
-            busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+            # A checkpoint waits for readers, but gives up at once while another checkpoint runs.
+            deadline = time.monotonic() + _BUSY_SECONDS
+            while busy := connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                if time.monotonic() > deadline:
+                    break
+                time.sleep(0.05)
         if busy:
             raise StorageError(
                 "The erased text is gone from search, but a long read keeps it in the ledger's log file. "
                 "Run `graphmem build` once that read is over."
             )
+
+
+def _take(lock: BaseFileLock) -> bool:
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        return False
+    return True
