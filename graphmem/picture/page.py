@@ -106,7 +106,7 @@ async def visualize(
         hits = [hit for hit in await runtime.call(runtime.index.search, request) if hit.relevant]
     data = await runtime.call(contents.read, scopes, request.query if request else None, hits, max_memories)
     return GraphPage(
-        await runtime.in_thread(_render, data),
+        await runtime.in_thread(render, data),
         memories=len({passage["id"] for passage in data["passages"]}),
         entities=len(data["entities"]),
         hits=len(data["hits"]),
@@ -114,7 +114,8 @@ async def visualize(
     )
 
 
-def _render(data: Mapping[str, Any]) -> str:
+def render(data: Mapping[str, Any]) -> str:
+    """The HTML for what `contents.read` gives."""
     scripts = [_file(name) for name in _SCRIPTS]
     digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
     return Template(_file("assets/page.html")).substitute(

@@ -6,6 +6,7 @@ const GREY = "#a3acba";
 const SLICES = 4;
 const LONGEST_LABEL = 36;
 const MOST_LABELLED_LINKS = 45;
+const SMALLEST_STRETCHED = 12;
 const CLOSEST_FIT = 1.35;
 
 const cy = cytoscape({ container: document.getElementById("graph"), minZoom: 0.1, maxZoom: 3, autounselectify: true });
@@ -30,7 +31,7 @@ function applyTheme() {
   const styles = {
     node: { ...text, ...wrapped, label: "data(label)", color: ink, "font-size": 13, "text-events": "yes" },
     ".entity": { width: "data(size)", height: "data(size)", "border-width": 2, "border-color": canvas },
-    ".question": { shape: "diamond", width: 34, height: 34, "background-color": path, color: path, "font-weight": 700, "text-max-width": 170 },
+    ".question": { shape: "diamond", width: 34, height: 34, "background-color": path, "font-weight": 700, "text-max-width": 170, "text-outline-width": 4 },
     ".hit": {
       shape: "round-rectangle", width: 24, height: 24, "background-color": path, color: canvas, "font-weight": 700,
       "text-valign": "center", "text-margin-y": 0, "text-outline-width": 0,
@@ -97,7 +98,7 @@ function draw(entities, links, hits) {
 function drawHit(hit) {
   const id = `h${hit.rank}`;
   const connect = (source, target) => {
-    const existing = cy.$id(source).edgesWith(cy.$id(target));
+    const existing = cy.$id(source).edgesTo(cy.$id(target));
     return existing.nonempty() ? existing : cy.add({ data: { source, target, label: "" } });
   };
   cy.add({ classes: "hit", data: { id, rank: hit.rank, label: String(hit.rank) } });
@@ -119,8 +120,7 @@ function arrange() {
   Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
   const layout = {
     name: "fcose", quality: "proof", animate: false, fit: false, nodeDimensionsIncludeLabels: true,
-    idealEdgeLength: cy.$(".labelled").nonempty() ? 60 : 40, nodeRepulsion: 9000, gravity: 0.6, gravityRange: 1.5,
-    tilingPaddingHorizontal: 20, tilingPaddingVertical: 20, numIter: 1200,
+    idealEdgeLength: cy.$(".labelled").nonempty() ? 60 : 40, nodeRepulsion: 9000, numIter: 1000,
   };
   const parts = cy.elements().components().sort((a, b) => b.length - a.length);
   for (const part of parts) {
@@ -131,7 +131,7 @@ function arrange() {
   fit();
 }
 
-// Turns a component so that its long axis is the canvas's.
+// Turns a component so that its long axis is the canvas's, and draws a large one out to the canvas's shape.
 function turnToFit(nodes) {
   const mean = (of) => nodes.reduce((sum, node) => sum + of(node.position()), 0) / nodes.length;
   const [x, y] = [mean((p) => p.x), mean((p) => p.y)];
@@ -141,6 +141,11 @@ function turnToFit(nodes) {
     const [dx, dy] = [node.position("x") - x, node.position("y") - y];
     return { x: dx * Math.cos(angle) - dy * Math.sin(angle), y: dx * Math.sin(angle) + dy * Math.cos(angle) };
   });
+  if (nodes.length >= SMALLEST_STRETCHED) {
+    const { w, h } = nodes.boundingBox();
+    const stretch = Math.min(1.4, Math.max(0.75, Math.sqrt(cy.width() / cy.height() / (w / h)) || 1));
+    nodes.positions((node) => ({ x: node.position("x") * stretch, y: node.position("y") / stretch }));
+  }
   separate(nodes);
 }
 
