@@ -9,7 +9,6 @@ from graphmem.extraction.mentions import Token
 from graphmem.graph import Relation
 
 _LIST_WORDS = frozenset({",", "and", "or", "、", "和", "与", "と", "the", "a", "an"})
-_NAMED = frozenset({"person", "place", "organisation", "title", "name"})
 _NEGATIONS = en.NEGATIONS | {"不", "没有"}
 _POSSESSIVES = frozenset({"'s", "的", "の", "my", "our", "his", "her", "its", "their"})
 _FIRST_PERSON = en.FIRST_PERSON | {"我", "私"}
@@ -35,13 +34,7 @@ def relate(sentence: Sequence[Token], speaker: str, topic: str) -> Iterator[Rela
             if last and words and _LIST_WORDS.issuperset(words) and token.kind != "date":
                 last = Relation(last.source, last.label, token.text)
             elif last and last.label == "has" and last.target == subject and words in (["is"], ["was"]):
-                # "Maya's manager is Tom" says what Tom is to Maya.
-                role = "_".join(subject.lower().split())
-                last = (
-                    Relation(last.source, f"has_{role}", token.text)
-                    if token.kind in _NAMED
-                    else Relation(subject, words[0], token.text)
-                )
+                last = _about_role(last, words[0], token)
             elif label := _verb_label(gap) or _closing_verb(sentence[index + 1 :]):
                 last = Relation(subject, label, token.text)
             else:
@@ -50,6 +43,13 @@ def relate(sentence: Sequence[Token], speaker: str, topic: str) -> Iterator[Rela
                     subject = token.text  # The subject of "Ana's sister lives in Porto" is the sister.
             yield last
         subject, previous, gap = subject or token.text, token.text, []
+
+
+def _about_role(having: Relation, verb: str, token: Token) -> Relation:
+    """In "Maya's manager is Tom", the manager is not a third party but what Tom is to Maya."""
+    if token.kind in ("phrase", "date"):
+        return Relation(having.target, verb, token.text)
+    return Relation(having.source, "_".join(["has", *having.target.lower().split()]), token.text)
 
 
 def _verb_label(gap: Sequence[Token]) -> str:

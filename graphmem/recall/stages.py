@@ -110,7 +110,9 @@ def timeliness(view: View, query: Query) -> Scores:
     latest_begun = starts.searchsorted(corpus.at.values, side="right") - 1
     # People tell of an event in the days after it.
     delay = ((corpus.at.values - ends[latest_begun]) / weights.TOLD_WITHIN).clip(0, 50).astype(np.float32)
-    return np.maximum(scores, np.exp(-delay) * (latest_begun >= 0)) * view.visible
+    np.maximum(scores, np.exp(-delay) * (latest_begun >= 0), out=scores)
+    scores *= view.visible
+    return scores
 
 
 def in_period(timely: Scores, scores: Scores) -> Scores:
