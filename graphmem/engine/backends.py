@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import cognee
 import sqlalchemy as sa
 from cognee.infrastructure.databases.graph.get_graph_engine import graph_engine_cache
-from cognee.infrastructure.databases.relational import get_relational_engine
+from cognee.infrastructure.databases.relational import get_relational_config, get_relational_engine
 from cognee.infrastructure.databases.vector.create_vector_engine import vector_engine_cache
 from sqlalchemy.schema import CreateSchema, DropSchema
 
@@ -36,6 +36,9 @@ class Backend(Protocol):
     async def drop(self, entry: Entry) -> None:
         """Cognee's own deletion must open the dataset, and finds none that its catalogue has missed."""
 
+    def discard_half_made(self, entry: Entry) -> None:
+        """Remove any vector collection whose creation a kill interrupted."""
+
     async def prune(self) -> None: ...
 
 
@@ -49,6 +52,8 @@ class Embedded:
 
     async def set_up(self) -> None:
         self._databases.mkdir(parents=True, exist_ok=True)
+        config = get_relational_config()
+        config.db_path, config.db_name = patches.sqlite_uri(self._databases), "cognee_db?uri=true"
         patches.apply_embedded()
         await catalogue.create_tables()
 
@@ -62,6 +67,11 @@ class Embedded:
             Path(f"{self._graph(entry)}{suffix}").unlink(missing_ok=True)
         remove_folder(self._databases / str(entry.user_id))
         await catalogue.scrub()
+
+    def discard_half_made(self, entry: Entry) -> None:
+        for collection in (self._databases / str(entry.user_id)).glob("*.lance.db/*.lance"):
+            if not any(collection.glob("_versions/*.manifest")):
+                remove_folder(collection)
 
     async def prune(self) -> None:
         """The only call to `cognee.prune`. The builder's environment confines it to the store's folders."""
@@ -103,6 +113,9 @@ class Postgres:
     async def drop(self, entry: Entry) -> None:
         await entry.delete()
         await self._drop_schema(self._prefix + entry.dataset_id.hex)
+
+    def discard_half_made(self, entry: Entry) -> None:
+        """A table is created in a transaction, so there are none."""
 
     async def prune(self) -> None:
         """Dataset by dataset: `cognee.prune` would drop every table in the schema `public`."""

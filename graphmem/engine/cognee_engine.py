@@ -9,8 +9,8 @@ patches.import_cognee()
 # ruff: noqa: E402
 import asyncio
 import os
-from collections.abc import AsyncIterator, Coroutine, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -19,15 +19,15 @@ from cognee.context_global_variables import set_database_global_context_variable
 from cognee.infrastructure.databases.unified import get_unified_engine
 from cognee.modules.engine.models import NodeSet
 from cognee.modules.pipelines.models.DataItemStatus import is_data_item_completed
-from sqlalchemy.exc import DBAPIError
 
 from graphmem.engine import vectors
 from graphmem.engine.backends import choose_backend, remove_folder
 from graphmem.engine.catalogue import Entry
 from graphmem.engine.environment import cognee_environment, cognee_folder
+from graphmem.engine.failures import plain_errors
 from graphmem.engine.pack import Pack, confirm
 from graphmem.engine.values import QUERY_TYPES, Chunk, Found
-from graphmem.errors import BuildError, ConfigurationError, GraphMemoryError, InvalidInputError, StorageError
+from graphmem.errors import ConfigurationError, InvalidInputError
 from graphmem.graph import Vectors
 from graphmem.models import Embedder
 from graphmem.scope import Scope
@@ -70,7 +70,7 @@ class Engine:
 
     async def count(self, scope: Scope) -> int:
         """How many confirmed chunks the scope's dataset holds."""
-        with _plain_errors():
+        with plain_errors():
             return await (await Entry.of(scope)).count()
 
     async def drop(self, scope: Scope) -> None:
@@ -80,20 +80,20 @@ class Engine:
     async def release(self, scope: Scope) -> None:
         """Close the scope's dataset, so that another process may change it."""
         async with self._turn:
-            with _plain_errors():
+            with plain_errors():
                 await self._backend.release(await Entry.of(scope))
 
     async def prune(self) -> None:
         """Remove every dataset. The engine cannot be used afterwards."""
         await self._run(self._backend.prune())
-        with _plain_errors():
+        with plain_errors():
             remove_folder(self._folder)
 
     async def _run(self, call: Coroutine[Any, Any, T]) -> T:
         """In a task of its own, because Cognee leaves the last dataset in its caller's context."""
         async with self._turn:
             try:
-                with _plain_errors():
+                with plain_errors():
                     return await asyncio.create_task(call)
             finally:
                 patches.forget_runs()
@@ -151,6 +151,7 @@ class Engine:
         waiting = await entry.waiting()
         if not waiting:
             return
+        self._backend.discard_half_made(entry)
         async with _stores(entry) as stores:
             for collection in vectors.COLLECTIONS:
                 await stores.vector.create_vector_index(*collection.split("_", 1))
@@ -204,28 +205,3 @@ def _chunk_ids(query_type: str, objects: Any) -> list[Any]:
     if query_type == "SUMMARIES":
         return [summary.payload["source_chunk_id"] for summary in objects]
     return [chunk.id for chunk in (objects["chunks"] if isinstance(objects, dict) else objects)]
-
-
-@contextmanager
-def _plain_errors() -> Iterator[None]:
-    """Raise graphmem's errors, naming only the kind of failure: Cognee's messages can quote the text."""
-    try:
-        yield
-    except GraphMemoryError:
-        raise
-    except Exception as error:
-        cause: BaseException = error
-        while cause.__cause__ and not isinstance(cause, DBAPIError | OSError):
-            cause = cause.__cause__
-        if isinstance(cause, DBAPIError | OSError):
-            raise StorageError(
-                f"Cognee's storage failed ({_storage_fault(cause)}). Check the disk or the database, "
-                "then build again. Saved memories are kept."
-            ) from None
-        raise BuildError(f"Cognee failed with {type(cause).__name__}. Saved memories are kept.") from None
-
-
-def _storage_fault(error: DBAPIError | OSError) -> str:
-    if isinstance(error, OSError):
-        return error.strerror or type(error).__name__
-    return getattr(error.orig, "sqlite_errorname", type(error.orig).__name__)

@@ -12,6 +12,7 @@ import re
 import sys
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -63,7 +64,10 @@ def apply_embedded() -> None:
     # The "turso" graph adapter speaks SQLite's SQL. Turso's own engine takes quadratic time to
     # fetch by id, so the adapter runs on SQLite.
     _replace(f"{_DATABASES}.turso:require_turso", lambda: None)
-    _replace(f"{_DATABASES}.graph.turso.adapter:turso_url", lambda path: f"sqlite+aiosqlite:///{path}")
+    _replace(
+        f"{_DATABASES}.graph.turso.adapter:turso_url",
+        lambda path: f"sqlite+aiosqlite:///{sqlite_uri(Path(path))}?uri=true",
+    )
     _replace(f"{_DATABASES}.graph.turso.adapter:configure_engine", _configure_graph_engine)
     # Compaction rewrites up to 20,000 vectors after each pack, and keeps the old files for five minutes.
     _replace(f"{_DATABASES}.vector.lancedb.LanceDBAdapter:DEFAULT_TARGET_ROWS_PER_FRAGMENT", 1000)
@@ -87,6 +91,11 @@ def apply_postgres(schema_prefix: str) -> None:
     warnings.filterwarnings("ignore", "This declarative base already contains")  # On each vector write.
     # Asks the server once for each edge.
     _replace(f"{_DATABASES}.graph.postgres_demo.adapter:PostgresDemoAdapter.has_edges", _has_edges)
+
+
+def sqlite_uri(path: Path) -> str:
+    """Cognee pastes paths into URLs, where one with a "?" would end early and name a file elsewhere."""
+    return path.as_uri().replace("file:///", "file:/", 1)
 
 
 def forget_runs() -> None:

@@ -10,7 +10,7 @@ def engines(request, tmp_path_factory):
     """Two engine processes on one store. On PostgreSQL they share no disk."""
     folder = tmp_path_factory.mktemp("engine")
     (folder / ".env").write_text(f"SYSTEM_ROOT_DIRECTORY={folder / 'astray'}\nDB_PROVIDER=astray\n")
-    url, roots = "", [folder / "root"] * 2
+    url, roots = "", [folder / "my røøt #1, 100%41?"] * 2
     if request.param == "postgres":
         with needs_server():
             url = request.getfixturevalue("postgres").new_database()

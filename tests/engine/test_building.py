@@ -140,9 +140,10 @@ def test_processes_see_what_the_other_added_dropped_and_made_anew(engines, scope
     assert ids(second) == ids(first) == {new[0].id}
 
 
-def test_cognee_dials_no_host_and_ignores_the_nearest_env_file(engine, scope):
+def test_cognee_dials_no_host_and_ignores_the_nearest_env_file(engines, engine, scope):
     engine.turn("build", scope, notes())
     engine.turn("search", scope, ADA, "HYBRID_COMPLETION", 5)
     assert engine.hosts_dialled() == []
-    assert not (engine.settings.root.parent / "astray").exists()
+    beside = {path.name for path in engine.settings.root.parent.iterdir()}
+    assert beside == {".env", *(each.settings.root.name for each in engines)}
     assert {path.name for path in engine.settings.root.iterdir()} == {"cognee", engine.log.name}
