@@ -35,6 +35,10 @@ class UnknownMemoryError(UsageError):
     """No memory has this id."""
 
 
+class KeyExistsError(UsageError):
+    """The key is taken, and the caller chose `overwrite=False`."""
+
+
 class ResetNotAllowedError(UsageError):
     """A reset, or the erasure of a shared scope, was asked for without `allow_reset=True`."""
 

@@ -100,11 +100,12 @@ class GraphMemory:
         pinned: bool | None = None,
         metadata: Mapping[str, Any] | None = None,
         source: str | None = None,
+        overwrite: bool = True,
     ) -> Saved:
-        """Save one memory, durably. Under an existing `key` it is a correction."""
+        """Save one memory, durably. Under an existing `key` it is a correction, if `overwrite`."""
         row = {"text": text, "key": key, "kind": kind, "at": at, "thread": thread, "speaker": speaker}
         attributes = {"ttl": ttl, "pinned": pinned, "metadata": metadata, "source": source}
-        return await self._runtime.call(Store.add_one, scope, row | attributes)
+        return await self._runtime.call(Store.add_one, scope, row | attributes, overwrite=overwrite)
 
     async def add_many(self, rows: Iterable[Row], *, scope: ScopeLike) -> builtins.list[Saved]:
         """Save all the rows or none. A row is a text, or a dict of `add`'s arguments."""
@@ -304,9 +305,8 @@ class GraphMemory:
         """Save the memories in files and folders. Importing again takes up just what changed."""
         from graphmem.files.importing import import_paths
 
-        listed = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
         target = None if scope is None else await self._runtime.call(Store.resolve, scope)
-        return await self._runtime.call(import_paths, listed, target, **options)
+        return await self._runtime.call(import_paths, paths, target, **options)
 
     async def export(
         self, path: PathLike, *, scope: Scopes = None, format: str | None = None
@@ -314,4 +314,4 @@ class GraphMemory:
         """Write JSON Lines, CSV or Markdown notes. Without `scope`, the whole store, users included."""
         from graphmem.files.exporting import export
 
-        return await self._runtime.call(export, Path(path), ledger_scopes.listed(scope), format)
+        return await self._runtime.call(export, path, ledger_scopes.listed(scope), format)

@@ -120,6 +120,7 @@ class _Loader:
         self._ids: dict[tuple[int, str], str] = {}
         self._merges: list[tuple[int, int, str]] = []
         self._to_order: dict[str, Writer] = {}
+        self._unstored: dict[int, list[Chunk]] = {}
         self.result = Loaded()
 
     def load(self, record: Mapping[str, Any]) -> None:
@@ -130,7 +131,12 @@ class _Loader:
         if kind == "memory":
             self._load_version(writer, record)
 
+    def _store_parts(self) -> None:
+        parts.store(self._connection, self._unstored)
+        self._unstored = {}
+
     def finish(self) -> None:
+        self._store_parts()
         for seq, scope_id, keeper in self._merges:
             row = versions.update().where(versions.c.seq == seq)
             self._connection.execute(row.values(merged_into=self._ids.get((scope_id, keeper))))
@@ -180,9 +186,11 @@ class _Loader:
                 raise KeyError(required)
         seq = self._connection.execute(versions.insert().returning(versions.c.seq), values).scalar_one()
         if chunks:
-            parts.store(self._connection, {seq: chunks})
+            self._unstored[seq] = chunks
+        if len(self._unstored) >= 200:
+            self._store_parts()
         if record["merged_into"]:
-            self._merges.append((seq, stored.id, record["merged_into"]))
+            self._merges.append((seq, stored.id, inputs.label(record["merged_into"], "merged_into")))
         self.result.added += 1
         self.result.redacted.update(draft.redacted)
         self.result.memory_ids.add(memory_id)

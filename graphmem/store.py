@@ -50,8 +50,9 @@ class Store:
             scopes.set_privacy(connection, stored.id, {**stored.privacy, **chosen})
         return policy
 
-    def add_one(self, scope: ScopeLike, row: inputs.Row) -> Saved:
-        return self._save(scope, [inputs.draft(row, scopes.named(scope), self.policy(scope))])[0][0]
+    def add_one(self, scope: ScopeLike, row: inputs.Row, *, overwrite: bool = True) -> Saved:
+        draft = inputs.draft(row, scopes.named(scope), self.policy(scope))
+        return self._save(scope, [draft], overwrite=overwrite)[0][0]
 
     def add(self, scope: ScopeLike, rows: Iterable[inputs.Row]) -> list[Saved]:
         return self._save(scope, inputs.drafts(rows, scopes.named(scope), self.policy(scope)))[0]
@@ -64,12 +65,17 @@ class Store:
         return self._save(scope, [replace(draft, origin=origin) for draft in drafts], origin)
 
     def _save(
-        self, scope: ScopeLike, drafts: Sequence[inputs.Draft], origin: str | None = None
+        self,
+        scope: ScopeLike,
+        drafts: Sequence[inputs.Draft],
+        origin: str | None = None,
+        *,
+        overwrite: bool = True,
     ) -> tuple[list[Saved], int]:
         with self.database.write(scopes.named(scope)) as connection:
             meta.check_embedder(connection, self.settings.embedder_name)
             writer = Writer(connection, scopes.to_write(connection, scope))
-            saved = [writer.save(draft) for draft in drafts]
+            saved = [writer.save(draft, overwrite=overwrite) for draft in drafts]
             gone: set[str] = set()
             if origin is not None:
                 from_file = _current_in(writer.stored).where(versions.c.origin == origin)

@@ -94,6 +94,7 @@ def publish(
     if now is None or not connection.execute(ours.values(pack=None)).rowcount:
         # Meanwhile something was erased or reset, or this builder lost its lock.
         open_pack(connection, key)
+        condemn(connection, key)
         return 0
     sent = versions.c.seq.in_(list(built))
     new = list(connection.scalars(select(versions.c.seq).where(sent, versions.c.build != "ready")))

@@ -13,6 +13,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, or_, select
 
+from graphmem.errors import KeyExistsError
 from graphmem.inputs import Draft
 from graphmem.ledger import scopes
 from graphmem.ledger.reading import memory_fields
@@ -45,8 +46,15 @@ class Writer:
     def revision(self) -> int:
         return scopes.next_revision(self.connection, self.stored.id)
 
-    def save(self, draft: Draft) -> Saved:
-        return self._save(draft, self.same_memory(draft))
+    def save(self, draft: Draft, *, overwrite: bool = True) -> Saved:
+        history = self.same_memory(draft)
+        if (
+            draft.key
+            and not overwrite
+            and any(r.state == "current" and not self._expired(r) for r in history)
+        ):
+            raise KeyExistsError(f"The key {draft.key!r} is taken. Choose another, or allow overwriting.")
+        return self._save(draft, history)
 
     def same_memory(self, draft: Draft) -> Sequence[Row[Any]]:
         """The versions under the draft's key, or for a keyless draft the current one with its content."""
