@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from graphmem import Entity, Extraction
 from graphmem.extraction import LocalExtractor
 from tests.servers import MissingServer
 
@@ -65,4 +66,6 @@ class FussyExtractor(LocalExtractor):
         refused = Path("refuse").read_text().split() if Path("refuse").exists() else []
         if any(word in text for word in refused):
             raise RuntimeError(f"cannot parse {text!r}")
+        if "UNBUILDABLE" in text:  # Passes here, and fails inside Cognee.
+            return Extraction(entities=(Entity(None, "name"),))
         return await super().extract(text)
