@@ -39,7 +39,7 @@ def replies(view: View, scores: Scores) -> Scores:
     """A turn gains from the score of a question just before it."""
     questions = np.append(np.maximum(0, scores) * view.corpus.asks.values * view.visible, np.float32(0))
     gains = questions[view.corpus.threads.previous.values] * view.visible
-    return (weights.REPLY * gains).astype(np.float32)
+    return np.asarray(weights.REPLY * gains, dtype=np.float32)
 
 
 def thread_lift(view: View, scores: Scores) -> Scores:
