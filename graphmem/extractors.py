@@ -6,11 +6,17 @@ import pkgutil
 
 from graphmem.errors import ConfigurationError
 from graphmem.graph import Extractor
+from graphmem.models import load_chat
 from graphmem.settings import Settings
 
 
 def load_extractor(settings: Settings) -> Extractor:
-    if settings.extractor in ("auto", "local"):
+    """The LLM extractor imports Cognee, so only a builder may load that one."""
+    if settings.extractor_name == "llm":
+        from graphmem.engine.llm import LLMExtractor
+
+        return LLMExtractor(load_chat(settings))
+    if settings.extractor_name == "local":
         from graphmem.extraction import LocalExtractor
 
         return LocalExtractor()

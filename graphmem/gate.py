@@ -10,12 +10,13 @@ from graphmem import inputs
 from graphmem.errors import BuildError, InvalidInputError, NotReadyError
 from graphmem.ledger import builds, meta, reading, scopes
 from graphmem.ledger.scopes import Scopes
-from graphmem.models import load_embedder
+from graphmem.models import load_chat, load_embedder
+from graphmem.models.usage import Meter
 from graphmem.progress import ProgressLine
 from graphmem.reset import finish_deleting
 from graphmem.runtime import Runtime
 from graphmem.store import Store
-from graphmem.values import BuildReport, OnPending, Progress
+from graphmem.values import BuildReport, OnPending, Progress, Usage
 
 _FAILURES_SHOWN = 10
 
@@ -69,18 +70,19 @@ async def work_off(
 ) -> BuildReport:
     if not waiting.size:
         return BuildReport(0)
-    built = 0
+    built, meter = 0, Meter()
     with ProgressLine() as line:
         show = progress or line.show
 
         def on_step(step: dict[str, Any]) -> None:
             nonlocal built
             built += step["built"]
+            meter.add(Usage(**step["usage"]))
             show(Progress(max(0, waiting.size - step["left"]), waiting.size))
 
         show(Progress(0, waiting.size))
         await runtime.builder.run("build", on_step, scope_ids=waiting.scope_ids, upto=waiting.upto, wait=wait)
-    return BuildReport(built)
+    return BuildReport(built, meter.usage)
 
 
 def backlog(store: Store, wanted: Scopes, *, private_too: bool = True) -> Backlog:
@@ -92,9 +94,11 @@ def backlog(store: Store, wanted: Scopes, *, private_too: bool = True) -> Backlo
 
 
 def start_over(store: Store, wanted: Scopes, *, reextract: bool) -> None:
-    """Queue every memory for the configured embedder, once that has shown that it works."""
+    """Queue every memory for the configured embedder, once the models have shown that they work."""
     if wanted is not None:
         raise InvalidInputError("A rebuild covers the whole store, which has one embedder. Omit the scope.")
+    if reextract and store.settings.extractor_name == "llm":
+        load_chat(store.settings).check("extraction")
     dimensions = load_embedder(store.settings).embed(["dimensions"]).shape[1]
     with store.database.write() as connection:
         builds.start_over(connection, store.settings.embedder_name, dimensions, reextract=reextract)

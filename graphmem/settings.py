@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import math
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -17,20 +18,33 @@ from graphmem.errors import ConfigurationError
 
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+AZURE_CREDENTIALS = ("default", "cli", "managed-identity")
 
+_FACTORY = re.compile(r"[\w.]+:[\w.]+")
 _CHOICES = {
     "llm": ("none", "openai", "azure"),
     "embedding_provider": ("local", "openai", "azure"),
-    "azure_credential": ("default", "cli", "managed-identity"),
 }
+_RANGES = {"llm_retries": range(11), "llm_concurrency": range(1, 65)}
 # Other tools' variables. They fill in details once GRAPHMEM_LLM or GRAPHMEM_EMBEDDING_PROVIDER
-# has chosen that provider, and never switch a hosted model on.
-_BORROWED: dict[str, dict[str, tuple[str, ...]]] = {
-    "openai": {"llm_api_key": ("OPENAI_API_KEY",)},
+# has chosen that provider, and never switch a hosted model on. An endpoint stands with its own key.
+_BORROWED_ENDPOINTS = {
+    "openai": {"OPENAI_BASE_URL": "OPENAI_API_KEY"},
     "azure": {
-        "llm_endpoint": ("FOUNDRY_PROJECT_ENDPOINT", "AZURE_AI_PROJECT_ENDPOINT", "AZURE_OPENAI_ENDPOINT"),
-        "llm_model": ("FOUNDRY_MODEL", "AZURE_AI_MODEL_DEPLOYMENT_NAME"),
+        "FOUNDRY_PROJECT_ENDPOINT": "",
+        "AZURE_AI_PROJECT_ENDPOINT": "",
+        "AZURE_OPENAI_ENDPOINT": "AZURE_OPENAI_API_KEY",
     },
+}
+_BORROWED_MODELS = {
+    ("llm", "openai"): ("OPENAI_CHAT_MODEL", "OPENAI_MODEL"),
+    ("llm", "azure"): (
+        "FOUNDRY_MODEL",
+        "AZURE_AI_MODEL_DEPLOYMENT_NAME",
+        "AZURE_OPENAI_CHAT_DEPLOYMENT_NAME",
+    ),
+    ("embedding", "openai"): ("OPENAI_EMBEDDING_MODEL",),
+    ("embedding", "azure"): ("FOUNDRY_EMBEDDING_MODEL", "AZURE_OPENAI_EMBEDDING_DEPLOYMENT_NAME"),
 }
 
 
@@ -42,13 +56,19 @@ class Settings:
     root_source: str = "the root argument (--root)"
     embedding_provider: str = "local"
     embedding_model: str = DEFAULT_EMBEDDING_MODEL
+    embedding_endpoint: str = field(default="", repr=False)
+    embedding_api_key: str = field(default="", repr=False)
     extractor: str = "auto"
     llm: str = "none"
     llm_model: str = ""
-    llm_endpoint: str = ""
+    llm_endpoint: str = field(default="", repr=False)
     llm_api_key: str = field(default="", repr=False)
     llm_timeout: float = 60.0
+    llm_retries: int = 2
+    llm_concurrency: int = 4
     azure_credential: str = "default"
+    azure_api_version: str = ""
+    blob_connection_string: str = field(default="", repr=False)
     database_url: str = field(default="", repr=False)
     database_schema: str = "graphmem"
     redis_url: str = field(default="", repr=False)
@@ -61,6 +81,13 @@ class Settings:
         """What the store records, to notice a change of model."""
         hosted = self.embedding_provider != "local"
         return f"{self.embedding_provider}:{self.embedding_model}" if hosted else self.embedding_model
+
+    @property
+    def extractor_name(self) -> str:
+        """The extractor, with `auto` decided."""
+        if self.extractor != "auto":
+            return self.extractor
+        return "local" if self.llm == "none" else "llm"
 
 
 _DEFAULTS = {f.name: f.default for f in fields(Settings) if not f.name.startswith("root")}
@@ -79,7 +106,7 @@ def load_settings(root: str | os.PathLike[str] | None = None, **overrides: Any) 
         value = variables.get(f"GRAPHMEM_{name.upper()}") if given is None else given
         if value is not None:
             values[name] = _checked(name, value)
-    _borrow(values, variables)
+    _fill_in(values, variables)
     return Settings(*_pin_root(root, env_file, from_file), **values)
 
 
@@ -132,18 +159,40 @@ def _nearest_env_file() -> tuple[Path | None, dict[str, str]]:
     return None, {}
 
 
-def _borrow(values: dict[str, Any], variables: Mapping[str, str]) -> None:
-    for provider in (values.get("llm"), values.get("embedding_provider")):
-        if provider == "openai" and values.get("llm_endpoint"):
-            continue  # OpenAI's key is for OpenAI, not for whichever server speaks its protocol.
-        for name, aliases in _BORROWED.get(provider or "", {}).items():
-            for alias in aliases:
-                if alias in variables:
-                    values.setdefault(name, variables[alias])
+def _fill_in(values: dict[str, Any], variables: Mapping[str, str]) -> None:
+    chat, embedder = values.get("llm", "none"), values.get("embedding_provider", "local")
+    if embedder != "local":
+        if chat in (embedder, "none") and not values.get("embedding_endpoint"):
+            values["embedding_endpoint"] = values.get("llm_endpoint", "")
+            if values.get("llm_api_key"):
+                values.setdefault("embedding_api_key", values["llm_api_key"])
+        _borrow(values, variables, "embedding", embedder)
+    if chat != "none":
+        _borrow(values, variables, "llm", chat)
+    values.setdefault("blob_connection_string", variables.get("AZURE_STORAGE_CONNECTION_STRING", ""))
+
+
+def _borrow(values: dict[str, Any], variables: Mapping[str, str], role: str, provider: str) -> None:
+    model = next(filter(None, map(variables.get, _BORROWED_MODELS[role, provider])), "")
+    values.setdefault(f"{role}_model", model)
+    if values.get(f"{role}_endpoint"):
+        return  # Another tool's key is for its endpoint, not for whichever server speaks the protocol.
+    endpoints = _BORROWED_ENDPOINTS[provider]
+    name = next((name for name in endpoints if name in variables), "OPENAI_BASE_URL")
+    if name in endpoints:
+        values[f"{role}_endpoint"] = variables.get(name, "")
+        if provider != "azure" or "azure_credential" not in values:
+            values.setdefault(f"{role}_api_key", variables.get(endpoints[name], ""))
 
 
 def _checked(name: str, value: Any) -> str | float:
     variable = f"GRAPHMEM_{name.upper()}"
+    if allowed := _RANGES.get(name):
+        if str(value).strip() not in map(str, allowed):
+            raise ConfigurationError(
+                f"{variable} must be a whole number from {allowed[0]} to {allowed[-1]}, not {value!r}."
+            )
+        return int(value)
     if isinstance(_DEFAULTS[name], float):
         try:
             seconds = float(value)
@@ -156,4 +205,7 @@ def _checked(name: str, value: Any) -> str | float:
         raise ConfigurationError(f"The setting {name} must be text, not {type(value).__name__}.")
     if name in _CHOICES and value not in _CHOICES[name]:
         raise ConfigurationError(f"{variable} must be one of {', '.join(_CHOICES[name])}, not {value!r}.")
+    if name == "azure_credential" and value not in AZURE_CREDENTIALS and not _FACTORY.fullmatch(value):
+        # The value stays out of the message: a key is easily put here by mistake.
+        raise ConfigurationError(f"{variable} must be {', '.join(AZURE_CREDENTIALS)} or module:factory.")
     return MULTILINGUAL_MODEL if (name, value) == ("embedding_model", "multilingual") else value

@@ -6,7 +6,7 @@
         assert "tea" in server.requests[-1].text
 
 An action is a reply's text, a dict (sent as JSON text), `call(...)` or a list of calls, a `Fault`, or HANG.
-Each request takes the first of: `server.rule(request)` unless that is None, the script (chat only), a default.
+A request gets `server.rule(request)`; if that is None, the script (chat only); else a default.
 """
 
 import base64

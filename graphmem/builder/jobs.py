@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from sqlalchemy import Connection, Row
 
 from graphmem.builder.packs import PACK_SIZE, Pack
 from graphmem.builder.workshop import Workshop
+from graphmem.errors import ModelError
 from graphmem.ledger import builds, scopes
 from graphmem.ledger.scopes import StoredScope
+from graphmem.models import BadReply
+from graphmem.models.usage import metered
 
 if TYPE_CHECKING:
     from graphmem.engine.cognee_engine import Engine
@@ -30,8 +34,11 @@ class Jobs:
         while backlog := self._backlog(scope_ids, upto):
             self._workshop.settle_embedder()
             for scope_id in backlog:
-                if (built := await self._build_pack(scope_id)) is not None:
-                    yield {"step": {"built": built, "left": sum(self._backlog(scope_ids, upto).values())}}
+                with metered() as meter:
+                    built = await self._build_pack(scope_id)
+                if built is not None:
+                    left = sum(self._backlog(scope_ids, upto).values())
+                    yield {"step": {"built": built, "left": left, "usage": asdict(meter.usage)}}
                     break
             else:
                 if not wait:
@@ -92,6 +99,8 @@ class Jobs:
             return _found("", [])
         try:
             found = await engine.search(stored.scope, query, query_type, limit)
+        except BadReply as error:
+            raise ModelError(str(error)) from None  # Only the classes in `errors` pass through the pipe.
         finally:
             await engine.release(stored.scope)
         # Something may have been forgotten while Cognee searched.

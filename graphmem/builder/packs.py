@@ -2,25 +2,46 @@
 
 from __future__ import annotations
 
+import math
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row, func, select
 
 from graphmem.builder.causes import describe, storage_fault
 from graphmem.builder.workshop import Workshop
 from graphmem.engine.values import Chunk
 from graphmem.errors import GraphMemoryError, ModelError
+from graphmem.graph import Extraction, Vectors
 from graphmem.ledger import builds, meta, parts
 from graphmem.ledger.reading import batches
+from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
+from graphmem.models import BadReply
+from graphmem.models.calls import for_each
 from graphmem.recall.splitter import split
 
 if TYPE_CHECKING:
     from graphmem.engine.cognee_engine import Engine
 
 PACK_SIZE = 200
+_LLM_ROUNDS = 4  # An LLM's pack is a few rounds of requests, so that progress shows and a kill costs little.
+
+
+@dataclass
+class _Draft:
+    """A chunk that may still lack its vector and its graph."""
+
+    id: uuid.UUID
+    text: str
+    vector: Vectors
+    graph: Extraction | None
+
+    @classmethod
+    def of(cls, text: str, like: Chunk | None) -> _Draft:
+        return cls(uuid.uuid4(), text, like.vector if like else parts.NO_VECTOR, like.graph if like else None)
 
 
 class Pack:
@@ -34,44 +55,83 @@ class Pack:
         self._engine = engine
         self._stored = stored
         self._rows = {row.seq: row for row in rows}
+        self._by_llm = workshop.settings.extractor_name == "llm"
+        self._at_once = workshop.settings.llm_concurrency if self._by_llm else 1
+        self._extracted: dict[str, Extraction | Exception] = {}
         self.built = 0
         """How many versions have become searchable."""
 
     async def build(self) -> None:
-        with self._database.read() as connection:
-            # Kept from an earlier build: no text goes to a model twice.
-            chunks = parts.chunks_of(connection, list(self._rows))
+        """With an LLM, only the first few versions are built. The rest stay pending for the next pack."""
+        chunks = self._drafts()
+        # Embedding is the cheaper step, so it comes first: if its service is down, no extraction is wasted.
+        self._embed(chunks)
+        wanted = [draft.text for drafts in chunks.values() for draft in drafts if draft.graph is None]
         outage = None
-        for seq, row in self._rows.items():
-            try:
-                chunks[seq] = chunks.get(seq) or await self._extract(row.text)
-            except ModelError as error:
-                outage = error
-                break
-            except GraphMemoryError:
-                raise
-            except Exception as error:
-                self._fail(seq, "Extraction", error)
-        if chunks:
-            await self._send(self._embedded(chunks))
+        try:
+            await for_each(dict.fromkeys(wanted), self._extract, self._at_once)
+        except ModelError as error:
+            outage = error
+        if whole := {seq: done for seq in chunks if (done := self._finished(seq, chunks[seq]))}:
+            await self._send(whole)
         if outage:
             raise outage
 
-    async def _extract(self, text: str) -> list[Chunk]:
-        extractor = self._workshop.extractor
-        return [
-            Chunk(uuid.uuid4(), part, parts.NO_VECTOR, await extractor.extract(part)) for part in split(text)
-        ]
+    def _drafts(self) -> dict[int, list[_Draft]]:
+        """Each version's parts, with what earlier builds made of them: no text goes to a model twice."""
+        with self._database.read() as connection:
+            kept = parts.chunks_of(connection, list(self._rows))
+            earlier = parts.chunks_of(connection, _last_built(connection, self._rows.values()))
+        known = {chunk.text: chunk for some in earlier.values() for chunk in some}
+        room = self._at_once * _LLM_ROUNDS if self._by_llm else math.inf
+        drafts: dict[int, list[_Draft]] = {}
+        for seq, row in self._rows.items():
+            if room <= 0:
+                break
+            drafts[seq] = [_Draft(c.id, c.text, c.vector, c.graph) for c in kept.get(seq, ())] or [
+                _Draft.of(text, known.get(text)) for text in split(row.text)
+            ]
+            room -= sum(draft.graph is None for draft in drafts[seq])
+        return drafts
 
-    def _embedded(self, chunks: Mapping[int, Sequence[Chunk]]) -> dict[int, list[Chunk]]:
-        texts = list(
-            {chunk.text: None for some in chunks.values() for chunk in some if not len(chunk.vector)}
-        )
-        vectors = dict(zip(texts, self._workshop.embed(texts), strict=True)) if texts else {}
-        return {
-            seq: [Chunk(c.id, c.text, vectors.get(c.text, c.vector), c.graph) for c in chunks[seq]]
-            for seq in sorted(chunks)
-        }
+    def _embed(self, chunks: dict[int, list[_Draft]]) -> None:
+        """Fill in the vectors. A version whose text the service refuses fails, and leaves `chunks`."""
+        groups = [list(chunks)]
+        while groups:
+            seqs = groups.pop()
+            lacking = [draft for seq in seqs for draft in chunks[seq] if not len(draft.vector)]
+            texts = list(dict.fromkeys(draft.text for draft in lacking))
+            try:
+                vectors = dict(zip(texts, self._workshop.embed(texts), strict=True)) if texts else {}
+            except BadReply as error:
+                if len(seqs) > 1:
+                    groups += _halves(seqs)
+                else:
+                    self._fail(seqs[0], "Embedding", error)
+                    del chunks[seqs[0]]
+            else:
+                for draft in lacking:
+                    draft.vector = vectors[draft.text]
+
+    async def _extract(self, text: str) -> None:
+        try:
+            self._extracted[text] = await self._workshop.extractor.extract(text)
+        except Exception as error:
+            if isinstance(error, GraphMemoryError) and not isinstance(error, BadReply):
+                raise
+            self._extracted[text] = error
+
+    def _finished(self, seq: int, drafts: Sequence[_Draft]) -> list[Chunk]:
+        """The version's chunks; or none, if its extraction failed or an outage cut it short."""
+        chunks = []
+        for draft in drafts:
+            graph = draft.graph or self._extracted.get(draft.text)
+            if isinstance(graph, Exception):
+                self._fail(seq, "Extraction", graph)
+            if graph is None or isinstance(graph, Exception):
+                return []
+            chunks.append(Chunk(draft.id, draft.text, draft.vector, graph))
+        return chunks
 
     async def _send(self, chunks: Mapping[int, Sequence[Chunk]]) -> None:
         """Have Cognee build and confirm the chunks. On failure, halve them until one memory is at fault."""
@@ -91,7 +151,7 @@ class Pack:
             if len(seqs) == 1:
                 self._fail(seqs[0], "Cognee", error)
                 return
-            for half in (seqs[: len(seqs) // 2], seqs[len(seqs) // 2 :]):
+            for half in _halves(seqs):
                 await self._send({seq: chunks[seq] for seq in half})
             return
         read_back = {seq: [confirmed[chunk.id] for chunk in chunks[seq]] for seq in seqs}
@@ -113,6 +173,21 @@ class Pack:
         row = self._rows[seq]
         if row.build == "ready":
             raise error  # It was confirmed once, so the fault is not this memory's.
-        cause = describe(error, self._workshop.settings, [row.text])
+        if isinstance(error, BadReply):
+            cause = str(error)
+        else:
+            cause = f"{stage} failed with {describe(error, self._workshop.settings, [row.text])}"
         with self._database.write(self._stored.scope) as connection:
-            builds.mark_failed(connection, seq, f"{stage} failed with {cause}")
+            builds.mark_failed(connection, seq, cause)
+
+
+def _last_built(connection: Connection, rows: Iterable[Row[Any]]) -> list[int]:
+    """The latest confirmed version of each of these memories. A correction keeps most of its parts."""
+    latest = select(func.max(versions.c.seq)).group_by(versions.c.memory_id)
+    ours = versions.c.memory_id.in_({row.memory_id for row in rows if row.build != "ready"})
+    # Spelled so that no database answers from the index on `build`, which lists nearly every version.
+    return list(connection.scalars(latest.where(ours, versions.c.build.not_in(["pending", "failed"]))))
+
+
+def _halves(seqs: list[int]) -> list[list[int]]:
+    return [seqs[: len(seqs) // 2], seqs[len(seqs) // 2 :]]

@@ -16,7 +16,6 @@ from graphmem.ledger import reading, scopes
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import Scopes, StoredScope
-from graphmem.runtime import Runtime
 from graphmem.store import Store
 from graphmem.values import Memory
 
@@ -43,29 +42,6 @@ class Merge:
     merged: tuple[Memory, ...]
 
 
-@dataclass(frozen=True)
-class Consolidation:
-    """What `consolidate` did, or in a dry run would do."""
-
-    merges: tuple[Merge, ...]
-    dry_run: bool
-
-    @property
-    def merged(self) -> int:
-        return sum(len(merge.merged) for merge in self.merges)
-
-    def __str__(self) -> str:
-        lines = [
-            line
-            for merge in self.merges
-            for line in (
-                f"{merge.kept.id}  {merge.kept.text}",
-                *(f"  = {m.id}  {m.text}" for m in merge.merged),
-            )
-        ]
-        return "\n".join([*lines, f"{'Would merge' if self.dry_run else 'Merged'} {self.merged:,}."])
-
-
 def wording(text: str) -> tuple[str, ...]:
     """What a text says, less case, spacing, punctuation, contractions, filler and a few synonyms."""
     text = unicodedata.normalize("NFC", text).replace("’", "'")
@@ -81,11 +57,7 @@ def wording(text: str) -> tuple[str, ...]:
     return tuple(said)
 
 
-async def run(runtime: Runtime, wanted: Scopes, *, dry_run: bool) -> Consolidation:
-    return await runtime.call(merge_duplicates, wanted, dry_run=dry_run)
-
-
-def merge_duplicates(store: Store, wanted: Scopes, *, dry_run: bool) -> Consolidation:
+def merge_duplicates(store: Store, wanted: Scopes, *, dry_run: bool) -> tuple[Merge, ...]:
     with store.database.read() as connection:
         covered = scopes.every(connection, wanted)
     merges = []
@@ -97,7 +69,7 @@ def merge_duplicates(store: Store, wanted: Scopes, *, dry_run: bool) -> Consolid
                     writer.merge(kept.memory_id, duplicate.memory_id)
                 first, *rest = (Memory(**reading.memory_fields(row, stored.scope)) for row in (kept, *merged))
                 merges.append(Merge(first, tuple(rest)))
-    return Consolidation(tuple(merges), dry_run)
+    return tuple(merges)
 
 
 def _duplicates(connection: Connection, stored: StoredScope) -> list[list[Row[Any]]]:

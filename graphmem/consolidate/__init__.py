@@ -1,0 +1,40 @@
+"""Tidying a scope: merging near-duplicates and, with an LLM, flagging contradictions and learning rules."""
+
+from __future__ import annotations
+
+from graphmem.consolidate.merging import Merge, merge_duplicates, wording
+from graphmem.consolidate.values import Consolidation, Contradiction, Rule, Skipped
+from graphmem.ledger import scopes
+from graphmem.ledger.scopes import Scopes, StoredScope
+from graphmem.models import load_chat
+from graphmem.models.usage import metered
+from graphmem.runtime import Runtime
+from graphmem.store import Store
+
+__all__ = ["Consolidation", "Contradiction", "Merge", "Rule", "Skipped", "run", "wording"]
+
+
+async def run(runtime: Runtime, wanted: Scopes, *, dry_run: bool) -> Consolidation:
+    if runtime.settings.llm == "none":
+        return Consolidation(await runtime.call(merge_duplicates, wanted, dry_run=dry_run), dry_run)
+    from graphmem.consolidate.contradictions import find_contradictions
+    from graphmem.consolidate.review import Review
+    from graphmem.consolidate.rules import distil_rules
+
+    chat = await runtime.in_thread(load_chat, runtime.settings)
+    merges = await runtime.call(merge_duplicates, wanted, dry_run=dry_run)
+    contradictions: list[Contradiction] = []
+    rules: list[Rule] = []
+    skipped: list[Skipped] = []
+    merged_away = {memory.id for merge in merges for memory in merge.merged}  # In a dry run, still current.
+    with metered() as meter:
+        for stored in await runtime.call(_covered, wanted):
+            review = Review(runtime, chat, stored, merged_away, skipped)
+            rules += await distil_rules(review, dry_run=dry_run)
+            contradictions += await find_contradictions(review)
+    return Consolidation(merges, dry_run, tuple(contradictions), tuple(rules), tuple(skipped), meter.usage)
+
+
+def _covered(store: Store, wanted: Scopes) -> list[StoredScope]:
+    with store.database.read() as connection:
+        return list(scopes.every(connection, wanted))

@@ -1,0 +1,59 @@
+"""An embedder at a service that speaks OpenAI's protocol."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from graphmem.errors import ModelError
+from graphmem.graph import Vectors
+from graphmem.models import BadReply
+from graphmem.models.service import Service, tokens
+from graphmem.models.usage import record
+from graphmem.settings import Settings
+from graphmem.values import Usage
+
+_STAGE = "embedding"
+_TEXTS_PER_REQUEST = 64
+
+
+class HostedEmbedder:
+    def __init__(self, settings: Settings) -> None:
+        self._service = Service(settings, "embedding")
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """Raises `BadReply` if one of these texts is at fault."""
+        starts = range(0, len(texts), _TEXTS_PER_REQUEST)
+        try:
+            batches = [self._request(texts[start : start + _TEXTS_PER_REQUEST]) for start in starts]
+        except BadReply:
+            self._require_service()
+            raise
+        return np.concatenate(batches) if batches else np.zeros((0, 0), dtype=np.float32)
+
+    def _require_service(self) -> None:
+        try:
+            self._request(["Hello."])
+        except BadReply:
+            fix = "Check that GRAPHMEM_EMBEDDING_MODEL is an embedding model."
+            what = "refuses the request, whatever the text"
+            raise ModelError(self._service.failure(_STAGE, what, fix)) from None
+
+    def _request(self, texts: Sequence[str]) -> Vectors:
+        reply = self._service.post(_STAGE, "/embeddings", {"input": list(texts)})
+        try:
+            rows = sorted(reply["data"], key=lambda row: row.get("index", 0))
+            vectors = np.array([row["embedding"] for row in rows], dtype=np.float32)
+            lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        except (LookupError, TypeError, ValueError, AttributeError):
+            raise self._service.unreadable(_STAGE) from None
+        if (
+            vectors.ndim != 2
+            or len(vectors) != len(texts)
+            or not (np.isfinite(lengths) & (lengths > 0)).all()
+        ):
+            raise self._service.unreadable(_STAGE)
+        record(Usage(embedding_tokens=tokens(reply, "prompt_tokens")))
+        unit: Vectors = vectors / lengths
+        return unit
