@@ -10,9 +10,8 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from graphmem import inputs, reset, root
+from graphmem import inputs, models, reset, root, sessions
 from graphmem.errors import AmbiguousScopeError, GraphMemoryError, UnknownScopeError
-from graphmem.extractors import load_extractor
 from graphmem.index import Index, Request
 from graphmem.ledger import meta, reading, scopes
 from graphmem.ledger.schema import versions
@@ -200,8 +199,10 @@ class _Case:
 def _services(settings: Settings, index: Index) -> list[Finding]:
     probes: dict[str, Callable[[], object]] = {
         f"The embedder {settings.embedder_name}": lambda: index.embedder.embed(["doctor"]),
-        f"The extractor ({settings.extractor})": lambda: load_extractor(settings),
+        **models.probes(settings),
     }
+    if settings.redis_url:
+        probes["Redis"] = lambda: sessions.probe(settings)
     findings = []
     for name, probe in probes.items():
         try:

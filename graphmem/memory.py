@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 from graphmem import (
     answering,
     backup,
+    blob,
     cognee_search,
     consolidate,
     context,
@@ -128,11 +129,11 @@ class GraphMemory:
             await self._runtime.call(gate.start_over, scope, reextract=reextract)
         return await gate.build(self._runtime, ledger_scopes.listed(scope), progress)
 
-    async def work(self, **options: Any) -> None:
+    async def work(self, *, interval: float = 0.2) -> None:
         """Build whatever any process saves, until cancelled."""
         from graphmem.worker import work
 
-        await work(self._runtime, **options)
+        await work(self._runtime, interval=interval)
 
     # Reading
 
@@ -209,19 +210,50 @@ class GraphMemory:
         """Async functions for an agent. With no arguments: one for each shared scope, and one for all."""
         return await tools.bind(self._runtime, self.background, scopes, whole_graph, write_to, on_pending)
 
-    def session(self, id: str, *, scope: ScopeLike, **options: Any) -> Session:
+    def session(
+        self,
+        id: str,
+        *,
+        scope: ScopeLike,
+        ttl: Duration | None = None,
+        max_tokens: int = 4000,
+        count_tokens: Callable[[str], int] = prompt.estimate_tokens,
+    ) -> Session:
         """Short-term memory: one conversation's messages and working memory."""
         from graphmem.sessions.session import Session
 
-        return Session(self._runtime, self.background, id, scope, **options)
+        return Session(
+            self._runtime,
+            self.background,
+            id,
+            scope,
+            ttl=ttl,
+            max_tokens=max_tokens,
+            count_tokens=count_tokens,
+        )
 
     # Inspecting
 
-    async def visualize(self, query: str | None = None, *, scope: Scopes = None, **options: Any) -> GraphPage:
+    async def visualize(
+        self,
+        query: str | None = None,
+        *,
+        scope: Scopes = None,
+        limit: int = 5,
+        max_memories: int = 10_000,
+        on_pending: OnPending = "build",
+    ) -> GraphPage:
         """The graph as one self-contained page, which shows inline in a notebook."""
         from graphmem.picture.page import visualize
 
-        return await visualize(self._runtime, query, ledger_scopes.listed(scope), **options)
+        return await visualize(
+            self._runtime,
+            query,
+            ledger_scopes.listed(scope),
+            limit=limit,
+            max_memories=max_memories,
+            on_pending=on_pending,
+        )
 
     async def status(self, *, scope: Scopes = None) -> Status:
         """Counts for the whole store, private scopes included, or for some scopes."""
@@ -283,6 +315,8 @@ class GraphMemory:
 
     async def restore(self, snapshot: Snapshot | PathLike | None = None) -> int:
         """Bring back a snapshot (by default the latest) or a backup, beside what was added since."""
+        if blob.is_blob(snapshot):
+            return await self._runtime.call(blob.restore, str(snapshot))
         return await self._runtime.call(backup.restore, snapshot)
 
     async def snapshots(self) -> builtins.list[Snapshot]:
@@ -296,17 +330,23 @@ class GraphMemory:
     # Files
 
     async def backup(self, target: PathLike) -> str:
-        """Write one consistent archive of the live store. Returns where it is."""
-        return await self._runtime.call(backup.backup, target)
+        """Write one consistent archive of the live store, to a file or to Azure Blob. Returns where."""
+        return await self._runtime.call(
+            blob.backup if blob.is_blob(target) else backup.backup, os.fspath(target)
+        )
 
     async def import_files(
-        self, paths: PathLike | Sequence[PathLike], *, scope: ScopeLike | None = None, **options: Any
+        self,
+        paths: PathLike | Sequence[PathLike],
+        *,
+        scope: ScopeLike | None = None,
+        encoding: str | None = None,
+        date_order: str | None = None,
     ) -> ImportReport:
         """Save the memories in files and folders. Importing again takes up just what changed."""
         from graphmem.files.importing import import_paths
 
-        target = None if scope is None else await self._runtime.call(Store.resolve, scope)
-        return await self._runtime.call(import_paths, paths, target, **options)
+        return await self._runtime.call(import_paths, paths, scope, encoding=encoding, date_order=date_order)
 
     async def export(
         self, path: PathLike, *, scope: Scopes = None, format: str | None = None

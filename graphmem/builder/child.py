@@ -19,7 +19,7 @@ import psutil
 from graphmem.builder.causes import as_graphmem_error
 from graphmem.builder.jobs import Job, Jobs
 from graphmem.builder.workshop import StartAfresh, Workshop
-from graphmem.errors import UsageError
+from graphmem.errors import ModelError, UsageError
 from graphmem.settings import Settings
 
 _MAX_MEMORY = 1_500_000_000
@@ -65,7 +65,7 @@ class Child:
             traceback.print_exc()
             failure = as_graphmem_error(error, self._settings)
             self._reply(id, {"error": type(failure).__name__, "message": str(failure)})
-            if self._workshop.has_engine and not isinstance(failure, UsageError):
+            if self._workshop.has_engine and not isinstance(failure, UsageError | ModelError):
                 _exit()  # Cognee may be left with dead connections or half-open files.
             return False
         if reply:

@@ -18,7 +18,7 @@ from graphmem.cli.app import (
     run,
     some_scopes,
 )
-from graphmem.cli.output import show, table_text
+from graphmem.cli.output import show, table_text, tell_usage
 from graphmem.display import Table, as_table
 
 
@@ -38,6 +38,7 @@ def build(
     covered = some_scopes(scope, user, tenant, app)
     report = run(lambda memory: memory.build(scope=covered, rebuild=rebuild, reextract=reextract))
     show(report, as_json, f"Built {report.built:,}. Everything is searchable.")
+    tell_usage(report.usage)
 
 
 @app.command()

@@ -8,7 +8,7 @@ import typer
 
 from graphmem import GraphMemory, Hits, Reply
 from graphmem.cli.app import App, Json, ManyScopes, Tenant, User, app, run, some_scopes
-from graphmem.cli.output import memory_block, show, tell
+from graphmem.cli.output import memory_block, show, tell, tell_usage
 from graphmem.cli.saving import pairs
 from graphmem.display import as_table
 
@@ -97,6 +97,7 @@ def cognee_search(
 def _reply(reply: Reply, as_json: bool) -> None:
     answered = reply.answer and f"{reply.answer}\n\nSources:\n{hits_text(reply.hits)}"
     show(reply, as_json, answered or reply.context)
+    tell_usage(reply.usage)
     for note in as_table(reply.hits).notes:
         tell(note)
 

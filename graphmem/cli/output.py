@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from graphmem.display import Table
-from graphmem.values import Memory, to_json
+from graphmem.values import Memory, Usage, to_json
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -31,6 +31,13 @@ def show(value: object, as_json: bool, text: object) -> None:
         print(json.dumps(to_json(value), ensure_ascii=not unicode, indent=2))
     elif text:
         print(plain(text))
+
+
+def tell_usage(usage: Usage) -> None:
+    if usage != Usage():
+        tell(
+            f"Tokens: {usage.input_tokens:,} in, {usage.output_tokens:,} out, {usage.embedding_tokens:,} embedded."
+        )
 
 
 def memory_block(memory: Memory, text: str, *details: object) -> str:

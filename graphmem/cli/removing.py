@@ -21,7 +21,7 @@ from graphmem.cli.app import (
     run,
     some_scopes,
 )
-from graphmem.cli.output import show, table_text
+from graphmem.cli.output import show, table_text, tell_usage
 from graphmem.display import Table
 from graphmem.reset import require_opt_in
 
@@ -49,6 +49,7 @@ def consolidate(
         lambda memory: memory.consolidate(scope=some_scopes(scope, user, tenant, app), dry_run=dry_run)
     )
     show(done, as_json, done)
+    tell_usage(done.usage)
 
 
 @app.command()

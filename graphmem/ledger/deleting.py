@@ -1,4 +1,4 @@
-"""The only code that deletes ledger rows: resets, which keep a snapshot, and erasures, which keep nothing."""
+"""The only code that deletes memories: resets, which keep a snapshot, and erasures, which keep nothing."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
+from graphmem import lineage
 from graphmem.inputs import moment
 from graphmem.ledger import builds, meta, schema, scopes
 from graphmem.ledger.reading import within
@@ -70,6 +71,12 @@ def list_snapshots(connection: Connection) -> list[Snapshot]:
     return found
 
 
+def holds_sessions(connection: Connection, snapshot_id: str) -> bool:
+    is_session = snapshot_records.c.record.startswith('{"type": "session"')
+    query = select(snapshot_records.c.id).where(snapshot_records.c.snapshot_id == snapshot_id, is_session)
+    return connection.scalar(query.limit(1)) is not None
+
+
 def empty_scopes(connection: Connection, covered: Sequence[StoredScope]) -> int:
     """Delete the scopes' memories, but not their names or privacy policies. Returns how many went."""
     for stored in covered:
@@ -90,17 +97,23 @@ def erase_scope(connection: Connection, scope: Scope) -> int:
 
 def erase_memory(connection: Connection, stored: StoredScope, memory_id: str) -> int:
     """Delete a memory's versions and merged duplicates, and every snapshot's copy of them."""
+    for rule in lineage.rules_from(connection, stored.id, [memory_id]):
+        erase_memory(connection, stored, rule)
     family = or_(versions.c.memory_id == memory_id, versions.c.merged_into == memory_id)
     rows = connection.execute(select(*versions.c["memory_id", "key", "text"]).where(family)).all()
     ids, keys, texts = ({row[column] for row in rows} - {None} for column in range(3))
     # A snapshot may know this memory by an earlier id, if it was saved again after the reset.
     in_scope = snapshot_records.c.scope_key == stored.scope.node_set
     doomed = {memory_id, *ids}
+    sources: dict[str, set[str]] = {}
     for row in connection.execute(select(*snapshot_records.c["memory_id", "record"]).where(in_scope)):
         record = json.loads(row.record)
+        if listed := lineage.listed(record.get("metadata") or {}):
+            sources[row.memory_id] = sources.get(row.memory_id, set()) | listed
         same = record["key"] in keys if record.get("key") else record.get("text") in texts
         if row.memory_id and (same or record["id"] in ids):
             doomed.add(row.memory_id)
+    doomed |= {rule for rule, listed in sources.items() if listed & doomed}
     connection.execute(snapshot_records.delete().where(in_scope, snapshot_records.c.memory_id.in_(doomed)))
     _invalidate(connection, stored)
     _order_scrub(connection)

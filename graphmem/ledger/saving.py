@@ -13,6 +13,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, or_, select
 
+from graphmem import lineage
 from graphmem.errors import KeyExistsError
 from graphmem.inputs import Draft
 from graphmem.ledger import scopes
@@ -142,7 +143,8 @@ class Writer:
                 self._update(versions.c.seq == row.seq, state=state, closed_at=closed_at)
 
     def forget(self, memory_ids: Iterable[str]) -> None:
-        for memory_id in memory_ids:
+        ids = set(memory_ids)
+        for memory_id in ids | lineage.rules_from(self.connection, self.stored.id, ids):
             family = or_(versions.c.memory_id == memory_id, versions.c.merged_into == memory_id)
             self._update(family, state="forgotten", closed_at=func.coalesce(versions.c.closed_at, self._now))
 
