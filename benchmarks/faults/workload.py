@@ -1,0 +1,66 @@
+"""What the writers do. A step follows from the seed and its number, so a restarted writer can resume."""
+
+from __future__ import annotations
+
+import random
+import re
+from dataclasses import dataclass
+
+from graphmem import Scope
+
+WRITERS = READERS = 4
+WORKERS = 2
+SCOPES = [Scope.user(f"user-{n}") if n >= 10 else Scope(f"team_{n}") for n in range(20)]
+"""Writer n resets scope n, and erases scope 16 + n again and again. All write to the first 16."""
+TOKEN = re.compile(r"zq\d\dw\d[sc]\d+x", re.IGNORECASE)
+"""The word that names a text, and the scope that it was saved in."""
+CHORES = ("add", "append", "add", "add", "reset", "erase", "restore", "erase", "erase scope")
+
+_OPEN_SCOPES = 16
+_WHOLE_RESETS = (0, 4)  # The first writer's rounds of chores in which it resets the whole store.
+_PEOPLE = ("Ana Reis", "Tomas Berg", "Mei Tanaka", "Omar Haddad", "Ivy Okafor", "Lena Novak")
+_DEEDS = ("repaired", "ordered", "sold", "inspected", "painted", "borrowed", "shipped")
+_THINGS = ("water pump", "ferry", "loom", "telescope", "beehive", "printing press", "kiln", "crane")
+_PLACES = ("Porto", "Oslo", "Kyoto", "Tunis", "Lagos", "Brno", "Quito")
+
+
+@dataclass(frozen=True)
+class Step:
+    """`scope` is a place in SCOPES, or None for all. `tokens` name the texts that it saves or erases."""
+
+    action: str
+    scope: int | None
+    tokens: tuple[str, ...] = ()
+
+
+def text_of(token: str) -> str:
+    choose = random.Random(token).choice
+    return f"{choose(_PEOPLE)} {choose(_DEEDS)} the {choose(_THINGS)} {token} in {choose(_PLACES)}."
+
+
+def scope_of(token: str) -> int:
+    return int(token[2:4])
+
+
+def saving(seed: int, writer: int, number: int) -> Step:
+    chance = random.Random(f"{seed} {writer} {number}")
+    scope = chance.randrange(_OPEN_SCOPES)
+    return Step("append" if chance.random() < 0.2 else "add", scope, (f"zq{scope:02}w{writer}s{number}x",))
+
+
+def chore(seed: int, writer: int, number: int) -> Step:
+    """A round saves four texts and erases them: one from a snapshot, one live, two with their scope."""
+    lap, place = divmod(number, len(CHORES))
+    doomed, elsewhere = _OPEN_SCOPES + writer, random.Random(f"{seed} {writer} lap {lap}").randrange(4, 16)
+    emptied = None if writer == 0 and lap in _WHOLE_RESETS else writer
+    homes = (doomed, doomed, writer, elsewhere)
+    tokens = [f"zq{scope:02}w{writer}c{number - place + n}x" for n, scope in enumerate(homes)]
+    targets = [
+        *((scope, token) for scope, token in zip(homes, tokens, strict=True)),
+        (emptied,),
+        (writer, tokens[2]),
+        (emptied,),
+        (elsewhere, tokens[3]),
+        (doomed, *tokens[:2]),
+    ][place]
+    return Step(CHORES[place], targets[0], tuple(targets[1:]))
