@@ -1,0 +1,1 @@
+"""graphmem's benchmarks. docs/benchmarks.md has the method and the figures."""

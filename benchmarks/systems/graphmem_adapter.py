@@ -1,0 +1,35 @@
+"""graphmem, through its public API with default settings."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from benchmarks.systems.serving import serve
+from graphmem import GraphMemory, Scope
+
+
+class Graphmem:
+    def __init__(self) -> None:
+        self._memory = GraphMemory()
+
+    async def build(self, scope: str, rows: list[dict[str, str]], user: bool) -> None:
+        await self._memory.add_many(rows, scope=_scope(scope, user))
+        await self._memory.build(scope=_scope(scope, user))
+
+    async def search(self, scope: str, query: str, limit: int, user: bool, **options: Any) -> dict[str, Any]:
+        if "query_type" in options:
+            reply = await self._memory.cognee_search(query, scope=_scope(scope, user), limit=limit, **options)
+            return {"context": reply.context}
+        hits = await self._memory.search(query, scope=_scope(scope, user), limit=limit, **options)
+        return {"keys": [hit.key for hit in hits], "relevant": [hit.relevant for hit in hits]}
+
+    async def close(self) -> None:
+        await self._memory.close()
+
+
+def _scope(name: str, user: bool) -> Scope:
+    return Scope.user(name) if user else Scope(name)
+
+
+if __name__ == "__main__":
+    serve(Graphmem)
