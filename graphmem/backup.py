@@ -9,6 +9,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +19,7 @@ from graphmem import records, reset
 from graphmem.errors import InvalidInputError, StorageError
 from graphmem.ledger import deleting, scopes
 from graphmem.ledger.schema import audit, snapshots
+from graphmem.sessions.storage import Shelf
 from graphmem.store import Store
 from graphmem.values import Snapshot
 
@@ -78,7 +80,9 @@ def write_archive(store: Store, file: IO[bytes]) -> None:
         kept = [row._asdict() for row in connection.execute(select(snapshots))]
         log = connection.execute(select(*audit.c[_AUDIT_FIELDS]).order_by(audit.c.id))
         write(_MANIFEST, [{"format": records.FORMAT, "snapshots": kept, "audit": [r._asdict() for r in log]}])
-        write("records.jsonl", records.dump(connection, scopes.every(connection), index=True))
+        covered, shelf = scopes.every(connection), Shelf(store, connection)
+        sessions = (record for stored in covered for record in shelf.dump(stored.scope))
+        write("records.jsonl", chain(records.dump(connection, covered, index=True), sessions))
         for snapshot in kept:
             write(f"snapshots/{snapshot['id']}.jsonl", deleting.records_of(connection, snapshot["id"]))
 
@@ -90,7 +94,7 @@ def read_archive(store: Store, file: IO[bytes]) -> int:
             manifest = next(_lines(archive, _MANIFEST))
             if manifest["format"] > records.FORMAT:
                 raise InvalidInputError("This backup was written by a newer graphmem. Upgrade to restore it.")
-            lines = _lines(archive, "records.jsonl")
+            lines = Shelf(store, connection).load(_lines(archive, "records.jsonl"))
             restored = len(records.load(connection, lines, embedder=store.settings.embedder_name).memory_ids)
             _read_history(connection, archive, manifest)
             deleting.log(connection, "restore", None, restored, "backup")

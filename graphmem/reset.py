@@ -1,20 +1,22 @@
 """The fourth guard: memories go only on purpose, and a reset can be undone.
 
 Each deletion is one ledger transaction, which also records the clean-up that it owes: datasets to drop,
-files to scrub. If the process dies before that is done, the next build does it.
+files to scrub, Redis keys to delete. If the process dies before that is done, the next build does it.
 """
 
 from __future__ import annotations
 
 import re
 import time
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from graphmem import inputs, records
-from graphmem.errors import InvalidInputError, ResetNotAllowedError
+from graphmem.errors import GraphMemoryError, InvalidInputError, ResetNotAllowedError
 from graphmem.ledger import builds, deleting, meta, scopes
 from graphmem.ledger.saving import ID_PATTERN
 from graphmem.ledger.scopes import ScopeLike
+from graphmem.sessions.storage import Shelf, sweep, sweep_or_warn
 from graphmem.store import Store, owner
 from graphmem.values import Snapshot
 
@@ -42,20 +44,31 @@ async def erase(runtime: Runtime, scope: ScopeLike | None, id: str | None, *, al
         scope, id = None, scope
     if id is not None:
         erased = await runtime.call(_erase_memory, id, scope)
-    elif scope is None:
+        await finish_deleting(runtime)
+        return erased
+    if scope is None:
         raise InvalidInputError(
             "Say what to erase: erase(scope) for a scope, or erase(id=...) for one memory."
         )
-    else:
-        if not scopes.named(scope).private:
-            require_opt_in(allow_reset, "Erasing a shared scope")
-        erased = await runtime.call(_erase_scope, scope)
-    await finish_deleting(runtime)
+    if not scopes.named(scope).private:
+        require_opt_in(allow_reset, "Erasing a shared scope")
+    erased = await runtime.call(_erase_scope, scope)
+    try:
+        await runtime.call(sweep, scopes.named(scope))
+    except GraphMemoryError as error:
+        raise type(error)(
+            "The scope is erased and its sessions can no longer be read, but Redis still has their bytes. "
+            f"`graphmem build` deletes those once it can reach Redis. {error}"
+        ) from None
+    finally:
+        await finish_deleting(runtime, redis=False)
     return erased
 
 
-async def finish_deleting(runtime: Runtime, *, prune: bool = False) -> None:
-    condemned, scrub_due = await runtime.call(owed)
+async def finish_deleting(runtime: Runtime, *, prune: bool = False, redis: bool = True) -> None:
+    condemned, scrub_due, tombstones = await runtime.call(owed)
+    if tombstones and redis:
+        await runtime.call(sweep_or_warn)
     if condemned:
         await runtime.builder.run("prune" if prune else "sweep")
     if scrub_due:
@@ -67,7 +80,9 @@ def restore(store: Store, id: str | None) -> int:
     with store.database.write() as connection:
         kept = deleting.list_snapshots(connection)
         if id is None:
-            matching = [entry for entry in kept if entry.memories] or kept
+            matching = [
+                entry for entry in kept if entry.memories or deleting.holds_sessions(connection, entry.id)
+            ] or kept
         else:
             matching = [entry for entry in kept if entry.id == id]
         if not matching:
@@ -76,30 +91,33 @@ def restore(store: Store, id: str | None) -> int:
                 "to restore a backup, give the archive's path."
             )
         chosen = matching[0]
-        saved = deleting.records_of(connection, chosen.id)
+        saved = Shelf(store, connection).load(deleting.records_of(connection, chosen.id))
         restored = len(records.load(connection, saved, embedder=store.settings.embedder_name).memory_ids)
         deleting.log(connection, "restore", chosen.scope, restored, chosen.id)
     return restored
 
 
-def owed(store: Store) -> tuple[list[str], str | None]:
-    """The datasets still to drop, and the token of a scrub still to do."""
+def owed(store: Store) -> tuple[list[str], str | None, list[str]]:
+    """The datasets still to drop, the token of a scrub still to do, and the Redis keys still to delete."""
     with store.database.read() as connection:
-        return builds.condemned(connection), meta.get(connection, "scrub_due")
+        tombstones = Shelf(store, connection).tombstones()
+        return builds.condemned(connection), meta.get(connection, "scrub_due"), tombstones
 
 
 def _snapshot_and_empty(store: Store, wanted: ScopeLike | None) -> Snapshot:
     scope = None if wanted is None else scopes.named(wanted)
     id, now = deleting.new_snapshot_id(), time.time()
     with store.database.write() as connection:
-        covered = scopes.every(connection, scope)
+        covered, shelf = scopes.every(connection, scope), Shelf(store, connection)
         saved = (
             (stored.scope.node_set, record)
             for stored in covered
-            for record in records.dump(connection, [stored], index=True)
+            for record in chain(records.dump(connection, [stored], index=True), shelf.dump(stored.scope))
         )
         deleting.take_snapshot(connection, scope.node_set if scope else None, saved, id, now)
         removed = deleting.empty_scopes(connection, covered)
+        for stored in covered:
+            shelf.remove(stored.scope)
         if scope is None:
             meta.put(connection, "embedder", None)
         deleting.log(connection, "reset", scope, removed, id)
@@ -111,6 +129,7 @@ def _erase_scope(store: Store, wanted: ScopeLike) -> int:
     with store.database.write() as connection:
         scopes.to_read(connection, scope)  # A misspelled name must not pass for an erasure.
         erased = deleting.erase_scope(connection, scope)
+        Shelf(store, connection).remove(scope)
         deleting.log(connection, "erase", scope, erased)
     return erased
 

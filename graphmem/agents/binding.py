@@ -1,0 +1,21 @@
+"""What the Agent Framework classes share: the user they are bound to, and how they report a fault."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from typing import TypeAlias
+
+from graphmem import GraphMemoryError, Scope
+
+OnError: TypeAlias = Callable[[GraphMemoryError], object]
+_log = logging.getLogger("graphmem")
+
+
+def scope_of(user: Scope | str) -> Scope:
+    """Here a plain string is a user's id."""
+    return user if isinstance(user, Scope) else Scope.user(user)
+
+
+def log_fault(error: GraphMemoryError) -> None:
+    _log.error("Memory failed during an agent's turn. %s: %s", type(error).__name__, error)

@@ -1,0 +1,61 @@
+"""The plain tools as a Model Context Protocol server."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from graphmem import GraphMemory, GraphMemoryError, Scope, Tools, __version__
+from graphmem.tools import Tool
+
+_SAVE, _FORGET = "save_memory", "forget_memory"
+
+
+async def make_server(
+    memory: GraphMemory,
+    *,
+    scopes: Sequence[Scope | str] | None = None,
+    write_to: Scope | str | None = None,
+    read_only: bool = False,
+) -> MCPServer[Any]:
+    """Serve the named shared scopes, or else all. It reads the ledger only: no model, builder or build."""
+    if scopes:
+        await memory.status(scope=scopes)  # Refuses a name that is not in the store.
+    readable = scopes or await memory.scopes()
+    tools = await memory.tools(
+        scopes=readable or None,
+        whole_graph=not scopes and bool(readable or write_to is None),
+        write_to=write_to,
+        on_pending="stale",
+    )
+    if read_only:
+        tools = Tools(tool for tool in tools if tool.__name__ not in (_SAVE, _FORGET))
+    server: MCPServer[Any] = MCPServer(
+        "graphmem", instructions=tools.instructions, version=__version__, log_level="WARNING"
+    )
+    for tool in tools:
+        hints = ToolAnnotations(
+            read_only_hint=tool.__name__ not in (_SAVE, _FORGET),
+            destructive_hint=tool.__name__ == _FORGET,
+            open_world_hint=False,
+        )
+        server.add_tool(_reporting(tool), annotations=hints, structured_output=False)
+    return server
+
+
+def _reporting(tool: Tool) -> Tool:
+    """The SDK passes on the text of a `ToolError` alone."""
+
+    @functools.wraps(tool)
+    async def reporting(**arguments: str) -> str:
+        try:
+            return await tool(**arguments)
+        except GraphMemoryError as error:
+            raise ToolError(str(error)) from None
+
+    return reporting

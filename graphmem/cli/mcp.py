@@ -1,0 +1,45 @@
+"""The command that serves the tools to an MCP client."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from graphmem import GraphMemory, InvalidInputError
+from graphmem.cli.app import App, Create, Exact, ManyScopes, Tenant, User, app, optional_scope, run
+from graphmem.errors import require_extra
+
+
+@app.command()
+def mcp(
+    scope: ManyScopes = None,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    exact: Exact = False,
+    write_to: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A shared scope to save to, in place of a user's.")
+    ] = None,
+    create: Create = False,
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="Offer no tool that saves or forgets.")
+    ] = False,
+) -> None:
+    """Serve the memory tools to an MCP client, over stdio.
+
+    They search each --scope, or else every shared one. With --user they also keep that user's memories.
+    """
+    if write_to is not None and (user is not None or read_only):
+        raise InvalidInputError("--write-to goes with neither --user nor --read-only. To read, use --scope.")
+    if create and write_to is None:
+        raise InvalidInputError("--create makes the scope that --write-to names. Add --write-to NAME.")
+    target = optional_scope(write_to, user, tenant, app, exact, create)
+    require_extra("mcp", "mcp")
+    from graphmem.agents.mcp_server import make_server
+
+    async def serve(memory: GraphMemory) -> None:
+        server = await make_server(memory, scopes=scope, write_to=target, read_only=read_only)
+        await server.run_stdio_async()
+
+    run(serve)

@@ -1,0 +1,164 @@
+"""Chat messages: plain dicts with a `role`, and a `content` that is text or a list of typed parts."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from graphmem import inputs, privacy
+from graphmem.errors import InvalidInputError
+
+Message: TypeAlias = dict[str, Any]
+
+_MAX_CHARACTERS = 20_000_000
+_ROLES = ("system", "developer", "user", "assistant", "tool")
+_INSTRUCTION_ROLES = ("system", "developer")
+_MESSAGE_TOKENS = 4  # What a model's chat template adds to each message.
+_ATTACHMENT_TOKENS = 1000  # A rough figure: the true one depends on the model and the picture.
+# Fields that hold more of the protocol's own structure. All others hold data, whose `id` is no protocol's.
+_STRUCTURE = {"content", "items", "tool_calls", "function_call", "image_url", "input_audio", "file", "source"}
+_IDS = {"id", "call_id", "tool_call_id", "tool_use_id", "message_id", "file_id"}
+_ENCODED = {"url", "uri", "data", "file_data", "signature", "protected_data", "encrypted_content"}
+_BASE64 = re.compile(r"data:[\w.+/;=-]*;base64,[\w+/=-]*|[\w+/=-]{100,}", re.ASCII)
+_TEXT_PARTS = ("text", "input_text", "output_text")
+
+
+def checked(messages: Mapping[str, Any] | Iterable[Mapping[str, Any]]) -> list[Message]:
+    """One message or several, as a list of copies."""
+    several = isinstance(messages, Iterable) and not isinstance(messages, Mapping | str | bytes)
+    return [_checked(message) for message in (messages if several else [messages])]
+
+
+def _checked(message: object) -> Message:
+    if not isinstance(message, Mapping):
+        raise InvalidInputError(
+            f'A message is a dict like {{"role": "user", "content": "..."}}, not {type(message).__name__}.'
+        )
+    inputs.choice(message.get("role"), "A message's role", _ROLES)
+    if message.keys().isdisjoint(("content", "tool_calls")):
+        raise InvalidInputError("A message needs a 'content', or 'tool_calls'.")
+    try:
+        encoded = json.dumps(dict(message), ensure_ascii=False, allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidInputError(f"A message must be plain JSON data: {error}.") from None
+    copy: Message = json.loads(inputs.text(encoded, "The message", _MAX_CHARACTERS))
+    return copy
+
+
+def screened(message: Message, policy: Mapping[str, str]) -> tuple[Message, set[str]]:
+    """A copy that a model's API still accepts, and the categories that were taken out of it.
+
+    Call ids and attachments stay as they are, and arguments and results that were JSON stay JSON.
+    """
+    found: set[str] = set()
+
+    def data(name: str, value: Any) -> Any:
+        if (parsed := _as_json(value)) is not None:
+            clean = data(name, parsed)
+            return value if clean == parsed else json.dumps(clean, ensure_ascii=False)
+        field, categories = privacy.screen_data({name: value}, policy)
+        found.update(categories)
+        return next(iter(field.values()))
+
+    def structure(name: str, value: Any) -> Any:
+        if isinstance(value, str) and (name in _IDS or _is_encoded(name, value)):
+            return value
+        if name in _STRUCTURE and isinstance(value, list):
+            return [structure(name, item) for item in value]
+        if isinstance(value, dict) and _is_structure(name, value):
+            return {key: structure(key, item) for key, item in value.items()}
+        return data(name, value)
+
+    return {name: structure(name, value) for name, value in message.items()}, found
+
+
+def _is_structure(name: str, value: dict[str, Any]) -> bool:
+    return "type" in value if name in ("content", "items") else name in _STRUCTURE or name == "function"
+
+
+def _is_encoded(name: str, value: str) -> bool:
+    return name in _ENCODED and _BASE64.fullmatch(value) is not None
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        try:
+            parsed = json.loads(value)
+            json.dumps(parsed, ensure_ascii=False).encode()  # An escape may stand for half a character.
+        except (ValueError, RecursionError):
+            return None
+        return parsed
+    return None
+
+
+def text_of(message: Message) -> str:
+    """What was said, without tool calls, reasoning or attachments."""
+    if isinstance(content := message.get("content"), str):
+        return content
+    said = (part.get("text") for part in _parts(message) if part.get("type") in _TEXT_PARTS)
+    return "\n".join(text for text in said if isinstance(text, str))
+
+
+def _parts(message: Message, field: str = "content") -> list[dict[str, Any]]:
+    listed = message.get(field)
+    return [part for part in listed if isinstance(part, dict)] if isinstance(listed, list) else []
+
+
+def trimmed(messages: Sequence[Message], max_tokens: int, count: Callable[[str], int]) -> list[Message]:
+    """The opening system messages, then the latest that fit. A call is never cut from its results."""
+    opening = 0
+    while opening < len(messages) and messages[opening]["role"] in _INSTRUCTION_ROLES:
+        opening += 1
+    room = max_tokens - sum(_tokens(message, count) for message in messages[:opening])
+    if room < 0:
+        opening, room = 0, max_tokens
+    start, tied = len(messages), _tied_to_previous(messages)
+    for index in reversed(range(opening, len(messages))):
+        room -= _tokens(messages[index], count)
+        if room < 0:
+            break
+        if index not in tied:
+            start = index
+    return [*messages[:opening], *messages[start:]]
+
+
+def _tied_to_previous(messages: Sequence[Message]) -> set[int]:
+    """The positions at which a history may not start."""
+    tied = {index for index, message in enumerate(messages) if message["role"] == "tool"}
+    called_at: dict[str, int] = {}
+    for index, message in enumerate(messages):
+        for call_id, is_call in _call_ids(message):
+            if is_call:
+                called_at[call_id] = index
+            else:
+                tied.update(range(called_at.get(call_id, index) + 1, index + 1))
+    return tied
+
+
+def _call_ids(message: Message) -> Iterator[tuple[str, bool]]:
+    """The tool calls that a message makes (True) or answers (False)."""
+    yield from ((str(call.get("id")), True) for call in _parts(message, "tool_calls"))
+    if "tool_call_id" in message:
+        yield str(message["tool_call_id"]), False
+    for part in _parts(message):
+        if part.get("type") in ("function_call", "tool_use"):
+            yield str(part.get("call_id") or part.get("id")), True
+        elif answered := part.get("call_id") or part.get("tool_use_id"):
+            yield str(answered), False
+        elif isinstance(awaiting_approval := part.get("function_call"), dict):
+            yield str(awaiting_approval.get("call_id")), False
+
+
+def _tokens(message: Message, count: Callable[[str], int]) -> int:
+    def cost(name: str, value: Any) -> int:
+        if isinstance(value, dict):
+            return sum(cost(key, item) for key, item in value.items())
+        if isinstance(value, list):
+            return sum(cost(name, item) for item in value)
+        if value is None or name in ("role", "type") or name in _IDS:
+            return 0
+        return _ATTACHMENT_TOKENS if _is_encoded(name, str(value)) else count(str(value))
+
+    return _MESSAGE_TOKENS + cost("", message)

@@ -1,0 +1,194 @@
+"""One conversation's short-term memory."""
+
+from __future__ import annotations
+
+import hashlib
+import secrets
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal
+
+from graphmem import inputs, privacy, prompt
+from graphmem.background import BackgroundBuilds
+from graphmem.errors import InvalidInputError
+from graphmem.inputs import Duration
+from graphmem.ledger import meta, scopes
+from graphmem.ledger.saving import Writer
+from graphmem.ledger.scopes import ScopeLike
+from graphmem.runtime import Runtime
+from graphmem.sessions import exchanges, messages
+from graphmem.sessions.entries import Change, Entries, in_order
+from graphmem.sessions.messages import Message
+from graphmem.sessions.storage import Shelf, sweep, sweep_or_warn
+from graphmem.sessions.working import WorkingMemory
+from graphmem.store import Store
+from graphmem.tools import Tool
+from graphmem.values import Saved
+
+DEFAULT_MAX_TOKENS = 4000
+_MAX_NOTE = 8000
+_MESSAGES, _NOTE, _GOAL = "messages:", "note:", "goal"
+
+
+class Session:
+    """Message history and working memory under one id in one scope. It holds no state of its own."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        background: BackgroundBuilds,
+        id: str,
+        scope: ScopeLike,
+        *,
+        ttl: Duration | None = None,
+        max_tokens: int = DEFAULT_MAX_TOKENS,
+        count_tokens: Callable[[str], int] = prompt.estimate_tokens,
+    ) -> None:
+        self.id = inputs.label(id, "The session's id")
+        self.scope = scopes.named(scope)
+        self._wanted = scope  # A plain string must name an existing scope.
+        self._stored_id = _digest(self.id)  # An id may well be a phone number.
+        self._runtime, self._background = runtime, background
+        self._ttl = inputs.duration(runtime.settings.session_ttl if ttl is None else ttl)
+        self._max_tokens = inputs.count(max_tokens, "max_tokens")
+        self._count_tokens = count_tokens
+
+    def __repr__(self) -> str:
+        return f"Session({self.id!r}, scope={self.scope!r})"
+
+    # Message history
+
+    async def append(
+        self, message: Mapping[str, Any] | Iterable[Mapping[str, Any]], /, *, id: str | None = None
+    ) -> tuple[str, ...]:
+        """Add one message, or several that stay together. Returns the categories that were redacted.
+
+        An append with the `id` of an earlier one adds nothing, so it is safe to retry.
+        """
+        name = secrets.token_hex(16) if id is None else _digest(inputs.label(id, "The append's id"))
+        return await self._runtime.call(self._append, name, messages.checked(message))
+
+    async def messages(self, max_tokens: int | None = None) -> list[Message]:
+        """The latest messages that fit the budget, oldest first."""
+        budget = self._max_tokens if max_tokens is None else inputs.count(max_tokens, "max_tokens")
+        everything = await self.transcript()
+        return await self._runtime.in_thread(messages.trimmed, everything, budget, self._count_tokens)
+
+    async def transcript(self) -> list[Message]:
+        """Every message, oldest first."""
+        return [message for _, message in _timed(await self._runtime.call(self._read))]
+
+    # Working memory
+
+    async def set_goal(self, text: str | None) -> None:
+        """Replace the goal, or with None remove it."""
+        await self._runtime.call(self._note, "goal", None, text)
+
+    async def set_finding(self, name: str, text: str) -> None:
+        """Record something confirmed, in place of any finding or hypothesis of this name."""
+        await self._runtime.call(self._note, "finding", _name(name), inputs.text(text, "The finding"))
+
+    async def set_hypothesis(self, name: str, text: str) -> None:
+        """Record something still open, in place of any finding or hypothesis of this name."""
+        await self._runtime.call(self._note, "hypothesis", _name(name), inputs.text(text, "The hypothesis"))
+
+    async def drop(self, name: str) -> None:
+        """Remove the finding or hypothesis of this name, if there is one."""
+        await self._runtime.call(self._note, "finding", _name(name), None)
+
+    async def working(self) -> WorkingMemory:
+        entries = await self._runtime.call(self._read)
+        sections: dict[str, dict[str, str]] = {"finding": {}, "hypothesis": {}}
+        for name, entry in in_order(entries, _NOTE):
+            sections[entry.value["section"]][name] = entry.value["text"]
+        goal = entries[_GOAL].value["text"] if _GOAL in entries else None
+        return WorkingMemory(goal, sections["finding"], sections["hypothesis"])
+
+    def tool(self) -> Tool:
+        """`update_working_memory`, a plain async function bound to this session."""
+
+        async def update_working_memory(
+            section: Literal["goal", "finding", "hypothesis"], name: str, text: str
+        ) -> str:
+            """Keep track of the task in hand: its goal, confirmed findings and open hypotheses.
+
+            Args:
+                section: To confirm a hypothesis, record a finding under its name.
+                name: A short name. It replaces the entry of that name. The goal needs none.
+                text: The entry. Empty text removes it.
+            """
+            try:
+                inputs.choice(section, "section", ("goal", "finding", "hypothesis"))
+                named = None if section == "goal" else _name(name)
+                await self._runtime.call(self._note, section, named, text or None)
+            except InvalidInputError as error:
+                return f"Not recorded. {error}"
+            return "Recorded." if text else "Removed."
+
+        return update_working_memory
+
+    # Ending
+
+    async def end(self, *, save: bool = True) -> list[Saved]:
+        """Remove the session and, in the same transaction, save each exchange as an episodic memory."""
+        saved = await self._runtime.call(self._remove, save=inputs.flag(save, "save"))
+        if saved:
+            self._background.start([self.scope])
+        await self._runtime.call(sweep_or_warn, self.scope)
+        return saved
+
+    async def clear(self) -> None:
+        """Remove the messages and the working memory, saving nothing."""
+        await self._runtime.call(self._remove, save=False)
+        await self._runtime.call(sweep, self.scope)
+
+    def _read(self, store: Store) -> Entries:
+        with store.database.read() as connection:
+            scopes.find(connection, self._wanted)  # A wrong name must not read as an empty session.
+            return Shelf(store, connection).read(self.scope, self._stored_id)
+
+    def _append(self, store: Store, name: str, batch: list[Message]) -> tuple[str, ...]:
+        policy = store.policy(self._wanted)
+        results = [messages.screened(message, policy) for message in batch]
+        if results:
+            self._change(store, Change(add={_MESSAGES + name: [message for message, _ in results]}))
+        return tuple(name for name in privacy.CATEGORIES if any(name in found for _, found in results))
+
+    def _note(self, store: Store, section: str, name: str | None, text: str | None) -> None:
+        policy = store.policy(self._wanted)
+        entry = _GOAL if name is None else _NOTE + privacy.screen_key(name, policy).text
+        if text is None:
+            return self._change(store, Change(drop=(entry,)))
+        # With its name, which is what shows that {"password": "..."} is a secret.
+        named = {name or section: inputs.text(text, f"The {section}", _MAX_NOTE)}
+        [screened] = privacy.screen_data(named, policy)[0].values()
+        return self._change(store, Change(replace={entry: {"section": section, "text": screened}}))
+
+    def _change(self, store: Store, change: Change) -> None:
+        done = False
+        while not done:
+            with store.database.write(self.scope) as connection:
+                done = Shelf(store, connection).change(self._wanted, self._stored_id, change, self._ttl)
+
+    def _remove(self, store: Store, *, save: bool) -> list[Saved]:
+        policy, saved = store.policy(self._wanted), []
+        with store.database.write(self.scope) as connection:
+            shelf = Shelf(store, connection)
+            timed = _timed(shelf.read(self.scope, self._stored_id)) if save else []
+            if drafts := inputs.drafts(exchanges.as_rows(timed, self.id), self.scope, policy):
+                meta.check_embedder(connection, store.settings.embedder_name)
+                writer = Writer(connection, scopes.to_write(connection, self._wanted))
+                saved = [writer.save(draft) for draft in drafts]
+            shelf.remove(self.scope, self._stored_id)
+        return saved
+
+
+def _timed(entries: Entries) -> list[tuple[float, Message]]:
+    return [(entry.at / 1e6, message) for _, entry in in_order(entries, _MESSAGES) for message in entry.value]
+
+
+def _name(name: str) -> str:
+    return inputs.label(name, "The name").strip()
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

@@ -1,0 +1,184 @@
+"""Where sessions are kept. Every session has a ledger row, which holds its entries or names its Redis key.
+
+Redis is reached only through those rows, and written only under the scope's lock. So one ledger transaction
+resets or erases sessions wherever they are, and leaves a tombstone for each key that is still to be deleted.
+"""
+
+from __future__ import annotations
+
+import json
+import logging
+import secrets
+import time
+import weakref
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, select, tuple_
+
+from graphmem.errors import ConfigurationError, GraphMemoryError
+from graphmem.ledger import meta, scopes
+from graphmem.ledger.reading import batches
+from graphmem.ledger.schema import sessions
+from graphmem.ledger.scopes import ScopeLike
+from graphmem.records import Record, scope_of
+from graphmem.scope import Scope
+from graphmem.sessions import ownership
+from graphmem.sessions.entries import Change, Entries, from_json
+from graphmem.sessions.redis_server import RedisServer
+from graphmem.store import Store
+
+_TOMBSTONE = "~"  # Goes before the scope's key, which never starts with it.
+_ROW_OUTLIVES_KEY = 3600  # Seconds, so that most writes to Redis need none to the ledger.
+_log = logging.getLogger("graphmem")
+_servers: weakref.WeakKeyDictionary[Store, RedisServer] = weakref.WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class _Row:
+    scope_key: str
+    session_id: str
+    expires_at: float = 0
+    entries: Entries = field(default_factory=dict)
+    redis_key: str | None = None
+
+
+class Shelf:
+    """A store's sessions, within one ledger transaction."""
+
+    def __init__(self, store: Store, connection: Connection) -> None:
+        self._store = store
+        self._connection = connection
+
+    def read(self, scope: Scope, id: str) -> Entries:
+        return self._entries(self._row(scope, id))
+
+    def change(self, wanted: ScopeLike, id: str, change: Change, ttl: float) -> bool:
+        """Returns False if it only named the Redis key: commit that, so that erase knows it, and repeat."""
+        row = self._row(scopes.to_write(self._connection, wanted).scope, id)
+        expires_at = time.time() + ttl
+        if not row.redis_key and not self._store.settings.redis_url:
+            self._put(replace(row, expires_at=expires_at, entries=change.applied_to(row.entries)))
+            self._purge_expired()
+            return True
+        server = _server(self._store)
+        if not row.redis_key or row.expires_at < expires_at:
+            key = row.redis_key or self._new_key(row)
+            self._put(replace(row, expires_at=expires_at + _ROW_OUTLIVES_KEY, redis_key=key))
+            self._purge_expired()
+            return False
+        server.write(row.redis_key, change, ttl=ttl, older=row.entries)
+        if row.entries:
+            self._put(replace(row, entries={}))
+        return True
+
+    def remove(self, scope: Scope, id: str | None = None) -> None:
+        """Remove one session or all of a scope's. `sweep` then deletes their Redis keys."""
+        which = _address(scope.node_set, id)
+        for row in self._rows(which):
+            if row.redis_key:
+                self._put(_Row(_TOMBSTONE + row.scope_key, row.redis_key, row.expires_at, {}, row.redis_key))
+        self._connection.execute(sessions.delete().where(which))
+
+    def dump(self, scope: Scope) -> Iterator[Record]:
+        """A scope's sessions, for a snapshot or a backup."""
+        for row in self._rows(_address(scope.node_set)):
+            if entries := self._entries(row):
+                state = {"session": row.session_id, "expires_at": row.expires_at, "entries": entries}
+                yield {"type": "session", "scope": scope.to_json(), **state}
+
+    def load(self, records: Iterable[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]:
+        """Merge in the session records, under anything newer, and pass the other records on.
+
+        They go to the ledger, so that a restore is one transaction. Their next change takes them to Redis.
+        """
+        for record in records:
+            if record["type"] != "session":
+                yield record
+            elif record["expires_at"] > time.time():
+                row = self._row(scope_of(record), record["session"])
+                entries = from_json(record["entries"]) | row.entries
+                self._put(replace(row, expires_at=max(row.expires_at, record["expires_at"]), entries=entries))
+
+    def tombstones(self, scope: Scope | None = None) -> list[str]:
+        """The Redis keys that are still to be deleted, of one scope or of all."""
+        which = (
+            _address(_TOMBSTONE + scope.node_set) if scope else sessions.c.scope_key.startswith(_TOMBSTONE)
+        )
+        return [row.redis_key for row in self._rows(which) if row.redis_key]
+
+    @cached_property
+    def _here(self) -> dict[str, str]:
+        return ownership.this_store(self._connection, self._store.settings)
+
+    def _new_key(self, row: _Row) -> str:
+        return f"graphmem:{meta.get(self._connection, 'store_id')}:{row.scope_key}:{secrets.token_hex(16)}"
+
+    def _entries(self, row: _Row) -> Entries:
+        return row.entries | (_server(self._store).read(row.redis_key) if row.redis_key else {})
+
+    def _row(self, scope: Scope, id: str) -> _Row:
+        return next(self._rows(_address(scope.node_set, id)), _Row(scope.node_set, id))
+
+    def _rows(self, which: ColumnElement[bool]) -> Iterator[_Row]:
+        live = select(sessions).where(which, sessions.c.expires_at > time.time())
+        for row in self._connection.execute(live).all():
+            state = json.loads(row.state)
+            ours = "redis_key" in state and ownership.is_same_store(state["made_by"], self._here)
+            key = state["redis_key"] if ours else None
+            yield _Row(row.scope_key, row.session_id, row.expires_at, from_json(state["entries"]), key)
+
+    def _put(self, row: _Row) -> None:
+        state: dict[str, Any] = {"entries": row.entries}
+        if row.redis_key:
+            state |= {"redis_key": row.redis_key, "made_by": self._here}
+        values = {"expires_at": row.expires_at, "state": json.dumps(state, ensure_ascii=False)}
+        update = sessions.update().where(_address(row.scope_key, row.session_id))
+        if not self._connection.execute(update, values).rowcount:
+            address = {"scope_key": row.scope_key, "session_id": row.session_id}
+            self._connection.execute(sessions.insert(), address | values)
+
+    def _purge_expired(self) -> None:
+        """It locks other scopes' rows, so a transaction must wait for nothing after it."""
+        address = sessions.c.scope_key, sessions.c.session_id
+        expired = select(*address).where(sessions.c.expires_at <= time.time()).limit(100)
+        unclaimed = expired.with_for_update(skip_locked=True)
+        self._connection.execute(sessions.delete().where(tuple_(*address).in_(unclaimed)))
+
+
+def sweep(store: Store, scope: Scope | None = None) -> None:
+    """Delete the Redis keys of removed sessions, and then their tombstones."""
+    with store.database.read() as connection:
+        keys = Shelf(store, connection).tombstones(scope)
+    if keys:
+        _server(store).delete(keys)
+        with store.database.write(scope) as connection:
+            buried = sessions.delete().where(sessions.c.scope_key.startswith(_TOMBSTONE))
+            for some in batches(keys):
+                connection.execute(buried.where(sessions.c.session_id.in_(some)))
+
+
+def sweep_or_warn(store: Store, scope: Scope | None = None) -> None:
+    """For work that has succeeded whether or not Redis is up."""
+    try:
+        sweep(store, scope)
+    except GraphMemoryError as error:
+        _log.warning("Removed sessions stay in Redis until `graphmem build` or their expiry. %s", error)
+
+
+def _address(scope_key: str, id: str | None = None) -> ColumnElement[bool]:
+    in_scope = sessions.c.scope_key == scope_key
+    return in_scope if id is None else in_scope & (sessions.c.session_id == id)
+
+
+def _server(store: Store) -> RedisServer:
+    if not store.settings.redis_url:
+        raise ConfigurationError(
+            "This store keeps sessions in Redis, but GRAPHMEM_REDIS_URL is not set here. Set it and retry."
+        )
+    if store not in _servers:
+        server = _servers[store] = RedisServer(store.settings.redis_url)
+        weakref.finalize(store, server.close)
+    return _servers[store]
