@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from graphmem.doctor import Report
 from graphmem.prompt import unbuilt_notes
-from graphmem.values import Hits, Page, Reply, Status
+from graphmem.values import Hits, Memory, Page, Reply, Status
 
 _CELL = "text-align:left;vertical-align:top;white-space:pre-wrap"
+_ORIGIN = ("Scope", "Date", "Source")
 
 
 @dataclass(frozen=True)
@@ -23,15 +24,13 @@ class Table:
 def as_table(value: object) -> Table:
     match value:
         case Hits():
-            rows = [(f"{h.score:.2f}", h.excerpt, h.scope, h.at.date(), "; ".join(h.via)) for h in value]
+            rows = [(f"{h.score:.2f}", h.excerpt, *_origin(h), "\n".join(h.via)) for h in value]
             notes = unbuilt_notes(value.pending, value.failed) or ([] if value else ["No memories."])
-            return Table(("Score", "Memory", "Scope", "Date", "Found by"), rows, notes)
+            return Table(("Score", "Memory", *_ORIGIN, "Found by"), rows, notes)
         case Page():
-            rows = [(m.id, m.text, m.scope, m.at.date(), m.kind) for m in value]
+            rows = [(m.id, m.text, *_origin(m), m.kind) for m in value]
             more = f" The next page starts at offset {value.next_offset}." if value.next_offset else ""
-            return Table(
-                ("Id", "Memory", "Scope", "Date", "Kind"), rows, [f"{len(value)} of {value.total}.{more}"]
-            )
+            return Table(("Id", "Memory", *_ORIGIN, "Kind"), rows, [f"{len(value)} of {value.total}.{more}"])
         case Reply():
             sources = as_table(value.hits)
             return Table(sources.columns, sources.rows, [*filter(None, [value.answer]), *sources.notes])
@@ -43,6 +42,10 @@ def as_table(value: object) -> Table:
             findings = [("✓" if f.ok else "⚠", f.question, f.answer, f.fix or "") for f in value.findings]
             return Table(("", "Question", "Answer", "Fix"), findings)
     raise TypeError(f"{type(value).__name__} has no table.")
+
+
+def _origin(memory: Memory) -> tuple[object, ...]:
+    return memory.scope, memory.at.date(), memory.source or ""
 
 
 def as_html(value: object) -> str:

@@ -49,8 +49,8 @@ class _Entities:
 
 
 def _most_telling(types: Counter[str]) -> str:
-    """A vague type wins only where it is ten times as common as a precise one."""
-    return max(types, key=lambda type: types[type] * (1 if type in _VAGUE_TYPES else 10))
+    """A vague type wins only where it is three times as common as a precise one."""
+    return max(types, key=lambda type: types[type] * (1 if type in _VAGUE_TYPES else 3))
 
 
 def read(

@@ -3,7 +3,8 @@
 
 const LINKED_BONUS = 1.5;
 const LINKS_PER_ENTITY = 1.4;
-const ENTITIES_PER_HIT = 4;
+const FEWEST_LINKS = 20;
+const ENTITIES_PER_HIT = 3;
 
 // Scopes take turns, so that a small one is not crowded out. Each adds its most important entity,
 // and prefers one that is linked to what is already there.
@@ -71,6 +72,6 @@ function linksAmong(chosen, centre) {
     (from === to ? spare : needed).push(link);
     groups.set(to, from);
   }
-  const links = [...needed, ...spare].slice(0, Math.max(40, Math.round(chosen.size * LINKS_PER_ENTITY)));
+  const links = [...needed, ...spare].slice(0, Math.max(FEWEST_LINKS, Math.round(chosen.size * LINKS_PER_ENTITY)));
   return { links, total: among.length };
 }

@@ -21,7 +21,7 @@ class View {
   startOver() {
     this.hidden = { scope: new Set(), type: new Set() };
     this.centre = null;
-    this.size = DATA.hits.length ? FIRST_SIZE_AROUND : FIRST_SIZE;
+    this.size = DATA.hits.length ? SMALLEST : FIRST_SIZE;
     byId("search").value = "";
     this.filter();
   }
@@ -119,6 +119,7 @@ class View {
   trace(hit) {
     if (this.centre !== null) {
       this.centre = null;
+      this.size = SMALLEST;
       this.redraw();
     }
     light(hit ? cy.$(`.of-${hit.rank}`) : undefined);
