@@ -35,9 +35,8 @@ def show(value: object, as_json: bool, text: object) -> None:
 
 def tell_usage(usage: Usage) -> None:
     if usage != Usage():
-        tell(
-            f"Tokens: {usage.input_tokens:,} in, {usage.output_tokens:,} out, {usage.embedding_tokens:,} embedded."
-        )
+        chat = f"{usage.input_tokens:,} in, {usage.output_tokens:,} out"
+        tell(f"Tokens: {chat}, {usage.embedding_tokens:,} embedded.")
 
 
 def memory_block(memory: Memory, text: str, *details: object) -> str:
