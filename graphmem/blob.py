@@ -174,14 +174,15 @@ class _Credential:
 
 def _cause(error: Exception) -> str:
     status = getattr(error, "status_code", None)
-    if status in (401, 403):
+    code = getattr(error, "error_code", None)
+    if status in (401, 403) or code == "InvalidAuthenticationInfo":
         return (
             f"access was refused (HTTP {status}). Check the key or the signature, or give the signed-in "
             "identity the role Storage Blob Data Contributor."
         )
     if status:
-        code = getattr(error, "error_code", None) or "no reason"
-        return f"the service said {getattr(code, 'value', code)} (HTTP {status}). Check the names; try again."
+        reason = getattr(code, "value", code) or "no"
+        return f"the service said {reason} (HTTP {status}). Check the names, and try again."
     return (
         f"the request did not get through ({type(error).__name__}). Check the URL, the key and the network."
     )

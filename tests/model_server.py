@@ -26,6 +26,8 @@ DEFAULT_REPLY = "This is the stand-in model."
 DIMENSIONS = 64
 INPUT_TOKENS, OUTPUT_TOKENS = 10, 5
 HANG = object()
+STALL = object()
+"""Like HANG, but it keeps the connection alive with blanks."""
 
 
 @dataclass(frozen=True)
@@ -135,6 +137,12 @@ class _Handler(BaseHTTPRequestHandler):
             action = Fault(404, "not_found")
         if action is HANG:
             self.server.model.closing.wait()
+        elif action is STALL:
+            with suppress(ConnectionError):
+                self.send_response(200)
+                self.end_headers()
+                while not self.server.model.closing.wait(0.1):
+                    self.wfile.write(b" ")
         elif isinstance(action, Fault):
             # Real services quote the key and the input in their errors, so a client must not pass these on.
             key = request.headers.get("authorization") or request.headers.get("api-key")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextvars
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -45,7 +46,9 @@ async def find_contradictions(review: Review) -> list[Contradiction]:
                 case [earlier, later]:
                     found.setdefault((earlier.id, later.id), Contradiction(earlier, later, pair.reason))
 
-    await for_each(await review.runtime.call(_groups, review), judge, review.runtime.settings.llm_concurrency)
+    metered = contextvars.copy_context()  # Grouping may call a hosted embedder, on another thread.
+    groups = await review.runtime.call(lambda store: metered.run(_groups, store, review))
+    await for_each(groups, judge, review.runtime.settings.llm_concurrency)
     return sorted(found.values(), key=lambda flag: (flag.later.at, flag.earlier.at))
 
 

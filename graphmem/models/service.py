@@ -12,6 +12,7 @@ import time
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import openai
@@ -19,6 +20,7 @@ import openai
 from graphmem.errors import ModelError
 from graphmem.models import BadReply
 from graphmem.models.azure import SignIn
+from graphmem.models.calls import detached
 from graphmem.models.endpoints import Role, endpoint_of
 from graphmem.settings import Settings
 
@@ -60,8 +62,9 @@ class Service:
         while True:
             secret = self._secret(stage, refused)
             try:
-                return self._send(path, payload, secret)
-            except (openai.OpenAIError, ValueError) as error:
+                # The SDK's timeout starts anew with each byte, and some servers send blanks while they stall.
+                return detached(partial(self._send, path, payload, secret)).result(self._timeout)
+            except (openai.OpenAIError, TimeoutError, ValueError) as error:
                 fault = self._fault(error)
             if fault.status == 401 and self._sign_in and refused is None:
                 refused = secret
@@ -99,7 +102,7 @@ class Service:
 
     def _fault(self, error: Exception) -> _Fault:
         check_endpoint = f"Check {self.endpoint.prefix}_ENDPOINT"
-        if isinstance(error, openai.APITimeoutError):
+        if isinstance(error, openai.APITimeoutError | TimeoutError):
             fix = "Check the service, or raise GRAPHMEM_LLM_TIMEOUT."
             return _Fault(f"timed out (the limit is {self._timeout:g} s)", fix)
         if isinstance(error, openai.APIConnectionError):

@@ -11,6 +11,12 @@ from tests.support import files_holding, texts
 
 LESSON = "User: Always quote prices in zloty.\nAssistant: Will do."
 RULE = "Quote prices in zloty."
+on_each_back_end = pytest.mark.parametrize("back_end", ["sqlite", "postgres"])
+
+
+@pytest.fixture
+def back_end():
+    return "sqlite"
 
 
 @pytest.fixture
@@ -81,6 +87,7 @@ async def test_in_a_large_scope_like_memories_are_compared(memory, server, scope
     assert all(any(text in request.text for request in server.requests) for text in filler)
 
 
+@on_each_back_end
 async def test_a_rule_is_learned_once_with_its_source(memory, server, user):
     source = await talk(memory, user)
     teach(server)
@@ -102,6 +109,7 @@ async def test_a_known_rule_is_not_learned_again_from_a_new_conversation(memory,
     assert f"Known rule: {RULE}" in server.requests[-1].text
 
 
+@on_each_back_end
 async def test_two_consolidations_at_once_learn_one_rule(memory, server, user):
     await talk(memory, user)
     teach(server)
@@ -151,6 +159,7 @@ async def test_forgetting_a_source_forgets_its_rule(memory, server, user):
 
 
 @pytest.mark.parametrize("restored", [True, False])
+@on_each_back_end
 async def test_erasing_a_source_erases_its_rule_from_snapshots_too(memory, server, user, restored):
     source = await talk(memory, user)
     teach(server)

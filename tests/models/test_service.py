@@ -48,6 +48,7 @@ def test_a_compatible_server_needs_no_key_and_never_gets_openais(settings, serve
     ("fault", "words", "requests"),
     [
         (stand_in.HANG, "timed out", 1),
+        (stand_in.STALL, "timed out", 1),
         (stand_in.QUOTA_EXHAUSTED, "quota is exhausted", 1),
         (stand_in.UNAUTHORIZED, "refused the sign-in", 1),
         (stand_in.RATE_LIMITED, "rate-limited", 3),
@@ -62,7 +63,7 @@ def test_a_compatible_server_needs_no_key_and_never_gets_openais(settings, serve
 @pytest.mark.parametrize("stage", ["answer", "embedding"])
 async def test_an_outage_is_named_and_bounded(settings, server, stage, fault, words, requests):
     server.always(fault)
-    timeout = 1 if fault is stand_in.HANG else 60
+    timeout = 2 if words == "timed out" else 60
     chosen = settings(llm_timeout=timeout, embedding_provider="openai", embedding_model="vectors")
     with pytest.raises(ModelError, match=f"The {stage} failed.*{words}") as caught:
         if stage == "embedding":
