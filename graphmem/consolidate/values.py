@@ -69,5 +69,3 @@ class Consolidation:
         if self.contradictions:
             yield "Nothing contradictory was changed: correct or forget the memory that is wrong."
         yield from (f"Skipped {', '.join(each.ids)}: {each.cause}" for each in self.skipped)
-        if self.usage != Usage():
-            yield f"The LLM read {self.usage.input_tokens:,} tokens and wrote {self.usage.output_tokens:,}."

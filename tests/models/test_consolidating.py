@@ -73,7 +73,7 @@ async def test_a_contradiction_is_flagged_and_nothing_changes(memory, server, sc
     (found,) = done.contradictions
     assert (found.earlier.id, found.later.id, found.reason) == (earlier.id, later.id, "Two rooms.")
     assert done.usage == Usage(INPUT_TOKENS, OUTPUT_TOKENS)
-    assert all(words in str(done) for words in ("Two rooms.", earlier.id, "room 9", "10 tokens"))
+    assert all(words in str(done) for words in ("Two rooms.", earlier.id, "room 9"))
     assert to_json(done)["contradictions"][0]["later"]["id"] == later.id
     assert (await memory.list(scope=scope)).total == 3
 
