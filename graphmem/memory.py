@@ -13,7 +13,6 @@ from graphmem import (
     backup,
     blob,
     cognee_search,
-    consolidate,
     context,
     doctor,
     gate,
@@ -49,6 +48,7 @@ from graphmem.values import (
 )
 
 if TYPE_CHECKING:
+    from graphmem.consolidate import Consolidation
     from graphmem.files.values import ExportReport, ImportReport
     from graphmem.picture.page import GraphPage
     from graphmem.sessions.session import Session
@@ -301,9 +301,11 @@ class GraphMemory:
         """Hide a memory from every search, at once. Its `history` stays until it is erased."""
         await self._runtime.call(Store.forget, id, scope)
 
-    async def consolidate(self, *, scope: Scopes = None, dry_run: bool = False) -> consolidate.Consolidation:
+    async def consolidate(self, *, scope: Scopes = None, dry_run: bool = False) -> Consolidation:
         """Merge near-duplicates within each scope. The merged stay in the kept memory's `history`."""
-        return await consolidate.run(self._runtime, ledger_scopes.listed(scope), dry_run=dry_run)
+        from graphmem.consolidate import run
+
+        return await run(self._runtime, ledger_scopes.listed(scope), dry_run=dry_run)
 
     async def erase(self, scope: ScopeLike | None = None, *, id: str | None = None) -> int:
         """Remove a scope, or one memory, without trace. A shared scope needs `allow_reset=True`."""

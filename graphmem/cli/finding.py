@@ -16,7 +16,7 @@ Limit = Annotated[int, typer.Option(help="At most this many.")]
 Kinds = Annotated[list[str] | None, typer.Option(help="Only semantic, episodic or procedural; repeatable.")]
 AsOf = Annotated[str | None, typer.Option(metavar="ISO", help="Answer as of this date.")]
 Pending = Annotated[
-    Literal["build", "raise", "stale"], typer.Option(help="What to do about unbuilt memories.")
+    Literal["build", "raise", "stale"], typer.Option(help="For unbuilt memories: build, raise or stale.")
 ]
 
 

@@ -6,6 +6,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Connection,
     Double,
     ForeignKey,
     Index,
@@ -14,6 +15,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    event,
 )
 
 tables = MetaData()
@@ -78,9 +80,17 @@ versions = Table(
     Index("versions_by_key", "scope_id", "key"),
     Index("versions_by_fingerprint", "scope_id", "fingerprint"),
     Index("versions_by_build", "build", "scope_id", "seq"),
-    Index("versions_by_origin", "origin", postgresql_using="hash"),
+    Index("versions_by_origin", "origin").ddl_if(dialect="sqlite"),
     sqlite_autoincrement=True,
 )
+
+
+@event.listens_for(versions, "after_create")
+def _index_origins(table: Table, connection: Connection, **_: object) -> None:
+    """A path can be too long for PostgreSQL's B-tree. (`postgresql_using=` would slow every import.)"""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("CREATE INDEX versions_by_origin ON versions USING hash (origin)")
+
 
 # The index: what was read back from Cognee, one row for each chunk.
 parts = Table(
