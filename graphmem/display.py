@@ -50,11 +50,11 @@ def _origin(memory: Memory) -> tuple[object, ...]:
 
 def as_html(value: object) -> str:
     table = as_table(value)
+    used = [place for place in range(len(table.columns)) if any(row[place] != "" for row in table.rows)]
 
     def line(tag: str, cells: Sequence[object]) -> str:
-        return (
-            "<tr>" + "".join(f'<{tag} style="{_CELL}">{html.escape(str(c))}</{tag}>' for c in cells) + "</tr>"
-        )
+        shown = (f'<{tag} style="{_CELL}">{html.escape(str(cells[place]))}</{tag}>' for place in used)
+        return f"<tr>{''.join(shown)}</tr>"
 
     body = "".join(line("td", row) for row in table.rows)
     grid = f"<table><thead>{line('th', table.columns)}</thead><tbody>{body}</tbody></table>" if body else ""

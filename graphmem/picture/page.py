@@ -57,7 +57,7 @@ class GraphPage:
         # IPython from warning about a bare iframe.
         return (
             '<div><iframe title="Memory graph" sandbox="allow-scripts" '
-            'style="width:100%;height:640px;box-sizing:border-box;border:1px solid #8884;border-radius:8px" '
+            'style="width:100%;height:700px;box-sizing:border-box;border:1px solid #8884;border-radius:8px" '
             f'srcdoc="{html.escape(self.html)}"></iframe></div>'
         )
 

@@ -1,5 +1,6 @@
 """The page in a real browser."""
 
+import asyncio
 import random
 
 import pytest
@@ -145,6 +146,22 @@ async def test_stored_text_stays_text_inside_a_notebook(store, open_page):
     for document in (tab, frame):
         assert await document.evaluate("[window.hacked, document.querySelector('img, b')]") == [None, None]
     assert await frame.evaluate("window.origin") == "null"
+
+
+async def test_in_a_notebook_the_wheel_scrolls_the_notebook_and_with_ctrl_zooms(store, open_page):
+    page = await store.visualize(scope=PROJECTS)
+    tab = await open_page(f'<meta charset="utf-8"><body style="height:3000px">{page._repr_html_()}')
+    frame = tab.frames[1]
+    await frame.hover("#graph")
+    before = await frame.evaluate(f"{CY}.zoom()")
+    await tab.mouse.wheel(0, 60)
+    await tab.wait_for_function("scrollY > 0")
+    assert await frame.evaluate(f"{CY}.zoom()") == before
+    await tab.keyboard.down("Control")
+    await tab.mouse.wheel(0, 60)
+    async with asyncio.timeout(120):
+        while await frame.evaluate(f"{CY}.zoom()") == before:
+            await asyncio.sleep(0.05)
 
 
 async def test_entity_names_types_and_relations_stay_text(open_page):

@@ -72,6 +72,9 @@ function linksAmong(chosen, centre) {
     (from === to ? spare : needed).push(link);
     groups.set(to, from);
   }
-  const links = [...needed, ...spare].slice(0, Math.max(FEWEST_LINKS, Math.round(chosen.size * LINKS_PER_ENTITY)));
+  const links = [...needed, ...spare].slice(
+    0,
+    Math.max(FEWEST_LINKS, Math.round(chosen.size * LINKS_PER_ENTITY)),
+  );
   return { links, total: among.length };
 }

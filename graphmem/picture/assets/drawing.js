@@ -7,9 +7,16 @@ const SLICES = 4;
 const LONGEST_LABEL = 36;
 const MOST_LABELLED_LINKS = 45;
 const SMALLEST_STRETCHED = 12;
-const CLOSEST_FIT = 1.35;
+const GAP = 26;
+const READABLE_ZOOM = 0.8;
+const CLOSEST_FIT = 1.25;
 
-const cy = cytoscape({ container: document.getElementById("graph"), minZoom: 0.1, maxZoom: 3, autounselectify: true });
+const cy = cytoscape({
+  container: document.getElementById("graph"),
+  minZoom: 0.1,
+  maxZoom: 3,
+  autounselectify: true,
+});
 
 // Past the palette, each hue is a golden angle from the last.
 function paletteColour(place) {
@@ -26,24 +33,55 @@ function applyTheme() {
   const [canvas, ink, quiet, edge, path] = ["canvas", "ink", "quiet", "edge", "path"].map((name) =>
     css.getPropertyValue(`--${name}`).trim(),
   );
-  const text = { "font-family": "Inter, system-ui, sans-serif", "text-outline-color": canvas, "text-outline-width": 2 };
+  const text = {
+    "font-family": "Inter, system-ui, sans-serif",
+    "text-outline-color": canvas,
+    "text-outline-width": 2,
+  };
   const wrapped = { "text-wrap": "wrap", "text-max-width": 110, "text-valign": "bottom", "text-margin-y": 4 };
   const styles = {
     node: { ...text, ...wrapped, label: "data(label)", color: ink, "font-size": 13, "text-events": "yes" },
-    ".entity": { width: "data(size)", height: "data(size)", "border-width": 2, "border-color": canvas },
-    ".question": { shape: "diamond", width: 34, height: 34, "background-color": path, "font-weight": 700, "text-max-width": 170, "text-outline-width": 4 },
+    ".entity": { width: "data(size)", height: "data(size)", "border-position": "outside" },
+    ".question": {
+      shape: "diamond",
+      width: 34,
+      height: 34,
+      "background-color": path,
+      "font-weight": 700,
+      "text-max-width": 170,
+      "line-height": 1.2,
+    },
     ".hit": {
-      shape: "round-rectangle", width: 24, height: 24, "background-color": path, color: canvas, "font-weight": 700,
-      "text-valign": "center", "text-margin-y": 0, "text-outline-width": 0,
+      shape: "round-rectangle",
+      width: 24,
+      height: 24,
+      "background-color": path,
+      color: canvas,
+      "font-weight": 700,
+      "text-valign": "center",
+      "text-margin-y": 0,
+      "text-outline-width": 0,
     },
     edge: {
-      ...text, color: quiet, "font-size": 10.5, "text-rotation": "autorotate", "curve-style": "bezier",
-      width: 1.3, "line-color": edge, "target-arrow-color": edge, "arrow-scale": 0.85,
+      ...text,
+      color: quiet,
+      "font-size": 10.5,
+      "text-rotation": "autorotate",
+      "curve-style": "bezier",
+      width: 1.3,
+      "line-color": edge,
+      "target-arrow-color": edge,
+      "arrow-scale": 0.85,
     },
     ".stated": { "target-arrow-shape": "triangle" },
     ".unstated": { "line-style": "dashed", "line-dash-pattern": [2, 3] },
     ".labelled, edge.lit": { label: "data(label)" },
-    ".direct, .step": { "line-color": path, "target-arrow-color": path, "target-arrow-shape": "triangle", color: path },
+    ".direct, .step": {
+      "line-color": path,
+      "target-arrow-color": path,
+      "target-arrow-shape": "triangle",
+      color: path,
+    },
     ".direct": { "line-style": "dashed", "line-opacity": 0.6 },
     ".step": { width: 3, "z-index": 2 },
     ".on-path": { "border-color": path, "border-width": 3, "font-weight": 700 },
@@ -103,13 +141,20 @@ function drawHit(hit) {
   };
   cy.add({ classes: "hit", data: { id, rank: hit.rank, label: String(hit.rank) } });
   const stops = ["question", ...hit.path.map((entity) => `e${entity}`), id];
+  const kind = hit.path.length ? "step" : "direct";
   stops.forEach((stop, place) => {
     cy.$id(stop).addClass(`of-${hit.rank}`).filter(".entity").addClass("on-path");
-    if (place) connect(stops[place - 1], stop).removeClass("unstated").addClass(`of-${hit.rank} ${hit.path.length ? "step" : "direct"}`);
+    if (place)
+      connect(stops[place - 1], stop)
+        .removeClass("unstated")
+        .addClass(`of-${hit.rank} ${kind}`);
   });
   for (const entity of hit.passage.entities) {
     if (cy.$id(`e${entity}`).empty() || hit.path.includes(entity)) continue;
-    connect(id, `e${entity}`).addClass("unstated").union(cy.$id(`e${entity}`)).addClass(`of-${hit.rank}`);
+    connect(id, `e${entity}`)
+      .addClass("unstated")
+      .union(cy.$id(`e${entity}`))
+      .addClass(`of-${hit.rank}`);
   }
 }
 
@@ -119,23 +164,44 @@ function arrange() {
   let seed = 1;
   Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
   const layout = {
-    name: "fcose", quality: "proof", animate: false, fit: false, nodeDimensionsIncludeLabels: true,
-    idealEdgeLength: cy.$(".labelled").nonempty() ? 60 : 40, nodeRepulsion: 9000, numIter: 1000,
+    name: "fcose",
+    quality: "proof",
+    animate: false,
+    fit: false,
+    nodeDimensionsIncludeLabels: true,
+    idealEdgeLength: cy.$(".labelled").nonempty() ? 60 : 40,
+    nodeRepulsion: 9000,
+    numIter: 1000,
   };
-  const parts = cy.elements().components().sort((a, b) => b.length - a.length);
+  const parts = cy
+    .elements()
+    .components()
+    .sort((a, b) => b.length - a.length);
   for (const part of parts) {
     if (part.nodes().length > 1) part.layout(layout).run();
     turnToFit(part.nodes());
   }
   pack(parts);
   fit();
+  // Where the labels come out small, shorter links make room for larger ones.
+  if (cy.zoom() < READABLE_ZOOM) {
+    const shrink = Math.max(0.7, cy.zoom() / READABLE_ZOOM);
+    cy.nodes().positions((node) => ({ x: node.position("x") * shrink, y: node.position("y") * shrink }));
+    parts.forEach((part) => separate(part.nodes()));
+    pack(parts);
+    fit();
+  }
 }
 
 // Turns a component so that its long axis is the canvas's, and draws a large one out to the canvas's shape.
 function turnToFit(nodes) {
   const mean = (of) => nodes.reduce((sum, node) => sum + of(node.position()), 0) / nodes.length;
   const [x, y] = [mean((p) => p.x), mean((p) => p.y)];
-  const axis = Math.atan2(2 * mean((p) => (p.x - x) * (p.y - y)), mean((p) => (p.x - x) ** 2 - (p.y - y) ** 2)) / 2;
+  const axis =
+    Math.atan2(
+      2 * mean((p) => (p.x - x) * (p.y - y)),
+      mean((p) => (p.x - x) ** 2 - (p.y - y) ** 2),
+    ) / 2;
   const angle = (cy.height() > cy.width() ? Math.PI / 2 : 0) - axis;
   nodes.positions((node) => {
     const [dx, dy] = [node.position("x") - x, node.position("y") - y];
@@ -160,7 +226,10 @@ function separate(nodes) {
     moved = false;
     for (const [place, a] of boxes.entries()) {
       for (const b of boxes.slice(place + 1)) {
-        const overlap = { x: (a.w + b.w) / 2 - Math.abs(a.x - b.x), y: (a.h + b.h) / 2 - Math.abs(a.y - b.y) };
+        const overlap = {
+          x: (a.w + b.w) / 2 - Math.abs(a.x - b.x),
+          y: (a.h + b.h) / 2 - Math.abs(a.y - b.y),
+        };
         const axis = overlap.x < overlap.y ? "x" : "y";
         if (overlap[axis] <= 0) continue;
         const push = (overlap[axis] / 2 + 1) * (a[axis] < b[axis] ? -1 : 1);
@@ -173,19 +242,28 @@ function separate(nodes) {
   boxes.forEach(({ node, x, y }, place) => node.shift({ x: x - starts[place].x, y: y - starts[place].y }));
 }
 
-// Sets the components in rows, about as wide as makes the whole the canvas's shape.
+// Sets the components in rows, of the width that lets the whole be drawn largest.
 function pack(parts) {
-  const gap = 26;
-  const boxes = parts.map((part) => ({ nodes: part.nodes(), ...part.nodes().boundingBox() })).sort((a, b) => b.h - a.h);
-  const area = boxes.reduce((sum, box) => sum + (box.w + gap) * (box.h + gap), 0);
-  const width = Math.max(...boxes.map((box) => box.w), Math.sqrt((area * cy.width()) / cy.height()) || 0);
-  let [x, y, rowHeight] = [0, 0, 0];
-  for (const box of boxes) {
-    if (x + box.w > width) [x, y, rowHeight] = [0, y + rowHeight + gap, 0];
-    box.nodes.shift({ x: x - box.x1, y: y - box.y1 });
-    x += box.w + gap;
-    rowHeight = Math.max(rowHeight, box.h);
-  }
+  const boxes = parts.map((part) => ({ nodes: part.nodes(), ...part.nodes().boundingBox() }));
+  boxes.sort((a, b) => b.h - a.h);
+  const widest = Math.max(...boxes.map((box) => box.w));
+  const trials = Array.from({ length: 30 }, (_, step) => inRows(boxes, widest * 1.1 ** step));
+  const { corners } = trials.reduce((best, trial) => (trial.zoom > best.zoom ? trial : best));
+  boxes.forEach((box, place) =>
+    box.nodes.shift({ x: corners[place].x - box.x1, y: corners[place].y - box.y1 }),
+  );
+}
+
+function inRows(boxes, width) {
+  let [x, y, right, bottom] = [0, 0, 0, 0];
+  const corners = boxes.map((box) => {
+    if (x + box.w > width) [x, y] = [0, bottom + GAP];
+    const corner = { x, y };
+    [right, bottom] = [Math.max(right, x + box.w), Math.max(bottom, y + box.h)];
+    x += box.w + GAP;
+    return corner;
+  });
+  return { corners, zoom: Math.min(cy.width() / right, cy.height() / bottom) };
 }
 
 function fit() {

@@ -4,7 +4,12 @@
 const DATA = JSON.parse(document.getElementById("data").textContent);
 
 // Types that say little count for less when the important entities are chosen.
-const TYPE_WEIGHTS = new Map([["phrase", 0.4], ["date", 0.15], ["time", 0.15], ["number", 0.15]]);
+const TYPE_WEIGHTS = new Map([
+  ["phrase", 0.4],
+  ["date", 0.15],
+  ["time", 0.15],
+  ["number", 0.15],
+]);
 const UNSTATED = "mentioned_with";
 
 function countMemories(passages) {
@@ -81,7 +86,10 @@ function neighbours(graph, entity) {
 }
 
 function fold(text) {
-  return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+  return text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
 }
 
 // The entities and passages that hold every word, whether they are drawn or not.

@@ -9,7 +9,9 @@ const STEP = 1.6;
 
 const TYPE_COUNTS = tally(DATA.entities.map((entity) => entity.type));
 const TYPE_COLOURS = new Map(
-  [...TYPE_COUNTS.keys()].filter((type) => type !== "phrase").map((type, place) => [type, paletteColour(place)]),
+  [...TYPE_COUNTS.keys()]
+    .filter((type) => type !== "phrase")
+    .map((type, place) => [type, paletteColour(place)]),
 ).set("phrase", GREY);
 
 const byId = (id) => document.getElementById(id);
@@ -49,10 +51,15 @@ class View {
     this.recolour();
 
     const entities = `${this.drawn.size} of ${counted(graph.entities.size, "entity", "entities")}`;
-    const around = centre ? ` around ${shorten(centre.name, LONGEST_LABEL)}` : seeds.length ? " around the hits" : "";
+    const around = centre
+      ? ` around ${shorten(centre.name, LONGEST_LABEL)}`
+      : seeds.length
+        ? " around the hits"
+        : "";
     const thinned = links.length < total ? `, with ${links.length} of their ${total} links` : "";
     byId("showing").textContent = `Showing ${entities}${around}${thinned}`;
-    byId("more").disabled = this.drawn.size < this.size || this.drawn.size >= Math.min(LARGEST, graph.entities.size);
+    byId("more").disabled =
+      this.drawn.size < this.size || this.drawn.size >= Math.min(LARGEST, graph.entities.size);
     byId("fewer").disabled = this.drawn.size <= Math.max(SMALLEST, new Set(seeds).size);
     byId("empty").hidden = cy.nodes().nonempty();
     byId("empty").textContent = DATA.passages.length ? "No entities to draw." : "No built memories here yet.";
@@ -66,8 +73,12 @@ class View {
   recolour() {
     paint(this.graph, (entity) => this.sharesOf(entity));
     const inScope = (scope) => countMemories(DATA.passages.filter((passage) => passage.scope === scope));
-    const scopes = DATA.scopes.map((name, scope) => this.toggle("scope", scope, name, paletteColour(scope), inScope(scope)));
-    const types = [...TYPE_COUNTS].map(([type, count]) => this.toggle("type", type, type, TYPE_COLOURS.get(type), count));
+    const scopes = DATA.scopes.map((name, scope) =>
+      this.toggle("scope", scope, name, paletteColour(scope), inScope(scope)),
+    );
+    const types = [...TYPE_COUNTS].map(([type, count]) =>
+      this.toggle("type", type, type, TYPE_COLOURS.get(type), count),
+    );
     byId("scopes").replaceChildren(...scopes);
     byId("types").replaceChildren(...types);
   }
@@ -154,10 +165,17 @@ function start() {
   cy.on("tap", (event) => event.target === cy && view.rest());
   cy.on("tap", ".entity", (event) => view.pick(entityOf(event)));
   cy.on("dbltap", ".entity", (event) => view.centreOn(entityOf(event)));
-  cy.on("tap", ".hit", (event) => view.trace(view.graph.hits.find((hit) => hit.rank === event.target.data("rank"))));
+  cy.on("tap", ".hit", (event) =>
+    view.trace(view.graph.hits.find((hit) => hit.rank === event.target.data("rank"))),
+  );
   cy.on("mouseover mouseout", "node", (event) => {
     byId("graph").style.cursor = event.type === "mouseover" ? "pointer" : "";
   });
+  // In a notebook the wheel goes on scrolling the notebook. Ctrl with the wheel, or a pinch, zooms.
+  if (window.parent !== window) {
+    byId("stage").addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), true);
+    byId("hint").hidden = false;
+  }
   matchMedia("(prefers-color-scheme: dark)").onchange = applyTheme;
   // A notebook may show the page only after it has loaded, or change its width.
   new ResizeObserver(fit).observe(byId("stage"));

@@ -21,7 +21,13 @@ function dot(colour) {
 
 function chip(name, colour, count, onclick) {
   const number = count && element("span", { className: "count" }, count.toLocaleString("en"));
-  return element("button", { className: "chip", title: name, onclick }, colour && dot(colour), element("bdi", {}, name), number);
+  return element(
+    "button",
+    { className: "chip", title: name, onclick },
+    colour && dot(colour),
+    element("bdi", {}, name),
+    number,
+  );
 }
 
 // A list that grows by a page on request, since one entity can have thousands of memories.
@@ -48,7 +54,11 @@ class Panel {
   showOverview(entities) {
     this.show(
       element("h2", {}, "Main entities"),
-      element("p", { className: "quiet" }, "Click an entity for the memories behind it. Double-click it for its neighbours."),
+      element(
+        "p",
+        { className: "quiet" },
+        "Click an entity for the memories behind it. Double-click it for its neighbours.",
+      ),
       ...this.entityList("In the picture", entities),
       ...this.memoryList("Latest memories", this.view.graph.passages),
     );
@@ -83,7 +93,9 @@ class Panel {
 
   showFound({ entities, passages }) {
     this.show(
-      !entities.length && !passages.length && element("p", { className: "quiet" }, "No entity or memory has these words."),
+      !entities.length &&
+        !passages.length &&
+        element("p", { className: "quiet" }, "No entity or memory has these words."),
       ...this.entityList(counted(entities.length, "entity", "entities"), entities),
       ...this.memoryList(counted(countMemories(passages), "memory", "memories"), passages),
     );
@@ -97,17 +109,27 @@ class Panel {
 
   entityList(title, entities) {
     const render = (entity) =>
-      chip(entity.name, this.view.sharesOf(entity)[0][0], countMemories(entity.passages), () => this.view.pick(entity));
+      chip(entity.name, this.view.sharesOf(entity)[0][0], countMemories(entity.passages), () =>
+        this.view.pick(entity),
+      );
     return entities.length ? [element("h3", {}, title), paged("chips", entities, render)] : [];
   }
 
   memoryList(title, passages) {
     const latest = [...passages].sort((a, b) => (a.date < b.date) - (a.date > b.date));
-    return latest.length ? [element("h3", {}, title), paged("", latest, (passage) => this.card(passage))] : [];
+    return latest.length
+      ? [element("h3", {}, title), paged("", latest, (passage) => this.card(passage))]
+      : [];
   }
 
   card(passage) {
-    const facts = [DATA.scopes[passage.scope], passage.date, passage.source, passage.key && `key ${passage.key}`, passage.id];
+    const facts = [
+      DATA.scopes[passage.scope],
+      passage.date,
+      passage.source,
+      passage.key && `key ${passage.key}`,
+      passage.id,
+    ];
     return element(
       "article",
       { className: "memory" },
@@ -125,7 +147,9 @@ class Panel {
     const card = this.card(hit.passage);
     card.className += isChosen ? " hit chosen" : " hit";
     card.onclick = () => this.view.trace(isChosen ? null : hit);
-    card.prepend(element("button", { className: "rank", title: "Show only this hit's path" }, String(hit.rank)));
+    card.prepend(
+      element("button", { className: "rank", title: "Show only this hit's path" }, String(hit.rank)),
+    );
     card.append(element("p", { className: "via" }, hit.via.join("; ")));
     return card;
   }
