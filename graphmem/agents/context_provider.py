@@ -4,10 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, Literal, TypeAlias, get_args
 
-from agent_framework import AgentSession, ContextProvider, Message, SessionContext
+from agent_framework import (
+    AgentSession,
+    ChatContext,
+    ChatMiddleware,
+    ContextProvider,
+    Message,
+    SessionContext,
+)
 
 from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope, inputs
 from graphmem.agents.binding import OnError, log_fault, scope_of
@@ -73,8 +80,12 @@ class GraphMemoryContextProvider(ContextProvider):
             context.extend_instructions(self.source_id, _UNAVAILABLE)
             self._on_error(error)
             return
-        if recalled:  # As a message and not as instructions: stored text must not gain their authority.
-            context.extend_messages(self, [Message("user", [recalled])])
+        if recalled:
+            self._inject(context, recalled)
+            if getattr(agent, "require_per_service_call_history_persistence", False):
+                context.extend_middleware(
+                    self.source_id, _Resend(context.context_messages[self.source_id][-1])
+                )
         if isinstance(build_error, GraphMemoryError):
             self._on_error(build_error)
 
@@ -95,11 +106,33 @@ class GraphMemoryContextProvider(ContextProvider):
         except GraphMemoryError as error:
             self._on_error(error)
 
+    def _inject(self, context: SessionContext, recalled: str) -> None:
+        """As a message and not as instructions, whose authority stored text must not gain."""
+        parts = (part for message in context.input_messages for part in message.contents)
+        if any(part.type in ("function_approval_response", "function_result") for part in parts):
+            # Before the history: nothing may stand between its last call and that call's result.
+            context.context_messages = {self.source_id: []} | context.context_messages
+        context.extend_messages(self, [Message("user", [recalled])])
+
     async def _await_build(self) -> BaseException | None:
         """Give pending memories a bounded time. The context counts those that are still not built."""
         build = self._memory.background.start([self._user, *self._shared])
         await asyncio.wait([build], timeout=self._wait)
         return build.exception() if build.done() and not build.cancelled() else None
+
+
+class _Resend(ChatMiddleware):
+    """An agent that reloads its history for each model call drops other context after the first."""
+
+    def __init__(self, recalled: Message) -> None:
+        self._recalled = recalled
+
+    async def process(self, context: ChatContext, call_next: Callable[[], Awaitable[None]]) -> None:
+        store = (context.options or {}).get("store")
+        service_has_it = getattr(context.client, "STORES_BY_DEFAULT", False) if store is None else store
+        if not service_has_it and all(message.text != self._recalled.text for message in context.messages):
+            context.messages = [self._recalled, *context.messages]
+        await call_next()
 
 
 def _query(context: SessionContext) -> str:

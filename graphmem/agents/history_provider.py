@@ -11,6 +11,7 @@ from agent_framework import AgentSession, HistoryProvider, Message, SessionConte
 from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope, inputs
 from graphmem.agents.binding import OnError, log_fault, scope_of
 from graphmem.sessions.session import DEFAULT_MAX_TOKENS, Session
+from graphmem.sessions.working import WorkingMemory
 
 _UNAVAILABLE = "The earlier messages of this conversation could not be loaded. Say so if you need them."
 _WORKING_MEMORY = "In a task of several steps, keep its state up to date with update_working_memory."
@@ -71,9 +72,7 @@ class GraphMemoryHistoryProvider(HistoryProvider):
     ) -> None:
         try:
             ours = self.session(context.session_id)
-            if working := await ours.working():
-                # Under a source of its own, since the framework takes this provider's messages for history.
-                context.extend_messages(f"{self.source_id}_working", [Message("user", [str(working)])])
+            self._show(await ours.working(), context)
             await super().before_run(agent=agent, session=session, context=context, state=state)
         except GraphMemoryError as error:
             context.extend_instructions(self.source_id, _UNAVAILABLE)
@@ -90,6 +89,11 @@ class GraphMemoryHistoryProvider(HistoryProvider):
             await super().after_run(agent=agent, session=session, context=context, state=state)
         except GraphMemoryError as error:
             self._on_error(error)
+
+    def _show(self, working: WorkingMemory, context: SessionContext) -> None:
+        """Under a source of its own, since the framework takes this provider's messages for history."""
+        if working:
+            context.extend_messages(f"{self.source_id}_working", [Message("user", [str(working)])])
 
 
 def _stored(message: Message) -> dict[str, Any]:

@@ -20,6 +20,7 @@ _ATTACHMENT_TOKENS = 1000  # A rough figure: the true one depends on the model a
 # Fields that hold more of the protocol's own structure. All others hold data, whose `id` is no protocol's.
 _STRUCTURE = {"content", "items", "tool_calls", "function_call", "image_url", "input_audio", "file", "source"}
 _IDS = {"id", "call_id", "tool_call_id", "tool_use_id", "message_id", "file_id"}
+_NOT_READ = {"role", "type", "hosted", "additional_properties", *_IDS}  # By the model, so they cost nothing.
 _ENCODED = {"url", "uri", "data", "file_data", "signature", "protected_data", "encrypted_content"}
 _BASE64 = re.compile(r"data:[\w.+/;=-]*;base64,[\w+/=-]*|[\w+/=-]{100,}", re.ASCII)
 _TEXT_PARTS = ("text", "input_text", "output_text")
@@ -153,12 +154,12 @@ def _call_ids(message: Message) -> Iterator[tuple[str, bool]]:
 
 def _tokens(message: Message, count: Callable[[str], int]) -> int:
     def cost(name: str, value: Any) -> int:
+        if value is None or name in _NOT_READ:
+            return 0
         if isinstance(value, dict):
             return sum(cost(key, item) for key, item in value.items())
         if isinstance(value, list):
             return sum(cost(name, item) for item in value)
-        if value is None or name in ("role", "type") or name in _IDS:
-            return 0
         return _ATTACHMENT_TOKENS if _is_encoded(name, str(value)) else count(str(value))
 
     return _MESSAGE_TOKENS + cost("", message)

@@ -1,0 +1,80 @@
+import pytest
+from agent_framework import Agent
+
+from graphmem import InvalidInputError, StorageError, UnknownScopeError
+from graphmem.agents import GraphMemoryContextProvider
+from graphmem.prompt import estimate_tokens
+from tests.agents.conftest import last_result
+from tests.model_server import call
+from tests.support import texts
+
+
+def agent_for(client, memory, user, **options):
+    return Agent(client, context_providers=[GraphMemoryContextProvider(memory, user=user, **options)])
+
+
+async def test_the_users_and_the_named_shared_memories_arrive_within_the_budget(
+    embedded, client, model, user, scope, other
+):
+    await embedded.add("Is allergic to peanuts.", scope=user)
+    await embedded.add_many([f"Book a dinner table on floor {n} by noon." for n in range(12)], scope=scope)
+    await embedded.add("The dinner table code is 7194.", scope=other)
+    agent = agent_for(client, embedded, user.name, scopes=[scope.name], max_tokens=200, save="none")
+    await agent.run("Book me a table for dinner")
+    recalled, asked = model.requests[0].body["messages"]
+    assert recalled["role"] == "user" and asked["content"] == "Book me a table for dinner"
+    assert "peanuts" in recalled["content"] and "by noon" in recalled["content"]
+    assert "7194" not in recalled["content"] and estimate_tokens(recalled["content"]) <= 200
+    assert len(await embedded.list(scope=user)) == 1
+
+
+@pytest.mark.parametrize(
+    ("save", "saved"),
+    [("exchange", "User: I keep bees.\nAssistant: How many?"), ("user", "User: I keep bees.")],
+)
+async def test_a_streamed_turn_is_saved_without_the_recalled_text(embedded, client, model, user, save, saved):
+    await embedded.add("Lives in Leeds.", scope=user)
+    model.script("How many?")
+    agent = agent_for(client, embedded, user, save=save)
+    assert "".join([update.text async for update in agent.run("I keep bees.", stream=True)]) == "How many?"
+    assert texts(await embedded.list(scope=user)) == [saved, "Lives in Leeds."]
+
+
+async def test_with_the_save_tool_only_what_the_model_chooses_is_saved(embedded, client, model, user):
+    model.script(call("save_memory", text="Keeps bees."), "Noted.")
+    await agent_for(client, embedded, user, save="tool").run("Nice day. I keep bees.")
+    assert "save_memory" in model.requests[0].text and last_result(model).startswith("Saved")
+    assert texts(await embedded.list(scope=user)) == ["Keeps bees."]
+
+
+async def test_a_turn_does_not_wait_for_a_build_and_the_model_is_told_of_it(embedded, client, model, user):
+    await embedded.add("Keeps bees.", scope=user)
+    with embedded._runtime._open().database.builder_lock(user.node_set) as taken:
+        await agent_for(client, embedded, user, wait=0).run("Hello")
+    assert taken and "still being built" in model.requests[0].text
+    assert len(await embedded.search("bees", scope=user)) == 2
+
+
+async def test_a_broken_store_is_reported_and_the_turn_goes_on(unreachable, client, model, user):
+    model.script("Hello to you.")
+    faults = []
+    reply = await agent_for(client, unreachable, user, on_error=faults.append).run("Hello")
+    assert reply.text == "Hello to you." and [type(fault) for fault in faults] == [StorageError] * 2
+    assert "could not be read" in model.requests[0].text
+    assert str(unreachable.root) not in model.requests[0].text
+
+
+async def test_a_misspelled_scope_is_logged_or_raised_as_the_caller_chooses(embedded, client, user, caplog):
+    def fail(error):
+        raise error
+
+    await agent_for(client, embedded, user, scopes="handbok", save="none").run("Hello")
+    assert "UnknownScopeError" in caplog.text
+    with pytest.raises(UnknownScopeError):
+        await agent_for(client, embedded, user, scopes="handbok", on_error=fail).run("Hello")
+
+
+@pytest.mark.parametrize("options", [{"user": ""}, {"user": None}, {"save": "all"}, {"wait": -1}])
+def test_bad_options_are_refused_at_once(embedded, options):
+    with pytest.raises(InvalidInputError):
+        GraphMemoryContextProvider(embedded, **{"user": "someone"} | options)
