@@ -27,7 +27,7 @@ def _no_user_settings(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with needs_server(), servers.Postgres() as server:
+    with needs_server(), servers.Postgres("-c", "fsync=off") as server:
         yield server
 
 

@@ -90,7 +90,8 @@ class Postgres(Server):
     stop_signal = signal.SIGINT
     password = "pg-test-password"
 
-    def __init__(self):
+    def __init__(self, *options):
+        self.options = options
         self.bin = program("postgres").resolve().parent
         super().__init__()
         (self.folder / "password").write_text(self.password)
@@ -103,7 +104,7 @@ class Postgres(Server):
 
     def command(self):
         settings = ["-c", "listen_addresses=127.0.0.1", "-c", "max_connections=300"]
-        return [self.bin / "postgres", "-D", "data", "-p", str(self.port), "-k", "", *settings]
+        return [self.bin / "postgres", "-D", "data", "-p", str(self.port), "-k", "", *settings, *self.options]
 
     def url(self, database="postgres"):
         return f"postgresql://graphmem:{self.password}@127.0.0.1:{self.port}/{database}"

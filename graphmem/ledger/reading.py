@@ -168,7 +168,7 @@ def page(
     matching = select(versions.c.seq).where(*conditions).order_by(versions.c.at.desc(), versions.c.seq.desc())
     if wanted := only.metadata:
         rows = connection.execute(matching.add_columns(versions.c.metadata))
-        seqs = [row.seq for row in rows if wanted.items() <= json.loads(row.metadata).items()]
+        seqs = [row.seq for row in rows if _has(json.loads(row.metadata), wanted)]
         total, seqs = len(seqs), seqs[offset : offset + limit]
     else:
         total = connection.execute(select(func.count()).select_from(versions).where(*conditions)).scalar_one()
@@ -177,3 +177,11 @@ def page(
     found = by_seq(connection, seqs)
     memories = [Memory(**memory_fields(found[seq], names[found[seq].scope_id])) for seq in seqs]
     return Page(memories, total=total, next_offset=offset + limit if offset + limit < total else None)
+
+
+def _has(metadata: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
+    """A value also matches its JSON spelling, since a command line can pass only text."""
+    return all(
+        name in metadata and value in (metadata[name], json.dumps(metadata[name]))
+        for name, value in wanted.items()
+    )

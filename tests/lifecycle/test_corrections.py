@@ -109,4 +109,5 @@ async def test_list_pages_and_filters_and_search_filters_by_kind(memory, scope):
         "Day 3",
         "Day 1",
     ]
+    assert texts(await memory.list(scope=scope, metadata={"odd": "false"})) == ["Day 4", "Day 2"]
     assert sorted(texts(await memory.search("day", scope=scope, kind="episodic"))) == ["Day 4", "Day 5"]
