@@ -25,7 +25,7 @@ def main() -> int:
     parser.add_argument("back_end", choices=["sqlite", "postgres"])
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--pause", type=float, default=2.5, help="mean seconds between kills")
+    parser.add_argument("--pause", type=float, default=2.0, help="mean seconds between kills")
     parser.add_argument("--max-seconds", type=float, default=1200, help="fail if the kills take longer")
     parser.add_argument("--output", type=Path, help="also write the figures to this file")
     options = parser.parse_args()

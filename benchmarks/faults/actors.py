@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.faults import journal, workload
-from benchmarks.faults.workload import CHORES, SCOPES, TOKEN, Step
+from benchmarks.faults.workload import CHORES_IN_A_LAP, SCOPES, TOKEN, Step
 from graphmem import GraphMemory
 from graphmem.errors import BuildError, StorageError, UnknownMemoryError
 from graphmem.index import search
@@ -44,7 +44,7 @@ class Writer(Actor):
         self._done = [e for e in journal.Follower(self.folder, self.name).news() if e["event"] == "done"]
         await asyncio.gather(
             self._lane("saving", workload.saving, _SAVE_EVERY, 1),
-            self._lane("chores", workload.chore, _CHORE_EVERY, len(CHORES)),
+            self._lane("chores", workload.chore, _CHORE_EVERY, CHORES_IN_A_LAP),
         )
 
     async def _lane(self, lane: str, plan: Callable[[int, int, int], Step], pause: float, lap: int) -> None:

@@ -100,7 +100,7 @@ def _in_searches(evidence: Evidence) -> Iterator[tuple[str, str]]:
             if erased.get(token, math.inf) < start:
                 yield "erased text back", f"{token} in a search {by}"
         # A hit's reasons may repeat the query's words.
-        for token in {*search["found"], *({*search["mentioned"]} - {wanted})}:
+        for token in set(search["found"]) | (set(search["mentioned"]) - {wanted}):
             if scope_of(token) != scope:
                 yield "from another scope", f"{token} in scope {scope} {by}"
         away = any(

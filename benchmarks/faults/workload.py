@@ -14,10 +14,10 @@ SCOPES = [Scope.user(f"user-{n}") if n >= 10 else Scope(f"team_{n}") for n in ra
 """Writer n resets scope n, and erases scope 16 + n again and again. All write to the first 16."""
 TOKEN = re.compile(r"zq\d\dw\d[sc]\d+x", re.IGNORECASE)
 """The word that names a text, and the scope that it was saved in."""
-CHORES = ("add", "append", "add", "add", "reset", "erase", "restore", "erase", "erase scope")
+CHORES_IN_A_LAP = 9
 
 _OPEN_SCOPES = 16
-_WHOLE_RESETS = (0, 4)  # The first writer's rounds of chores in which it resets the whole store.
+_WHOLE_RESETS = (0, 4)  # The first writer's laps of chores in which it resets the whole store.
 _PEOPLE = ("Ana Reis", "Tomas Berg", "Mei Tanaka", "Omar Haddad", "Ivy Okafor", "Lena Novak")
 _DEEDS = ("repaired", "ordered", "sold", "inspected", "painted", "borrowed", "shipped")
 _THINGS = ("water pump", "ferry", "loom", "telescope", "beehive", "printing press", "kiln", "crane")
@@ -49,18 +49,20 @@ def saving(seed: int, writer: int, number: int) -> Step:
 
 
 def chore(seed: int, writer: int, number: int) -> Step:
-    """A round saves four texts and erases them: one from a snapshot, one live, two with their scope."""
-    lap, place = divmod(number, len(CHORES))
+    """A lap saves four texts and erases them: one from a snapshot, one live, two with their scope."""
+    lap, place = divmod(number, CHORES_IN_A_LAP)
     doomed, elsewhere = _OPEN_SCOPES + writer, random.Random(f"{seed} {writer} lap {lap}").randrange(4, 16)
     emptied = None if writer == 0 and lap in _WHOLE_RESETS else writer
     homes = (doomed, doomed, writer, elsewhere)
     tokens = [f"zq{scope:02}w{writer}c{number - place + n}x" for n, scope in enumerate(homes)]
-    targets = [
-        *((scope, token) for scope, token in zip(homes, tokens, strict=True)),
-        (emptied,),
-        (writer, tokens[2]),
-        (emptied,),
-        (elsewhere, tokens[3]),
-        (doomed, *tokens[:2]),
+    return [
+        Step("add", doomed, (tokens[0],)),
+        Step("append", doomed, (tokens[1],)),
+        Step("add", writer, (tokens[2],)),
+        Step("add", elsewhere, (tokens[3],)),
+        Step("reset", emptied),
+        Step("erase", writer, (tokens[2],)),
+        Step("restore", emptied),
+        Step("erase", elsewhere, (tokens[3],)),
+        Step("erase scope", doomed, (tokens[0], tokens[1])),
     ][place]
-    return Step(CHORES[place], targets[0], tuple(targets[1:]))

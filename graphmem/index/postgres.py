@@ -90,7 +90,8 @@ class PostgresSource:
 
     def best_by_keys(self, shares: Mapping[str, float], limit: int) -> Sequence[int]:
         counts = self._count(list(shares))
-        rarest, room = [], _KEYWORD_ROWS
+        rarest: list[str] = []
+        room = _KEYWORD_ROWS
         for key in sorted(counts, key=counts.__getitem__):
             room -= counts[key]
             if room >= 0 or not rarest:
@@ -149,11 +150,11 @@ class PostgresSource:
     def _count(self, keys: Sequence[str]) -> dict[str, int]:
         if new := {hashed(key): key for key in keys if key not in self._counts}:
             rows = self._rows(
-                "SELECT key, sum(parts)::bigint FROM search_counts "
-                f"WHERE {_IN_SCOPES} AND key = ANY(%(keys)s::bigint[]) GROUP BY key",
+                f"SELECT asked, (SELECT sum(parts) FROM search_counts WHERE {_IN_SCOPES} AND key = asked) "
+                "FROM unnest(%(keys)s::bigint[]) AS asked",
                 keys=array_text(new),
             )
-            self._counts |= dict.fromkeys(new.values(), 0) | {new[key]: count for key, count in rows}
+            self._counts |= {new[key]: int(count or 0) for key, count in rows}
         return {key: self._counts[key] for key in keys}
 
     def _is_many(self, among: str) -> bool:

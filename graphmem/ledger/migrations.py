@@ -16,7 +16,7 @@ from graphmem.ledger.schema import parts, snapshot_records, tables, versions
 
 # Columns that hold nothing of what users wrote, and whose spread the planner needs to know.
 _SAMPLED = {
-    *versions.c["uid", "memory_id", "state", "build", "kind", "merged_into", "fingerprint"],
+    *versions.c["uid", "memory_id", "state", "build", "kind", "merged_into"],
     *snapshot_records.c["snapshot_id", "scope_key", "memory_id"],
     parts.c.chunk_id,
 }

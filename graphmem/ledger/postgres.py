@@ -35,6 +35,7 @@ _SERVER_OPTIONS = {
     "tcp_keepalives_count": 3,
     "tcp_user_timeout": 60000,
     "jit": "off",  # Compiling takes longer than any of our statements.
+    "plan_cache_mode": "force_custom_plan",  # A plan kept from a tiny table would go on scanning it.
 }
 _RELATIONS = text(
     "SELECT nspname, relname FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace "

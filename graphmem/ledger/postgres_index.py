@@ -44,6 +44,10 @@ CREATE TABLE search_counts (
     PRIMARY KEY (scope_id, key)
 ) WITH (fillfactor = 80);
 
+-- The planner's samples would outlive an erasure.
+ALTER TABLE search_parts ALTER keys SET STATISTICS 0, ALTER embedding SET STATISTICS 0;
+ALTER TABLE search_counts ALTER key SET STATISTICS 0;
+
 CREATE FUNCTION count_added_parts() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     INSERT INTO search_counts AS counts
@@ -124,6 +128,7 @@ def ensure_vector_index(connection: Connection, dimensions: int) -> None:
         f"((embedding::{pgvector}.halfvec({dimensions})) {pgvector}.halfvec_ip_ops) "
         f"WHERE dimensions = {dimensions}"
     )
+    connection.exec_driver_sql(f"ALTER INDEX {name} ALTER 1 SET STATISTICS 0")
 
 
 def add(connection: Connection, new: Sequence[Part]) -> None:
