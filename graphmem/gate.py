@@ -16,7 +16,7 @@ from graphmem.progress import ProgressLine
 from graphmem.reset import finish_deleting
 from graphmem.runtime import Runtime
 from graphmem.store import Store
-from graphmem.values import BuildReport, OnPending, Progress, Usage
+from graphmem.values import BuildReport, Failure, OnPending, Progress, Usage
 
 _FAILURES_SHOWN = 10
 
@@ -50,7 +50,7 @@ async def build(
     await finish_deleting(runtime)
     await runtime.call(_retry_failed, wanted)
     report = await work_off(runtime, await runtime.call(backlog, wanted), progress)
-    if failures := (await runtime.call(Store.status, wanted)).failures:
+    if failures := await runtime.call(_failures, wanted):
         lines = [f"  {failure}" for failure in failures[:_FAILURES_SHOWN]]
         raise BuildError(
             f"{len(failures)} of the memories failed to build; the others are searchable.\n"
@@ -102,6 +102,11 @@ def start_over(store: Store, wanted: Scopes, *, reextract: bool) -> None:
     dimensions = load_embedder(store.settings).embed(["dimensions"]).shape[1]
     with store.database.write() as connection:
         builds.start_over(connection, store.settings.embedder_name, dimensions, reextract=reextract)
+
+
+def _failures(store: Store, wanted: Scopes) -> list[Failure]:
+    with store.database.read() as connection:
+        return reading.failures(connection, scopes.every(connection, wanted))
 
 
 def _retry_failed(store: Store, wanted: Scopes) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, and_, bindparam, func, or_, select
 
 from graphmem import inputs
 from graphmem.inputs import When, moment
@@ -21,11 +21,12 @@ from graphmem.values import KINDS, Failure, Memory, Page, ScopeStatus
 T = TypeVar("T")
 BUILDABLE = versions.c.state != "forgotten"
 _BY_SEQ = select(versions).where(versions.c.seq.in_(bindparam("seqs", expanding=True)))
-_UNBUILT = (
+_COUNTS = (
     select(versions.c.scope_id, versions.c.build, func.count())
-    .where(versions.c.build.in_(["pending", "failed"]), BUILDABLE)
+    .where(versions.c.scope_id.in_(bindparam("scopes", expanding=True)))
     .group_by(versions.c.build, versions.c.scope_id)
 )
+_UNBUILT = _COUNTS.where(versions.c.build.in_(["pending", "failed"]), BUILDABLE)
 
 
 def is_current(now: float) -> ColumnElement[bool]:
@@ -76,24 +77,29 @@ def family(connection: Connection, memory_id: str) -> Sequence[Row[Any]]:
     return connection.execute(select(versions).where(related).order_by(versions.c.at, versions.c.seq)).all()
 
 
-def unbuilt(connection: Connection, covered: Iterable[StoredScope]) -> Counter[str]:
+def _counts(
+    connection: Connection, query: Select[Any], covered: Sequence[StoredScope]
+) -> Counter[tuple[int, str]]:
+    return Counter(
+        {
+            (scope_id, build): number
+            for ids in batches([stored.id for stored in covered])
+            for scope_id, build, number in connection.execute(query, {"scopes": ids})
+        }
+    )
+
+
+def unbuilt(connection: Connection, covered: Sequence[StoredScope]) -> Counter[str]:
     """How many versions are "pending" and how many "failed"."""
-    ids = {stored.id for stored in covered}
-    counts: Counter[str] = Counter()
-    for scope_id, build, number in connection.execute(_UNBUILT):
-        counts[build] += number if scope_id in ids else 0
-    return counts
+    totals: Counter[str] = Counter()
+    for (_, build), number in _counts(connection, _UNBUILT, covered).items():
+        totals[build] += number
+    return totals
 
 
 def statuses(connection: Connection, covered: Sequence[StoredScope]) -> list[ScopeStatus]:
-    ready = (
-        select(versions.c.scope_id, versions.c.build, func.count())
-        .where(within(covered), versions.c.build == "ready", is_current(time.time()))
-        .group_by(versions.c.build, versions.c.scope_id)
-    )
-    counts = Counter(
-        {(id, build): n for query in (ready, _UNBUILT) for id, build, n in connection.execute(query)}
-    )
+    ready = _COUNTS.where(versions.c.build == "ready", is_current(time.time()))
+    counts = _counts(connection, ready, covered) + _counts(connection, _UNBUILT, covered)
     return [
         ScopeStatus(stored.scope, *(counts[stored.id, build] for build in ("ready", "pending", "failed")))
         for stored in covered
