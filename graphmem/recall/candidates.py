@@ -122,11 +122,12 @@ def rank_candidates(
     now: float,
     without: frozenset[str] = frozenset(),
     english_embedder: bool = False,
+    baseline: float = 0.0,
 ) -> list[Ranked]:
     """As `rank`, with the same stages, reading a few hundred parts whatever the size of the scopes."""
     if limit < 1:
         return []
-    gathering = _Gathering(source, Query.read(query, vector, now, english_embedder))
+    gathering = _Gathering(source, Query.read(query, vector, now, english_embedder, baseline))
     gathering.start(limit)
     if not len(gathering.corpus):
         return []

@@ -6,11 +6,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from graphmem.graph import Vectors
 from graphmem.recall import weights
-from graphmem.recall.columns import NO_ROW, Mask, Scores, best_rows
+from graphmem.recall.columns import NO_ROW, Mask, Rows, Scores, best_rows
 from graphmem.recall.query import Query
 from graphmem.recall.stages import Match, zeros
 from graphmem.recall.view import View
+
+_VOICE_SAMPLE = 256
+_FEWEST_FOR_VOICE = 16
 
 
 def turns(view: View) -> Mask:
@@ -61,6 +65,43 @@ def substance(view: View) -> Scores:
     return -losses
 
 
+def topic(view: View, query: Query, scores: Scores, similarity: Scores) -> Scores:
+    """The best turns are compared with the query again: with their neighbours, and without their voices."""
+    gains = zeros(view)
+    rows = turns(view).nonzero()[0]
+    if len(rows) < weights.TOPIC_POOL:
+        return gains
+    pool = rows[best_rows(scores[rows], weights.TOPIC_POOL)]
+    vectors = view.corpus.vectors.values
+    windows = vectors[pool]
+    for distance in (-1, 1):
+        beside = view.corpus.threads.step(pool, distance)
+        is_there = (beside != NO_ROW) & view.visible[beside]
+        windows[is_there] += weights.TOPIC_NEIGHBOUR * vectors[beside[is_there]]
+    voices = _voices(view, rows)
+    asked = query.vector - voices @ (query.vector @ voices)
+    likeness = _unit(windows - windows @ voices @ voices.T) @ _unit(asked)
+    changes = query.weight * likeness - similarity[pool]
+    # Turns change places among themselves, and do not rise or fall against other memories.
+    gains[pool] = weights.TOPIC * (changes - changes.mean())
+    return gains
+
+
+def _voices(view: View, rows: Rows) -> Vectors:
+    """What each frequent speaker's turns share, such as a name and a tone, as orthonormal columns."""
+    sample = rows[:: 1 + len(rows) // _VOICE_SAMPLE]
+    speakers = view.corpus.speakers.values[sample]
+    numbers, counts = np.unique(speakers, return_counts=True)
+    spoke = speakers == numbers[counts >= _FEWEST_FOR_VOICE, None]
+    sums = spoke.astype(np.float32) @ view.corpus.vectors.values[sample]
+    return np.asarray(np.linalg.qr(sums.T)[0], dtype=np.float32)
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    lengths: Vectors = np.maximum(1e-3, np.linalg.norm(vectors, axis=-1, keepdims=True))
+    return vectors / lengths
+
+
 def feedback(view: View, scores: Scores) -> Scores:
     """Turns gain by likeness to the best turns, which use the conversation's words for the query's topic."""
     gains = zeros(view)
@@ -72,7 +113,7 @@ def feedback(view: View, scores: Scores) -> Scores:
     # Without what each speaker's turns have in common, what is left is the topic.
     for speaker in set(speakers.tolist()):
         vectors[speakers == speaker] -= vectors[speakers == speaker].mean(axis=0)
-    vectors /= np.maximum(1e-3, np.linalg.norm(vectors, axis=1, keepdims=True))
+    vectors = _unit(vectors)
     likeness = vectors @ vectors[: weights.FEEDBACK_EXAMPLES].T
     np.fill_diagonal(likeness, 0)
     gains[pool] = weights.FEEDBACK * likeness.mean(axis=1)

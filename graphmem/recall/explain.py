@@ -1,10 +1,9 @@
-"""Why a row was found, and whether it is more than the least bad."""
+"""Why a row was found."""
 
 from __future__ import annotations
 
 from graphmem.graph import Relation
 from graphmem.recall import weights
-from graphmem.recall.columns import NO_ROW
 from graphmem.recall.keys import name_key, name_terms
 from graphmem.recall.query import Query
 from graphmem.recall.scoring import Scored
@@ -12,25 +11,6 @@ from graphmem.recall.view import View
 
 _MOST_SHOWN = 5
 _NOTABLE_SHARE = 0.1
-
-
-def is_relevant(view: View, scored: Scored, row: int) -> bool:
-    """The floor: a row is relevant by itself, as the turn after one that is, or by a path from one."""
-    sources = [row, int(view.corpus.threads.previous.values[row])]
-    if hop := scored.hops.get(row):
-        sources.append(hop.trail[0].seed)
-    return any(source != NO_ROW and _stands_alone(scored, source) for source in sources)
-
-
-def _stands_alone(scored: Scored, row: int) -> bool:
-    similarity = max(0.0, scored.similarity[row])
-    keywords = weights.KEYWORDS * (scored.shares[row] + scored.borrowed[row])
-    return bool(
-        similarity >= weights.RELEVANT_SIMILARITY
-        or similarity + keywords >= weights.RELEVANT_MATCH
-        or scored.named[row] >= weights.NAMED_TITLE
-        or scored.timely[row] >= weights.MENTIONS_PERIOD
-    )
 
 
 def explain(view: View, query: Query, scored: Scored, row: int) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -25,21 +25,25 @@ _ASKS_WHEN = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """`terms` has each term with its word as written.
+    """`weight` is what similarity counts for, and `terms` has each term with its word as written.
 
     `spans` has each run of words that could be a name, as a `name_key`, with its start and end.
     """
 
     vector: Vectors
+    weight: float
     terms: dict[str, str]
     spans: dict[str, tuple[int, int]]
     capitalised: frozenset[int]
     periods: tuple[Period, ...]
     asks_when: bool
+    baseline: float
     now: float
 
     @classmethod
-    def read(cls, text: str, vector: Vectors, now: float, english_embedder: bool = False) -> Query:
+    def read(
+        cls, text: str, vector: Vectors, now: float, english_embedder: bool = False, baseline: float = 0.0
+    ) -> Query:
         found: list[str] = []
         capitalised: set[int] = set()
         for written in text.split()[:_WORDS_READ_FOR_NAMES]:
@@ -50,12 +54,14 @@ class Query:
         # To an English embedder, all texts in another script look much alike.
         is_unread = english_embedder and 2 * sum(map(is_latin, found)) < len(found)
         return cls(
-            np.asarray(vector * (weights.UNREAD_SCRIPT if is_unread else 1), dtype=np.float32),
+            np.asarray(vector, dtype=np.float32),
+            weights.UNREAD_SCRIPT if is_unread else 1.0,
             _written_terms(text),
             _spans(found[:_WORDS_READ_FOR_NAMES]),
             frozenset(capitalised),
             tuple(asked_periods(text, now)[-_MOST_PERIODS:]),
             bool(_ASKS_WHEN.search(text)),
+            baseline,
             now,
         )
 

@@ -9,7 +9,8 @@ import numpy as np
 from graphmem.graph import Vectors
 from graphmem.recall.columns import Mask, Scores, best_rows
 from graphmem.recall.corpus import Corpus
-from graphmem.recall.explain import explain, is_relevant
+from graphmem.recall.explain import explain
+from graphmem.recall.floor import has_answer, is_relevant
 from graphmem.recall.query import Query
 from graphmem.recall.scoring import STAGES, Scored, score
 from graphmem.recall.view import View
@@ -43,25 +44,28 @@ def rank(
     now: float,
     without: frozenset[str] = frozenset(),
     english_embedder: bool = False,
+    baseline: float = 0.0,
 ) -> list[Ranked]:
     """The best `limit` visible memory versions, best first. `without` names `STAGES` to switch off.
 
     `english_embedder` says that the vectors are from a model that reads only the Latin script.
+    `baseline` is what `measure_baseline` gives for that model.
     """
     if limit < 1 or not visible.any():
         return []
-    view, read = View(corpus, visible), Query.read(query, vector, now, english_embedder)
+    view, read = View(corpus, visible), Query.read(query, vector, now, english_embedder, baseline)
     return best_hits(view, read, score(view, read, without), limit)
 
 
 def best_hits(view: View, query: Query, scored: Scored, limit: int) -> list[Ranked]:
+    is_answered = has_answer(view, query, scored)
     return [
         Ranked(
             version,
             int(view.corpus.ids.values[row]),
             float(scored.total[row]),
             *explain(view, query, scored, row),
-            is_relevant(view, scored, row),
+            is_answered and is_relevant(view, scored, row),
         )
         for version, row in _best_parts(view, scored.total, limit)
     ]

@@ -12,7 +12,18 @@ from graphmem.recall.query import Query
 from graphmem.recall.spreading import Hop, spread
 from graphmem.recall.view import View
 
-STAGES = ("keywords", "vectors", "names", "conversation", "speaker", "time", "feedback", "graph", "freshness")
+STAGES = (
+    "keywords",
+    "vectors",
+    "names",
+    "conversation",
+    "speaker",
+    "time",
+    "topic",
+    "feedback",
+    "graph",
+    "freshness",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +69,8 @@ def score(view: View, query: Query, without: frozenset[str] = frozenset()) -> Sc
         timely = stages.timeliness(view, query)
         total += stages.in_period(timely, total) + stages.dated(view, query, total)
 
+    if without.isdisjoint({"topic", "vectors"}) and len(view.corpus.threads):
+        total += conversation.topic(view, query, total, similarity)
     if "feedback" not in without and len(view.corpus.threads):
         total += conversation.feedback(view, total)
 

@@ -65,8 +65,9 @@ def keywords(view: View, matches: Iterable[Match]) -> Scores:
 
 
 def vectors(view: View, query: Query) -> Scores:
-    """Cosine similarity to the query."""
-    return (view.corpus.vectors.values @ query.vector) * view.visible
+    """Cosine similarity to the query, on a scale where the embedder's baseline is 0."""
+    cosines = view.corpus.vectors.values @ query.vector
+    return (cosines - query.baseline) * (query.weight / (1 - query.baseline)) * view.visible
 
 
 def names(view: View, query: Query) -> Scores:

@@ -31,6 +31,11 @@ FULL_TURN = 30  # Terms.
 OPENING = 0.1
 NAMES_SOMETHING = 0.05
 
+# Topic: among the best turns, this share of a turn's similarity gives way to that of its surroundings.
+TOPIC = 0.5
+TOPIC_POOL = 100
+TOPIC_NEIGHBOUR = 0.5
+
 # Feedback: among the best turns, likeness to the very best.
 FEEDBACK = 0.25
 FEEDBACK_POOL = 60
@@ -66,3 +71,8 @@ HALF_LIFE = {"semantic": 120 * DAY, "episodic": 30 * DAY, "procedural": 720 * DA
 # The floor: a part is relevant by this similarity, or by this sum of similarity and keywords.
 RELEVANT_SIMILARITY = 0.25
 RELEVANT_MATCH = 0.3
+# Between these numbers of parts, what the best part must reach rises by this much.
+SMALL_SCOPE = 100
+LARGE_SCOPE = 1000
+CHANCE_SIMILARITY = 0.05
+CHANCE_MATCH = 0.15
