@@ -62,6 +62,7 @@ class Cluster:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
+                start_new_session=True,  # Like separate services: Linux shares out the CPU by session.
             )
 
     def builders(self) -> list[psutil.Process]:

@@ -129,6 +129,7 @@ def _resets(evidence: Evidence) -> list[tuple[int | None, float, float]]:
 
 def figures(evidence: Evidence) -> dict[str, Any]:
     kills, searches = evidence.of_kind("kill"), evidence.of_kind("search")
+    writers_killed = [kill["during"] for kill in kills if kill["victim"] == "writer"]
     ungated = [search for search in searches if search["on_pending"] == "stale"]
     timed = {
         "all": ungated,
@@ -139,7 +140,8 @@ def figures(evidence: Evidence) -> dict[str, Any]:
     return {
         "kills": len(kills),
         "victims": dict(Counter(kill["victim"] for kill in kills)),
-        "kills during": {aim: sum(aim in kill["during"] for kill in kills) for aim in AIMS},
+        "kills while some writer was in": {aim: sum(aim in kill["during"] for kill in kills) for aim in AIMS},
+        "writers killed in their own": {aim: writers_killed.count([aim]) for aim in AIMS},
         "acknowledged": dict(Counter(event["action"] for event in evidence.of_kind("done"))),
         "calls refused during an outage": len(evidence.of_kind("outage")),
         "hits checked": sum(len(search["found"]) for search in searches),

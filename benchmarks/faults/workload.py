@@ -17,7 +17,7 @@ TOKEN = re.compile(r"zq\d\dw\d[sc]\d+x", re.IGNORECASE)
 CHORES_IN_A_LAP = 9
 
 _OPEN_SCOPES = 16
-_WHOLE_RESETS = (0, 4)  # The first writer's laps of chores in which it resets the whole store.
+_WHOLE_RESETS = (0, 3, 6)  # The first writer's laps of chores in which it resets the whole store.
 _PEOPLE = ("Ana Reis", "Tomas Berg", "Mei Tanaka", "Omar Haddad", "Ivy Okafor", "Lena Novak")
 _DEEDS = ("repaired", "ordered", "sold", "inspected", "painted", "borrowed", "shipped")
 _THINGS = ("water pump", "ferry", "loom", "telescope", "beehive", "printing press", "kiln", "crane")

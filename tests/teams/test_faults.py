@@ -24,7 +24,7 @@ def test_kills_lose_nothing_and_each_check_can_fail(back_end, tmp_path):
     figures = verdict.figures(evidence)
     assert figures["kills"] == KILLS
     assert {"writer", "builder", "worker", "redis", back_end} - figures["victims"].keys() <= {"sqlite"}
-    assert all(figures["kills during"].values())
+    assert all(figures["writers killed in their own"].values())
     assert figures["hits checked"]
 
     for check, spoiled in spoilings(evidence):
