@@ -21,7 +21,7 @@ from graphmem.runtime import Runtime
 from graphmem.scope import Scope
 from graphmem.settings import Settings, data_folder
 from graphmem.store import Store
-from graphmem.values import Displayed, Hit
+from graphmem.values import Displayed, Hit, counted
 
 _ROOT = "Which root is this?"
 _SCOPE = "Is the scope spelled right?"
@@ -95,7 +95,7 @@ class _Case:
     def walk(self, where: str) -> Iterator[Finding]:
         status = self.store.status()
         total = status.ready + status.pending + status.failed
-        held = f"{where} It holds {total:,} memories in {len(status.scopes):,} scopes."
+        held = f"{where} It holds {counted(total)} in {counted(len(status.scopes), 'scope')}."
         yield Finding(_ROOT, held, None if total else _other_roots(self.store.settings))
         if self.scope:
             yield self._spelling(self.scope)
@@ -114,7 +114,7 @@ class _Case:
         if not known:
             fix = "Use the id, tenant and app that the memory was saved under; `graphmem scopes` lists them."
             return Finding(_SCOPE, f"Nothing is saved for {scope}.", fix)
-        return Finding(_SCOPE, f"Yes: {scope} has {known[0].ready:,} searchable memories.")
+        return Finding(_SCOPE, f"Yes: {scope} has {counted(known[0].ready, 'searchable memory')}.")
 
     def _builds(self) -> Iterator[Finding]:
         status = self.store.status(self.scope)
@@ -175,7 +175,7 @@ class _Case:
         for entry in undone[-3:]:
             what = f"{entry.scope or 'The whole store'} was reset at {entry.at:%Y-%m-%d %H:%M:%S} UTC"
             yield Finding(
-                _RESET, f"{what}: {entry.memories:,} memories went.", f"graphmem restore {entry.subject}"
+                _RESET, f"{what}: {counted(entry.memories)} went.", f"graphmem restore {entry.subject}"
             )
         if not undone:
             last = (
@@ -184,7 +184,9 @@ class _Case:
                 else "No."
             )
             erased = sum(entry.action == "erase" for entry in ours)
-            yield Finding(_RESET, last + (f" `graphmem audit` lists {erased:,} erasures." if erased else ""))
+            yield Finding(
+                _RESET, last + (f" `graphmem audit` lists {counted(erased, 'erasure')}." if erased else "")
+            )
         if any(reset.owed(self.store)):
             yield Finding(
                 _RESET, "Deleted text may still be in files: a clean-up was cut short.", "graphmem build"

@@ -190,6 +190,12 @@ class AuditEntry:
     """The snapshot's id, or the erased memory's."""
 
 
+def counted(number: int, noun: str = "memory") -> str:
+    """For messages: "1 memory", "2,000 memories"."""
+    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
 def to_json(value: Any) -> Any:
     """Any of these values as plain JSON data."""
     if isinstance(value, Scope | Path):

@@ -20,6 +20,7 @@ from graphmem.cli.app import (
 )
 from graphmem.cli.output import show, table_text, tell_usage
 from graphmem.display import Table, as_table
+from graphmem.values import counted
 
 
 @app.command()
@@ -37,7 +38,7 @@ def build(
     """Build what is pending, and retry what failed."""
     covered = some_scopes(scope, user, tenant, app)
     report = run(lambda memory: memory.build(scope=covered, rebuild=rebuild, reextract=reextract))
-    show(report, as_json, f"Built {report.built:,}. Everything is searchable.")
+    show(report, as_json, f"Built {counted(report.built)}. Everything is searchable.")
     tell_usage(report.usage)
 
 

@@ -10,6 +10,7 @@ import typer
 from graphmem.cli.app import App, Json, ManyScopes, Tenant, User, app, run, some_scopes
 from graphmem.cli.finding import Pending
 from graphmem.cli.output import show, tell
+from graphmem.values import counted
 
 
 @app.command()
@@ -34,7 +35,7 @@ def graph(
     )
     path = page.save(output)
     counts = {"memories": page.memories, "entities": page.entities, "hits": page.hits}
-    summary = f"Wrote {path}: {page.memories:,} memories, {page.entities:,} entities. Open it in a browser."
+    summary = f"Wrote {path}: {counted(page.memories)}, {counted(page.entities, 'entity')}."
     show({"path": path, **counts, "notes": page.notes}, as_json, summary)
     for note in page.notes:
         tell(note)

@@ -24,6 +24,7 @@ from graphmem.cli.app import (
 from graphmem.cli.output import show, table_text, tell_usage
 from graphmem.display import Table
 from graphmem.reset import require_opt_in
+from graphmem.values import counted
 
 AllowReset = Annotated[bool, typer.Option("--allow-reset", help="Yes, this is on purpose.")]
 
@@ -78,7 +79,7 @@ def erase(
         return await memory.erase(target, id=id)
 
     erased = run(work, allow_reset=allow_reset)
-    show({"erased": erased}, as_json, f"Erased {erased:,}.")
+    show({"erased": erased}, as_json, f"Erased {counted(erased)}.")
 
 
 @app.command()
@@ -98,7 +99,11 @@ def reset(
     async def work(memory: GraphMemory) -> None:
         confirm(f"This removes {_contents(await memory.status(scope=target))}, and keeps a snapshot.", yes)
         snapshot = await memory.reset(target)
-        show(snapshot, as_json, f"Removed {snapshot.memories:,}. To undo it: graphmem restore {snapshot.id}")
+        show(
+            snapshot,
+            as_json,
+            f"Removed {counted(snapshot.memories)}. To undo it: graphmem restore {snapshot.id}",
+        )
 
     run(work, allow_reset=allow_reset)
 
@@ -106,7 +111,7 @@ def reset(
 def _contents(status: Status) -> str:
     names = ", ".join(str(each.scope) for each in status.scopes[:10]) + ", ..." * (len(status.scopes) > 10)
     total = status.ready + status.pending + status.failed
-    return f"{total:,} memories ({names or 'no scope'}) from {status.root}"
+    return f"{counted(total)} ({names or 'no scope'}) from {status.root}"
 
 
 @app.command()
@@ -119,7 +124,7 @@ def restore(
 ) -> None:
     """Bring back a snapshot or a backup. Nothing that was added since is discarded."""
     restored = run(lambda memory: memory.restore(source))
-    show({"restored": restored}, as_json, f"Restored {restored:,}.")
+    show({"restored": restored}, as_json, f"Restored {counted(restored)}.")
 
 
 @app.command()

@@ -17,6 +17,7 @@ from graphmem.ledger import meta, reading, scopes
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.models import Embedder, load_embedder
+from graphmem.recall.baseline import measure_baseline
 from graphmem.recall.candidates import rank_candidates
 from graphmem.recall.ranking import Ranked, rank
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL, Settings
@@ -45,6 +46,10 @@ class Index:
     def embedder(self) -> Embedder:
         return load_embedder(self._settings)
 
+    @cached_property
+    def _baseline(self) -> float:
+        return 0.0 if self._english_embedder else measure_baseline(self.embedder)
+
     def search(self, store: Store, request: Request) -> Hits:
         vector = self._embed(store, request.query)
         if self._settings.database_url and vector is not None:
@@ -70,6 +75,7 @@ class Index:
             with store.database.read() as connection:
                 if not meta.check_embedder(connection, self._settings.embedder_name):
                     return None
+        _ = self._baseline  # It may call a hosted model, so not under the lock.
         vector: Vectors = self.embedder.embed([query])[0]
         return vector
 
@@ -88,6 +94,7 @@ class Index:
             now=now if request.as_of is None else request.as_of,
             without=request.without,
             english_embedder=self._english_embedder,
+            baseline=self._baseline,
         )
 
     def _rank_on_server(
@@ -102,6 +109,7 @@ class Index:
             now=now if request.as_of is None else request.as_of,
             without=request.without,
             english_embedder=self._english_embedder,
+            baseline=self._baseline,
         )
 
     def _view(self, connection: Connection, covered: Sequence[StoredScope]) -> View:
