@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from graphmem.graph import Relation
 from graphmem.recall import weights
+from graphmem.recall.floor import similar_enough
 from graphmem.recall.keys import name_key, name_terms
 from graphmem.recall.query import Query
 from graphmem.recall.scoring import Scored
@@ -18,7 +19,7 @@ def explain(view: View, query: Query, scored: Scored, row: int) -> tuple[tuple[s
     via = []
     if matched := [query.terms[match.term] for match in scored.matches if match.is_in(row)]:
         via.append("keywords: " + ", ".join(list(dict.fromkeys(matched))[:_MOST_SHOWN]))
-    if scored.similarity[row] >= weights.RELEVANT_SIMILARITY:
+    if scored.similarity[row] >= similar_enough(view):
         via.append("similar meaning")
     path: list[str] = []
     if scored.named[row] > 0:

@@ -13,11 +13,16 @@ from graphmem.recall.scoring import Scored
 from graphmem.recall.view import View
 
 
+def similar_enough(view: View) -> float:
+    """The similarity that makes a row relevant by itself."""
+    return weights.RELEVANT_AMONG_FEW if view.total <= weights.FEW_PARTS else weights.RELEVANT_SIMILARITY
+
+
 def has_answer(view: View, query: Query, scored: Scored) -> bool:
     """Whether any row matches better than chance would, which does better the more rows it has."""
     size = math.log(view.total / weights.SMALL_SCOPE, weights.LARGE_SCOPE / weights.SMALL_SCOPE)
     strictness = min(1.0, max(0.0, size)) * query.weight
-    return _any_matches(scored, slice(None), strictness) or _any_has_every_term(query, scored)
+    return _any_matches(view, scored, slice(None), strictness) or _any_has_every_term(query, scored)
 
 
 def is_relevant(view: View, scored: Scored, row: int) -> bool:
@@ -25,7 +30,7 @@ def is_relevant(view: View, scored: Scored, row: int) -> bool:
     sources = [row, int(view.corpus.threads.previous.values[row])]
     if hop := scored.hops.get(row):
         sources.append(hop.trail[0].seed)
-    return _any_matches(scored, [source for source in sources if source != NO_ROW], 0.0)
+    return _any_matches(view, scored, [source for source in sources if source != NO_ROW], 0.0)
 
 
 def _any_has_every_term(query: Query, scored: Scored) -> bool:
@@ -37,11 +42,11 @@ def _any_has_every_term(query: Query, scored: Scored) -> bool:
     )
 
 
-def _any_matches(scored: Scored, rows: slice | list[int], strictness: float) -> bool:
+def _any_matches(view: View, scored: Scored, rows: slice | list[int], strictness: float) -> bool:
     similarity = np.maximum(0, scored.similarity[rows])
     match = similarity + weights.KEYWORDS * (scored.shares[rows] + scored.borrowed[rows])
     return bool(
-        similarity.max() >= weights.RELEVANT_SIMILARITY + strictness * weights.CHANCE_SIMILARITY
+        similarity.max() >= similar_enough(view) + strictness * weights.CHANCE_SIMILARITY
         or match.max() >= weights.RELEVANT_MATCH + strictness * weights.CHANCE_MATCH
         or scored.named[rows].max() >= weights.NAMED_TITLE
         or scored.timely[rows].max() >= weights.MENTIONS_PERIOD

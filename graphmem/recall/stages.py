@@ -67,7 +67,8 @@ def keywords(view: View, matches: Iterable[Match]) -> Scores:
 def vectors(view: View, query: Query) -> Scores:
     """Cosine similarity to the query, on a scale where the embedder's baseline is 0."""
     cosines = view.corpus.vectors.values @ query.vector
-    return (cosines - query.baseline) * (query.weight / (1 - query.baseline)) * view.visible
+    scaled = (cosines - query.baseline) * (query.weight / (1 - query.baseline)) * view.visible
+    return np.asarray(scaled, dtype=np.float32)
 
 
 def names(view: View, query: Query) -> Scores:

@@ -71,6 +71,9 @@ HALF_LIFE = {"semantic": 120 * DAY, "episodic": 30 * DAY, "procedural": 720 * DA
 # The floor: a part is relevant by this similarity, or by this sum of similarity and keywords.
 RELEVANT_SIMILARITY = 0.25
 RELEVANT_MATCH = 0.3
+# Among this few parts, chance matches are rare, and a lower similarity is enough.
+FEW_PARTS = 10
+RELEVANT_AMONG_FEW = 0.2
 # Between these numbers of parts, what the best part must reach rises by this much.
 SMALL_SCOPE = 100
 LARGE_SCOPE = 1000
