@@ -92,7 +92,7 @@ def _in_searches(evidence: Evidence) -> Iterator[tuple[str, str]]:
     for search in evidence.of_kind("search"):
         scope, wanted, start, end = (search[name] for name in ("scope", "wanted", "started", "time"))
         by = f"by {search['author']}"
-        for token, count in Counter(search["found"]).items():
+        for token, count in Counter[str](search["found"]).items():
             if count > 1:
                 yield "doubled", f"{token} in one search {by}"
             if confirmed.get(token, math.inf) > end:
