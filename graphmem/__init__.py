@@ -1,5 +1,8 @@
 """Long-term memory for AI agents: a guarded knowledge graph built on Cognee."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from graphmem.errors import (
     AmbiguousScopeError,
     BuildError,
@@ -16,11 +19,7 @@ from graphmem.errors import (
     UnknownScopeError,
     UsageError,
 )
-from graphmem.graph import Entity, Extraction, Extractor, Relation
-from graphmem.memory import GraphMemory
 from graphmem.scope import Scope
-from graphmem.store import LanguageHint
-from graphmem.tools import Tools
 from graphmem.values import (
     AuditEntry,
     BuildReport,
@@ -36,6 +35,25 @@ from graphmem.values import (
     Status,
     Usage,
 )
+
+if TYPE_CHECKING:
+    from graphmem.graph import Entity, Extraction, Extractor, Relation
+    from graphmem.memory import GraphMemory
+    from graphmem.store import LanguageHint
+    from graphmem.tools import Tools
+else:
+    # These bring in numpy and SQLAlchemy, so they load on first use.
+    _MODULES = {"GraphMemory": "memory", "LanguageHint": "store", "Tools": "tools"}
+    _MODULES |= dict.fromkeys(["Entity", "Extraction", "Extractor", "Relation"], "graph")
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'graphmem' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"graphmem.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_MODULES})
+
 
 __version__ = "0.1.0"
 

@@ -6,6 +6,7 @@ library's imports would take longer than the rest of a cold search.
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import threading
@@ -29,6 +30,13 @@ def load_local_embedder(model: str) -> Embedder:
     """Load a Hugging Face model, by name or from a folder, once per process."""
     with _loading:
         return _load(model)
+
+
+def preload(model: str) -> None:
+    """Load a model that is already on disk. Its first real use reports any fault."""
+    if _cached(model):
+        with contextlib.suppress(ModelError):
+            load_local_embedder(model)
 
 
 @functools.cache
