@@ -14,6 +14,7 @@ from sqlalchemy import Connection, QueuePool, create_engine
 
 from graphmem.errors import StorageError
 from graphmem.ledger.database import Database
+from graphmem.ledger.held_file import HeldFile
 from graphmem.scope import Scope
 
 LEDGER_FILE = "ledger.sqlite"
@@ -32,6 +33,7 @@ class SqliteDatabase(Database):
         super().__init__(engine, str(root / LEDGER_FILE))
         self._builder = FileLock(root / "builder.lock")
         self._queue = FileLock(root / "queue.lock")
+        self._held: HeldFile | None = None
 
     def _open_file(self) -> sqlite3.Connection:
         file = sqlite3.connect(self.place, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
@@ -44,7 +46,14 @@ class SqliteDatabase(Database):
                     file.execute("PRAGMA journal_mode=WAL")
             except OSError as error:
                 raise sqlite3.OperationalError(error.strerror) from error
+        self._held = self._held or HeldFile(Path(self.place))
         return file
+
+    def close(self) -> None:
+        held, self._held = self._held, None
+        if held:
+            held.close()  # First, so that the last process to leave can fold the log into the ledger.
+        super().close()
 
     def _check_place(self, connection: Connection) -> None:
         """Claiming the root did."""
@@ -56,6 +65,8 @@ class SqliteDatabase(Database):
         connection.exec_driver_sql("BEGIN")
 
     def _begin_write(self, connection: Connection, scope: Scope | None) -> None:
+        if self._held:
+            self._held.check()
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     @contextmanager

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from graphmem import ConfigurationError, GraphMemory, Scope, StorageError
-from tests.support import files_holding, texts
+from tests.support import cli, files_holding, texts
 
 NOTES = Scope("notes")
 
@@ -87,3 +87,20 @@ async def test_a_copied_store_works_and_never_touches_the_original(tmp_path):
 
     assert not files_holding(original, "Quillwort")
     assert {path: path.read_bytes() for path in original.rglob("*") if path.is_file()} == before
+
+
+async def test_reading_the_files_of_an_open_store_loses_no_later_save(tmp_path):
+    async with GraphMemory(tmp_path / "store") as memory:
+        await memory.add("Before.", scope=NOTES)
+        shutil.copytree(memory.root, tmp_path / "copy")
+        assert cli("--root", memory.root, "status").returncode == 0
+        await memory.add("After.", scope=NOTES)
+        assert "After." in cli("--root", memory.root, "list").stdout
+
+
+async def test_a_save_into_a_root_that_was_deleted_is_not_acknowledged(tmp_path):
+    async with GraphMemory(tmp_path / "store") as memory:
+        await memory.add("Before.", scope=NOTES)
+        shutil.rmtree(memory.root)
+        with pytest.raises(StorageError, match="deleted or moved"):
+            await memory.add("After.", scope=NOTES)
