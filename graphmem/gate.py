@@ -55,7 +55,7 @@ async def build(
         raise BuildError(
             f"{len(failures)} of the memories failed to build; the others are searchable.\n"
             + "\n".join(lines + ["  ... `graphmem status` lists them all."] * (len(failures) > len(lines)))
-            + "\nMend the cause and build again, or forget them.",
+            + "\nMend the cause and build again, or correct or forget them.",
             failures,
         )
     return report

@@ -20,13 +20,17 @@ from graphmem.values import KINDS, Failure, Memory, Page, ScopeStatus
 
 T = TypeVar("T")
 BUILDABLE = versions.c.state != "forgotten"
+# A correction mends a memory that failed to build, so only a current version counts as failed.
+_FAILED = (versions.c.build == "failed") & (versions.c.state == "current")
 _BY_SEQ = select(versions).where(versions.c.seq.in_(bindparam("seqs", expanding=True)))
 _COUNTS = (
     select(versions.c.scope_id, versions.c.build, func.count())
     .where(versions.c.scope_id.in_(bindparam("scopes", expanding=True)))
     .group_by(versions.c.build, versions.c.scope_id)
 )
-_UNBUILT = _COUNTS.where(versions.c.build.in_(["pending", "failed"]), BUILDABLE)
+_UNBUILT = _COUNTS.where(
+    versions.c.build.in_(["pending", "failed"]), BUILDABLE, (versions.c.build == "pending") | _FAILED
+)
 
 
 def is_current(now: float) -> ColumnElement[bool]:
@@ -110,7 +114,7 @@ def failures(connection: Connection, covered: Sequence[StoredScope]) -> list[Fai
     names = {stored.id: stored.scope for stored in covered}
     rows = connection.execute(
         select(versions.c.memory_id, versions.c.key, versions.c.scope_id, versions.c.error)
-        .where(versions.c.build == "failed", BUILDABLE, within(covered))
+        .where(_FAILED, within(covered))
         .order_by(versions.c.seq)
     )
     return [Failure(row.memory_id, row.key, names[row.scope_id], row.error) for row in rows]

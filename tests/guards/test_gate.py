@@ -60,8 +60,8 @@ async def test_a_note_that_cognee_rejects_is_found_by_halving_the_pack(embedded,
     assert failed.value.failures[0].cause.startswith("Cognee failed")
     found = await embedded.cognee_search("trees", scope=scope, query_type="CHUNKS")
     assert sorted(texts(found.hits)) == ["Ash.", "Built earlier.", "Oak.", "Yew."]
-    await embedded.forget(saved[2].id)
-    await embedded.build(scope=scope)
+    await embedded.update(saved[2].id, "Elm.")
+    assert (await embedded.build(scope=scope)).built == 1
 
 
 async def test_a_build_reports_its_progress(embedded, scope):
