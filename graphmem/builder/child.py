@@ -23,6 +23,7 @@ from graphmem.errors import ModelError, UsageError
 from graphmem.settings import Settings
 
 _MAX_MEMORY = 1_500_000_000
+_MIN_GROWTH = 300_000_000  # Under a large embedder, a restart would free little and come after every pack.
 
 
 class Child:
@@ -31,6 +32,7 @@ class Child:
         self._replies = replies
         self._workshop = Workshop(settings)
         self._inbox: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+        self._memory_limit = 0
 
     def listen(self, requests: IO[str]) -> NoReturn:
         for line in requests:
@@ -70,8 +72,10 @@ class Child:
             return False
         if reply:
             self._reply(id, reply)
-            # Only after progress, or a builder that needs this much from the start would restart for ever.
-            if psutil.Process().memory_info().rss > _MAX_MEMORY:
+        if reply and self._workshop.has_engine:
+            used = psutil.Process().memory_info().rss
+            self._memory_limit = self._memory_limit or max(_MAX_MEMORY, used + _MIN_GROWTH)
+            if used > self._memory_limit:
                 _exit()
         return "result" not in reply
 

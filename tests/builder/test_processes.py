@@ -135,3 +135,17 @@ def test_graphmem_is_a_good_guest(tmp_path):
     host = python(program, tmp_path / "store", env=environment, cwd=outside[2], stdout=-1, stderr=-1)
     assert host.communicate() == ("done\n", "")
     assert [path for folder in outside for path in folder.rglob("*")] == []
+
+
+async def test_two_hundred_rounds_of_save_and_build_leave_no_heap_of_files(embedded, scope):
+    def files():
+        return sum(path.is_file() for path in embedded.root.rglob("*"))
+
+    before = files()
+    for number in range(200):
+        await embedded.add(f"Crate {number} went to Depot {number % 7}.", scope=scope)
+        await embedded.build(scope=scope)
+    assert files() - before < 50
+    assert (
+        len((await embedded.cognee_search("crate", scope=scope, query_type="CHUNKS", limit=300)).hits) == 200
+    )
