@@ -232,7 +232,7 @@ def test_other_languages_are_found_under_the_english_embedder(query, expected):
     assert next((hit.version for hit in hits if hit.relevant), None) == expected
 
 
-@pytest.mark.parametrize("without", [*({stage} for stage in STAGES), set(STAGES)], ids=str)
+@pytest.mark.parametrize("without", [*({stage} for stage in STAGES), set(STAGES)], ids=[*STAGES, "all"])
 def test_any_stage_can_be_switched_off(without):
     assert len(found(parts_of(*TALK, *CHAIN), "When did Ben meet Maya in May?", without=without)) == 10
 
