@@ -125,7 +125,7 @@ async def test_a_query_shows_the_path_to_each_hit(store, open_page):
 
 
 async def test_an_irrelevant_query_and_an_empty_scope_say_so(store, open_page, user):
-    tab = await open_page(await store.visualize("the orbit of Neptune", scope=TEAMS))
+    tab = await open_page(await store.visualize("a recipe for sourdough bread", scope=TEAMS))
     assert "Nothing relevant" in await tab.inner_text("#panel")
     assert "Harbour Team" in await labels(tab)
     tab = await open_page(await store.visualize(scope=user))
