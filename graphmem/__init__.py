@@ -10,6 +10,7 @@ from graphmem.errors import (
     GraphMemoryError,
     InvalidInputError,
     KeyExistsError,
+    LanguageHint,
     ModelError,
     NotReadyError,
     PrivacyError,
@@ -39,11 +40,10 @@ from graphmem.values import (
 if TYPE_CHECKING:
     from graphmem.graph import Entity, Extraction, Extractor, Relation
     from graphmem.memory import GraphMemory
-    from graphmem.store import LanguageHint
     from graphmem.tools import Tools
 else:
     # These bring in numpy and SQLAlchemy, so they load on first use.
-    _MODULES = {"GraphMemory": "memory", "LanguageHint": "store", "Tools": "tools"}
+    _MODULES = {"GraphMemory": "memory", "Tools": "tools"}
     _MODULES |= dict.fromkeys(["Entity", "Extraction", "Extractor", "Relation"], "graph")
 
     def __getattr__(name: str) -> object:

@@ -10,18 +10,23 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from graphmem import inputs, models, reset, root, sessions
+from graphmem.builder.extractors import load_extractor
+from graphmem.building import cleanup
+from graphmem.building.runtime import Runtime
+from graphmem.display import Displayed, Table
 from graphmem.errors import AmbiguousScopeError, GraphMemoryError, UnknownScopeError
+from graphmem.guards import key, root
 from graphmem.index import Index, Request
-from graphmem.ledger import meta, reading, scopes
+from graphmem.ledger import inputs, meta, reading, scopes
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike
+from graphmem.ledger.sessions import redis_server
+from graphmem.ledger.store import MARKER, Store
+from graphmem.models import load_chat
 from graphmem.recall.terms import terms
-from graphmem.runtime import Runtime
 from graphmem.scope import Scope
 from graphmem.settings import Settings, data_folder
-from graphmem.store import Store
-from graphmem.values import Displayed, Hit, counted
+from graphmem.values import Hit, counted
 
 _ROOT = "Which root is this?"
 _SCOPE = "Is the scope spelled right?"
@@ -58,6 +63,10 @@ class Report(Displayed):
     @property
     def ok(self) -> bool:
         return not self.problems
+
+    def _table(self) -> Table:
+        findings = [("✓" if f.ok else "⚠", f.question, f.answer, f.fix or "") for f in self.findings]
+        return Table(("", "Question", "Answer", "Fix"), findings)
 
     def __str__(self) -> str:
         return "\n".join(
@@ -146,7 +155,9 @@ class _Case:
         return Finding(_FOUND, "No built memory is relevant.", fix)
 
     def _best(self, query: str, covered: list[Scope] | None) -> Hit | None:
-        hits = self.index.search(self.store, Request.checked(query, covered, 10))
+        hits = self.index.search(
+            self.store, key.look_up(self.store.settings, covered), Request.checked(query, covered, 10)
+        )
         return next((hit for hit in hits if hit.relevant), None)
 
     def _retired(self, query: str) -> Iterator[Finding]:
@@ -187,7 +198,7 @@ class _Case:
             yield Finding(
                 _RESET, last + (f" `graphmem audit` lists {counted(erased, 'erasure')}." if erased else "")
             )
-        if any(reset.owed(self.store)):
+        if any(cleanup.due(self.store)):
             yield Finding(
                 _RESET, "Deleted text may still be in files: a clean-up was cut short.", "graphmem build"
             )
@@ -199,26 +210,35 @@ class _Case:
 
 
 def _services(settings: Settings, index: Index) -> list[Finding]:
-    probes: dict[str, Callable[[], object]] = {
+    checks: dict[str, Callable[[], object]] = {
         f"The embedder {settings.embedder_name}": lambda: index.embedder.embed(["doctor"]),
-        **models.probes(settings),
+        **probes(settings),
     }
     if settings.redis_url:
-        probes["Redis"] = lambda: sessions.probe(settings)
+        checks["Redis"] = lambda: redis_server.probe(settings)
     findings = []
-    for name, probe in probes.items():
+    for name, probe in checks.items():
         try:
             probe()
         except GraphMemoryError as error:
             findings.append(Finding(_MODELS, f"{name} is not usable.", str(error)))
-    return findings or [Finding(_MODELS, " ".join(f"{name} works." for name in probes))]
+    return findings or [Finding(_MODELS, " ".join(f"{name} works." for name in checks))]
+
+
+def probes(settings: Settings) -> dict[str, Callable[[], object]]:
+    """Blocking checks that raise `GraphMemoryError`. None sends a memory or loads Cognee."""
+    checks: dict[str, Callable[[], object]] = {}
+    if settings.llm != "none":
+        name = f"The chat model {settings.llm}:{settings.llm_model}"
+        checks[name] = lambda: load_chat(settings).check("test request")
+    load = load_chat if settings.extractor_name == "llm" else load_extractor
+    checks[f"The extractor ({settings.extractor_name})"] = lambda: load(settings)
+    return checks
 
 
 def _other_roots(settings: Settings) -> str:
     default = (data_folder() / "store").resolve()
     seen = (
-        f" There is a store at {default}."
-        if default != settings.root and (default / root.MARKER).exists()
-        else ""
+        f" There is a store at {default}." if default != settings.root and (default / MARKER).exists() else ""
     )
     return f"If you saved under another root, name it with --root or GRAPHMEM_ROOT.{seen}"

@@ -5,10 +5,7 @@ from __future__ import annotations
 import importlib
 from collections.abc import Sequence
 from types import ModuleType
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from graphmem.values import Failure
+from typing import Any
 
 
 class GraphMemoryError(Exception):
@@ -56,9 +53,9 @@ class NotReadyError(GraphMemoryError):
 
 
 class BuildError(GraphMemoryError):
-    """A build did not finish. The memories stay saved, and the next build tries them again."""
+    """A build did not finish. The next tries again. `failures` has a `Failure` for each memory at fault."""
 
-    def __init__(self, message: str, failures: Sequence[Failure] = ()) -> None:
+    def __init__(self, message: str, failures: Sequence[Any] = ()) -> None:
         super().__init__(message)
         self.failures = tuple(failures)
 
@@ -69,6 +66,10 @@ class ModelError(BuildError):
 
 class StorageError(GraphMemoryError):
     """The disk, the database or Redis failed. What was acknowledged before is intact."""
+
+
+class LanguageHint(UserWarning):
+    """Given once for a store that holds mostly non-English text under the English embedder."""
 
 
 def require_extra(module: str, extra: str) -> ModuleType:

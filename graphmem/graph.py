@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +47,16 @@ class Extraction:
     def from_json(cls, data: list[Any]) -> Extraction:
         entities, relations = data
         return cls(tuple(Entity(*row) for row in entities), tuple(Relation(*row) for row in relations))
+
+
+@dataclass(frozen=True, slots=True)
+class BuiltPart:
+    """One part of a memory, already embedded and extracted. Cognee stores it as a chunk."""
+
+    id: UUID
+    text: str
+    vector: Vectors
+    graph: Extraction
 
 
 class Extractor(Protocol):

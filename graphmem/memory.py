@@ -6,32 +6,25 @@ import builtins
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
 
-from graphmem import (
-    answering,
-    backup,
-    blob,
-    cognee_search,
-    context,
-    doctor,
-    gate,
-    inputs,
-    prompt,
-    reset,
-    tools,
-)
-from graphmem import root as store_root
-from graphmem.background import BackgroundBuilds
+from graphmem import doctor, prompt, tools
+from graphmem.answers import ask, cognee_search, context
+from graphmem.backup import archive, blob
+from graphmem.building import backlog
+from graphmem.building.background import BackgroundBuilds
+from graphmem.building.runtime import Runtime
+from graphmem.guards import gate, reset
+from graphmem.guards import root as store_root
 from graphmem.index import Request
-from graphmem.inputs import Duration, Row, When
+from graphmem.ledger import inputs
 from graphmem.ledger import scopes as ledger_scopes
+from graphmem.ledger.inputs import Duration, Row, When
 from graphmem.ledger.reading import Filter
 from graphmem.ledger.scopes import ScopeLike, Scopes
-from graphmem.runtime import Runtime
+from graphmem.ledger.store import Store
 from graphmem.scope import Scope
-from graphmem.settings import load_settings
-from graphmem.store import Store
+from graphmem.settings import SettingsArguments, load_settings
 from graphmem.tools import Tools
 from graphmem.values import (
     AuditEntry,
@@ -60,11 +53,17 @@ Names: TypeAlias = str | Iterable[str]
 class GraphMemory:
     """A store of memories. Other keyword arguments are settings, such as `embedding_model=`."""
 
-    def __init__(self, root: PathLike | None = None, *, allow_reset: bool = False, **settings: Any) -> None:
+    def __init__(
+        self,
+        root: PathLike | None = None,
+        *,
+        allow_reset: bool = False,
+        **settings: Unpack[SettingsArguments],
+    ) -> None:
         self.settings = load_settings(root, **settings)
         store_root.is_store(self.settings.root)
         self._allow_reset = allow_reset
-        self._runtime = Runtime(self.settings)
+        self._runtime = Runtime(self.settings, store_root.open_store)
         self.background = BackgroundBuilds(self._runtime)
 
     @property
@@ -126,12 +125,12 @@ class GraphMemory:
     ) -> BuildReport:
         """Build what is pending or failed. `rebuild` re-embeds everything; `reextract` re-extracts too."""
         if rebuild or reextract:
-            await self._runtime.call(gate.start_over, scope, reextract=reextract)
-        return await gate.build(self._runtime, ledger_scopes.listed(scope), progress)
+            await self._runtime.call(backlog.start_over, scope, reextract=reextract)
+        return await backlog.build(self._runtime, ledger_scopes.listed(scope), progress)
 
     async def work(self, *, interval: float = 0.2) -> None:
         """Build whatever any process saves, until cancelled."""
-        from graphmem.worker import work
+        from graphmem.building.worker import work
 
         await work(self._runtime, interval=interval)
 
@@ -150,8 +149,7 @@ class GraphMemory:
     ) -> Hits:
         """The best memories first. Without `scope`, every shared one. `without` turns stages off."""
         request = Request.checked(query, scope, limit, as_of, kind, without)
-        await gate.admit(self._runtime, request.scopes, on_pending)
-        return await self._runtime.call(self._runtime.index.search, request)
+        return await gate.read(self._runtime, request.scopes, on_pending, self._runtime.index.search, request)
 
     async def ask(
         self,
@@ -167,7 +165,7 @@ class GraphMemory:
         hits = await self.search(
             query, scope=scope, limit=limit, on_pending=on_pending, as_of=as_of, kind=kind
         )
-        return await answering.answer(self._runtime, query, hits)
+        return await ask.answer(self._runtime, query, hits)
 
     async def cognee_search(
         self,
@@ -180,8 +178,7 @@ class GraphMemory:
     ) -> Reply:
         """Cognee's own search through the scope's key."""
         request, query_type = Request.checked(query, scope, limit), cognee_search.checked_type(query_type)
-        await gate.admit(self._runtime, request.scopes, on_pending)
-        return await cognee_search.search(self._runtime, request, query_type)
+        return await cognee_search.search(self._runtime, request, query_type, on_pending)
 
     async def context(
         self,
@@ -194,9 +191,15 @@ class GraphMemory:
     ) -> str:
         """Prompt-ready text within the budget: whole memories, dated, sourced and marked as data."""
         request = context.request_for(query, scope, max_tokens)
-        await gate.admit(self._runtime, request.scopes, on_pending)
-        return await self._runtime.call(
-            context.assemble, self._runtime.index, request, max_tokens, count_tokens
+        return await gate.read(
+            self._runtime,
+            request.scopes,
+            on_pending,
+            context.assemble,
+            self._runtime.index,
+            request,
+            max_tokens,
+            count_tokens,
         )
 
     async def tools(
@@ -319,7 +322,7 @@ class GraphMemory:
         """Bring back a snapshot (by default the latest) or a backup, beside what was added since."""
         if blob.is_blob(snapshot):
             return await self._runtime.call(blob.restore, str(snapshot))
-        return await self._runtime.call(backup.restore, snapshot)
+        return await self._runtime.call(archive.restore, snapshot)
 
     async def snapshots(self) -> builtins.list[Snapshot]:
         """What resets have kept, the latest first."""
@@ -334,7 +337,7 @@ class GraphMemory:
     async def backup(self, target: PathLike) -> str:
         """Write one consistent archive of the live store, to a file or to Azure Blob. Returns where."""
         return await self._runtime.call(
-            blob.backup if blob.is_blob(target) else backup.backup, os.fspath(target)
+            blob.backup if blob.is_blob(target) else archive.backup, os.fspath(target)
         )
 
     async def import_files(

@@ -1,4 +1,4 @@
-"""The second guard: a `Scope` is the only source of Cognee's write key and read key."""
+"""A `Scope` is the only source of Cognee's write key and read key."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Settings, and the first guard: one absolute root, whatever the working folder."""
+"""Settings, from arguments, the environment and `.env`, with one absolute root."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from dotenv import dotenv_values
 from platformdirs import user_data_path
@@ -88,6 +88,32 @@ class Settings:
         if self.extractor != "auto":
             return self.extractor
         return "local" if self.llm == "none" else "llm"
+
+
+class SettingsArguments(TypedDict, total=False):
+    """The settings as keyword arguments. None leaves one to the environment."""
+
+    embedding_provider: str | None
+    embedding_model: str | None
+    embedding_endpoint: str | None
+    embedding_api_key: str | None
+    extractor: str | None
+    llm: str | None
+    llm_model: str | None
+    llm_endpoint: str | None
+    llm_api_key: str | None
+    llm_timeout: float | None
+    llm_retries: int | None
+    llm_concurrency: int | None
+    azure_credential: str | None
+    azure_api_version: str | None
+    blob_connection_string: str | None
+    database_url: str | None
+    database_schema: str | None
+    redis_url: str | None
+    session_ttl: float | None
+    builder_idle: float | None
+    tool_wait: float | None
 
 
 _DEFAULTS = {f.name: f.default for f in fields(Settings) if not f.name.startswith("root")}

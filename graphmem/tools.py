@@ -1,4 +1,4 @@
-"""The fifth guard: code binds tools to their scopes. No tool takes a scope or a user, and none can reset."""
+"""Memory as plain async functions for an agent, each bound to its scopes by the identity guard."""
 
 from __future__ import annotations
 
@@ -6,21 +6,23 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
-from typing import SupportsIndex, TypeAlias, overload
+from collections.abc import Iterable
+from typing import SupportsIndex, overload
 
-from graphmem import context, gate, inputs, prompt
-from graphmem.background import BackgroundBuilds
+from graphmem import prompt
+from graphmem.answers import context
+from graphmem.building.background import BackgroundBuilds
+from graphmem.building.runtime import Runtime
 from graphmem.errors import InvalidInputError, UnknownMemoryError
+from graphmem.guards import gate
+from graphmem.guards.identity import Bound, BoundWriter
 from graphmem.index import Request
+from graphmem.ledger import inputs
 from graphmem.ledger.scopes import ScopeLike, Scopes, listed
-from graphmem.runtime import Runtime
+from graphmem.ledger.store import Store
 from graphmem.scope import Scope
-from graphmem.store import Store
-from graphmem.values import OnPending
+from graphmem.values import OnPending, Tool, unbuilt_notes
 
-Tool: TypeAlias = Callable[..., Awaitable[str]]
 _HITS = 8
 _USER_TOKENS = 2000
 _MAX_NAME = 64
@@ -63,90 +65,89 @@ async def bind(
         await runtime.call(
             Store.set_policy, target, {}
         )  # Creates it, so that it can be searched while empty.
-    if named := [*scopes, *([target] if target else [])]:
+    if (named := [*scopes, *([target] if target else [])]) and on_pending != "stale":
         await gate.admit(runtime, named, on_pending)
-    binder = _Binder(runtime, background)
     tools = Tools(
-        binder.scope_search(name, scope) for name, scope in zip(_names(scopes), scopes, strict=True)
+        _search(Bound(runtime, background, scope), name, _summary(scope))
+        for name, scope in zip(_names(scopes), scopes, strict=True)
     )
     if whole_graph:
         await gate.admit(runtime, None, on_pending)
-        tools.append(binder.search("search_knowledge", "Search all shared knowledge at once.", None))
+        everything = Bound(runtime, background, None)
+        tools.append(_search(everything, "search_knowledge", "Search all shared knowledge at once."))
     if target:
-        tools += binder.writing(target)
+        tools += _writing(BoundWriter(runtime, background, target))
     if not tools:
         raise InvalidInputError("That makes no tools. Pass scopes=[...], whole_graph=True or write_to=...")
     return tools
 
 
-@dataclass(frozen=True)
-class _Binder:
-    runtime: Runtime
-    background: BackgroundBuilds
+def _summary(scope: Scope) -> str:
+    if scope.private:
+        return "Search what is remembered about the user."
+    return f"Search the knowledge stored under {scope.name!r}."
 
-    def scope_search(self, name: str, scope: Scope) -> Tool:
-        if scope.private:
-            return self.search(name, "Search what is remembered about the user.", scope)
-        return self.search(name, f"Search the knowledge stored under {scope.name!r}.", scope)
 
-    def search(self, name: str, summary: str, scope: Scope | None) -> Tool:
-        async def search(query: str) -> str:
-            try:
-                inputs.query(query)
-            except InvalidInputError as error:
-                return f"Not searched. {error}"
-            notes = await self.background.wait([scope] if scope else None)
-            recall = self._about_user if scope and scope.private else self._relevant
-            return "\n".join([await recall(query, scope), *notes])
+def _search(bound: Bound, name: str, summary: str) -> Tool:
+    async def search(query: str) -> str:
+        try:
+            inputs.query(query)
+        except InvalidInputError as error:
+            return f"Not searched. {error}"
+        notes = await bound.wait()
+        recall = _about_user if bound.scope and bound.scope.private else _relevant
+        return "\n".join([await recall(bound, query), *notes])
 
-        return _named(search, name, summary, "query: What to look for, as a question or in plain words.")
+    return _named(search, name, summary, "query: What to look for, as a question or in plain words.")
 
-    async def _about_user(self, query: str, scope: Scope | None) -> str:
-        request, index = context.request_for(query, scope, _USER_TOKENS), self.runtime.index
-        found = await self.runtime.call(context.assemble, index, request, _USER_TOKENS, for_tool=True)
-        return found or "Nothing is stored about this user yet."
 
-    async def _relevant(self, query: str, scope: Scope | None) -> str:
-        hits = await self.runtime.call(self.runtime.index.search, Request.checked(query, scope, _HITS))
-        entries = [prompt.entry(hit, with_id=True, excerpt=True) for hit in hits if hit.relevant]
-        notes = prompt.unbuilt_notes(hits.pending, hits.failed)
-        if not entries and (hits or not notes):
-            notes.insert(0, "Nothing relevant is stored." if hits else "Nothing is stored here yet.")
-        return prompt.frame(entries, notes)
+async def _about_user(bound: Bound, query: str) -> str:
+    request = context.request_for(query, bound.scope, _USER_TOKENS)
+    found = await bound.read(context.assemble, bound.runtime.index, request, _USER_TOKENS, for_tool=True)
+    return found or "Nothing is stored about this user yet."
 
-    def writing(self, scope: Scope) -> list[Tool]:
-        async def save(text: str) -> str:
-            try:
-                saved = await self.runtime.call(Store.add_one, scope, {"text": text})
-            except InvalidInputError as error:
-                return f"Not saved. {error}"
-            self.background.start([scope])
-            removed = f" Removed for privacy: {', '.join(saved.redacted)}." if saved.redacted else ""
-            return f"{'Already saved' if saved.outcome == 'unchanged' else 'Saved'} as {saved.id}.{removed}"
 
-        async def forget(id: str) -> str:
-            try:
-                await self.runtime.call(Store.forget, id, scope)
-            except (UnknownMemoryError, InvalidInputError):
-                return "Not forgotten: no saved memory has this id. search_memory shows the ids."
-            return f"Forgot {id}."
+async def _relevant(bound: Bound, query: str) -> str:
+    hits = await bound.read(bound.runtime.index.search, Request.checked(query, bound.scope, _HITS))
+    entries = [prompt.entry(hit, with_id=True, excerpt=True) for hit in hits if hit.relevant]
+    notes = unbuilt_notes(hits.pending, hits.failed)
+    if not entries and (hits or not notes):
+        notes.insert(0, "Nothing relevant is stored." if hits else "Nothing is stored here yet.")
+    return prompt.frame(entries, notes)
 
-        about = "about the user" if scope.private else "from earlier conversations"
-        return [
-            _named(
-                save,
-                "save_memory",
-                "Save one complete, lasting fact per call, as a sentence that makes sense on its own.",
-                "text: The fact. Not small talk or passing details.",
-            ),
-            self.search("search_memory", f"Search what is remembered {about}.", scope),
-            _named(
-                forget,
-                "forget_memory",
-                "Forget a saved memory that is wrong, or that the user wants gone.",
-                "id: The memory's id, as search_memory shows it.",
-            ),
-        ]
+
+def _writing(bound: BoundWriter) -> list[Tool]:
+    async def save(text: str) -> str:
+        try:
+            saved = await bound.save(text)
+        except InvalidInputError as error:
+            return f"Not saved. {error}"
+        removed = f" Removed for privacy: {', '.join(saved.redacted)}." if saved.redacted else ""
+        return f"{'Already saved' if saved.outcome == 'unchanged' else 'Saved'} as {saved.id}.{removed}"
+
+    async def forget(id: str) -> str:
+        try:
+            await bound.forget(id)
+        except (UnknownMemoryError, InvalidInputError):
+            return "Not forgotten: no saved memory has this id. search_memory shows the ids."
+        return f"Forgot {id}."
+
+    about = "about the user" if bound.scope.private else "from earlier conversations"
+    return [
+        _named(
+            save,
+            "save_memory",
+            "Save one complete, lasting fact per call, as a sentence that makes sense on its own.",
+            "text: The fact. Not small talk or passing details.",
+        ),
+        _search(bound, "search_memory", f"Search what is remembered {about}."),
+        _named(
+            forget,
+            "forget_memory",
+            "Forget a saved memory that is wrong, or that the user wants gone.",
+            "id: The memory's id, as search_memory shows it.",
+        ),
+    ]
 
 
 def _named(tool: Tool, name: str, summary: str, argument: str) -> Tool:

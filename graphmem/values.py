@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
+from graphmem.display import Displayed, Table
 from graphmem.scope import Scope
 
 KINDS = ("semantic", "episodic", "procedural")
+_ORIGIN = ("Scope", "Date", "Source")
 OnPending: TypeAlias = Literal["build", "raise", "stale"]
-
-
-class Displayed:
-    """Shows as a table in Jupyter."""
-
-    def _repr_html_(self) -> str:
-        from graphmem.display import as_html
-
-        return as_html(self)
+Tool: TypeAlias = Callable[..., Awaitable[str]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +75,11 @@ class Hits(list[Hit], Displayed):
         self.pending = pending
         self.failed = failed
 
+    def _table(self) -> Table:
+        rows = [(f"{h.score:.2f}", h.excerpt, *_origin(h), "\n".join(h.via)) for h in self]
+        notes = unbuilt_notes(self.pending, self.failed) or ([] if self else ["No memories."])
+        return Table(("Score", "Memory", *_ORIGIN, "Found by"), rows, notes)
+
 
 class Page(list[Memory], Displayed):
     """One page of memories. `next_offset` is None on the last."""
@@ -89,6 +88,11 @@ class Page(list[Memory], Displayed):
         super().__init__(memories)
         self.total = total
         self.next_offset = next_offset
+
+    def _table(self) -> Table:
+        rows = [(m.id, m.text, *_origin(m), m.kind) for m in self]
+        more = f" The next page starts at offset {self.next_offset}." if self.next_offset else ""
+        return Table(("Id", "Memory", *_ORIGIN, "Kind"), rows, [f"{len(self)} of {self.total}.{more}"])
 
 
 @dataclass(frozen=True)
@@ -120,6 +124,10 @@ class Reply(Displayed):
     @property
     def failed(self) -> int:
         return self.hits.failed
+
+    def _table(self) -> Table:
+        sources = self.hits._table()
+        return Table(sources.columns, sources.rows, [*filter(None, [self.answer]), *sources.notes])
 
 
 @dataclass(frozen=True)
@@ -154,6 +162,11 @@ class Status(Displayed):
     failed: int
     scopes: tuple[ScopeStatus, ...]
     failures: tuple[Failure, ...]
+
+    def _table(self) -> Table:
+        counts = [(each.scope, each.ready, each.pending, each.failed) for each in self.scopes]
+        total = f"{self.ready} ready, {self.pending} pending, {self.failed} failed, in {self.root}"
+        return Table(("Scope", "Ready", "Pending", "Failed"), counts, [total, *map(str, self.failures)])
 
 
 @dataclass(frozen=True)
@@ -194,6 +207,19 @@ def counted(number: int, noun: str = "memory") -> str:
     """For messages: "1 memory", "2,000 memories"."""
     plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def unbuilt_notes(pending: int, failed: int) -> list[str]:
+    notes = {"still being built": pending, "failed to build": failed}
+    return [
+        f"Not searched: {counted(number, 'saved memory')} {state}."
+        for state, number in notes.items()
+        if number
+    ]
+
+
+def _origin(memory: Memory) -> tuple[object, ...]:
+    return memory.scope, memory.at.date(), memory.source or ""
 
 
 def to_json(value: Any) -> Any:

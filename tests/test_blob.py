@@ -12,7 +12,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from graphmem import GraphMemory, Scope, blob
+from graphmem import GraphMemory, Scope
+from graphmem.backup import blob
 from graphmem.errors import ConfigurationError, InvalidInputError, StorageError
 from tests.servers import Server, free_port, program
 from tests.support import cli, needs_server, texts

@@ -12,9 +12,11 @@ from pathlib import Path
 from benchmarks.faults import journal, kills, remains
 from benchmarks.faults.cluster import Cluster
 from benchmarks.faults.verdict import Evidence
-from graphmem import GraphMemory, reset
+from graphmem import GraphMemory
+from graphmem.building import cleanup
+from graphmem.guards.root import open_store
+from graphmem.ledger.store import Store
 from graphmem.settings import Settings
-from graphmem.store import Store
 from tests import servers
 
 _SETTLING_SECONDS = 240
@@ -40,7 +42,7 @@ def run(
         del defaults["root_source"]
         urls = {"database_url": cluster.database_url, "redis_url": cluster.redis_url}
         memory = GraphMemory(cluster.root("examiner"), **defaults | urls)
-        store = stack.enter_context(closing(Store(memory.settings)))
+        store = stack.enter_context(closing(open_store(memory.settings)))
         killer = kills.Killer(cluster, seed, time.monotonic() + max_seconds)
         try:
             _start(cluster, store, killer)
@@ -81,7 +83,7 @@ def _settle(cluster: Cluster, store: Store) -> None:
     (cluster.folder / "stop").touch()
     cluster.finish([*cluster.writers, *cluster.readers], _SETTLING_SECONDS)
     deadline = time.monotonic() + _SETTLING_SECONDS
-    while store.status().pending or any(reset.owed(store)):
+    while store.status().pending or any(cleanup.due(store)):
         if time.monotonic() > deadline:
             cluster.crashes.append("The workers left builds or deletions unfinished.")
             break

@@ -9,8 +9,8 @@ from pathlib import Path
 from benchmarks.faults import journal
 from benchmarks.faults.workload import TOKEN
 from graphmem.engine.cognee_engine import Engine
-from graphmem.engine.values import Chunk
 from graphmem.extraction import LocalExtractor
+from graphmem.graph import BuiltPart
 from graphmem.scope import Scope
 
 Extractor = LocalExtractor
@@ -19,7 +19,7 @@ Extractor = LocalExtractor
 _build = Engine.build
 
 
-async def _witnessed_build(engine: Engine, scope: Scope, chunks: Sequence[Chunk]) -> list[Chunk]:
+async def _witnessed_build(engine: Engine, scope: Scope, chunks: Sequence[BuiltPart]) -> list[BuiltPart]:
     confirmed = await _build(engine, scope, chunks)
     tokens = [token for chunk in confirmed for token in TOKEN.findall(chunk.text)]
     # A builder works in its root, which is <the run's folder>/roots/<name>.

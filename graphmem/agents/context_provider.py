@@ -16,8 +16,9 @@ from agent_framework import (
     SessionContext,
 )
 
-from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope, inputs
+from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope
 from graphmem.agents.binding import OnError, log_fault, scope_of
+from graphmem.ledger import inputs
 from graphmem.sessions import exchanges
 
 Save: TypeAlias = Literal["exchange", "user", "tool", "none"]

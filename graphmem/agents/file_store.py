@@ -12,9 +12,10 @@ from typing import Any
 
 from agent_framework import AgentFileStore, FileStoreEntry
 
-from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Memory, Scope, inputs, privacy
+from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Memory, Scope, privacy
 from graphmem.agents.binding import OnError, log_fault, scope_of
 from graphmem.errors import KeyExistsError
+from graphmem.ledger import inputs
 
 _ROOT_KEY = "file:"
 _MAX_DEPTH = 30

@@ -8,8 +8,9 @@ from typing import Any
 
 from agent_framework import AgentSession, HistoryProvider, Message, SessionContext
 
-from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope, inputs
+from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope
 from graphmem.agents.binding import OnError, log_fault, scope_of
+from graphmem.ledger import inputs
 from graphmem.sessions.session import DEFAULT_MAX_TOKENS, Session
 from graphmem.sessions.working import WorkingMemory
 

@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from graphmem import GraphMemory, GraphMemoryError, Scope, Tools, __version__
-from graphmem.tools import Tool
+from graphmem.values import Tool
 
 _SAVE, _FORGET = "save_memory", "forget_memory"
 

@@ -18,7 +18,7 @@ import psutil
 
 from graphmem.builder.causes import as_graphmem_error
 from graphmem.builder.jobs import Job, Jobs
-from graphmem.builder.workshop import StartAfresh, Workshop
+from graphmem.builder.resources import BuilderResources, StartAfresh
 from graphmem.errors import ModelError, UsageError
 from graphmem.settings import Settings
 
@@ -30,7 +30,7 @@ class Child:
     def __init__(self, settings: Settings, replies: IO[str]) -> None:
         self._settings = settings
         self._replies = replies
-        self._workshop = Workshop(settings)
+        self._resources = BuilderResources(settings)
         self._inbox: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
         self._memory_limit = 0
 
@@ -38,13 +38,13 @@ class Child:
         for line in requests:
             request = json.loads(line)
             if request["job"] == "stop":
-                with self._workshop.writing:
+                with self._resources.writing:
                     _exit()
             self._inbox.put(request)
         _exit()  # The parent is dead.
 
     async def serve(self) -> None:
-        jobs = Jobs(self._workshop)
+        jobs = Jobs(self._resources)
         running: deque[tuple[int, Job]] = deque()
         while True:
             while not (running and self._inbox.empty()):
@@ -67,12 +67,12 @@ class Child:
             traceback.print_exc()
             failure = as_graphmem_error(error, self._settings)
             self._reply(id, {"error": type(failure).__name__, "message": str(failure)})
-            if self._workshop.has_engine and not isinstance(failure, UsageError | ModelError):
+            if self._resources.has_engine and not isinstance(failure, UsageError | ModelError):
                 _exit()  # Cognee may be left with dead connections or half-open files.
             return False
         if reply:
             self._reply(id, reply)
-        if reply and self._workshop.has_engine:
+        if reply and self._resources.has_engine:
             used = psutil.Process().memory_info().rss
             self._memory_limit = self._memory_limit or max(_MAX_MEMORY, used + _MIN_GROWTH)
             if used > self._memory_limit:

@@ -19,8 +19,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import graphmem
-from graphmem import errors
+import graphmem.errors as errors
 from graphmem.builder.delegation import Workers
 from graphmem.engine.environment import cognee_environment
 from graphmem.errors import BuildError, GraphMemoryError
@@ -64,7 +63,7 @@ class BuilderClient:
         if self._owner != os.getpid():  # After a fork, the child and its requests are the parent's.
             self._lock, self._open, self._child, self._owner = threading.RLock(), {}, None, os.getpid()
             self._workers = Workers(self._settings)
-        if self.delegates and await self._workers.see_to(job, arguments, on_step):
+        if self.delegates and await self._workers.wait_for_job(job, arguments, on_step):
             return None
         request = _Request(
             {"id": next(self._ids), "job": job, "arguments": arguments}, asyncio.get_running_loop()
@@ -109,7 +108,7 @@ class BuilderClient:
     def _start(self) -> subprocess.Popen[bytes]:
         environment = cognee_environment(self._settings, os.environ)
         # The child imports what the host would, a custom extractor included, but never from its own folder.
-        search_path = [*filter(os.path.isabs, sys.path), str(Path(graphmem.__file__).parents[1])]
+        search_path = [*filter(os.path.isabs, sys.path), str(Path(__file__).parents[2])]
         environment["PYTHONPATH"] = os.pathsep.join(search_path)
         child = subprocess.Popen(
             [sys.executable, "-P", "-m", "graphmem.builder.child"],

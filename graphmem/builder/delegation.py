@@ -11,6 +11,7 @@ from typing import Any
 
 from graphmem.ledger import builds
 from graphmem.ledger.database import Database
+from graphmem.ledger.opening import open_database
 from graphmem.settings import Settings
 
 _POLL_SECONDS = 0.1
@@ -25,7 +26,7 @@ class Workers:
         self._database: Database | None = None
         self._last_seen = -math.inf
 
-    async def see_to(
+    async def wait_for_job(
         self, job: str, arguments: Mapping[str, Any], on_step: Callable[[dict[str, Any]], None] | None
     ) -> bool:
         """Wait while workers do what this job would. False if the caller must do it, or the rest of it."""
@@ -66,18 +67,18 @@ class Workers:
 
     def _condemned(self) -> Callable[[], int]:
         """Counts the datasets that were condemned at first and still are. Later ones are others' concern."""
-        owed: set[str] | None = None
+        ours: set[str] | None = None
 
         def count() -> int:
-            nonlocal owed
+            nonlocal ours
             with self._open().read() as connection:
                 keys = set(builds.condemned(connection))
-            owed = keys if owed is None else owed & keys
-            return len(owed)
+            ours = keys if ours is None else ours & keys
+            return len(ours)
 
         return count
 
     def _open(self) -> Database:
         with self._opening:
-            self._database = database = self._database or Database.open(self._settings)
+            self._database = database = self._database or open_database(self._settings)
             return database

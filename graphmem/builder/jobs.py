@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from sqlalchemy import Connection, Row
 
 from graphmem.builder.packs import PACK_SIZE, Pack
-from graphmem.builder.workshop import Workshop
+from graphmem.builder.resources import BuilderResources
 from graphmem.errors import ModelError
 from graphmem.ledger import builds, scopes
 from graphmem.ledger.scopes import StoredScope
-from graphmem.models import BadReply
+from graphmem.models.base import BadReply
 from graphmem.models.usage import metered
 
 if TYPE_CHECKING:
@@ -26,13 +26,13 @@ _RETRY_SECONDS = 0.1
 
 
 class Jobs:
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
+    def __init__(self, resources: BuilderResources) -> None:
+        self._resources = resources
 
     async def build(self, scope_ids: list[int], upto: int, wait: bool = True) -> Job:
         """Build these scopes' versions up to `upto`. Without `wait`, leave those that another builder has."""
         while backlog := self._backlog(scope_ids, upto):
-            self._workshop.settle_embedder()
+            self._resources.settle_embedder()
             for scope_id in backlog:
                 with metered() as meter:
                     built = await self._build_pack(scope_id)
@@ -49,8 +49,8 @@ class Jobs:
     async def search(self, scope_id: int, query: str, query_type: str, limit: int) -> Job:
         """Cognee's own search, once its dataset holds just what is current."""
         while stored := self._stored(scope_id):
-            self._workshop.settle_embedder()
-            async with self._workshop.turn(stored.scope.node_set) as engine:
+            self._resources.settle_embedder()
+            async with self._resources.turn(stored.scope.node_set) as engine:
                 reply = await self._search(engine, stored, query, query_type, limit) if engine else None
             yield await _pause() if reply is None else reply
         yield _found("", [])
@@ -58,25 +58,25 @@ class Jobs:
     async def sweep(self) -> Job:
         """Drop every condemned dataset."""
         while keys := self._read(builds.condemned):
-            async with self._workshop.turn(keys[0]) as engine:
+            async with self._resources.turn(keys[0]) as engine:
                 if engine:
-                    await self._workshop.drop_if_unsound(engine, keys[0])
+                    await self._resources.drop_if_unsound(engine, keys[0])
             yield {"step": {}} if engine else await _pause()
         yield {"result": None}
 
     async def prune(self) -> Job:
         """Empty the embedded Cognee altogether. Its one lock stops every other builder meanwhile."""
         while True:
-            async with self._workshop.turn("") as engine:
+            async with self._resources.turn("") as engine:
                 if engine:
-                    await self._workshop.prune(engine)
+                    await self._resources.prune(engine)
             yield {"result": None} if engine else await _pause()
 
     async def _build_pack(self, scope_id: int) -> int | None:
         """Returns how many versions became searchable, or None if another builder has the scope."""
         if (stored := self._stored(scope_id)) is None:
             return 0
-        async with self._workshop.turn(stored.scope.node_set) as engine:
+        async with self._resources.turn(stored.scope.node_set) as engine:
             if engine is None:
                 return None
             rows = self._read(lambda connection: builds.next_pending(connection, scope_id, PACK_SIZE))
@@ -91,7 +91,7 @@ class Jobs:
             return builds.is_unsound(connection, key) or builds.holds_retired(connection, stored.id)
 
         if self._read(outdated):
-            await self._workshop.drop(engine, key)
+            await self._resources.drop(engine, key)
         if missing := self._read(lambda connection: builds.next_missing(connection, stored.id, PACK_SIZE)):
             await self._pack(engine, stored, missing)
             return {"step": {}}
@@ -107,7 +107,7 @@ class Jobs:
         return {} if self._read(outdated) else _found(found.context, [id.hex for id in found.chunk_ids])
 
     async def _pack(self, engine: Engine, stored: StoredScope, rows: Sequence[Row[Any]]) -> int:
-        pack = Pack(self._workshop, engine, stored, rows)
+        pack = Pack(self._resources, engine, stored, rows)
         await pack.build()
         return pack.built
 
@@ -119,7 +119,7 @@ class Jobs:
         return self._read(lambda connection: scopes.by_id(connection, scope_id))
 
     def _read(self, query: Callable[[Connection], T]) -> T:
-        with self._workshop.database.read() as connection:
+        with self._resources.database.read() as connection:
             return query(connection)
 
 

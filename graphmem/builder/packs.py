@@ -11,15 +11,14 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Connection, Row, func, select
 
 from graphmem.builder.causes import describe, storage_fault
-from graphmem.builder.workshop import Workshop
-from graphmem.engine.values import Chunk
+from graphmem.builder.resources import BuilderResources
 from graphmem.errors import GraphMemoryError, ModelError
-from graphmem.graph import Extraction, Vectors
+from graphmem.graph import BuiltPart, Extraction, Vectors
 from graphmem.ledger import builds, meta, parts
 from graphmem.ledger.reading import batches
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
-from graphmem.models import BadReply
+from graphmem.models.base import BadReply
 from graphmem.models.calls import for_each
 from graphmem.recall.splitter import split
 
@@ -40,7 +39,7 @@ class _Draft:
     graph: Extraction | None
 
     @classmethod
-    def of(cls, text: str, like: Chunk | None) -> _Draft:
+    def of(cls, text: str, like: BuiltPart | None) -> _Draft:
         return cls(uuid.uuid4(), text, like.vector if like else parts.NO_VECTOR, like.graph if like else None)
 
 
@@ -48,15 +47,15 @@ class Pack:
     """Builds some versions of one scope. The caller holds that scope's turn."""
 
     def __init__(
-        self, workshop: Workshop, engine: Engine, stored: StoredScope, rows: Sequence[Row[Any]]
+        self, resources: BuilderResources, engine: Engine, stored: StoredScope, rows: Sequence[Row[Any]]
     ) -> None:
-        self._workshop = workshop
-        self._database = workshop.database
+        self._resources = resources
+        self._database = resources.database
         self._engine = engine
         self._stored = stored
         self._rows = {row.seq: row for row in rows}
-        self._by_llm = workshop.settings.extractor_name == "llm"
-        self._at_once = workshop.settings.llm_concurrency if self._by_llm else 1
+        self._by_llm = resources.settings.extractor_name == "llm"
+        self._at_once = resources.settings.llm_concurrency if self._by_llm else 1
         self._extracted: dict[str, Extraction | Exception] = {}
         self.built = 0
         """How many versions have become searchable."""
@@ -80,8 +79,8 @@ class Pack:
     def _drafts(self) -> dict[int, list[_Draft]]:
         """Each version's parts, with what earlier builds made of them: no text goes to a model twice."""
         with self._database.read() as connection:
-            kept = parts.chunks_of(connection, list(self._rows))
-            earlier = parts.chunks_of(connection, _last_built(connection, self._rows.values()))
+            kept = parts.built_parts(connection, list(self._rows))
+            earlier = parts.built_parts(connection, _last_built(connection, self._rows.values()))
         known = {chunk.text: chunk for some in earlier.values() for chunk in some}
         room = self._at_once * _LLM_ROUNDS if self._by_llm else math.inf
         drafts: dict[int, list[_Draft]] = {}
@@ -102,7 +101,7 @@ class Pack:
             lacking = [draft for seq in seqs for draft in chunks[seq] if not len(draft.vector)]
             texts = list(dict.fromkeys(draft.text for draft in lacking))
             try:
-                vectors = dict(zip(texts, self._workshop.embed(texts), strict=True)) if texts else {}
+                vectors = dict(zip(texts, self._resources.embed(texts), strict=True)) if texts else {}
             except BadReply as error:
                 if len(seqs) > 1:
                     groups += _halves(seqs)
@@ -115,13 +114,13 @@ class Pack:
 
     async def _extract(self, text: str) -> None:
         try:
-            self._extracted[text] = await self._workshop.extractor.extract(text)
+            self._extracted[text] = await self._resources.extractor.extract(text)
         except Exception as error:
             if isinstance(error, GraphMemoryError) and not isinstance(error, BadReply):
                 raise
             self._extracted[text] = error
 
-    def _finished(self, seq: int, drafts: Sequence[_Draft]) -> list[Chunk]:
+    def _finished(self, seq: int, drafts: Sequence[_Draft]) -> list[BuiltPart]:
         """The version's chunks; or none, if its extraction failed or an outage cut it short."""
         chunks = []
         for draft in drafts:
@@ -130,15 +129,15 @@ class Pack:
                 self._fail(seq, "Extraction", graph)
             if graph is None or isinstance(graph, Exception):
                 return []
-            chunks.append(Chunk(draft.id, draft.text, draft.vector, graph))
+            chunks.append(BuiltPart(draft.id, draft.text, draft.vector, graph))
         return chunks
 
-    async def _send(self, chunks: Mapping[int, Sequence[Chunk]]) -> None:
+    async def _send(self, chunks: Mapping[int, Sequence[BuiltPart]]) -> None:
         """Have Cognee build and confirm the chunks. On failure, halve them until one memory is at fault."""
         scope = self._stored.scope
-        await self._workshop.drop_if_unsound(self._engine, scope.node_set)
+        await self._resources.drop_if_unsound(self._engine, scope.node_set)
         with self._database.write(scope) as connection:
-            meta.check_embedder(connection, self._workshop.settings.embedder_name)
+            meta.check_embedder(connection, self._resources.settings.embedder_name)
             # From here on, an erasure finds the dataset's row and waits for it to be dropped.
             if not (seqs := sorted(builds.still_stored(connection, list(chunks)))):
                 return
@@ -158,7 +157,7 @@ class Pack:
         with self._database.write(scope) as connection:
             self.built += builds.publish(connection, self._stored, pack, read_back)
 
-    async def _through_cognee(self, chunks: Sequence[Chunk]) -> dict[uuid.UUID, Chunk]:
+    async def _through_cognee(self, chunks: Sequence[BuiltPart]) -> dict[uuid.UUID, BuiltPart]:
         scope = self._stored.scope
         try:
             return {
@@ -176,7 +175,7 @@ class Pack:
         if isinstance(error, BadReply):
             cause = str(error)
         else:
-            cause = f"{stage} failed with {describe(error, self._workshop.settings, [row.text])}"
+            cause = f"{stage} failed with {describe(error, self._resources.settings, [row.text])}"
         with self._database.write(self._stored.scope) as connection:
             builds.mark_failed(connection, seq, cause)
 

@@ -23,7 +23,7 @@ from graphmem.cli.app import (
 )
 from graphmem.cli.output import show, table_text, tell_usage
 from graphmem.display import Table
-from graphmem.reset import require_opt_in
+from graphmem.guards.reset import require_opt_in
 from graphmem.values import counted
 
 AllowReset = Annotated[bool, typer.Option("--allow-reset", help="Yes, this is on purpose.")]

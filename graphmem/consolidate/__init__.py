@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from graphmem.building.runtime import Runtime
 from graphmem.consolidate.merging import Merge, merge_duplicates, wording
 from graphmem.consolidate.values import Consolidation, Contradiction, Rule, Skipped
 from graphmem.ledger import scopes
 from graphmem.ledger.scopes import Scopes, StoredScope
+from graphmem.ledger.store import Store
 from graphmem.models import load_chat
 from graphmem.models.usage import metered
-from graphmem.runtime import Runtime
-from graphmem.store import Store
 
 __all__ = ["Consolidation", "Contradiction", "Merge", "Rule", "Skipped", "run", "wording"]
 

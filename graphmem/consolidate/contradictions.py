@@ -8,13 +8,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from graphmem.consolidate.review import IS_CONVERSATION, Passage, Review, cited, fits
+from graphmem.consolidate.review import IS_CONVERSATION, MemoryPart, Review, cited, fits
 from graphmem.consolidate.values import Contradiction
 from graphmem.graph import Vectors
-from graphmem.ledger import meta, parts
+from graphmem.ledger import meta
+from graphmem.ledger.parts import built_parts
+from graphmem.ledger.store import Store
 from graphmem.models.calls import for_each
 from graphmem.recall.splitter import split
-from graphmem.store import Store
 
 _NEIGHBOURS = 2
 _ROWS_AT_ONCE = 256
@@ -39,10 +40,10 @@ async def find_contradictions(review: Review) -> list[Contradiction]:
     """Conversations are left out: what was said on one day does not contradict what was said on another."""
     found: dict[tuple[str, str], Contradiction] = {}
 
-    async def judge(passages: Sequence[Passage]) -> None:
-        reply = await review.ask(_INSTRUCTIONS, passages, Contradictions)
+    async def judge(parts: Sequence[MemoryPart]) -> None:
+        reply = await review.ask(_INSTRUCTIONS, parts, Contradictions)
         for pair in reply.contradictions if reply else ():
-            match cited(passages, [pair.first, pair.second]):
+            match cited(parts, [pair.first, pair.second]):
                 case [earlier, later]:
                     found.setdefault((earlier.id, later.id), Contradiction(earlier, later, pair.reason))
 
@@ -52,37 +53,37 @@ async def find_contradictions(review: Review) -> list[Contradiction]:
     return sorted(found.values(), key=lambda flag: (flag.later.at, flag.earlier.at))
 
 
-def _groups(store: Store, review: Review) -> list[list[Passage]]:
-    """A small scope is one group. In a large one, each passage shares a group with those most like it."""
+def _groups(store: Store, review: Review) -> list[list[MemoryPart]]:
+    """A small scope is one group. In a large one, each part shares a group with those most like it."""
     rows = review.current(store, ~IS_CONVERSATION)
-    passages = [Passage(memory, text) for memory in map(review.memory, rows) for text in split(memory.text)]
+    parts = [MemoryPart(memory, text) for memory in map(review.memory, rows) for text in split(memory.text)]
     if len(rows) < 2:
         return []
-    if fits(passages):
-        return [passages]
+    if fits(parts):
+        return [parts]
     with store.database.read() as connection:
         meta.check_embedder(connection, store.settings.embedder_name)
-        built = parts.chunks_of(connection, [row.seq for row in rows])
-    vectors = {chunk.text: chunk.vector for some in built.values() for chunk in some if len(chunk.vector)}
-    if unbuilt := list({passage.text for passage in passages} - vectors.keys()):
+        built = built_parts(connection, [row.seq for row in rows])
+    vectors = {part.text: part.vector for some in built.values() for part in some if len(part.vector)}
+    if unbuilt := list({part.text for part in parts} - vectors.keys()):
         vectors.update(zip(unbuilt, review.runtime.index.embedder.embed(unbuilt), strict=True))
     groups: list[set[int]] = [set()]
-    homes: list[set[int]] = [set() for _ in passages]
-    for alike in _neighbourhoods(passages, np.array([vectors[passage.text] for passage in passages])):
+    homes: list[set[int]] = [set() for _ in parts]
+    for alike in _neighbourhoods(parts, np.array([vectors[part.text] for part in parts])):
         if set.intersection(*(homes[row] for row in alike)):
             continue
-        if not fits([passages[row] for row in groups[-1] | alike]):
+        if not fits([parts[row] for row in groups[-1] | alike]):
             groups.append(set())
         groups[-1] |= alike
         for row in alike:
             homes[row].add(len(groups))
-    return [[passages[row] for row in sorted(group)] for group in groups]
+    return [[parts[row] for row in sorted(group)] for group in groups]
 
 
-def _neighbourhoods(passages: Sequence[Passage], vectors: Vectors) -> Iterator[set[int]]:
-    """For each passage, its row and those of the nearest passages of other memories."""
-    owners = np.unique([passage.memory.id for passage in passages], return_inverse=True)[1]
-    for start in range(0, len(passages), _ROWS_AT_ONCE):
+def _neighbourhoods(parts: Sequence[MemoryPart], vectors: Vectors) -> Iterator[set[int]]:
+    """For each part, its row and those of the nearest parts of other memories."""
+    owners = np.unique([part.memory.id for part in parts], return_inverse=True)[1]
+    for start in range(0, len(parts), _ROWS_AT_ONCE):
         for row, likeness in enumerate(vectors[start : start + _ROWS_AT_ONCE] @ vectors.T, start):
             likeness[owners == owners[row]] = -np.inf
             yield {row, *map(int, np.argpartition(-likeness, _NEIGHBOURS)[:_NEIGHBOURS])}

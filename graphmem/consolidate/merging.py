@@ -16,7 +16,7 @@ from graphmem.ledger import reading, scopes
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import Scopes, StoredScope
-from graphmem.store import Store
+from graphmem.ledger.store import Store
 from graphmem.values import Memory
 
 # Words that can come and go without changing what is said. Every other word must match, in order:

@@ -10,34 +10,34 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, select
 
 from graphmem import prompt
+from graphmem.building.runtime import Runtime
 from graphmem.consolidate.values import Skipped
 from graphmem.ledger import reading
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
-from graphmem.models import BadReply
+from graphmem.ledger.store import Store
+from graphmem.models.base import BadReply
 from graphmem.models.chat import Chat, Shape
-from graphmem.runtime import Runtime
-from graphmem.store import Store
 from graphmem.values import Memory
 
 IS_CONVERSATION = (versions.c.kind != "procedural") & (
     (versions.c.kind == "episodic") | versions.c.thread.is_not(None)
 )
-_MOST_PASSAGES = 40
+_MOST_PARTS = 40
 _MOST_CHARACTERS = 12_000
 
 
 @dataclass(frozen=True)
-class Passage:
+class MemoryPart:
     """A memory, or one part of a long one."""
 
     memory: Memory
     text: str
 
 
-def fits(passages: Collection[Passage]) -> bool:
+def fits(parts: Collection[MemoryPart]) -> bool:
     """Whether these are few enough for one prompt."""
-    return len(passages) <= _MOST_PASSAGES and sum(len(p.text) for p in passages) <= _MOST_CHARACTERS
+    return len(parts) <= _MOST_PARTS and sum(len(p.text) for p in parts) <= _MOST_CHARACTERS
 
 
 @dataclass(frozen=True)
@@ -58,24 +58,24 @@ class Review:
         return Memory(**reading.memory_fields(row, self.stored.scope))
 
     async def ask(
-        self, instructions: str, passages: Sequence[Passage], shape: type[Shape], notes: Sequence[str] = ()
+        self, instructions: str, parts: Sequence[MemoryPart], shape: type[Shape], notes: Sequence[str] = ()
     ) -> Shape | None:
-        """The passages are numbered from 1. A bad reply is noted, and holds up no other passages."""
+        """The parts are numbered from 1. A bad reply is noted, and holds up no other parts."""
         entries = (
-            prompt.entry(replace(passage.memory, id=str(number), text=passage.text), with_id=True)
-            for number, passage in enumerate(passages, 1)
+            prompt.entry(replace(part.memory, id=str(number), text=part.text), with_id=True)
+            for number, part in enumerate(parts, 1)
         )
         try:
             return await self.chat.fill("consolidation", instructions, prompt.frame(entries, notes), shape)
         except BadReply as error:
-            self.skip([passage.memory for passage in passages], str(error))
+            self.skip([part.memory for part in parts], str(error))
             return None
 
     def skip(self, memories: Sequence[Memory], cause: str) -> None:
         self.skipped.append(Skipped(tuple(dict.fromkeys(memory.id for memory in memories)), cause))
 
 
-def cited(passages: Sequence[Passage], numbers: Sequence[int]) -> list[Memory]:
-    """The memories behind a reply's numbers, in the passages' order. A made-up number cites nothing."""
-    found = (passage.memory for number, passage in enumerate(passages, 1) if number in numbers)
+def cited(parts: Sequence[MemoryPart], numbers: Sequence[int]) -> list[Memory]:
+    """The memories behind a reply's numbers, in the parts' order. A made-up number cites nothing."""
+    found = (part.memory for number, part in enumerate(parts, 1) if number in numbers)
     return list({memory.id: memory for memory in found}.values())

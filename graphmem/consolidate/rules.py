@@ -11,16 +11,16 @@ from dataclasses import replace
 from pydantic import BaseModel
 from sqlalchemy import Connection, select
 
-from graphmem import inputs, lineage, prompt
+from graphmem import prompt
 from graphmem.consolidate.merging import wording
-from graphmem.consolidate.review import IS_CONVERSATION, Passage, Review, cited, fits
+from graphmem.consolidate.review import IS_CONVERSATION, MemoryPart, Review, cited, fits
 from graphmem.consolidate.values import Rule
 from graphmem.errors import InvalidInputError
-from graphmem.ledger import reading
+from graphmem.ledger import inputs, lineage, reading
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
+from graphmem.ledger.store import Store
 from graphmem.recall.splitter import split
-from graphmem.store import Store
 from graphmem.values import Memory
 
 # A model words a rule anew each time, so a rule records what was read for it, and that is not read again.
@@ -82,26 +82,26 @@ def _read_at(connection: Connection, review: Review, but: Sequence[Rule] = ()) -
     }
 
 
-def _batches(memories: Sequence[Memory]) -> Iterator[list[Passage]]:
-    batch: list[Passage] = []
-    for passage in (Passage(memory, text) for memory in memories for text in split(memory.text)):
-        if not fits([*batch, passage]):
+def _batches(memories: Sequence[Memory]) -> Iterator[list[MemoryPart]]:
+    batch: list[MemoryPart] = []
+    for part in (MemoryPart(memory, text) for memory in memories for text in split(memory.text)):
+        if not fits([*batch, part]):
             yield batch
             batch = []
-        batch.append(passage)
+        batch.append(part)
     if batch:
         yield batch
 
 
 def _accepted(
-    store: Store, review: Review, batch: Sequence[Passage], lessons: Sequence[Lesson], known: Sequence[str]
+    store: Store, review: Review, batch: Sequence[MemoryPart], lessons: Sequence[Lesson], known: Sequence[str]
 ) -> list[Rule]:
     """The lessons that are new and have a source, as the privacy screen leaves them."""
     scope, said = review.stored.scope, set(map(wording, known))
     rules = []
     for lesson in lessons:
         if not (sources := cited(batch, lesson.sources)):
-            review.skip([passage.memory for passage in batch], "The model gave a rule with no source.")
+            review.skip([part.memory for part in batch], "The model gave a rule with no source.")
             continue
         try:
             text = inputs.draft(lesson.rule.strip(), scope, store.policy(scope)).text
@@ -115,9 +115,9 @@ def _accepted(
 
 
 def _save(
-    store: Store, review: Review, batch: Sequence[Passage], rules: Sequence[Rule], ours: Sequence[Rule]
+    store: Store, review: Review, batch: Sequence[MemoryPart], rules: Sequence[Rule], ours: Sequence[Rule]
 ) -> list[Rule]:
-    read = list(dict.fromkeys(passage.memory.id for passage in batch))
+    read = list(dict.fromkeys(part.memory.id for part in batch))
     saved = []
     with store.database.write(review.stored.scope) as connection:
         # While the model worked, a source may have been removed, or read by another consolidation.

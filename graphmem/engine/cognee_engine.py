@@ -23,13 +23,13 @@ from cognee.modules.pipelines.models.DataItemStatus import is_data_item_complete
 from graphmem.engine import vectors
 from graphmem.engine.backends import choose_backend, remove_folder
 from graphmem.engine.catalogue import Entry
+from graphmem.engine.document import PackDocument, confirm
 from graphmem.engine.environment import cognee_environment, cognee_folder
 from graphmem.engine.failures import plain_errors
-from graphmem.engine.pack import Pack, confirm
-from graphmem.engine.values import QUERY_TYPES, Chunk, Found
+from graphmem.engine.values import QUERY_TYPES, Found
 from graphmem.errors import ConfigurationError, InvalidInputError
-from graphmem.graph import Vectors
-from graphmem.models import Embedder
+from graphmem.graph import BuiltPart, Vectors
+from graphmem.models.base import Embedder
 from graphmem.scope import Scope
 from graphmem.settings import Settings
 
@@ -58,7 +58,7 @@ class Engine:
         await engine._run(engine._backend.set_up())
         return engine
 
-    async def build(self, scope: Scope, chunks: Sequence[Chunk]) -> list[Chunk]:
+    async def build(self, scope: Scope, chunks: Sequence[BuiltPart]) -> list[BuiltPart]:
         """Add and cognify one pack, and return it as read back. After a failure, drop the dataset."""
         return await self._run(self._build(scope, chunks)) if chunks else []
 
@@ -98,8 +98,8 @@ class Engine:
             finally:
                 patches.forget_runs()
 
-    async def _build(self, scope: Scope, chunks: Sequence[Chunk]) -> list[Chunk]:
-        pack, entry = Pack(chunks), await Entry.of(scope)
+    async def _build(self, scope: Scope, chunks: Sequence[BuiltPart]) -> list[BuiltPart]:
+        pack, entry = PackDocument(chunks), await Entry.of(scope)
         confirm(len(pack.chunks) == len(chunks), "two chunks have one id")
         user = await entry.user()
         await _cognify(scope, user, pack)
@@ -180,7 +180,7 @@ async def _stores(entry: Entry) -> AsyncIterator[Any]:
         yield await get_unified_engine()
 
 
-async def _cognify(scope: Scope, user: Any, pack: Pack) -> None:
+async def _cognify(scope: Scope, user: Any, pack: PackDocument) -> None:
     added = await cognee.add(pack.document(), user=user, **scope.write_arguments())
     await cognee.cognify(
         [added.dataset_id],

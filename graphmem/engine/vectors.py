@@ -17,7 +17,7 @@ from cognee.modules.graph.models.EdgeType import EdgeType
 
 from graphmem.errors import ConfigurationError
 from graphmem.graph import Vectors
-from graphmem.models import Embedder
+from graphmem.models.base import Embedder
 
 CHUNKS = "DocumentChunk_text"
 SUMMARIES = "TextSummary_text"

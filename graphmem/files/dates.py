@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 
-from graphmem import inputs
 from graphmem.errors import InvalidInputError
+from graphmem.ledger import inputs
 
 ORDERS = ("dmy", "mdy", "ymd")
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")

@@ -11,7 +11,7 @@ from graphmem.files.decoding import unix_lines
 from graphmem.files.fields import has_expired
 from graphmem.files.held import Held, Record, seconds
 from graphmem.files.values import Piece
-from graphmem.inputs import Draft
+from graphmem.ledger.inputs import Draft
 
 # Spreadsheets drop the seconds from a time, which is no edit.
 _SAME_TIME = 60

@@ -5,14 +5,12 @@ from __future__ import annotations
 import csv
 import json
 import os
-import tempfile
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
-from typing import TextIO
 
-from graphmem import inputs
+from graphmem.atomic import replacing
 from graphmem.errors import InvalidInputError, StorageError
 from graphmem.files import notes, sheet
 from graphmem.files.decoding import decode, unix_lines
@@ -20,8 +18,9 @@ from graphmem.files.held import Record, is_live
 from graphmem.files.structured import EXPORT_START, export_records, json_values
 from graphmem.files.values import ExportReport
 from graphmem.files.walking import absolute
+from graphmem.ledger import inputs
 from graphmem.ledger.scopes import ScopeLike
-from graphmem.store import Store
+from graphmem.ledger.store import Store
 
 __all__ = ["FORMATS", "ExportReport", "export"]
 
@@ -50,7 +49,7 @@ def export(
             _check_folder(target)
         else:
             _check_file(target, format)
-        with _staged(target) as draft, closing(_counted(store.dump(scopes), counts)) as lines:
+        with replacing(target) as draft, closing(_counted(store.dump(scopes), counts)) as lines:
             {"jsonl": _write_records, "csv": _write_sheet, "markdown": _write_notes}[format](draft, lines)
     except OSError as error:
         raise StorageError(
@@ -118,41 +117,15 @@ def _check_folder(target: Path) -> None:
             )
 
 
-@contextmanager
-def _staged(target: Path) -> Iterator[Path]:
-    """A path beside the target to write to, which then takes the target's place."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".graphmem-export-", dir=target.parent) as staging:
-        draft, old = Path(staging, "new"), Path(staging, "old")
-        yield draft
-        draft.chmod(0o700 if draft.is_dir() else 0o600)
-        if target.is_dir():
-            target.rename(old)
-        try:
-            draft.replace(target)
-        except BaseException:
-            if old.exists():
-                old.rename(target)
-            raise
-
-
-@contextmanager
-def _durable(path: Path) -> Iterator[TextIO]:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
-
-
 def _write_records(path: Path, lines: Iterable[Record]) -> None:
     # Escaped, since some tools take these for the end of a line.
     breaks = {ord(character): json.dumps(character)[1:-1] for character in "\x85\u2028\u2029"}
-    with _durable(path) as file:
+    with (path).open("w", encoding="utf-8", newline="") as file:
         file.writelines(json.dumps(line, ensure_ascii=False).translate(breaks) + "\n" for line in lines)
 
 
 def _write_sheet(path: Path, lines: Iterable[Record]) -> None:
-    with _durable(path) as file:
+    with (path).open("w", encoding="utf-8", newline="") as file:
         file.write(_STARTS["csv"].decode() + "\r\n")
         # All in quotes, or a spreadsheet that splits at semicolons could start a formula in mid-cell.
         csv.writer(file, quoting=csv.QUOTE_ALL).writerows(

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
-from graphmem import inputs
+from graphmem.ledger import inputs
 
 Record: TypeAlias = Mapping[str, Any]
 Identity: TypeAlias = tuple[str, str | None, str | None, float | None]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from graphmem import inputs, privacy, records
+from graphmem import privacy
 from graphmem.errors import AmbiguousScopeError, InvalidInputError
 from graphmem.files import dates, notes
 from graphmem.files.decoding import is_encoding
@@ -17,9 +17,10 @@ from graphmem.files.readers import printable, read_file
 from graphmem.files.syncing import ScopeSync, Tally
 from graphmem.files.values import COUNTS, FileReport, ImportReport, Piece
 from graphmem.files.walking import absolute, has_gone, origin_of, walk
+from graphmem.ledger import inputs, records
 from graphmem.ledger.scopes import ScopeLike, named
+from graphmem.ledger.store import Store
 from graphmem.scope import Scope
-from graphmem.store import Store
 
 __all__ = ["FileReport", "ImportReport", "import_paths"]
 

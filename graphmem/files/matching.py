@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from graphmem.files.held import Record, identity, seconds
-from graphmem.inputs import Draft
+from graphmem.ledger.inputs import Draft
 
 KEY_PREFIX = "file:"
 _LEAST_OVERLAP = 0.5

@@ -11,11 +11,11 @@ from typing import Any
 
 import yaml
 
-from graphmem import records
 from graphmem.errors import InvalidInputError
 from graphmem.files import fields, sheet
 from graphmem.files.markdown import front_matter
 from graphmem.files.values import Piece, Place
+from graphmem.ledger import records
 from graphmem.scope import Scope
 
 RECORDS_FILE = "graphmem-records.jsonl"

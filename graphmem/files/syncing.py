@@ -8,15 +8,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from graphmem import inputs
 from graphmem.errors import UnknownScopeError
 from graphmem.files import edits, matching
 from graphmem.files.fields import at_place, has_expired
 from graphmem.files.held import Held, Record, identity, is_live
 from graphmem.files.values import Piece
 from graphmem.files.walking import has_gone
+from graphmem.ledger import inputs
+from graphmem.ledger.store import Store
 from graphmem.scope import Scope
-from graphmem.store import Store
 from graphmem.values import Saved
 
 Checked = tuple[Piece, inputs.Draft]

@@ -15,8 +15,8 @@ from graphmem.ledger.postgres_index import array_text, has_vector_index, hashed,
 from graphmem.ledger.schema import parts
 from graphmem.ledger.scopes import StoredScope
 from graphmem.recall.candidates import Holders, Statistics
-from graphmem.recall.corpus import Part
 from graphmem.recall.keys import Keys
+from graphmem.recall.part import Part
 from graphmem.recall.periods import Period
 
 SCANNED_PARTS = 10_000

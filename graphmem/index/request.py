@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from graphmem import inputs
+from graphmem.graph import Vectors
+from graphmem.ledger import inputs
 from graphmem.ledger.scopes import Scopes, listed
 from graphmem.recall.ranking import STAGES
 from graphmem.scope import Scope
@@ -20,6 +21,8 @@ class Request:
     as_of: float | None = None
     kinds: frozenset[str] | None = None
     without: frozenset[str] = frozenset()
+    vectors: list[Vectors] = field(default_factory=list, compare=False)
+    """The query's vector, kept so that a search that first waits for a build embeds it once."""
 
     @classmethod
     def checked(

@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
+from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from graphmem.graph import Vectors
 from graphmem.index import postgres
+from graphmem.index.loaded import LoadedScopes
 from graphmem.index.request import Request
-from graphmem.index.view import View
-from graphmem.ledger import meta, reading, scopes
+from graphmem.ledger import reading
+from graphmem.ledger.coverage import Coverage, LookUp
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
-from graphmem.models import Embedder, load_embedder
+from graphmem.ledger.store import Store
+from graphmem.models import load_embedder
+from graphmem.models.base import Embedder
 from graphmem.recall.baseline import measure_baseline
 from graphmem.recall.candidates import rank_candidates
 from graphmem.recall.ranking import Ranked, rank
+from graphmem.scope import Scope
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL, Settings
-from graphmem.store import Store
 from graphmem.values import Hit, Hits
 
 LOADED_PARTS = 2_000
@@ -39,7 +43,8 @@ class Index:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._english_embedder = settings.embedder_name == DEFAULT_EMBEDDING_MODEL
-        self._views: dict[tuple[int, ...], View] = {}
+        self._views: dict[tuple[int, ...], LoadedScopes] = {}
+        self._on_server: set[frozenset[Scope]] = set()
         self._lock = threading.Lock()
 
     @cached_property
@@ -50,74 +55,55 @@ class Index:
     def _baseline(self) -> float:
         return 0.0 if self._english_embedder else measure_baseline(self.embedder)
 
-    def search(self, store: Store, request: Request) -> Hits:
-        vector = self._embed(store, request.query)
-        if self._settings.database_url and vector is not None:
+    def search(self, store: Store, look_up: LookUp, request: Request) -> Hits:
+        with self.searching(store, look_up, request) as (_, hits):
+            return hits
+
+    @contextmanager
+    def searching(self, store: Store, look_up: LookUp, request: Request) -> Iterator[tuple[Coverage, Hits]]:
+        """A search whose transaction stays open, for a caller that reads more in it."""
+        if "embedder" not in self.__dict__:  # No model is loaded for a read that is refused or must be empty.
             with store.database.read() as connection:
-                covered = self._covered(connection, request)
-                if postgres.totals(connection, covered)[0] > LOADED_PARTS:
-                    return _hits(
-                        connection, covered, self._rank_on_server(connection, covered, request, vector)
-                    )
+                if not (found := look_up(connection)).has_built:
+                    yield found, _hits(found, [])
+                    return
+        if not request.vectors:  # This may call a hosted model, so it holds no lock or transaction.
+            request.vectors.append(self.embedder.embed([request.query])[0])
+        options: dict[str, Any] = {
+            "limit": request.limit,
+            "without": request.without,
+            "english_embedder": self._english_embedder,
+            "baseline": self._baseline,
+        }
+        named, asked = frozenset(request.scopes or ()), (request.query, request.vectors[0])
         # The lock comes first, so that no view is ever ahead of the transaction that uses it.
-        with self._lock, store.database.read() as connection:
-            covered = self._covered(connection, request)
-            ranked = [] if vector is None or not covered else self._rank(connection, covered, request, vector)
-            return _hits(connection, covered, ranked)
+        was_large = named in self._on_server
+        with nullcontext() if was_large else self._lock, store.database.read() as connection:
+            found, now = look_up(connection), time.time()
+            options["now"] = now if request.as_of is None else request.as_of
+            if self._is_large(found, named) or was_large:
+                ranked = rank_candidates(
+                    postgres.PostgresSource(connection, found.scopes, request, now), *asked, **options
+                )
+            else:
+                view = self._view(connection, found.scopes)
+                ranked = rank(view.corpus, *asked, visible=view.visible(request, now), **options)
+            yield found, _hits(found, ranked)
 
-    def _covered(self, connection: Connection, request: Request) -> list[StoredScope]:
-        meta.check_embedder(connection, self._settings.embedder_name)
-        return scopes.to_read(connection, request.scopes)
-
-    def _embed(self, store: Store, query: str) -> Vectors | None:
-        """The query's vector; or None, with no model loaded, if the store has never built anything."""
-        if "embedder" not in self.__dict__:
-            with store.database.read() as connection:
-                if not meta.check_embedder(connection, self._settings.embedder_name):
-                    return None
-        _ = self._baseline  # It may call a hosted model, so not under the lock.
-        vector: Vectors = self.embedder.embed([query])[0]
-        return vector
-
-    def _rank(
-        self, connection: Connection, covered: Sequence[StoredScope], request: Request, vector: Vectors
-    ) -> list[Ranked]:
-        view, now = self._view(connection, covered), time.time()
-        if not len(view.corpus):
-            return []
-        return rank(
-            view.corpus,
-            request.query,
-            vector,
-            visible=view.visible(request, now),
-            limit=request.limit,
-            now=now if request.as_of is None else request.as_of,
-            without=request.without,
-            english_embedder=self._english_embedder,
-            baseline=self._baseline,
+    def _is_large(self, found: Coverage, named: frozenset[Scope]) -> bool:
+        """Scopes that were large at their last search are searched on the server, which needs no lock."""
+        large = (
+            self._settings.database_url and postgres.totals(found.connection, found.scopes)[0] > LOADED_PARTS
         )
+        (self._on_server.add if large else self._on_server.discard)(named)
+        return bool(large)
 
-    def _rank_on_server(
-        self, connection: Connection, covered: Sequence[StoredScope], request: Request, vector: Vectors
-    ) -> list[Ranked]:
-        now = time.time()
-        return rank_candidates(
-            postgres.PostgresSource(connection, covered, request, now),
-            request.query,
-            vector,
-            limit=request.limit,
-            now=now if request.as_of is None else request.as_of,
-            without=request.without,
-            english_embedder=self._english_embedder,
-            baseline=self._baseline,
-        )
-
-    def _view(self, connection: Connection, covered: Sequence[StoredScope]) -> View:
+    def _view(self, connection: Connection, covered: Sequence[StoredScope]) -> LoadedScopes:
         """The scopes' view, up to date. The views used longest ago make room."""
         key = tuple(sorted(stored.id for stored in covered))
         view = self._views.pop(key, None)
         if view is None or not view.can_reach(covered):
-            view = View(covered)
+            view = LoadedScopes(covered)
         view.catch_up(connection, covered)
         room = _CACHED_PARTS - len(view.corpus)
         while self._views and (
@@ -128,13 +114,13 @@ class Index:
         return view
 
 
-def _hits(connection: Connection, covered: Sequence[StoredScope], ranked: Sequence[Ranked]) -> Hits:
+def _hits(coverage: Coverage, ranked: Sequence[Ranked]) -> Hits:
     rows = {
         row.part: row
         for ids in reading.batches([found.part for found in ranked])
-        for row in connection.execute(_BY_PART, {"ids": ids})
+        for row in coverage.connection.execute(_BY_PART, {"ids": ids})
     }
-    names = {stored.id: stored.scope for stored in covered}
+    names = {stored.id: stored.scope for stored in coverage.scopes}
     hits = (
         Hit(
             **reading.memory_fields(rows[found.part], names[rows[found.part].scope_id]),
@@ -146,8 +132,7 @@ def _hits(connection: Connection, covered: Sequence[StoredScope], ranked: Sequen
         )
         for found in ranked
     )
-    unbuilt = reading.unbuilt(connection, covered)
-    return Hits(hits, pending=unbuilt["pending"], failed=unbuilt["failed"])
+    return Hits(hits, pending=coverage.pending, failed=coverage.failed)
 
 
 def hits_of_chunks(store: Store, covered: Sequence[StoredScope], chunk_ids: Sequence[str], via: str) -> Hits:

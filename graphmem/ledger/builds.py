@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, func, or_, select
 
-from graphmem.engine.values import Chunk
+from graphmem.graph import BuiltPart
 from graphmem.ledger import meta, parts, schema, scopes
 from graphmem.ledger.reading import BUILDABLE, batches, is_current, within
 from graphmem.ledger.schema import datasets, versions
@@ -83,7 +83,7 @@ def open_pack(connection: Connection, key: str) -> str:
 
 
 def publish(
-    connection: Connection, stored: StoredScope, pack: str, built: Mapping[int, Sequence[Chunk]]
+    connection: Connection, stored: StoredScope, pack: str, built: Mapping[int, Sequence[BuiltPart]]
 ) -> int:
     """Make a confirmed pack searchable. Returns how many versions became so."""
     key = stored.scope.node_set

@@ -12,7 +12,6 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from graphmem.errors import StorageError
 from graphmem.ledger import migrations
 from graphmem.scope import Scope
-from graphmem.settings import Settings
 
 
 class Database(ABC):
@@ -23,28 +22,10 @@ class Database(ABC):
         self.place = place
         """Where it is, fit to show: no password."""
 
-    @staticmethod
-    def open(settings: Settings) -> Database:
-        database: Database
-        if settings.database_url:
-            from graphmem.ledger.postgres import PostgresDatabase
-
-            database = PostgresDatabase(settings)
-        else:
-            from graphmem.ledger.sqlite import SqliteDatabase
-
-            database = SqliteDatabase(settings.root)
-        try:
-            database._migrate()
-        except BaseException:
-            database.close()
-            raise
-        return database
-
-    def _migrate(self) -> None:
+    def migrate(self) -> None:
         with self.read() as connection:
             self._check_place(connection)
-            if migrations.stored_format(connection) == len(migrations.MIGRATIONS):
+            if migrations.stored_format(connection) == migrations.FORMAT:
                 return
         with self.write() as connection:
             self._prepare(connection)

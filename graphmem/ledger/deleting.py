@@ -11,9 +11,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
-from graphmem import lineage
-from graphmem.inputs import moment
-from graphmem.ledger import builds, meta, schema, scopes
+from graphmem.ledger import builds, lineage, meta, schema, scopes
+from graphmem.ledger.inputs import moment
 from graphmem.ledger.reading import within
 from graphmem.ledger.schema import audit, snapshot_records, snapshots, versions
 from graphmem.ledger.scopes import StoredScope

@@ -10,12 +10,11 @@ from uuid import UUID
 import numpy as np
 from sqlalchemy import Connection, Row, select
 
-from graphmem.engine.values import Chunk
-from graphmem.graph import Extraction, Vectors
+from graphmem.graph import BuiltPart, Extraction, Vectors
 from graphmem.ledger import postgres_index
 from graphmem.ledger.reading import batches
 from graphmem.ledger.schema import parts, versions
-from graphmem.recall.corpus import Part
+from graphmem.recall.part import Part
 from graphmem.recall.terms import terms
 
 NO_VECTOR: Vectors = np.zeros(0, dtype=np.float32)
@@ -51,17 +50,17 @@ def to_part(row: Row[Any]) -> Part:
     )
 
 
-def chunks_of(connection: Connection, seqs: Sequence[int]) -> dict[int, list[Chunk]]:
+def built_parts(connection: Connection, seqs: Sequence[int]) -> dict[int, list[BuiltPart]]:
     """Each version's chunks. After a change of embedder their vectors are empty."""
-    found: dict[int, list[Chunk]] = {}
+    found: dict[int, list[BuiltPart]] = {}
     for some in batches(seqs):
         for row in connection.execute(select(parts).where(parts.c.seq.in_(some)).order_by(parts.c.id)):
-            chunk = Chunk(UUID(row.chunk_id), row.text, to_vector(row.vector), to_graph(row))
+            chunk = BuiltPart(UUID(row.chunk_id), row.text, to_vector(row.vector), to_graph(row))
             found.setdefault(row.seq, []).append(chunk)
     return found
 
 
-def store(connection: Connection, chunks: Mapping[int, Sequence[Chunk]]) -> None:
+def store(connection: Connection, chunks: Mapping[int, Sequence[BuiltPart]]) -> None:
     """Set these versions' chunks, in place of any that they had."""
     on_server = connection.dialect.name == "postgresql"
     if on_server:

@@ -14,64 +14,10 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Connection
 
 from graphmem.graph import Vectors
-from graphmem.recall.corpus import Part
 from graphmem.recall.keys import index_keys
+from graphmem.recall.part import Part
 
 _MOST_INDEXED_DIMENSIONS = 4000  # pgvector's limit for HNSW. Longer vectors are scanned.
-
-_TABLES = """
-CREATE TABLE search_parts (
-    id bigint PRIMARY KEY REFERENCES parts ON DELETE CASCADE,
-    seq bigint NOT NULL,
-    scope_id bigint NOT NULL,
-    at double precision NOT NULL,
-    thread bigint,
-    length integer NOT NULL,
-    dimensions integer NOT NULL,
-    keys bigint[] NOT NULL,
-    embedding {pgvector}.halfvec NOT NULL
-) WITH (toast_tuple_target = 8160);
-CREATE INDEX search_parts_by_time ON search_parts (scope_id, at);
-CREATE INDEX search_parts_by_thread ON search_parts (thread, at, seq, id) WHERE thread IS NOT NULL;
--- With fastupdate, each of a search's hundreds of look-ups would read through the list of recent rows.
-CREATE INDEX search_parts_by_key ON search_parts USING gin (keys) WITH (fastupdate = off);
-
-CREATE TABLE search_counts (
-    scope_id bigint,
-    key bigint,
-    parts bigint NOT NULL,
-    length bigint NOT NULL,
-    PRIMARY KEY (scope_id, key)
-) WITH (fillfactor = 80);
-
--- The planner's samples would outlive an erasure.
-ALTER TABLE search_parts ALTER keys SET STATISTICS 0, ALTER embedding SET STATISTICS 0;
-ALTER TABLE search_counts ALTER key SET STATISTICS 0;
-
-CREATE FUNCTION count_added_parts() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
-BEGIN
-    INSERT INTO search_counts AS counts
-    SELECT scope_id, key, count(*), sum(length) FROM changed, unnest(keys) AS key GROUP BY 1, 2
-    ON CONFLICT (scope_id, key)
-    DO UPDATE SET parts = counts.parts + excluded.parts, length = counts.length + excluded.length;
-    RETURN NULL;
-END $$;
-CREATE FUNCTION count_removed_parts() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
-BEGIN
-    MERGE INTO search_counts AS counts
-    USING (
-        SELECT scope_id, key, count(*) AS parts, sum(length) AS length
-        FROM changed, unnest(keys) AS key GROUP BY 1, 2
-    ) AS gone ON (counts.scope_id, counts.key) = (gone.scope_id, gone.key)
-    WHEN MATCHED AND counts.parts <= gone.parts THEN DELETE
-    WHEN MATCHED THEN UPDATE SET parts = counts.parts - gone.parts, length = counts.length - gone.length;
-    RETURN NULL;
-END $$;
-CREATE TRIGGER added AFTER INSERT ON search_parts REFERENCING NEW TABLE AS changed
-    FOR EACH STATEMENT EXECUTE FUNCTION count_added_parts();
-CREATE TRIGGER removed AFTER DELETE ON search_parts REFERENCING OLD TABLE AS changed
-    FOR EACH STATEMENT EXECUTE FUNCTION count_removed_parts();
-"""
 
 _INSERT = """
 INSERT INTO search_parts
@@ -81,10 +27,6 @@ FROM unnest(
     %s::text[], %s::text[]
 ) AS new (id, seq, scope_id, at, thread, length, dimensions, keys, embedding)
 """
-
-
-def create(connection: Connection) -> None:
-    connection.exec_driver_sql(_TABLES.format(pgvector=pgvector_schema(connection)))
 
 
 def pgvector_schema(connection: Connection) -> str:

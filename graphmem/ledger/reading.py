@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, and_, bindparam, func, or_, select
 
-from graphmem import inputs
-from graphmem.inputs import When, moment
+from graphmem.ledger import inputs
+from graphmem.ledger.inputs import When, moment
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.scope import Scope

@@ -13,10 +13,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, or_, select
 
-from graphmem import lineage
 from graphmem.errors import KeyExistsError
-from graphmem.inputs import Draft
-from graphmem.ledger import scopes
+from graphmem.ledger import lineage, scopes
+from graphmem.ledger.inputs import Draft
 from graphmem.ledger.reading import memory_fields
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope

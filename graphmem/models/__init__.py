@@ -4,25 +4,14 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
-from graphmem.errors import ConfigurationError, ModelError
-from graphmem.graph import Vectors
+from graphmem.errors import ConfigurationError
+from graphmem.models.base import Embedder
 from graphmem.settings import Settings
 
 if TYPE_CHECKING:
     from graphmem.models.chat import Chat
-
-
-class BadReply(ModelError):
-    """The service works, but it refused this one text or gave nothing usable for it."""
-
-
-class Embedder(Protocol):
-    """Turns texts into unit vectors, one row each. Raises `ModelError` when it cannot."""
-
-    def embed(self, texts: Sequence[str]) -> Vectors: ...
 
 
 def load_embedder(settings: Settings) -> Embedder:
@@ -47,16 +36,3 @@ def _chat(settings: Settings, process: int) -> Chat:
     from graphmem.models.chat import Chat
 
     return Chat(settings)
-
-
-def probes(settings: Settings) -> dict[str, Callable[[], object]]:
-    """For the doctor: blocking checks that raise `GraphMemoryError`. None sends a memory or loads Cognee."""
-    from graphmem.extractors import load_extractor
-
-    checks: dict[str, Callable[[], object]] = {}
-    if settings.llm != "none":
-        name = f"The chat model {settings.llm}:{settings.llm_model}"
-        checks[name] = lambda: load_chat(settings).check("test request")
-    load = load_chat if settings.extractor_name == "llm" else load_extractor
-    checks[f"The extractor ({settings.extractor_name})"] = lambda: load(settings)
-    return checks

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from graphmem.errors import ModelError
-from graphmem.models import BadReply
+from graphmem.models.base import BadReply
 from graphmem.models.calls import detached
 from graphmem.models.service import Service, tokens
 from graphmem.models.usage import record

@@ -8,7 +8,7 @@ import numpy as np
 
 from graphmem.errors import ModelError
 from graphmem.graph import Vectors
-from graphmem.models import BadReply
+from graphmem.models.base import BadReply
 from graphmem.models.service import Service, tokens
 from graphmem.models.usage import record
 from graphmem.settings import Settings

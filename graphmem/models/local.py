@@ -18,7 +18,7 @@ import numpy as np
 
 from graphmem.errors import ModelError, require_extra
 from graphmem.graph import Vectors
-from graphmem.models import Embedder
+from graphmem.models.base import Embedder
 
 _ONNX_FILES = ("onnx/model.onnx", "tokenizer.json")
 _MAX_TOKENS = 256

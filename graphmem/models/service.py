@@ -18,8 +18,8 @@ from typing import Any
 import openai
 
 from graphmem.errors import ModelError
-from graphmem.models import BadReply
 from graphmem.models.azure import SignIn
+from graphmem.models.base import BadReply
 from graphmem.models.calls import detached
 from graphmem.models.endpoints import Role, endpoint_of
 from graphmem.settings import Settings

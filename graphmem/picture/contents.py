@@ -9,17 +9,16 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from graphmem import prompt
 from graphmem.graph import entity_key
-from graphmem.inputs import moment
 from graphmem.ledger import reading, scopes
+from graphmem.ledger.inputs import moment
 from graphmem.ledger.parts import to_graph
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
+from graphmem.ledger.store import Store
 from graphmem.recall.keys import entity_types
 from graphmem.scope import Scope
-from graphmem.store import Store
-from graphmem.values import Hit
+from graphmem.values import Hit, unbuilt_notes
 
 _PASSAGES = select(
     *parts.c["seq", "text", "graph"], *versions.c["memory_id", "scope_id", "at", "key", "source"]
@@ -68,7 +67,7 @@ def read(
             )
         ]
         unbuilt = reading.unbuilt(connection, covered)
-    notes = prompt.unbuilt_notes(unbuilt["pending"], unbuilt["failed"])
+    notes = unbuilt_notes(unbuilt["pending"], unbuilt["failed"])
     if total > len(seqs):
         notes.append(f"This page holds {len(seqs):,} of {total:,} memories. Older ones are left out.")
     entities = _Entities()

@@ -7,7 +7,6 @@ import hashlib
 import html
 import json
 import os
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import resources
@@ -15,11 +14,13 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from graphmem import gate, inputs
+from graphmem.atomic import replacing
+from graphmem.building.runtime import Runtime
 from graphmem.errors import InvalidInputError, StorageError
+from graphmem.guards import gate
 from graphmem.index import Request
+from graphmem.ledger import inputs
 from graphmem.picture import contents
-from graphmem.runtime import Runtime
 from graphmem.scope import Scope
 from graphmem.values import Hit, OnPending
 
@@ -66,12 +67,8 @@ class GraphPage:
         target = Path(path).expanduser().resolve()
         try:
             _check_target(target)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=target.parent, prefix=".graphmem-") as folder:
-                draft = Path(folder, "page")
-                draft.touch(mode=0o600)
+            with replacing(target) as draft:
                 draft.write_bytes(self.html.encode())
-                draft.replace(target)
         except OSError as error:
             raise StorageError(f"Cannot write {target}: {error.strerror}. Choose another place.") from error
         return target
@@ -100,10 +97,15 @@ async def visualize(
     """With a query, the page marks the relevant ones among its best `limit` hits."""
     limit, max_memories = inputs.count(limit, "limit"), inputs.count(max_memories, "max_memories")
     request = None if query is None else Request.checked(query, scopes, limit)
-    await gate.admit(runtime, scopes, on_pending)
     hits: list[Hit] = []
     if request:
-        hits = [hit for hit in await runtime.call(runtime.index.search, request) if hit.relevant]
+        hits = [
+            hit
+            for hit in await gate.read(runtime, scopes, on_pending, runtime.index.search, request)
+            if hit.relevant
+        ]
+    else:
+        await gate.admit(runtime, scopes, on_pending)
     data = await runtime.call(contents.read, scopes, request.query if request else None, hits, max_memories)
     return GraphPage(
         await runtime.in_thread(render, data),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from graphmem.models import Embedder
+from graphmem.models.base import Embedder
 
 _QUESTIONS = (
     "Why do leaves turn red in autumn?",

@@ -21,8 +21,9 @@ import numpy as np
 from graphmem.graph import Vectors
 from graphmem.recall import stages, weights
 from graphmem.recall.columns import NO_ROW, Rows, best_rows
-from graphmem.recall.corpus import Corpus, Part
+from graphmem.recall.corpus import Corpus
 from graphmem.recall.keys import Keys, index_keys, mentioning, titled
+from graphmem.recall.part import Part
 from graphmem.recall.periods import Period
 from graphmem.recall.query import Query
 from graphmem.recall.ranking import Ranked, best_hits

@@ -6,15 +6,15 @@ import marshal
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from graphmem.extraction.english import WEEKDAYS
-from graphmem.graph import Extraction, Relation, Vectors
+from graphmem.graph import Relation
 from graphmem.recall import weights
 from graphmem.recall.columns import NO_ROW, Column, Rows, Threads
 from graphmem.recall.keys import entity_types, index_keys, name_key
+from graphmem.recall.part import Part
 from graphmem.recall.periods import Period, calendar_periods, relative_periods
 from graphmem.recall.terms import terms
 
@@ -23,23 +23,6 @@ _TIME_TERMS = frozenset(
     terms("yesterday today tonight tomorrow last past next ago morning evening week weekend month year")
     + terms(" ".join([*WEEKDAYS, *"天日年月周週期"]))
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Part:
-    """A searchable piece of one version of a memory. A thread's parts follow `(at, version, id)`."""
-
-    id: int
-    version: int
-    scope: int
-    text: str
-    terms: Sequence[str]
-    vector: Vectors
-    graph: Extraction
-    at: float
-    kind: str = "semantic"
-    thread: str | None = None
-    speaker: str | None = None
 
 
 class Corpus:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from graphmem.extraction.text import UNSTATED_LABELS, subject_of, title_and_body
 from graphmem.graph import Extraction
+from graphmem.recall.part import Part
 from graphmem.recall.terms import terms, words
-
-if TYPE_CHECKING:
-    from graphmem.recall.corpus import Part
 
 Keys: TypeAlias = tuple[str, ...]
 """Keys that a part must all have."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from graphmem import inputs
+from graphmem.ledger import inputs
 from graphmem.sessions.messages import Message, text_of
 
 _SPEAKERS = {"user": "User", "assistant": "Assistant"}

@@ -7,8 +7,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from graphmem import inputs, privacy
+from graphmem import privacy
 from graphmem.errors import InvalidInputError
+from graphmem.ledger import inputs
 
 Message: TypeAlias = dict[str, Any]
 

@@ -7,22 +7,21 @@ import secrets
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal
 
-from graphmem import inputs, privacy, prompt
-from graphmem.background import BackgroundBuilds
+from graphmem import privacy, prompt
+from graphmem.building.background import BackgroundBuilds
+from graphmem.building.runtime import Runtime
 from graphmem.errors import InvalidInputError
-from graphmem.inputs import Duration
-from graphmem.ledger import meta, scopes
+from graphmem.ledger import inputs, meta, scopes
+from graphmem.ledger.inputs import Duration
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.scopes import ScopeLike
-from graphmem.runtime import Runtime
+from graphmem.ledger.sessions.entries import Change, Entries, in_order
+from graphmem.ledger.sessions.rows import SessionRows, sweep, sweep_or_warn
+from graphmem.ledger.store import Store
 from graphmem.sessions import exchanges, messages
-from graphmem.sessions.entries import Change, Entries, in_order
 from graphmem.sessions.messages import Message
-from graphmem.sessions.storage import Shelf, sweep, sweep_or_warn
 from graphmem.sessions.working import WorkingMemory
-from graphmem.store import Store
-from graphmem.tools import Tool
-from graphmem.values import Saved
+from graphmem.values import Saved, Tool
 
 DEFAULT_MAX_TOKENS = 4000
 _MAX_NOTE = 8000
@@ -144,7 +143,7 @@ class Session:
     def _read(self, store: Store) -> Entries:
         with store.database.read() as connection:
             scopes.find(connection, self._wanted)  # A wrong name must not read as an empty session.
-            return Shelf(store, connection).read(self.scope, self._stored_id)
+            return SessionRows(store, connection).read(self.scope, self._stored_id)
 
     def _append(self, store: Store, name: str, batch: list[Message]) -> tuple[str, ...]:
         policy = store.policy(self._wanted)
@@ -167,18 +166,18 @@ class Session:
         done = False
         while not done:
             with store.database.write(self.scope) as connection:
-                done = Shelf(store, connection).change(self._wanted, self._stored_id, change, self._ttl)
+                done = SessionRows(store, connection).change(self._wanted, self._stored_id, change, self._ttl)
 
     def _remove(self, store: Store, *, save: bool) -> list[Saved]:
         policy, saved = store.policy(self._wanted), []
         with store.database.write(self.scope) as connection:
-            shelf = Shelf(store, connection)
-            timed = _timed(shelf.read(self.scope, self._stored_id)) if save else []
+            session_rows = SessionRows(store, connection)
+            timed = _timed(session_rows.read(self.scope, self._stored_id)) if save else []
             if drafts := inputs.drafts(exchanges.as_rows(timed, self.id), self.scope, policy):
                 meta.check_embedder(connection, store.settings.embedder_name)
                 writer = Writer(connection, scopes.to_write(connection, self._wanted))
                 saved = [writer.save(draft) for draft in drafts]
-            shelf.remove(self.scope, self._stored_id)
+            session_rows.remove(self.scope, self._stored_id)
         return saved
 
 

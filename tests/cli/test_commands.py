@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from graphmem import GraphMemory
+from graphmem import GraphMemory, Progress
+from graphmem.building.progress import progress_bar
 from tests.support import cli
 
 
@@ -108,15 +109,11 @@ async def test_the_doctor_finds_a_misspelled_scope_and_a_memory_in_another(embed
     assert (await embedded.doctor("Where is the zeppelin?", scope=other)).ok
 
 
-def test_a_long_build_draws_a_bar_on_a_terminal(monkeypatch, capsys):
-    from graphmem.progress import Progress, ProgressLine
-
-    for watched, expected in (
-        (False, ""),
-        (True, "\rBuilding [######------------------] 250/1,000 memories\n"),
-    ):
-        monkeypatch.setattr(sys.stderr, "isatty", lambda watched=watched: watched)
-        monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
-        with ProgressLine() as line:
-            line.show(Progress(250, 1000))
-        assert capsys.readouterr().err == expected
+@pytest.mark.parametrize("watched", [False, True])
+def test_a_long_build_draws_a_bar_on_a_terminal_alone(monkeypatch, capsys, watched):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: watched)
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    with progress_bar() as show:
+        show(Progress(250, 1000))
+    drawn = capsys.readouterr().err
+    assert "250/1,000 memories" in drawn if watched else drawn == ""

@@ -8,8 +8,7 @@ import uuid
 from pathlib import Path
 
 from graphmem.engine.environment import cognee_environment
-from graphmem.engine.values import Chunk
-from graphmem.graph import Entity, Extraction, Relation
+from graphmem.graph import BuiltPart, Entity, Extraction, Relation
 from graphmem.models.local import load_local_embedder
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL
 
@@ -79,7 +78,7 @@ def chunk(text, *relations, entities=()):
     graph = Extraction(
         (*entities, *(Entity(name, "thing") for name in names)), tuple(Relation(*row) for row in relations)
     )
-    return Chunk(uuid.uuid4(), text, load_local_embedder(DEFAULT_EMBEDDING_MODEL).embed([text])[0], graph)
+    return BuiltPart(uuid.uuid4(), text, load_local_embedder(DEFAULT_EMBEDDING_MODEL).embed([text])[0], graph)
 
 
 def notes():

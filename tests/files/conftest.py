@@ -2,8 +2,8 @@ import itertools
 
 import pytest
 
+from graphmem.guards.root import open_store
 from graphmem.settings import load_settings
-from graphmem.store import Store
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def make_store(tmp_path):
     stores, numbers = [], itertools.count()
 
     def make():
-        stores.append(Store(load_settings(tmp_path / f"store-{next(numbers)}")))
+        stores.append(open_store(load_settings(tmp_path / f"store-{next(numbers)}")))
         return stores[-1]
 
     yield make

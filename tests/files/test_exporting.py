@@ -70,7 +70,7 @@ STEPS = st.lists(
 NUMBERS = itertools.count()
 
 
-@pytest.mark.filterwarnings("ignore::graphmem.store.LanguageHint")
+@pytest.mark.filterwarnings("ignore::graphmem.LanguageHint")
 @settings(
     derandomize=True, database=None, deadline=None, max_examples=15, suppress_health_check=list(HealthCheck)
 )

@@ -1,6 +1,7 @@
 import asyncio
 
 import pytest
+from sqlalchemy import Engine, event
 
 from graphmem import BuildError, ConfigurationError, GraphMemory, NotReadyError, Progress, Scope
 from tests.support import builders, texts
@@ -103,3 +104,21 @@ async def test_another_embedder_is_refused_naming_both_and_the_command(embedded,
             with pytest.raises(ConfigurationError, match=r"L6-v2.*L12-v2.*graphmem build --rebuild"):
                 await attempt
         assert texts(await reopened.list(scope=scope)) == ["The van is diesel."]
+
+
+@pytest.mark.parametrize("read", ["search", "context"])
+async def test_a_read_looks_up_its_scopes_embedder_and_backlog_once(memory, scope, read):
+    await memory.add("The Heron ferry is red.", scope=scope)
+    await getattr(memory, read)("ferry", scope=scope)
+    statements = []
+
+    def note(connection, cursor, statement, *_):
+        statements.append(statement)
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        await getattr(memory, read)("ferry", scope=scope)
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+    for look_up in ("FROM scopes", "FROM meta", "GROUP BY versions.build"):
+        assert sum(look_up in statement for statement in statements) == 1, look_up

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from graphmem import GraphMemory
-from graphmem.answering import NOTHING_STORED
+from graphmem.answers.ask import NOTHING_STORED
 from graphmem.errors import BuildError, ConfigurationError, ModelError
 from graphmem.values import Usage
 from tests import model_server as stand_in

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 from pydantic import BaseModel
 
+from graphmem.doctor import probes
 from graphmem.errors import ConfigurationError, ModelError
-from graphmem.models import BadReply, load_chat, load_embedder, probes
+from graphmem.models import load_chat, load_embedder
+from graphmem.models.base import BadReply
 from graphmem.models.usage import metered
 from graphmem.values import Usage
 from tests import model_server as stand_in

@@ -1,12 +1,13 @@
 import re
 from dataclasses import fields
+from typing import get_type_hints
 
 import pytest
 
 from graphmem import GraphMemory
 from graphmem.errors import ConfigurationError
 from graphmem.models.endpoints import endpoint_of
-from graphmem.settings import DEFAULT_EMBEDDING_MODEL, Settings, load_settings
+from graphmem.settings import DEFAULT_EMBEDDING_MODEL, Settings, SettingsArguments, load_settings
 from tests.support import PROJECT
 
 VARIABLES = {f"GRAPHMEM_{f.name.upper()}" for f in fields(Settings) if f.name != "root_source"}
@@ -97,3 +98,8 @@ def test_a_missing_or_wrong_setting_names_its_fix(tmp_path, given, fix):
     with pytest.raises(ConfigurationError, match=fix) as caught:
         endpoint_of(load_settings(tmp_path, **given), "llm" if "llm" in given else "embedding")
     assert "hunter2" not in str(caught.value)
+
+
+def test_every_setting_is_a_typed_keyword():
+    kinds = {name: kind for name, kind in get_type_hints(Settings).items() if not name.startswith("root")}
+    assert get_type_hints(SettingsArguments) == {name: kind | None for name, kind in kinds.items()}

@@ -7,8 +7,8 @@ from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from nbclient import NotebookClient
 
+from graphmem.guards.root import open_store
 from graphmem.settings import load_settings
-from graphmem.store import Store
 from tests.support import PROJECT
 
 NOTEBOOKS = sorted((PROJECT / "notebooks").glob("*.ipynb"))
@@ -50,7 +50,7 @@ def _text_of(output):
 def contents(data_home):
     """Every version of every memory in the one lesson store, with ids and times."""
     [root] = (data_home / "graphmem" / "lessons").iterdir()
-    store = Store(load_settings(root))
+    store = open_store(load_settings(root))
     try:
         return list(store.dump()), store.status()
     finally:

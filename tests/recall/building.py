@@ -8,7 +8,8 @@ import numpy as np
 
 from graphmem.extraction import LocalExtractor
 from graphmem.models.local import load_local_embedder
-from graphmem.recall.corpus import Corpus, Part
+from graphmem.recall.corpus import Corpus
+from graphmem.recall.part import Part
 from graphmem.recall.ranking import rank
 from graphmem.recall.terms import terms
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL

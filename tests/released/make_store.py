@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 from graphmem import GraphMemory, Scope
-from graphmem.ledger.migrations import MIGRATIONS
+from graphmem.ledger.migrations import FORMAT
 from graphmem.values import to_json
 
 HERE = Path(__file__).parent
@@ -58,7 +58,7 @@ async def main():
             await memory.backup(work / "backup.zip")
             await memory.export(work / "export.jsonl")
             (work / "contents.json").write_text(json.dumps(await contents(memory), indent=1))
-        with zipfile.ZipFile(HERE / f"format-{len(MIGRATIONS)}.zip", "x", zipfile.ZIP_DEFLATED) as fixture:
+        with zipfile.ZipFile(HERE / f"format-{FORMAT}.zip", "x", zipfile.ZIP_DEFLATED) as fixture:
             # Cognee's folder is left out: a store that is opened in another place never uses it.
             for path in sorted([*work.glob("*.*"), *work.glob("store/*.*")]):
                 fixture.write(path, path.relative_to(work))

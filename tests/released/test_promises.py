@@ -1,15 +1,20 @@
 """Programs written against a release keep working, and what was stored with it opens whole."""
 
+import importlib
 import json
 import zipfile
 
 import pytest
 
 from graphmem import GraphMemory
-from graphmem.ledger.migrations import MIGRATIONS
+from graphmem.ledger.migrations import FORMAT
+from graphmem.ledger.schema import tables
 from tests.released import api
 from tests.released.make_store import COVERED, HERE, contents
+from tests.released.schemas import schema_of
 from tests.support import texts
+
+MODULES = {line.split()[0]: line.split()[1:] for line in (HERE / "modules.txt").read_text().splitlines()}
 
 
 def test_the_public_api_has_lost_nothing():
@@ -30,7 +35,7 @@ def includes(now, then):
     return now == then
 
 
-@pytest.fixture(params=range(1, len(MIGRATIONS) + 1), ids="format-{}".format)
+@pytest.fixture(params=range(1, FORMAT + 1), ids="format-{}".format)
 def released(request, tmp_path):
     with zipfile.ZipFile(HERE / f"format-{request.param}.zip") as fixture:
         fixture.extractall(tmp_path / "released")
@@ -53,6 +58,47 @@ async def test_a_released_store_opens_whole_and_builds_on(released):
         await assert_whole(memory, released)
         found = await memory.cognee_search("notes", scope=COVERED[0], query_type="CHUNKS")
         assert len(found.hits) == 4
+
+
+@pytest.fixture
+def released_on_server(postgres_url, tmp_path):
+    """The ledger's schema as pg_dump gave it. Cognee's schemas are left out, since they can be rebuilt."""
+    import psycopg
+
+    with zipfile.ZipFile(HERE / "format-1-postgresql.zip") as fixture:
+        fixture.extractall(tmp_path / "dump")
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute("CREATE EXTENSION vector")
+        connection.execute((tmp_path / "dump/ledger.sql").read_text(encoding="utf-8"))
+    return {"root": tmp_path / "on-server", "database_url": postgres_url}
+
+
+async def test_a_released_postgresql_store_opens_whole(released_on_server, tmp_path):
+    async with GraphMemory(**released_on_server) as memory:
+        await assert_whole(memory, tmp_path / "dump")
+
+
+def test_a_migrated_store_has_a_new_ones_schema(released, tmp_path):
+    assert schema_of(root=released / "store") == schema_of(root=tmp_path / "new")
+
+
+def test_a_migrated_postgresql_store_has_a_new_ones_schema(released_on_server, postgres, tmp_path):
+    new = schema_of(root=tmp_path / "new", database_url=postgres.new_database())
+    assert schema_of(**released_on_server) == new
+
+
+def test_queries_see_the_columns_that_migrations_make(new_store):
+    made = schema_of(**new_store)
+    for name, table in tables.tables.items():
+        assert {column.name: column.nullable for column in table.c} == {
+            column: nullable for column, _, nullable, _ in made[name]["columns"]
+        }
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_a_released_module_path_still_holds_its_names(module):
+    held = importlib.import_module(f"graphmem.{module}")
+    assert [name for name in MODULES[module] if not hasattr(held, name)] == []
 
 
 async def test_a_released_backup_restores_whole(released, new_store):

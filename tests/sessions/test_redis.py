@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from graphmem import ConfigurationError, GraphMemory, StorageError
-from graphmem.sessions import probe
+from graphmem.ledger.sessions.redis_server import probe
 from tests import servers
 from tests.sessions.conftest import contents, keys_of, said
 from tests.support import files_holding, needs_server

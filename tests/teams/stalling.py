@@ -3,11 +3,11 @@
 import time
 from pathlib import Path
 
-from graphmem.engine.pack import Pack
+from graphmem.engine.document import PackDocument
 from graphmem.extraction import LocalExtractor
 
 Extractor = LocalExtractor
-_read_back = Pack.read_back
+_read_back = PackDocument.read_back
 
 
 async def _late_read_back(*arguments):
@@ -18,4 +18,4 @@ async def _late_read_back(*arguments):
     return await _read_back(*arguments)
 
 
-Pack.read_back = _late_read_back
+PackDocument.read_back = _late_read_back

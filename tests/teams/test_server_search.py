@@ -8,13 +8,12 @@ import numpy as np
 import pytest
 
 from graphmem import GraphMemory, Scope
-from graphmem.engine.values import Chunk
-from graphmem.graph import Extraction
-from graphmem.index import Request, postgres, search, view
+from graphmem.graph import BuiltPart, Extraction
+from graphmem.guards.root import open_store
+from graphmem.index import Request, loaded, postgres, search
 from graphmem.ledger import builds, parts, scopes
 from graphmem.ledger.schema import versions
 from graphmem.settings import load_settings
-from graphmem.store import Store
 from tests.recall import notes
 from tests.support import texts
 
@@ -30,7 +29,7 @@ def never_loading(request, monkeypatch):
         raise AssertionError("a scope was loaded")
 
     monkeypatch.setattr(search, "LOADED_PARTS", -1)
-    monkeypatch.setattr(view.View, "__init__", refuse)
+    monkeypatch.setattr(loaded.LoadedScopes, "__init__", refuse)
     if request.param == "hnsw":
         monkeypatch.setattr(postgres, "SCANNED_PARTS", 0)
 
@@ -48,14 +47,14 @@ async def test_the_server_ranks_as_a_loaded_scope_does(server, scope, monkeypatc
     async def best():
         return [texts(await server.search(query, scope=scope, limit=3)) for query in queries]
 
-    loaded = await best()
+    in_memory = await best()
     monkeypatch.setattr(search, "LOADED_PARTS", 100)
     monkeypatch.setattr(postgres, "SCANNED_PARTS", 100)
-    monkeypatch.setattr(view.View, "catch_up", None)
+    monkeypatch.setattr(loaded.LoadedScopes, "catch_up", None)
     on_server = await best()
     assert "To Madeira." in on_server[-1]
-    assert [hits[0] for hits in on_server] == [hits[0] for hits in loaded]
-    agreed = sum(len({*ours} & {*theirs}) for ours, theirs in zip(on_server, loaded, strict=True))
+    assert [hits[0] for hits in on_server] == [hits[0] for hits in in_memory]
+    agreed = sum(len({*ours} & {*theirs}) for ours, theirs in zip(on_server, in_memory, strict=True))
     assert agreed >= 0.97 * 3 * len(queries)
 
 
@@ -86,7 +85,7 @@ async def test_the_server_hides_what_is_retired_filtered_or_elsewhere(server, sc
 
 @pytest.fixture
 def store(postgres_url, tmp_path):
-    with closing(Store(load_settings(tmp_path / "store", database_url=postgres_url))) as store:
+    with closing(open_store(load_settings(tmp_path / "store", database_url=postgres_url))) as store:
         yield store
 
 
@@ -99,7 +98,7 @@ def index(store, scope, dimensions, count=300):
         vectors = np.random.default_rng(stored.id).normal(size=(count, dimensions)).astype(np.float32)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         chunks = {
-            row.seq: [Chunk(uuid.uuid4(), row.text, vector, Extraction((), ()))]
+            row.seq: [BuiltPart(uuid.uuid4(), row.text, vector, Extraction((), ()))]
             for row, vector in zip(rows, vectors, strict=True)
         }
         parts.store(connection, chunks)

@@ -10,9 +10,9 @@ import pytest
 
 from benchmarks.faults.remains import rows
 from graphmem import ConfigurationError, GraphMemory, InvalidInputError, Scope
+from graphmem.guards.root import open_store
 from graphmem.index import search
 from graphmem.ledger import meta
-from graphmem.store import Store
 from tests.support import PROJECT, builders, files_holding, texts, until
 from tests.teams.sql import END_LOCK_HOLDERS, sql
 
@@ -138,7 +138,7 @@ async def test_a_backup_moves_a_store_to_postgresql_and_back(
 
 async def test_a_worker_is_known_for_as_long_as_it_runs(new_store):
     async with GraphMemory(**new_store) as memory:
-        onlooker = Store(memory.settings)
+        onlooker = open_store(memory.settings)
         assert not onlooker.database.has_workers()
         working = asyncio.create_task(memory.work())
         await until(onlooker.database.has_workers)
@@ -153,7 +153,7 @@ async def test_a_worker_with_wrong_settings_stops_and_says_why(tmp_path):
         with pytest.raises(InvalidInputError, match="interval"):
             await memory.work(interval=0)
         await memory.add(BEES, scope=Scope("notes"))
-        store = Store(memory.settings)
+        store = open_store(memory.settings)
         with store.database.write() as connection:
             meta.set_embedder(connection, "another model", 8)
         store.close()

@@ -13,12 +13,14 @@ from contextlib import asynccontextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from graphmem.builder.extractors import load_extractor
 from graphmem.engine.environment import cognee_folder
-from graphmem.extractors import load_extractor
 from graphmem.graph import Extractor, Vectors
 from graphmem.ledger import builds, meta
 from graphmem.ledger.database import Database
-from graphmem.models import Embedder, load_embedder
+from graphmem.ledger.opening import open_database
+from graphmem.models import load_embedder
+from graphmem.models.base import Embedder
 from graphmem.scope import Scope
 from graphmem.settings import Settings
 
@@ -35,7 +37,7 @@ def _abandon() -> None:
     os._exit(0)
 
 
-class Workshop:
+class BuilderResources:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.writing = threading.Lock()
@@ -47,7 +49,7 @@ class Workshop:
 
     @cached_property
     def database(self) -> Database:
-        return Database.open(self.settings)
+        return open_database(self.settings)
 
     @cached_property
     def extractor(self) -> Extractor:

@@ -17,11 +17,10 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import Connection, Row, select
 
-from graphmem import inputs, privacy
-from graphmem.engine.values import Chunk
+from graphmem import privacy
 from graphmem.errors import InvalidInputError
-from graphmem.graph import Extraction
-from graphmem.ledger import meta, parts, reading, scopes
+from graphmem.graph import BuiltPart, Extraction
+from graphmem.ledger import inputs, meta, parts, reading, scopes
 from graphmem.ledger.saving import ID_PATTERN, Writer, fingerprint
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
@@ -41,7 +40,7 @@ def dump(connection: Connection, covered: Sequence[StoredScope], *, index: bool 
         in_order = select(versions.c.seq).where(versions.c.scope_id == stored.id).order_by(versions.c.seq)
         for seqs in reading.batches(connection.scalars(in_order).all(), 100):
             rows = reading.by_seq(connection, seqs)
-            chunks = parts.chunks_of(connection, seqs) if index else {}
+            chunks = parts.built_parts(connection, seqs) if index else {}
             for seq in seqs:
                 record = _memory_record(rows[seq], stored.scope)
                 if seq in chunks:
@@ -62,7 +61,7 @@ def _memory_record(row: Row[Any], scope: Scope) -> Record:
     }
 
 
-def _part_record(chunk: Chunk) -> Record:
+def _part_record(chunk: BuiltPart) -> Record:
     vector = base64.b64encode(parts.to_bytes(chunk.vector)).decode()
     return {"text": chunk.text, "graph": chunk.graph.to_json(), "vector": vector}
 
@@ -120,7 +119,7 @@ class _Loader:
         self._ids: dict[tuple[int, str], str] = {}
         self._merges: list[tuple[int, int, str]] = []
         self._to_order: dict[str, Writer] = {}
-        self._unstored: dict[int, list[Chunk]] = {}
+        self._unstored: dict[int, list[BuiltPart]] = {}
         self.result = Loaded()
 
     def load(self, record: Mapping[str, Any]) -> None:
@@ -223,12 +222,12 @@ class _Loader:
         self._ids[scope_id, record["id"]] = memory_id
         return str(memory_id)
 
-    def _chunks(self, record: Mapping[str, Any]) -> list[Chunk]:
+    def _chunks(self, record: Mapping[str, Any]) -> list[BuiltPart]:
         if self._embedder is None or "index" not in record:
             return []
         usable = record["index"]["embedder"] == self._embedder
         chunks = [
-            Chunk(
+            BuiltPart(
                 uuid.uuid4(),
                 part["text"],
                 parts.to_vector(base64.b64decode(part["vector"]) if usable else None),

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,12 +14,13 @@ from typing import IO, Any
 
 from sqlalchemy import Connection, select
 
-from graphmem import records, reset
+from graphmem.atomic import replacing
 from graphmem.errors import InvalidInputError, StorageError
-from graphmem.ledger import deleting, scopes
+from graphmem.guards import reset
+from graphmem.ledger import deleting, records, scopes
 from graphmem.ledger.schema import audit, snapshots
-from graphmem.sessions.storage import Shelf
-from graphmem.store import Store
+from graphmem.ledger.sessions.rows import SessionRows
+from graphmem.ledger.store import Store
 from graphmem.values import Snapshot
 
 _MANIFEST = "graphmem-backup.jsonl"
@@ -35,15 +35,8 @@ def backup(store: Store, target: str | os.PathLike[str]) -> str:
     if path.exists() and not _is_backup(path):
         raise InvalidInputError(f"{path} exists and is not a graphmem backup. Choose another file name.")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".graphmem-") as folder:
-            draft = Path(folder, "backup")
-            draft.touch(mode=0o600)
-            with draft.open("wb") as file:
-                write_archive(store, file)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+        with replacing(path) as draft, draft.open("wb") as file:
+            write_archive(store, file)
     except OSError as error:
         raise StorageError(
             f"Cannot write the backup {path}: {error.strerror}. Choose another place."
@@ -80,8 +73,8 @@ def write_archive(store: Store, file: IO[bytes]) -> None:
         kept = [row._asdict() for row in connection.execute(select(snapshots))]
         log = connection.execute(select(*audit.c[_AUDIT_FIELDS]).order_by(audit.c.id))
         write(_MANIFEST, [{"format": records.FORMAT, "snapshots": kept, "audit": [r._asdict() for r in log]}])
-        covered, shelf = scopes.every(connection), Shelf(store, connection)
-        sessions = (record for stored in covered for record in shelf.dump(stored.scope))
+        covered, session_rows = scopes.every(connection), SessionRows(store, connection)
+        sessions = (record for stored in covered for record in session_rows.dump(stored.scope))
         write("records.jsonl", chain(records.dump(connection, covered, index=True), sessions))
         for snapshot in kept:
             write(f"snapshots/{snapshot['id']}.jsonl", deleting.records_of(connection, snapshot["id"]))
@@ -94,7 +87,7 @@ def read_archive(store: Store, file: IO[bytes]) -> int:
             manifest = next(_lines(archive, _MANIFEST))
             if manifest["format"] > records.FORMAT:
                 raise InvalidInputError("This backup was written by a newer graphmem. Upgrade to restore it.")
-            lines = Shelf(store, connection).load(_lines(archive, "records.jsonl"))
+            lines = SessionRows(store, connection).load(_lines(archive, "records.jsonl"))
             restored = len(records.load(connection, lines, embedder=store.settings.embedder_name).memory_ids)
             _read_history(connection, archive, manifest)
             deleting.log(connection, "restore", None, restored, "backup")

@@ -13,8 +13,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from graphmem.builder.client import BuilderClient
 from graphmem.index import Index
+from graphmem.ledger.store import Store
 from graphmem.settings import Settings
-from graphmem.store import Store
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,8 +23,9 @@ T = TypeVar("T")
 class Runtime:
     """Everything opens on first use, and again after `close`. None of it belongs to an event loop."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, open_store: Callable[[Settings], Store]) -> None:
         self.settings = settings
+        self.open_store = open_store
         self.builder = BuilderClient(settings)
         weakref.finalize(self, self.builder.stop)
         self._start_empty()
@@ -47,7 +48,7 @@ class Runtime:
 
     def _open(self) -> Store:
         with self._opening:
-            self._store = self._store or Store(self.settings)
+            self._store = self._store or self.open_store(self.settings)
             return self._store
 
     def close(self) -> None:

@@ -20,7 +20,7 @@ from graphmem.recall.corpus import Corpus
 from graphmem.values import KINDS
 
 
-class View:
+class LoadedScopes:
     """The corpus only grows. What is retired stays in it, and is masked for each search."""
 
     def __init__(self, covered: Sequence[StoredScope]) -> None:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from graphmem import inputs, prompt
+from graphmem import prompt
 from graphmem.index import Index, Request
-from graphmem.ledger.reading import Filter
+from graphmem.ledger import inputs
+from graphmem.ledger.coverage import LookUp
+from graphmem.ledger.reading import Filter, page
 from graphmem.ledger.scopes import Scopes
-from graphmem.store import Store
+from graphmem.ledger.store import Store
+from graphmem.values import unbuilt_notes
 
 _SMALLEST_ENTRY = 10  # In tokens. It bounds how many memories a budget could hold.
 
@@ -19,6 +22,7 @@ def request_for(query: str, scopes: Scopes, max_tokens: int) -> Request:
 
 def assemble(
     store: Store,
+    look_up: LookUp,
     index: Index,
     request: Request,
     max_tokens: int,
@@ -30,16 +34,15 @@ def assemble(
 
     Similarity alone misses what matters about a person: an allergy is nothing like "book me a table".
     """
-    hits = index.search(store, request)
-    budget = prompt.Budget(
-        max_tokens, prompt.unbuilt_notes(hits.pending, hits.failed), count, for_tool=for_tool
-    )
-    users = [scope for scope in request.scopes or () if scope.private]
+    with index.searching(store, look_up, request) as (found, hits):
+        users = [stored for stored in found.scopes if stored.scope.private]
+        known = page(found.connection, users, Filter(built=True), request.limit, 0) if users else None
+        pinned = page(found.connection, found.scopes, Filter(built=True, pinned=True), request.limit, 0)
+    budget = prompt.Budget(max_tokens, unbuilt_notes(hits.pending, hits.failed), count, for_tool=for_tool)
     wanted = [hit for hit in hits if hit.scope.private or hit.relevant]
-    known = store.page(users, Filter(built=True), request.limit) if users else None
     if known and known.next_offset is None and budget.fits_all(known):
         ranks = {hit.id: rank for rank, hit in enumerate(hits)}
         budget.offer(sorted(known, key=lambda memory: (not memory.pinned, ranks.get(memory.id, len(ranks)))))
-    budget.offer(store.page(request.scopes, Filter(built=True, pinned=True), request.limit))
+    budget.offer(pinned)
     budget.offer(wanted)
     return budget.text() or ("The memories found are too long for the token budget." if wanted else "")

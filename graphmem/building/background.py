@@ -6,9 +6,9 @@ import asyncio
 import logging
 from collections.abc import Sequence
 
-from graphmem import gate
+from graphmem.building.backlog import catch_up
+from graphmem.building.runtime import Runtime
 from graphmem.errors import GraphMemoryError
-from graphmem.runtime import Runtime
 from graphmem.scope import Scope
 
 _log = logging.getLogger("graphmem")
@@ -20,7 +20,7 @@ class BackgroundBuilds:
         self._running: set[asyncio.Future[None]] = set()
 
     def start(self, scopes: Sequence[Scope] | None) -> asyncio.Future[None]:
-        task = asyncio.ensure_future(gate.admit(self._runtime, scopes, "build"))
+        task = asyncio.ensure_future(catch_up(self._runtime, scopes))
         self._running.add(task)
         task.add_done_callback(self._finished)
         return task

@@ -1,27 +1,20 @@
-"""The fourth guard: memories go only on purpose, and a reset can be undone.
-
-Each deletion is one ledger transaction, which also records the clean-up that it owes: datasets to drop,
-files to scrub, Redis keys to delete. If the process dies before that is done, the next build does it.
-"""
+"""The fourth guard: memories go only on purpose, and a reset can be undone."""
 
 from __future__ import annotations
 
 import re
 import time
 from itertools import chain
-from typing import TYPE_CHECKING
 
-from graphmem import inputs, records
+from graphmem.building.cleanup import finish_deleting
+from graphmem.building.runtime import Runtime
 from graphmem.errors import GraphMemoryError, InvalidInputError, ResetNotAllowedError
-from graphmem.ledger import builds, deleting, meta, scopes
+from graphmem.ledger import deleting, inputs, meta, records, scopes
 from graphmem.ledger.saving import ID_PATTERN
 from graphmem.ledger.scopes import ScopeLike
-from graphmem.sessions.storage import Shelf, sweep, sweep_or_warn
-from graphmem.store import Store, owner
+from graphmem.ledger.sessions.rows import SessionRows, sweep
+from graphmem.ledger.store import Store, owner
 from graphmem.values import Snapshot
-
-if TYPE_CHECKING:
-    from graphmem.runtime import Runtime
 
 
 def require_opt_in(allow_reset: bool, act: str) -> None:
@@ -65,16 +58,6 @@ async def erase(runtime: Runtime, scope: ScopeLike | None, id: str | None, *, al
     return erased
 
 
-async def finish_deleting(runtime: Runtime, *, prune: bool = False, redis: bool = True) -> None:
-    condemned, scrub_due, tombstones = await runtime.call(owed)
-    if tombstones and redis:
-        await runtime.call(sweep_or_warn)
-    if condemned:
-        await runtime.builder.run("prune" if prune else "sweep")
-    if scrub_due:
-        await runtime.call(_scrub, scrub_due)
-
-
 def restore(store: Store, id: str | None) -> int:
     """Bring back what a reset removed, by default the latest that removed anything."""
     with store.database.write() as connection:
@@ -91,33 +74,28 @@ def restore(store: Store, id: str | None) -> int:
                 "to restore a backup, give the archive's path."
             )
         chosen = matching[0]
-        saved = Shelf(store, connection).load(deleting.records_of(connection, chosen.id))
+        saved = SessionRows(store, connection).load(deleting.records_of(connection, chosen.id))
         restored = len(records.load(connection, saved, embedder=store.settings.embedder_name).memory_ids)
         deleting.log(connection, "restore", chosen.scope, restored, chosen.id)
     return restored
-
-
-def owed(store: Store) -> tuple[list[str], str | None, list[str]]:
-    """The datasets still to drop, the token of a scrub still to do, and the Redis keys still to delete."""
-    with store.database.read() as connection:
-        tombstones = Shelf(store, connection).tombstones()
-        return builds.condemned(connection), meta.get(connection, "scrub_due"), tombstones
 
 
 def _snapshot_and_empty(store: Store, wanted: ScopeLike | None) -> Snapshot:
     scope = None if wanted is None else scopes.named(wanted)
     id, now = deleting.new_snapshot_id(), time.time()
     with store.database.write() as connection:
-        covered, shelf = scopes.every(connection, scope), Shelf(store, connection)
+        covered, session_rows = scopes.every(connection, scope), SessionRows(store, connection)
         saved = (
             (stored.scope.node_set, record)
             for stored in covered
-            for record in chain(records.dump(connection, [stored], index=True), shelf.dump(stored.scope))
+            for record in chain(
+                records.dump(connection, [stored], index=True), session_rows.dump(stored.scope)
+            )
         )
         deleting.take_snapshot(connection, scope.node_set if scope else None, saved, id, now)
         removed = deleting.empty_scopes(connection, covered)
         for stored in covered:
-            shelf.remove(stored.scope)
+            session_rows.remove(stored.scope)
         if scope is None:
             meta.put(connection, "embedder", None)
         deleting.log(connection, "reset", scope, removed, id)
@@ -129,7 +107,7 @@ def _erase_scope(store: Store, wanted: ScopeLike) -> int:
     with store.database.write() as connection:
         scopes.to_read(connection, scope)  # A misspelled name must not pass for an erasure.
         erased = deleting.erase_scope(connection, scope)
-        Shelf(store, connection).remove(scope)
+        SessionRows(store, connection).remove(scope)
         deleting.log(connection, "erase", scope, erased)
     return erased
 
@@ -142,10 +120,3 @@ def _erase_memory(store: Store, id: str, scope: ScopeLike | None) -> int:
         erased = max(1, deleting.erase_memory(connection, stored, id))
         deleting.log(connection, "erase", stored.scope, erased, id)
     return erased
-
-
-def _scrub(store: Store, token: str) -> None:
-    store.database.scrub()
-    with store.database.write() as connection:
-        if meta.get(connection, "scrub_due") == token:  # Else a later erasure owes its own.
-            meta.put(connection, "scrub_due", None)

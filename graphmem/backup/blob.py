@@ -9,12 +9,12 @@ from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from graphmem.backup import read_archive, write_archive
+from graphmem.backup.archive import read_archive, write_archive
 from graphmem.errors import ConfigurationError, InvalidInputError, ModelError, StorageError, require_extra
+from graphmem.ledger.store import Store
 from graphmem.models.azure import SignIn, Token
 from graphmem.models.endpoints import LOOPBACK
 from graphmem.settings import Settings
-from graphmem.store import Store
 
 if TYPE_CHECKING:
     from azure.storage.blob import BlobClient, BlobServiceClient

@@ -1,22 +1,24 @@
-"""The third guard: nothing is read until Cognee's build of it is confirmed."""
+"""What awaits a build, and having the builder work it off."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
-from graphmem import inputs
-from graphmem.errors import BuildError, InvalidInputError, NotReadyError
-from graphmem.ledger import builds, meta, reading, scopes
-from graphmem.ledger.scopes import Scopes
+from sqlalchemy import Connection
+
+from graphmem.building.cleanup import finish_deleting
+from graphmem.building.progress import progress_bar
+from graphmem.building.runtime import Runtime
+from graphmem.errors import BuildError, InvalidInputError
+from graphmem.ledger import builds, reading, scopes
+from graphmem.ledger.coverage import Coverage
+from graphmem.ledger.scopes import Scopes, StoredScope
+from graphmem.ledger.store import Store
 from graphmem.models import load_chat, load_embedder
 from graphmem.models.usage import Meter
-from graphmem.progress import ProgressLine
-from graphmem.reset import finish_deleting
-from graphmem.runtime import Runtime
-from graphmem.store import Store
-from graphmem.values import BuildReport, Failure, OnPending, Progress, Usage
+from graphmem.values import BuildReport, Failure, Progress, Usage
 
 _FAILURES_SHOWN = 10
 
@@ -29,18 +31,10 @@ class Backlog:
     upto: int
     size: int
 
-
-async def admit(runtime: Runtime, wanted: Scopes, on_pending: OnPending) -> None:
-    """Every read passes here first."""
-    if inputs.choice(on_pending, "on_pending", get_args(OnPending)) == "stale":
-        return
-    waiting = await runtime.call(backlog, wanted, private_too=False)
-    if waiting.size and on_pending == "raise":
-        raise NotReadyError(
-            f"Saved but not built yet: {waiting.size} of the memories to search. Call build(), or run "
-            '`graphmem build`; or pass on_pending="stale" to search the rest.'
-        )
-    await work_off(runtime, waiting)
+    @classmethod
+    def of(cls, found: Coverage) -> Backlog:
+        upto = builds.last_seq(found.connection) if found.pending else 0
+        return cls([stored.id for stored in found.scopes], upto, found.pending)
 
 
 async def build(
@@ -49,7 +43,7 @@ async def build(
     """Build what is pending or has failed before, and name what fails now."""
     await finish_deleting(runtime)
     await runtime.call(_retry_failed, wanted)
-    report = await work_off(runtime, await runtime.call(backlog, wanted), progress)
+    report = await work_off(runtime, await runtime.call(_backlog, wanted), progress)
     if failures := await runtime.call(_failures, wanted):
         lines = [f"  {failure}" for failure in failures[:_FAILURES_SHOWN]]
         raise BuildError(
@@ -59,6 +53,11 @@ async def build(
             failures,
         )
     return report
+
+
+async def catch_up(runtime: Runtime, wanted: Scopes) -> None:
+    """Build what is pending in these scopes, or else in the shared ones."""
+    await work_off(runtime, await runtime.call(_backlog, wanted, scopes.to_read))
 
 
 async def work_off(
@@ -71,8 +70,8 @@ async def work_off(
     if not waiting.size:
         return BuildReport(0)
     built, meter = 0, Meter()
-    with ProgressLine() as line:
-        show = progress or line.show
+    with progress_bar() as bar:
+        show = progress or bar
 
         def on_step(step: dict[str, Any]) -> None:
             nonlocal built
@@ -85,12 +84,11 @@ async def work_off(
     return BuildReport(built, meter.usage)
 
 
-def backlog(store: Store, wanted: Scopes, *, private_too: bool = True) -> Backlog:
+def _backlog(
+    store: Store, wanted: Scopes, find: Callable[[Connection, Scopes], list[StoredScope]] = scopes.every
+) -> Backlog:
     with store.database.read() as connection:
-        meta.check_embedder(connection, store.settings.embedder_name)
-        covered = (scopes.every if private_too else scopes.to_read)(connection, wanted)
-        size = reading.unbuilt(connection, covered)["pending"]
-        return Backlog([stored.id for stored in covered], builds.last_seq(connection) if size else 0, size)
+        return Backlog.of(Coverage.of(connection, find(connection, wanted), store.settings.embedder_name))
 
 
 def start_over(store: Store, wanted: Scopes, *, reextract: bool) -> None:

@@ -12,13 +12,14 @@ from contextlib import ExitStack
 
 from sqlalchemy import func, select
 
-from graphmem import gate, reset
+from graphmem.building import cleanup
+from graphmem.building.backlog import Backlog, work_off
+from graphmem.building.runtime import Runtime
 from graphmem.errors import GraphMemoryError, InvalidInputError, StorageError, UsageError
 from graphmem.ledger import meta
 from graphmem.ledger.reading import BUILDABLE
 from graphmem.ledger.schema import versions
-from graphmem.runtime import Runtime
-from graphmem.store import Store
+from graphmem.ledger.store import Store
 
 log = logging.getLogger("graphmem.worker")
 
@@ -43,7 +44,7 @@ async def work(runtime: Runtime, *, interval: float = 0.2) -> None:
     if isinstance(interval, bool) or not isinstance(interval, int | float) or not 0 < interval < math.inf:
         raise InvalidInputError(f"interval must be a positive number of seconds, not {interval!r}.")
     # A runtime of its own, so that the caller's can wait for this worker like any other process.
-    own = Runtime(runtime.settings)
+    own = Runtime(runtime.settings, runtime.open_store)
     own.builder.delegates = False
     pause = _FIRST_PAUSE
     try:
@@ -101,7 +102,7 @@ class _Shift:
             if task.done():
                 task.result()
                 del self._tasks[key]
-        datasets, *others = await self._runtime.call(reset.owed)
+        datasets, *others = await self._runtime.call(cleanup.due)
         due = datasets or (any(others) and time.monotonic() - self._deleted_at > _LONGEST_PAUSE_FOR_STORAGE)
         if due and None not in self._tasks:
             self._tasks[None] = asyncio.create_task(self._finish_deleting())
@@ -113,22 +114,22 @@ class _Shift:
             id = self._line.pop(0)
             self._tasks[id] = asyncio.create_task(self._build(waiting[id]))
 
-    async def _build(self, backlog: gate.Backlog) -> None:
-        report = await gate.work_off(self._runtime, backlog, lambda _: None, wait=False)
+    async def _build(self, backlog: Backlog) -> None:
+        report = await work_off(self._runtime, backlog, lambda _: None, wait=False)
         if report.built:
             self._has_built = True
             # By number: a scope's name can be a person's.
             log.info("Built %d in scope number %d.", report.built, *backlog.scope_ids)
 
     async def _finish_deleting(self) -> None:
-        await reset.finish_deleting(self._runtime)
+        await cleanup.finish_deleting(self._runtime)
         self._deleted_at = time.monotonic()
         log.info("Cleaned up after deletions.")
 
 
-def _backlogs(store: Store) -> dict[int, gate.Backlog]:
+def _backlogs(store: Store) -> dict[int, Backlog]:
     """By scope's id: the next stretch of its pending memories."""
     with store.database.read() as connection:
         meta.check_embedder(connection, store.settings.embedder_name)
         rows = connection.execute(_PENDING).tuples().all()
-    return {id: gate.Backlog([id], min(last, first + _STRETCH), size) for id, first, last, size in rows}
+    return {id: Backlog([id], min(last, first + _STRETCH), size) for id, first, last, size in rows}

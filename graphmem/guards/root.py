@@ -1,12 +1,17 @@
-"""The store's folder: graphmem writes only into an empty folder or one that it marked as its own."""
+"""The first guard: one root, whatever the working folder.
+
+`load_settings` pins the root to an absolute path, once. graphmem then writes only into an empty folder or
+one that it marked as its own.
+"""
 
 from __future__ import annotations
 
 from pathlib import Path
 
 from graphmem.errors import ConfigurationError, StorageError
+from graphmem.ledger.store import MARKER, Store
+from graphmem.settings import Settings
 
-MARKER = "graphmem.store"
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep"}
 
 
@@ -28,14 +33,16 @@ def is_store(root: Path) -> bool:
     return bool(names)
 
 
-def claim(root: Path) -> None:
-    """Make the root a store, readable by its owner alone, unless it is one."""
+def open_store(settings: Settings) -> Store:
+    """Open the root's store. A new one is readable by its owner alone."""
+    root = settings.root
     if not is_store(root):
         try:
             root.mkdir(mode=0o700, parents=True, exist_ok=True)
             (root / MARKER).touch()
         except OSError as error:
             raise _unusable(root, error) from error
+    return Store(settings)
 
 
 def _unusable(root: Path, error: OSError) -> StorageError:

@@ -12,14 +12,13 @@ from cognee.modules.engine.utils import generate_edge_name
 from cognee.shared.data_models import Edge, KnowledgeGraph, Node
 from cognee.tasks.ingestion.data_item import DataItem
 
-from graphmem.engine.values import Chunk
 from graphmem.engine.vectors import chunk_vectors
 from graphmem.errors import BuildError
-from graphmem.graph import Extraction
+from graphmem.graph import BuiltPart, Extraction
 
 
-class Pack:
-    def __init__(self, chunks: Sequence[Chunk]) -> None:
+class PackDocument:
+    def __init__(self, chunks: Sequence[BuiltPart]) -> None:
         self.id = uuid4()
         self.chunks = {str(chunk.id): chunk for chunk in chunks}
         self._graphs = {id: _knowledge_graph(chunk.graph) for id, chunk in self.chunks.items()}
@@ -55,7 +54,7 @@ class Pack:
         """For `cognify(calculate_chunk_graphs=…)`, in place of an LLM."""
         return [self._graphs[str(chunk.id)] for chunk in chunks]
 
-    async def read_back(self, graph: Any, vectors: Any) -> list[Chunk]:
+    async def read_back(self, graph: Any, vectors: Any) -> list[BuiltPart]:
         """Fetch by id all that Cognee should have stored. Cognee folds names, so those stay as given."""
         ids = list(self.chunks)
         entities = {node.id for each in self._graphs.values() for node in each.nodes}
@@ -68,7 +67,8 @@ class Pack:
         stored = await chunk_vectors(vectors, ids)
         confirm(stored.keys() == self.chunks.keys(), "a chunk has no vector")
         return [
-            Chunk(chunk.id, nodes[id]["text"], stored[id], chunk.graph) for id, chunk in self.chunks.items()
+            BuiltPart(chunk.id, nodes[id]["text"], stored[id], chunk.graph)
+            for id, chunk in self.chunks.items()
         ]
 
     def _edges(self) -> set[tuple[str, str, str]]:

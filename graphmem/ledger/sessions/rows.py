@@ -21,14 +21,14 @@ from sqlalchemy import ColumnElement, Connection, select, tuple_
 from graphmem.errors import ConfigurationError, GraphMemoryError
 from graphmem.ledger import meta, scopes
 from graphmem.ledger.reading import batches
+from graphmem.ledger.records import Record, scope_of
 from graphmem.ledger.schema import sessions
 from graphmem.ledger.scopes import ScopeLike
-from graphmem.records import Record, scope_of
+from graphmem.ledger.sessions import ownership
+from graphmem.ledger.sessions.entries import Change, Entries, from_json
+from graphmem.ledger.sessions.redis_server import RedisServer
+from graphmem.ledger.store import Store
 from graphmem.scope import Scope
-from graphmem.sessions import ownership
-from graphmem.sessions.entries import Change, Entries, from_json
-from graphmem.sessions.redis_server import RedisServer
-from graphmem.store import Store
 
 _TOMBSTONE = "~"  # Goes before the scope's key, which never starts with it.
 _ROW_OUTLIVES_KEY = 3600  # Seconds, so that most writes to Redis need none to the ledger.
@@ -45,7 +45,7 @@ class _Row:
     redis_key: str | None = None
 
 
-class Shelf:
+class SessionRows:
     """A store's sessions, within one ledger transaction."""
 
     def __init__(self, store: Store, connection: Connection) -> None:
@@ -151,7 +151,7 @@ class Shelf:
 def sweep(store: Store, scope: Scope | None = None) -> None:
     """Delete the Redis keys of removed sessions, and then their tombstones."""
     with store.database.read() as connection:
-        keys = Shelf(store, connection).tombstones(scope)
+        keys = SessionRows(store, connection).tombstones(scope)
     if keys:
         _server(store).delete(keys)
         with store.database.write(scope) as connection:

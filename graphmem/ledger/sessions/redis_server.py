@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from graphmem.errors import ConfigurationError, StorageError
-from graphmem.sessions.entries import Change, Entries, Entry, latest, stamp_after, stamped
+from graphmem.ledger.sessions.entries import Change, Entries, Entry, latest, stamp_after, stamped
 
 if TYPE_CHECKING:
     from graphmem.settings import Settings

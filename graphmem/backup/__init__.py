@@ -1,0 +1,1 @@
+"""Backups of a whole store, to a file or to Azure Blob Storage."""

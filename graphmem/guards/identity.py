@@ -1,0 +1,51 @@
+"""The fifth guard: code says whose memory a model uses, and the model cannot.
+
+Every tool acts through a `Bound`. It takes no scope and no user, treats an id from another scope as
+unknown, and has no way to reset or erase.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Concatenate
+
+from graphmem.building.background import BackgroundBuilds
+from graphmem.building.runtime import Runtime
+from graphmem.guards import gate
+from graphmem.guards.gate import P, T
+from graphmem.ledger.coverage import LookUp
+from graphmem.ledger.store import Store
+from graphmem.scope import Scope
+from graphmem.values import Saved
+
+
+@dataclass(frozen=True)
+class Bound:
+    """Reads one scope, or with None all shared scopes."""
+
+    runtime: Runtime
+    background: BackgroundBuilds
+    scope: Scope | None
+
+    async def wait(self) -> list[str]:
+        """Give pending memories a bounded time to build. Returns a note if the build has failed."""
+        return await self.background.wait([self.scope] if self.scope else None)
+
+    async def read(
+        self, work: Callable[Concatenate[Store, LookUp, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await gate.read(self.runtime, self.scope, "stale", work, *args, **kwargs)
+
+
+@dataclass(frozen=True)
+class BoundWriter(Bound):
+    scope: Scope
+
+    async def save(self, text: str) -> Saved:
+        saved = await self.runtime.call(Store.add_one, self.scope, {"text": text})
+        self.background.start([self.scope])
+        return saved
+
+    async def forget(self, id: str) -> None:
+        await self.runtime.call(Store.forget, id, self.scope)

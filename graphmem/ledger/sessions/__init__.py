@@ -1,0 +1,1 @@
+"""How sessions are stored: in the ledger's rows, or in Redis under keys that those rows name."""

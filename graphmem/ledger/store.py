@@ -1,0 +1,209 @@
+"""The ledger's operations, each one transaction. Synchronous, and in need of no builder or model."""
+
+from __future__ import annotations
+
+import time
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from graphmem import privacy
+from graphmem.errors import LanguageHint, UnknownMemoryError
+from graphmem.ledger import deleting, inputs, meta, reading, records, scopes
+from graphmem.ledger.opening import open_database
+from graphmem.ledger.saving import Writer
+from graphmem.ledger.schema import versions
+from graphmem.ledger.scopes import ScopeLike, Scopes, StoredScope
+from graphmem.recall.terms import mostly_non_english
+from graphmem.scope import Scope
+from graphmem.settings import DEFAULT_EMBEDDING_MODEL, Settings
+from graphmem.values import AuditEntry, Memory, Page, Saved, Snapshot, Status
+
+MARKER = "graphmem.store"
+"""The file that marks a folder as a store."""
+
+
+class Store:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.database = open_database(settings)
+
+    def close(self) -> None:
+        self.database.close()
+
+    def policy(self, scope: ScopeLike) -> dict[str, str]:
+        """What the privacy screen does with each category in this scope."""
+        with self.database.read() as connection:
+            stored = scopes.find(connection, scope)
+        return privacy.policy_for(scopes.named(scope).private, stored.privacy if stored else {})
+
+    def set_policy(self, scope: ScopeLike, chosen: Mapping[str, str]) -> dict[str, str]:
+        """Change some of a scope's choices, creating the scope if need be."""
+        with self.database.write(scopes.named(scope)) as connection:
+            stored = scopes.to_write(connection, scope)
+            policy = privacy.policy_for(stored.scope.private, {**stored.privacy, **chosen})
+            scopes.set_privacy(connection, stored.id, {**stored.privacy, **chosen})
+        return policy
+
+    def add_one(self, scope: ScopeLike, row: inputs.Row, *, overwrite: bool = True) -> Saved:
+        draft = inputs.draft(row, scopes.named(scope), self.policy(scope))
+        return self._save(scope, [draft], overwrite=overwrite)[0][0]
+
+    def add(self, scope: ScopeLike, rows: Iterable[inputs.Row]) -> list[Saved]:
+        return self._save(scope, inputs.drafts(rows, scopes.named(scope), self.policy(scope)))[0]
+
+    def replace_origin(
+        self, scope: ScopeLike, origin: str, rows: Iterable[inputs.Row]
+    ) -> tuple[list[Saved], int]:
+        """Save a file's rows and forget those it no longer has. Returns the saved, and how many went."""
+        drafts = inputs.drafts(rows, scopes.named(scope), self.policy(scope))
+        return self._save(scope, [replace(draft, origin=origin) for draft in drafts], origin)
+
+    def _save(
+        self,
+        scope: ScopeLike,
+        drafts: Sequence[inputs.Draft],
+        origin: str | None = None,
+        *,
+        overwrite: bool = True,
+    ) -> tuple[list[Saved], int]:
+        with self.database.write(scopes.named(scope)) as connection:
+            meta.check_embedder(connection, self.settings.embedder_name)
+            writer = Writer(connection, scopes.to_write(connection, scope))
+            saved = [writer.save(draft, overwrite=overwrite) for draft in drafts]
+            gone: set[str] = set()
+            if origin is not None:
+                from_file = _current_in(writer.stored).where(versions.c.origin == origin)
+                gone = set(connection.scalars(from_file)) - {memory.id for memory in saved}
+                writer.forget(gone)
+        self._hint_at_language([draft.text for draft in drafts])
+        return saved, len(gone)
+
+    def _hint_at_language(self, texts: list[str]) -> None:
+        if self.settings.embedder_name != DEFAULT_EMBEDDING_MODEL or not mostly_non_english(texts):
+            return
+        with self.database.read() as connection:
+            latest = select(versions.c.text).order_by(versions.c.seq.desc()).limit(50)
+            if meta.get(connection, "language_hint") or not mostly_non_english(
+                list(connection.scalars(latest))
+            ):
+                return
+        with self.database.write() as connection:
+            meta.put(connection, "language_hint", "given")
+        warnings.warn(
+            "Most of this store's text is not English, and the default embedder knows only English: keywords "
+            "and names are found, paraphrases are not. For those, install graphmem's 'multilingual' extra, "
+            "set GRAPHMEM_EMBEDDING_MODEL=multilingual and run `graphmem build --rebuild`.",
+            LanguageHint,
+            stacklevel=1,
+        )
+
+    def origins(self, scope: ScopeLike) -> list[str]:
+        """The imported files from which the scope holds current memories."""
+        with self.database.read() as connection:
+            if (stored := scopes.find(connection, scope)) is None:
+                return []
+            query = _current_in(stored).with_only_columns(versions.c.origin).distinct()
+            return sorted(origin for origin in connection.scalars(query) if origin)
+
+    def update(self, /, id: str, text: str, scope: ScopeLike | None = None, **fields: Any) -> Saved:
+        stored = self.locate(id, scope)
+        draft = inputs.draft({"text": text, **fields}, stored.scope, self.policy(stored.scope))
+        with self.database.write(stored.scope) as connection:
+            history = [row for row in reading.family(connection, id) if row.memory_id == id]
+            return Writer(connection, stored).correct(history, _current(id, history), draft)
+
+    def forget(self, id: str, scope: ScopeLike | None = None) -> None:
+        stored = self.locate(id, scope)
+        with self.database.write(stored.scope) as connection:
+            if any(row.state != "forgotten" for row in reading.family(connection, id)):
+                Writer(connection, stored).forget([id])
+
+    def history(self, id: str, scope: ScopeLike | None = None) -> list[Memory]:
+        with self.database.read() as connection:
+            stored = owner(connection, id, scope)
+            return [
+                Memory(**reading.memory_fields(row, stored.scope)) for row in reading.family(connection, id)
+            ]
+
+    def locate(self, id: str, scope: ScopeLike | None = None) -> StoredScope:
+        with self.database.read() as connection:
+            return owner(connection, id, scope)
+
+    def page(self, wanted: Scopes, only: reading.Filter, limit: int, offset: int = 0) -> Page:
+        with self.database.read() as connection:
+            covered = scopes.to_read(connection, wanted)
+            if only.key and len(covered) == 1:  # The key was stored as the privacy screen left it.
+                policy = privacy.policy_for(covered[0].scope.private, covered[0].privacy)
+                only = replace(only, key=privacy.screen_key(only.key, policy).text)
+            return reading.page(connection, covered, only, limit, offset)
+
+    def status(self, wanted: Scopes = None) -> Status:
+        with self.database.read() as connection:
+            covered = scopes.every(connection, wanted)
+            each = reading.statuses(connection, covered)
+            return Status(
+                self.settings.root,
+                ready=sum(status.ready for status in each),
+                pending=sum(status.pending for status in each),
+                failed=sum(status.failed for status in each),
+                scopes=tuple(each),
+                failures=tuple(reading.failures(connection, covered)),
+            )
+
+    def scopes(self, *, private: bool) -> list[Scope]:
+        with self.database.read() as connection:
+            return [stored.scope for stored in (scopes.every if private else scopes.shared)(connection)]
+
+    def resolve(self, scope: ScopeLike) -> Scope:
+        """The scope that a write would go to. Raises as that write would."""
+        with self.database.read() as connection:
+            stored = scopes.find(connection, scope)
+        return stored.scope if stored else scopes.named(scope)
+
+    def snapshots(self) -> list[Snapshot]:
+        with self.database.read() as connection:
+            return deleting.list_snapshots(connection)
+
+    def audit(self) -> list[AuditEntry]:
+        with self.database.read() as connection:
+            return deleting.audit_log(connection)
+
+    def dump(self, wanted: Scopes = None) -> Iterator[records.Record]:
+        """Every version of the named scopes, or of all, from one consistent view."""
+        with self.database.read() as connection:
+            yield from records.dump(connection, scopes.every(connection, wanted))
+
+    def load(self, lines: Iterable[Mapping[str, Any]], into: ScopeLike | None = None) -> records.Loaded:
+        with self.database.write() as connection:
+            return records.load(connection, lines, into=into)
+
+
+def owner(connection: Connection, id: str, scope: ScopeLike | None = None) -> StoredScope:
+    """The scope that holds a memory. With `scope`, a memory elsewhere is as unknown as none at all."""
+    query = select(versions.c.scope_id).where(versions.c.memory_id == inputs.text(id, "The id", 200))
+    stored = scopes.by_id(connection, connection.scalar(query.limit(1)) or 0)
+    if stored is None or (scope is not None and stored.scope != scopes.named(scope)):
+        where = "" if scope is None else " in this scope"
+        raise UnknownMemoryError(
+            f"There is no memory with the id {id[:40]!r}{where}. Search and list give ids."
+        )
+    return stored
+
+
+def _current_in(stored: StoredScope) -> Any:
+    return select(versions.c.memory_id).where(
+        versions.c.scope_id == stored.id, reading.is_current(time.time())
+    )
+
+
+def _current(id: str, history: Sequence[Row[Any]]) -> Row[Any]:
+    for row in history:
+        if row.state == "current":
+            return row
+        if row.state == "merged":
+            raise UnknownMemoryError(f"The memory {id} was merged into {row.merged_into}. Update that one.")
+    raise UnknownMemoryError(f"The memory {id} was forgotten. Save the new text with add.")
