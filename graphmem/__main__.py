@@ -1,5 +1,6 @@
 """Starts the `graphmem` command. A cold search is mostly start-up, so this module shortens that."""
 
+import contextlib
 import gc
 import sys
 import threading
@@ -8,11 +9,14 @@ import threading
 def main() -> None:
     gc.disable()  # Imports make no garbage, only a great many objects to look through.
     if {"search", "ask", "context"}.intersection(sys.argv[1:4]):
+        from graphmem.errors import ConfigurationError
         from graphmem.models.local import preload
-        from graphmem.settings import DEFAULT_EMBEDDING_MODEL
+        from graphmem.settings import DEFAULT_EMBEDDING_MODEL, load_settings
 
-        # onnxruntime lets go of the interpreter while it loads, so the other imports go on meanwhile.
-        threading.Thread(target=preload, args=(DEFAULT_EMBEDDING_MODEL,)).start()
+        with contextlib.suppress(ConfigurationError):  # The command itself reports it.
+            if load_settings().embedder_name == DEFAULT_EMBEDDING_MODEL:
+                # onnxruntime lets go of the interpreter while it loads, so the other imports go on meanwhile.
+                threading.Thread(target=preload, args=(DEFAULT_EMBEDDING_MODEL,)).start()
     from graphmem import cli
 
     gc.freeze()

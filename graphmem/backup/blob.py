@@ -12,7 +12,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 from graphmem.backup.archive import read_archive, write_archive
 from graphmem.errors import ConfigurationError, InvalidInputError, ModelError, StorageError, require_extra
 from graphmem.ledger.store import Store
-from graphmem.models.azure import SignIn, Token
+from graphmem.models.azure import SignIn
 from graphmem.models.endpoints import LOOPBACK
 from graphmem.settings import Settings
 
@@ -54,15 +54,13 @@ def backup(store: Store, url: str) -> str:
                 f"{_shown(url)} exists and is not a graphmem backup. Choose another name."
             )
         write_archive(store, file)
-        unchanged: dict[str, Any] = {}
+        replacing: dict[str, Any] = {"overwrite": bool(earlier)}
         if earlier:
-            unchanged = {"etag": earlier.etag, "match_condition": MatchConditions.IfNotModified}
+            replacing |= {"etag": earlier.etag, "match_condition": MatchConditions.IfNotModified}
 
         def upload() -> None:
             file.seek(0)
-            blob.upload_blob(
-                file, overwrite=bool(earlier), metadata=_MARK, validate_content=True, **unchanged
-            )
+            blob.upload_blob(file, metadata=_MARK, validate_content=True, **replacing)
 
         try:
             upload()
@@ -151,7 +149,7 @@ def _from_connection_string(accounts: Any, connection_string: str) -> Any:
         ) from None
 
 
-def _credential(settings: Settings, account: str) -> _Credential:
+def _credential(settings: Settings, account: str) -> SignIn:
     address = urlsplit(account)
     host = address.hostname or ""
     if address.scheme != "https" or not (host in LOOPBACK or _AZURE_HOST.fullmatch(host)):
@@ -159,17 +157,7 @@ def _credential(settings: Settings, account: str) -> _Credential:
             f"An Azure sign-in is sent only to Azure Blob Storage, over https, and {account} is not that. "
             "Check the URL, or set GRAPHMEM_BLOB_CONNECTION_STRING to this account's."
         )
-    return _Credential(SignIn(settings, _AUDIENCE))
-
-
-class _Credential:
-    """A sign-in as Azure's SDK takes it."""
-
-    def __init__(self, sign_in: SignIn) -> None:
-        self._sign_in = sign_in
-
-    def get_token(self, *_: str, **__: object) -> Token:
-        return self._sign_in.token()
+    return SignIn(settings, _AUDIENCE)
 
 
 def _cause(error: Exception) -> str:

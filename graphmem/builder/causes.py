@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from urllib.parse import unquote
 
 from graphmem.errors import BuildError, GraphMemoryError, StorageError
@@ -11,6 +11,7 @@ from graphmem.settings import Settings
 
 _QUOTE = 12  # A run of this many characters shared with a memory is a quotation of it.
 _MAX_CAUSE = 300
+_MAX_CHAIN = 10
 _PASSWORD = re.compile(r"://[^:/]*:([^@]+)@|[?&](?:ssl)?password=([^&]+)")
 _STORAGE_FAULT = re.compile(
     r"no space left|disk is full|disk quota|file too large|read-?only (file system|database)|disk I/O error"
@@ -28,23 +29,22 @@ def describe(error: BaseException, settings: Settings, texts: Iterable[str] = ()
     for secret in (settings.llm_api_key, *passwords, *map(unquote, passwords)):
         message = message.replace(secret, "***") if secret else message
     message = re.sub("[\0\ud800-\udfff]", "?", message[:_MAX_CAUSE])
-    hidden = [False] * len(message)
+    masked = list(message)
     for text in texts:
         size = min(_QUOTE, len(text))
         for start in range(len(message) - size + 1):
             if message[start : start + size].casefold() in text.casefold():
-                hidden[start : start + size] = [True] * size
-    message = re.sub(
-        "\0+", "…", "".join("\0" if hide else c for c, hide in zip(message, hidden, strict=True))
-    )
+                masked[start : start + size] = "\0" * size
+    message = re.sub("\0+", "…", "".join(masked))
     return f"{type(error).__name__}: {message}" if message else type(error).__name__
 
 
 def storage_fault(error: BaseException) -> str | None:
     """The words with which the disk or a server failed, if that is what happened."""
-    for link in _chain(error):
-        if fault := _STORAGE_FAULT.search(str(link).partition("\n")[0]):
+    for _ in range(_MAX_CHAIN):
+        if fault := _STORAGE_FAULT.search(str(error).partition("\n")[0]):
             return fault[0]
+        error = error.__cause__ or error.__context__ or error
     return None
 
 
@@ -56,11 +56,3 @@ def as_graphmem_error(error: Exception, settings: Settings) -> GraphMemoryError:
         return StorageError(f"Cognee's storage failed ({fault}). Check the disk or the database. {kept}")
     # No memory is at hand to filter the message by, so it stays out.
     return BuildError(f"The builder failed with {type(error).__name__}; GRAPHMEM_DEBUG=1 shows more. {kept}")
-
-
-def _chain(error: BaseException | None) -> Iterator[BaseException]:
-    for _ in range(10):
-        if error is None:
-            return
-        yield error
-        error = error.__cause__ or error.__context__

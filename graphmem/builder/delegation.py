@@ -6,7 +6,9 @@ import asyncio
 import math
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from graphmem.ledger import builds
@@ -30,20 +32,19 @@ class Workers:
         self, job: str, arguments: Mapping[str, Any], on_step: Callable[[dict[str, Any]], None] | None
     ) -> bool:
         """Wait while workers do what this job would. False if the caller must do it, or the rest of it."""
-        if job not in ("build", "sweep", "prune") or not await asyncio.to_thread(self._are_about):
+        if job not in ("build", "sweep", "prune") or not await self._are_about():
             return False
-        work_left = self._pending(arguments) if job == "build" else self._condemned()
-        left, progress_at = await asyncio.to_thread(work_left), time.monotonic()
+        work_left = partial(asyncio.to_thread, self._work_left, job, arguments)
+        left, progress_at = await work_left(), time.monotonic()
         while left:
             await asyncio.sleep(_POLL_SECONDS)
-            before, left = left, await asyncio.to_thread(work_left)
-            if left < before:
+            before, now = left, await work_left()
+            left = now if job == "build" else left & now  # Datasets condemned later are others' concern.
+            if left.total() < before.total():
                 progress_at = time.monotonic()
                 if on_step:
-                    on_step({"built": before - left, "left": left, "usage": {}})
-            elif time.monotonic() - progress_at > _PATIENCE_SECONDS or not await asyncio.to_thread(
-                self._are_about
-            ):
+                    on_step({"built": before.total() - left.total(), "left": left.total(), "usage": {}})
+            elif time.monotonic() - progress_at > _PATIENCE_SECONDS or not await self._are_about():
                 return False
         return True
 
@@ -52,31 +53,18 @@ class Workers:
         if database:
             database.close()
 
-    def _are_about(self) -> bool:
-        if self._open().has_workers():
+    async def _are_about(self) -> bool:
+        if await asyncio.to_thread(lambda: self._open().has_workers()):
             self._last_seen = time.monotonic()
         return time.monotonic() - self._last_seen < _ABSENCE_SECONDS
 
-    def _pending(self, arguments: Mapping[str, Any]) -> Callable[[], int]:
-        def count() -> int:
-            with self._open().read() as connection:
-                backlog = builds.backlog(connection, arguments["upto"])
-            return sum(backlog.get(id, 0) for id in arguments["scope_ids"])
-
-        return count
-
-    def _condemned(self) -> Callable[[], int]:
-        """Counts the datasets that were condemned at first and still are. Later ones are others' concern."""
-        ours: set[str] | None = None
-
-        def count() -> int:
-            nonlocal ours
-            with self._open().read() as connection:
-                keys = set(builds.condemned(connection))
-            ours = keys if ours is None else ours & keys
-            return len(ours)
-
-        return count
+    def _work_left(self, job: str, arguments: Mapping[str, Any]) -> Counter[object]:
+        """A build's pending memories by scope, or else the datasets that wait to be dropped."""
+        with self._open().read() as connection:
+            if job != "build":
+                return Counter(builds.condemned(connection))
+            backlog = builds.backlog(connection, arguments["upto"])
+        return Counter({id: backlog[id] for id in arguments["scope_ids"] if id in backlog})
 
     def _open(self) -> Database:
         with self._opening:

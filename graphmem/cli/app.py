@@ -8,7 +8,6 @@ import os
 import sys
 import warnings
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -44,7 +43,6 @@ Exact = Annotated[
 NoBuild = Annotated[bool, typer.Option("--no-build", help="Save now; build later.")]
 
 
-@dataclass
 class _Globals:
     root: Path | None = None
 

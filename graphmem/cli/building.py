@@ -55,17 +55,8 @@ def status(
 def scopes(as_json: Json = False) -> None:
     """List the scopes, users' included."""
     found = run(lambda memory: memory.status()).scopes
-    records = [
-        {
-            **each.scope.to_json(),
-            "key": each.scope.node_set,
-            "memories": each.ready + each.pending + each.failed,
-        }
-        for each in found
-    ]
-    rows = [
-        (each.scope, record["memories"], record["key"]) for each, record in zip(found, records, strict=True)
-    ]
+    rows = [(each.scope, each.ready + each.pending + each.failed, each.scope.node_set) for each in found]
+    records = [{**scope.to_json(), "key": key, "memories": count} for scope, count, key in rows]
     show(records, as_json, table_text(Table(("Scope", "Memories", "Key"), rows)) or "No scopes yet.")
 
 

@@ -64,8 +64,6 @@ async def _tour(memory: GraphMemory, quiet: bool) -> list[dict[str, Any]]:
         step("A misspelled scope is an error, not an empty result", str(error))
     tools = await memory.tools()
     step("Tools for an agent", tools.instructions)
-    step(
-        "A tool gives no filler: the orbit of Neptune",
-        await tools["search_knowledge"]("the orbit of Neptune"),
-    )
+    unrelated = "the orbit of Neptune"
+    step(f"A tool says when nothing is relevant: {unrelated}", await tools["search_knowledge"](unrelated))
     return steps

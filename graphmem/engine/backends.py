@@ -6,7 +6,7 @@ import hashlib
 import re
 import shutil
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import cognee
 import sqlalchemy as sa
@@ -27,25 +27,6 @@ _MAX_PREFIX = 31
 _ASYNCPG_OPTIONS = re.compile(r"host|port|user|password|passfile|dbname|service|ssl\w+|target_session_attrs")
 
 
-class Backend(Protocol):
-    async def set_up(self) -> None: ...
-
-    async def release(self, entry: Entry) -> None:
-        """Close the dataset's adapters, and with them all that Cognee has cached of it."""
-
-    async def drop(self, entry: Entry) -> None:
-        """Cognee's own deletion must open the dataset, and finds none that its catalogue has missed."""
-
-    def discard_half_made(self, entry: Entry) -> None:
-        """Remove any vector collection whose creation a kill interrupted."""
-
-    async def prune(self) -> None: ...
-
-
-def choose_backend(settings: Settings) -> Backend:
-    return Postgres(settings) if settings.database_url else Embedded(settings)
-
-
 class Embedded:
     def __init__(self, settings: Settings) -> None:
         self._databases = cognee_folder(settings) / "system" / "databases"
@@ -58,10 +39,12 @@ class Embedded:
         await catalogue.create_tables()
 
     async def release(self, entry: Entry) -> None:
+        """Close the dataset's adapters, and with them all that Cognee has cached of it."""
         await graph_engine_cache.aevict_for_url(str(self._graph(entry)))
         await vector_engine_cache.aevict_for_database(f"{entry.dataset_id}.lance.db")
 
     async def drop(self, entry: Entry) -> None:
+        """Cognee's own deletion must open the dataset, and finds none that its catalogue has missed."""
         await entry.delete()
         for suffix in ("", "-wal", "-shm", "-journal"):
             Path(f"{self._graph(entry)}{suffix}").unlink(missing_ok=True)
@@ -69,6 +52,7 @@ class Embedded:
         await catalogue.scrub()
 
     def discard_half_made(self, entry: Entry) -> None:
+        """Remove any vector collection whose creation a kill interrupted."""
         for collection in (self._databases / str(entry.user_id)).glob("*.lance.db/*.lance"):
             if not any(collection.glob("_versions/*.manifest")):
                 remove_folder(collection)
@@ -115,7 +99,7 @@ class Postgres:
         await self._drop_schema(self._prefix + entry.dataset_id.hex)
 
     def discard_half_made(self, entry: Entry) -> None:
-        """A table is created in a transaction, so there are none."""
+        """A table is created in a transaction, so none is ever half made."""
 
     async def prune(self) -> None:
         """Dataset by dataset: `cognee.prune` would drop every table in the schema `public`."""
@@ -126,8 +110,7 @@ class Postgres:
             await self._drop_schema(name)
 
     async def _drop_schema(self, name: str) -> None:
-        async with get_relational_engine().engine.begin() as connection:
-            await connection.execute(DropSchema(name, cascade=True, if_exists=True))
+        await catalogue.execute(DropSchema(name, cascade=True, if_exists=True))
 
     def _connect_to_our_database(self, dialect: Any, _: Any, __: Any, parameters: dict[str, Any]) -> Any:
         """Cognee pastes passwords into URLs unescaped, and knows no TLS options, sockets or schemas."""

@@ -56,24 +56,24 @@ class Entry:
 
     async def count(self) -> int:
         counting = sa.select(sa.func.count()).where(_chunks.c.dataset_id == self.dataset_id)
-        return int((await _execute(counting)).scalar_one())
+        return int((await execute(counting)).scalar_one())
 
     async def waiting(self) -> list[UUID]:
         """The chunks whose entities and relations are not embedded yet."""
         ours = sa.select(_chunks.c.chunk_id).where(_chunks.c.dataset_id == self.dataset_id)
-        return list((await _execute(ours.where(_chunks.c.waiting))).scalars())
+        return list((await execute(ours.where(_chunks.c.waiting))).scalars())
 
     async def add_waiting(self, ids: Sequence[UUID]) -> None:
         rows = [{"dataset_id": self.dataset_id, "chunk_id": id, "waiting": True} for id in ids]
-        await _execute(_chunks.insert().values(rows))
+        await execute(_chunks.insert().values(rows))
 
     async def end_waiting(self, ids: Sequence[UUID]) -> None:
         these = _chunks.update().where(_chunks.c.dataset_id == self.dataset_id, _chunks.c.chunk_id.in_(ids))
-        await _execute(these.values(waiting=False))
+        await execute(these.values(waiting=False))
 
     async def forget_runs(self) -> None:
         """Remove finished documents' and runs' rows: each cognify would go through all the documents."""
-        await _execute(
+        await execute(
             sa.delete(Data).where(Data.dataset_id == self.dataset_id),
             sa.delete(PipelineRun).where(PipelineRun.dataset_id == self.dataset_id),
         )
@@ -81,7 +81,7 @@ class Entry:
     async def delete(self) -> None:
         """Remove every row of the scope, from whichever of Cognee's tables."""
         ids = [self.user_id, self.dataset_id]
-        await _execute(
+        await execute(
             *(
                 table.delete().where(table.c[name].in_(ids))
                 for table in reversed(_TABLES)
@@ -100,7 +100,7 @@ async def create_tables() -> None:
 
 
 async def delete_all() -> None:
-    await _execute(*(table.delete() for table in reversed(_TABLES)))
+    await execute(*(table.delete() for table in reversed(_TABLES)))
 
 
 async def scrub() -> None:
@@ -111,7 +111,7 @@ async def scrub() -> None:
             raise StorageError("Another process is holding Cognee's database. Stop it, then try again.")
 
 
-async def _execute(*statements: sa.Executable) -> Any:
+async def execute(*statements: sa.Executable) -> Any:
     """Run the statements in one transaction, and return the last one's result."""
     async with get_relational_engine().engine.begin() as connection:
         return [await connection.execute(statement) for statement in statements][-1]

@@ -9,9 +9,9 @@ patches.import_cognee()
 # ruff: noqa: E402
 import asyncio
 import os
-from collections.abc import AsyncIterator, Coroutine, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
 
 import cognee
@@ -21,22 +21,38 @@ from cognee.modules.engine.models import NodeSet
 from cognee.modules.pipelines.models.DataItemStatus import is_data_item_completed
 
 from graphmem.engine import vectors
-from graphmem.engine.backends import choose_backend, remove_folder
+from graphmem.engine.backends import Embedded, Postgres, remove_folder
 from graphmem.engine.catalogue import Entry
 from graphmem.engine.document import PackDocument, confirm
 from graphmem.engine.environment import cognee_environment, cognee_folder
 from graphmem.engine.failures import plain_errors
-from graphmem.engine.values import QUERY_TYPES, Found
-from graphmem.errors import ConfigurationError, InvalidInputError
+from graphmem.engine.values import Found
+from graphmem.errors import ConfigurationError
 from graphmem.graph import BuiltPart, Vectors
 from graphmem.models.base import Embedder
 from graphmem.scope import Scope
 from graphmem.settings import Settings
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _CHUNKS_ONLY = ("CHUNKS", "RAG_COMPLETION")
 _EMBEDDED_AT_ONCE = 400
+_turn = asyncio.Lock()
+
+
+def _in_turn(method: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[Any, Any, T]]:
+    """One call at a time, in a task of its own: Cognee leaves the last dataset in its caller's context."""
+
+    async def run(*args: P.args, **kwargs: P.kwargs) -> T:
+        async with _turn:
+            try:
+                with plain_errors():
+                    return await asyncio.create_task(method(*args, **kwargs))
+            finally:
+                patches.forget_runs()
+
+    return run
 
 
 class Engine:
@@ -45,8 +61,7 @@ class Engine:
     def __init__(self, settings: Settings, embedder: Embedder, dimensions: int) -> None:
         self._folder = cognee_folder(settings)
         self._embedding = vectors.Embedding(embedder, dimensions)
-        self._backend = choose_backend(settings)
-        self._turn = asyncio.Lock()
+        self._backend = Postgres(settings) if settings.database_url else Embedded(settings)
 
     @classmethod
     async def open(cls, settings: Settings, embedder: Embedder, dimensions: int) -> Engine:
@@ -55,68 +70,32 @@ class Engine:
         engine = cls(settings, embedder, dimensions)
         os.environ["EMBEDDING_DIMENSIONS"] = str(dimensions)  # Read on first use, unlike the rest.
         patches.apply(engine._embedding)
-        await engine._run(engine._backend.set_up())
+        await _in_turn(engine._backend.set_up)()
         return engine
 
-    async def build(self, scope: Scope, chunks: Sequence[BuiltPart]) -> list[BuiltPart]:
+    @_in_turn
+    async def build(self, scope: Scope, parts: Sequence[BuiltPart]) -> list[BuiltPart]:
         """Add and cognify one pack, and return it as read back. After a failure, drop the dataset."""
-        return await self._run(self._build(scope, chunks)) if chunks else []
-
-    async def search(self, scope: Scope, query: str, query_type: str, limit: int) -> Found:
-        """Cognee's own search under the scope's key. A scope with no dataset has an empty context."""
-        if query_type not in QUERY_TYPES:
-            raise InvalidInputError(f"query_type must be one of {', '.join(QUERY_TYPES)}.")
-        return await self._run(self._search(scope, query, query_type, limit))
-
-    async def count(self, scope: Scope) -> int:
-        """How many confirmed chunks the scope's dataset holds."""
-        with plain_errors():
-            return await (await Entry.of(scope)).count()
-
-    async def drop(self, scope: Scope) -> None:
-        """Remove the scope's dataset without trace, whatever state it is in."""
-        await self._run(self._drop(scope))
-
-    async def release(self, scope: Scope) -> None:
-        """Close the scope's dataset, so that another process may change it."""
-        async with self._turn:
-            with plain_errors():
-                await self._backend.release(await Entry.of(scope))
-
-    async def prune(self) -> None:
-        """Remove every dataset. The engine cannot be used afterwards."""
-        await self._run(self._backend.prune())
-        with plain_errors():
-            remove_folder(self._folder)
-
-    async def _run(self, call: Coroutine[Any, Any, T]) -> T:
-        """In a task of its own, because Cognee leaves the last dataset in its caller's context."""
-        async with self._turn:
-            try:
-                with plain_errors():
-                    return await asyncio.create_task(call)
-            finally:
-                patches.forget_runs()
-
-    async def _build(self, scope: Scope, chunks: Sequence[BuiltPart]) -> list[BuiltPart]:
-        pack, entry = PackDocument(chunks), await Entry.of(scope)
-        confirm(len(pack.chunks) == len(chunks), "two chunks have one id")
+        pack, entry = PackDocument(parts), await Entry.of(scope)
+        confirm(len(pack.parts) == len(parts), "two parts have one id")
         user = await entry.user()
         await _cognify(scope, user, pack)
         async with _stores(entry) as stores:
-            points = [vectors.Indexed.of(chunk.id, chunk.text, [scope.node_set]) for chunk in chunks]
-            given = [chunk.vector for chunk in chunks]
+            points = [vectors.Indexed.of(part.id, part.text, [scope.node_set]) for part in parts]
+            given = [part.vector for part in parts]
             await vectors.store(stores.vector, self._embedding, vectors.CHUNKS, points, given)
-            built = await pack.read_back(stores.graph, stores.vector)
+            built = await pack.read_back(stores)
         # The nearest chunk is this one, or one with the same vector.
         nearest = (await self._ask(scope, user, "pack", given[0], "CHUNKS", 1))["objects_result"]
         confirm(bool(nearest) and nearest[0].score < 1e-3, "a search under the scope's key missed a chunk")
-        await entry.add_waiting([chunk.id for chunk in chunks])
+        await entry.add_waiting([part.id for part in parts])
         await entry.forget_runs()
         self._remove_documents(entry)
         return built
 
-    async def _search(self, scope: Scope, query: str, query_type: str, limit: int) -> Found:
+    @_in_turn
+    async def search(self, scope: Scope, query: str, query_type: str, limit: int) -> Found:
+        """Cognee's own search under the scope's key, by one of `QUERY_TYPES`. No dataset gives no context."""
         entry = await Entry.of(scope)
         if not await entry.count():
             return Found("", ())
@@ -129,6 +108,25 @@ class Engine:
             await entry.forget_runs()
         ids = _chunk_ids(query_type, result["objects_result"] or [])
         return Found(result["context_result"] or "", tuple(dict.fromkeys(UUID(str(id)) for id in ids)))
+
+    @_in_turn
+    async def drop(self, scope: Scope) -> None:
+        """Remove the scope's dataset without trace, whatever state it is in."""
+        entry = await Entry.of(scope)
+        await self._backend.release(entry)
+        await self._backend.drop(entry)
+        self._remove_documents(entry)
+
+    @_in_turn
+    async def release(self, scope: Scope) -> None:
+        """Close the scope's dataset, so that another process may change it."""
+        await self._backend.release(await Entry.of(scope))
+
+    @_in_turn
+    async def prune(self) -> None:
+        """Remove every dataset. The engine cannot be used afterwards."""
+        await self._backend.prune()
+        remove_folder(self._folder)
 
     async def _ask(
         self, scope: Scope, user: Any, query: str, vector: Vectors, query_type: str, limit: int
@@ -157,17 +155,9 @@ class Engine:
                 await stores.vector.create_vector_index(*collection.split("_", 1))
             for start in range(0, len(waiting), _EMBEDDED_AT_ONCE):
                 batch = waiting[start : start + _EMBEDDED_AT_ONCE]
-                await vectors.embed_around(
-                    stores.graph, stores.vector, self._embedding, list(map(str, batch))
-                )
+                await vectors.embed_around(stores, self._embedding, list(map(str, batch)))
                 await stores.vector.compact()
                 await entry.end_waiting(batch)
-
-    async def _drop(self, scope: Scope) -> None:
-        entry = await Entry.of(scope)
-        await self._backend.release(entry)
-        await self._backend.drop(entry)
-        self._remove_documents(entry)
 
     def _remove_documents(self, entry: Entry) -> None:
         remove_folder(self._folder / "data" / str(entry.user_id))

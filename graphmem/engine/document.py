@@ -1,4 +1,4 @@
-"""A pack of chunks in Cognee's terms: a document, its chunker, and a graph for each chunk."""
+"""A pack in Cognee's terms: a document, its chunker, and a chunk and a graph for each part."""
 
 from __future__ import annotations
 
@@ -18,30 +18,30 @@ from graphmem.graph import BuiltPart, Extraction
 
 
 class PackDocument:
-    def __init__(self, chunks: Sequence[BuiltPart]) -> None:
+    def __init__(self, parts: Sequence[BuiltPart]) -> None:
         self.id = uuid4()
-        self.chunks = {str(chunk.id): chunk for chunk in chunks}
-        self._graphs = {id: _knowledge_graph(chunk.graph) for id, chunk in self.chunks.items()}
+        self.parts = {str(part.id): part for part in parts}
+        self._graphs = {id: _knowledge_graph(part.graph) for id, part in self.parts.items()}
 
     def document(self) -> Any:
-        """Only the chunks' ids: Cognee writes a document to disk, and the text must not rest there."""
-        return DataItem("\n".join(self.chunks), data_id=self.id, literal_text=True)
+        """Only the parts' ids: Cognee writes a document to disk, and the text must not rest there."""
+        return DataItem("\n".join(self.parts), data_id=self.id, literal_text=True)
 
     def chunker(self) -> type:
         """For `cognify(chunker=…)`: turns each id in the document into its chunk."""
-        chunks = self.chunks
+        parts = self.parts
 
         class PackChunker:
             def __init__(self, document: Any, get_text: Any, max_chunk_size: int) -> None:
                 self._document, self._get_text = document, get_text
 
             async def read(self) -> AsyncIterator[Any]:
-                ids = "".join([part async for part in self._get_text()]).split()
+                ids = "".join([piece async for piece in self._get_text()]).split()
                 for index, id in enumerate(ids):
                     yield DocumentChunk(
                         id=UUID(id),
-                        text=chunks[id].text,
-                        chunk_size=len(chunks[id].text.split()),
+                        text=parts[id].text,
+                        chunk_size=len(parts[id].text.split()),
                         chunk_index=index,
                         cut_type="paragraph_end",
                         is_part_of=self._document,
@@ -54,21 +54,20 @@ class PackDocument:
         """For `cognify(calculate_chunk_graphs=…)`, in place of an LLM."""
         return [self._graphs[str(chunk.id)] for chunk in chunks]
 
-    async def read_back(self, graph: Any, vectors: Any) -> list[BuiltPart]:
+    async def read_back(self, stores: Any) -> list[BuiltPart]:
         """Fetch by id all that Cognee should have stored. Cognee folds names, so those stay as given."""
-        ids = list(self.chunks)
+        ids = list(self.parts)
         entities = {node.id for each in self._graphs.values() for node in each.nodes}
-        nodes = {str(node["id"]): node for node in await graph.get_nodes([*ids, *entities])}
+        nodes = {str(node["id"]): node for node in await stores.graph.get_nodes([*ids, *entities])}
         confirm(entities <= nodes.keys(), "an entity is missing from the graph")
-        same = all(nodes.get(id, {}).get("text") == chunk.text for id, chunk in self.chunks.items())
+        same = all(nodes.get(id, {}).get("text") == part.text for id, part in self.parts.items())
         confirm(same, "a chunk's text is missing or changed")
         edges = self._edges()
-        confirm(edges <= set(await graph.has_edges(list(edges))), "a relation is missing from the graph")
-        stored = await chunk_vectors(vectors, ids)
-        confirm(stored.keys() == self.chunks.keys(), "a chunk has no vector")
+        confirm(edges <= set(await stores.graph.has_edges([*edges])), "a relation is missing from the graph")
+        stored = await chunk_vectors(stores.vector, ids)
+        confirm(stored.keys() == self.parts.keys(), "a chunk has no vector")
         return [
-            BuiltPart(chunk.id, nodes[id]["text"], stored[id], chunk.graph)
-            for id, chunk in self.chunks.items()
+            BuiltPart(part.id, nodes[id]["text"], stored[id], part.graph) for id, part in self.parts.items()
         ]
 
     def _edges(self) -> set[tuple[str, str, str]]:

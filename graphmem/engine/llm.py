@@ -11,16 +11,14 @@ patches.import_cognee()
 
 # ruff: noqa: E402
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cognee.infrastructure.llm.prompts import render_prompt
 from cognee.shared.data_models import KnowledgeGraph
 from pydantic import create_model
 
 from graphmem.graph import Entity, Extraction, Relation, entity_key
-
-if TYPE_CHECKING:
-    from graphmem.models.chat import Chat
+from graphmem.models.chat import Chat
 
 _MAX_NAME = 200
 # Cognee's fields have defaults, so any JSON object at all would pass for an empty graph.

@@ -1,4 +1,4 @@
-"""Every Cognee internal that graphmem replaces or reaches into. This is why Cognee's version is pinned.
+"""The Cognee internals that graphmem replaces. This is why Cognee's version is pinned.
 
 Nothing here imports Cognee until it is called, so that `import_cognee` can come first.
 """
@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import gc
 import importlib
-import pkgutil
 import re
 import sys
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
@@ -22,7 +22,7 @@ _DATABASES = "cognee.infrastructure.databases"
 _SEED_CHUNKS = 100
 
 originals: dict[str, Any] = {}
-"""What was replaced, by dotted name."""
+"""What was replaced, by name."""
 
 
 def import_cognee() -> None:
@@ -100,23 +100,15 @@ def sqlite_uri(path: Path) -> str:
 
 def forget_runs() -> None:
     """Cognee keeps a queue for each run and a lock for each dataset until the process ends."""
-    _find("cognee.modules.pipelines.queues.pipeline_run_info_queues:pipeline_run_info_queues").clear()
-    _find("cognee.infrastructure.locks.dataset_lock:_dataset_locks").clear()
-
-
-def _find(name: str) -> Any:
-    return pkgutil.resolve_name(name)
+    resolve_name("cognee.modules.pipelines.queues.pipeline_run_info_queues:pipeline_run_info_queues").clear()
+    resolve_name("cognee.infrastructure.locks.dataset_lock:_dataset_locks").clear()
 
 
 def _replace(name: str, replacement: object) -> None:
     module, _, path = name.partition(":")
     owner, _, attribute = path.rpartition(".")
-    originals.setdefault(name.replace(":", "."), _find(name))  # Fails on a Cognee that has moved it.
-    setattr(_find(f"{module}:{owner}"), attribute, replacement)
-
-
-def _original(name: str) -> Any:
-    return next(value for key, value in originals.items() if key.endswith(f".{name}"))
+    originals.setdefault(attribute, resolve_name(name))  # Fails on a Cognee that has moved it.
+    setattr(resolve_name(f"{module}:{owner}"), attribute, replacement)
 
 
 def _returning(value: object) -> Any:
@@ -140,7 +132,7 @@ class _LiteLLMOnFirstUse(ModuleType):
 
 
 async def _store_graph(data_points: list[Any]) -> Any:
-    return await _original("add_data_points")(data_points, graph_only=True)
+    return await originals["add_data_points"](data_points, graph_only=True)
 
 
 async def _triplets(query: str, query_batch: None, **options: Any) -> Any:
@@ -152,11 +144,11 @@ async def _triplets(query: str, query_batch: None, **options: Any) -> Any:
     nearest = await stores.vector.search(CHUNKS, query, limit=limit, node_name=options["node_name"])
     fragment = await Fragment.around(stores.graph, [str(chunk.id) for chunk in nearest])
     options |= {"memory_fragment": fragment, "collections": COLLECTIONS}
-    return await _original("brute_force_triplet_search")(query, **options)
+    return await originals["brute_force_triplet_search"](query, **options)
 
 
 def _configure_graph_engine(engine: Any, **options: Any) -> None:
-    _original("configure_engine")(engine, **options)
+    originals["configure_engine"](engine, **options)
 
     @sa.event.listens_for(engine.sync_engine, "before_cursor_execute", retval=True)
     def for_sqlite(_: Any, __: Any, sql: str, parameters: Any, *___: Any) -> tuple[str, Any]:
@@ -172,8 +164,8 @@ async def _has_own_collection(adapter: Any, name: str) -> bool:
 
 async def _own_table(adapter: Any, name: str) -> Any:
     if not await adapter.has_collection(name):
-        raise _find(f"{_DATABASES}.vector.exceptions:CollectionNotFoundError")(name)
-    return await _original("get_table")(adapter, name)
+        raise resolve_name(f"{_DATABASES}.vector.exceptions:CollectionNotFoundError")(name)
+    return await originals["get_table"](adapter, name)
 
 
 async def _create_own_collection(adapter: Any, collection_name: str, payload_schema: object = None) -> None:

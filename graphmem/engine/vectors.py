@@ -86,9 +86,10 @@ async def chunk_vectors(engine: Any, ids: Sequence[str]) -> dict[str, Vectors]:
     return {str(row.id): np.asarray(row.payload["vector"], dtype=np.float32) for row in rows}
 
 
-async def embed_around(graph: Any, engine: Any, embedding: Embedding, chunk_ids: Sequence[str]) -> None:
+async def embed_around(stores: Any, embedding: Embedding, chunk_ids: Sequence[str]) -> None:
     """Store the vectors of what these chunks brought with them. A summary takes its chunk's."""
-    nodes, edges = await graph.get_neighborhood(chunk_ids, depth=1)
+    engine = stores.vector
+    nodes, edges = await stores.graph.get_neighborhood(chunk_ids, depth=1)
 
     def of_type(name: str, field: str) -> list[Indexed]:
         return [

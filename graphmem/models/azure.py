@@ -8,7 +8,7 @@ import os
 import pkgutil
 import threading
 import time
-from typing import Any, NamedTuple
+from typing import Any
 
 from graphmem.errors import ConfigurationError, ModelError
 from graphmem.models.calls import detached
@@ -20,11 +20,6 @@ _FIXES = {
     "cli": "Run `az login`.",
     "managed-identity": "Check that this host has a managed identity; AZURE_CLIENT_ID picks one of several.",
 }
-
-
-class Token(NamedTuple):
-    token: str
-    expires_on: int
 
 
 def load_credential(name: str) -> Any:
@@ -56,14 +51,16 @@ class SignIn:
     """Tokens for one audience, renewed before they expire. The CLI's credential keeps none by itself."""
 
     def __init__(self, settings: Settings, audience: str) -> None:
+        from azure.core.credentials import AccessToken
+
         self._name, self._timeout = settings.azure_credential, settings.llm_timeout
         self._ask = functools.partial(load_credential(self._name).get_token, audience)
         self._lock = threading.Lock()
-        self._held = Token("", 0)
+        self._held = AccessToken("", 0)
         self._failures, self._failure = 0, ""
 
-    def token(self, refused: str | None = None) -> Token:
-        """A token with time left, and a new one in place of one that the service has `refused`."""
+    def get_token(self, *_: str, refused: str | None = None, **__: object) -> Any:
+        """Called as Azure's SDK does: a token with time left, or a new one in place of the `refused` one."""
         failures = self._failures
         with self._lock:
             stale = self._held.token == refused or self._held.expires_on - time.time() < _RENEW_BEFORE
@@ -78,7 +75,7 @@ class SignIn:
     def _renew(self) -> None:
         try:
             granted = detached(self._ask).result(self._timeout)
-            self._held = Token(granted.token, granted.expires_on)
+            self._held = self._held._replace(token=granted.token, expires_on=granted.expires_on)
             return
         except TimeoutError:
             self._failure = f"timed out after {self._timeout:g} s"

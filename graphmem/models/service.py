@@ -85,7 +85,7 @@ class Service:
 
     def _secret(self, stage: str, refused: str | None) -> str:
         try:
-            return self._sign_in.token(refused).token if self._sign_in else self.endpoint.key
+            return self._sign_in.get_token(refused=refused).token if self._sign_in else self.endpoint.key
         except ModelError as error:
             raise ModelError(f"The {stage} could not start. {error}") from None
 
@@ -123,10 +123,8 @@ class Service:
         elif status >= 500 or status in (408, 409):
             what, fix, passing = "is out of order", "Try again later.", True
         elif status in (400, 413, 422):
-            what, fix = (
-                "refused this text",
-                "It may be too long for the model, or caught by a content filter.",
-            )
+            what = "refused this text"
+            fix = "It may be too long for the model, or caught by a content filter."
         else:
             what, fix = "was not found", f"{check_endpoint} and {self.endpoint.prefix}_MODEL."
         return _Fault(f"{what} (HTTP {status})", fix, status, passing, _pause(error.response.headers))

@@ -20,7 +20,7 @@ from graphmem.recall.keys import entity_types
 from graphmem.scope import Scope
 from graphmem.values import Hit, unbuilt_notes
 
-_PASSAGES = select(
+_PARTS = select(
     *parts.c["seq", "text", "graph"], *versions.c["memory_id", "scope_id", "at", "key", "source"]
 ).join(versions)
 _VAGUE_TYPES = ("name", "phrase")
@@ -55,7 +55,7 @@ def _most_telling(types: Counter[str]) -> str:
 def read(
     store: Store, wanted: list[Scope] | None, query: str | None, hits: Sequence[Hit], max_memories: int
 ) -> dict[str, Any]:
-    """The page's data. Scopes, entities and passages are referred to by their place in its lists."""
+    """The page's data. Scopes, entities and parts are referred to by their place in its lists."""
     with store.database.read() as connection:
         covered = scopes.to_read(connection, wanted)
         seqs, total = _choose(connection, covered, hits, max_memories)
@@ -63,7 +63,7 @@ def read(
             row
             for some in reading.batches(seqs)
             for row in connection.execute(
-                _PASSAGES.where(parts.c.seq.in_(some)).order_by(parts.c.seq, parts.c.id)
+                _PARTS.where(parts.c.seq.in_(some)).order_by(parts.c.seq, parts.c.id)
             )
         ]
         unbuilt = reading.unbuilt(connection, covered)
@@ -72,13 +72,13 @@ def read(
         notes.append(f"This page holds {len(seqs):,} of {total:,} memories. Older ones are left out.")
     entities = _Entities()
     scope_numbers = {stored.id: number for number, stored in enumerate(covered)}
-    passages = [_passage(row, scope_numbers[row.scope_id], entities) for row in rows]
+    shown = [_part(row, scope_numbers[row.scope_id], entities) for row in rows]
     return {
         "query": query,
         "notes": notes,
         "scopes": [str(stored.scope) for stored in covered],
         "entities": entities.to_json(),
-        "passages": passages,
+        "parts": shown,
         "hits": _hits(hits, rows, entities),
     }
 
@@ -97,7 +97,7 @@ def _choose(
     return sorted(seqs), total
 
 
-def _passage(row: Row[Any], scope: int, entities: _Entities) -> dict[str, Any]:
+def _part(row: Row[Any], scope: int, entities: _Entities) -> dict[str, Any]:
     """One part of a memory: all of a short one."""
     graph = to_graph(row)
     numbers = {name: entities.note(name, type) for name, type in entity_types(graph).items()}
@@ -114,14 +114,14 @@ def _passage(row: Row[Any], scope: int, entities: _Entities) -> dict[str, Any]:
 
 
 def _hits(hits: Sequence[Hit], rows: Sequence[Row[Any]], entities: _Entities) -> list[dict[str, Any]]:
-    """A hit that was forgotten or corrected since the search has no passage, and goes."""
-    passages = {(row.memory_id, row.text): number for number, row in enumerate(rows)}
+    """A hit that was forgotten or corrected since the search has no part, and goes."""
+    places = {(row.memory_id, row.text): number for number, row in enumerate(rows)}
     return [
         {
-            "passage": passages[hit.id, hit.excerpt],
+            "part": places[hit.id, hit.excerpt],
             "via": hit.via,
             "path": [entities.numbers[key] for key in map(entity_key, hit.path) if key in entities.numbers],
         }
         for hit in hits
-        if (hit.id, hit.excerpt) in passages
+        if (hit.id, hit.excerpt) in places
     ]

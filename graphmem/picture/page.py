@@ -99,17 +99,14 @@ async def visualize(
     request = None if query is None else Request.checked(query, scopes, limit)
     hits: list[Hit] = []
     if request:
-        hits = [
-            hit
-            for hit in await gate.read(runtime, scopes, on_pending, runtime.index.search, request)
-            if hit.relevant
-        ]
+        found = await gate.read(runtime, scopes, on_pending, runtime.index.search, request)
+        hits = [hit for hit in found if hit.relevant]
     else:
         await gate.admit(runtime, scopes, on_pending)
     data = await runtime.call(contents.read, scopes, request.query if request else None, hits, max_memories)
     return GraphPage(
         await runtime.in_thread(render, data),
-        memories=len({passage["id"] for passage in data["passages"]}),
+        memories=len({part["id"] for part in data["parts"]}),
         entities=len(data["entities"]),
         hits=len(data["hits"]),
         notes=tuple(data["notes"]),

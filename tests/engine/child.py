@@ -46,6 +46,10 @@ class Probe:
     async def fail_embedding_after(self, calls):
         self._calls_left = calls
 
+    async def count(self, scope):
+        """How many confirmed chunks the scope's dataset holds."""
+        return await (await cognee_engine.Entry.of(scope)).count()
+
     async def hosts_dialled(self):
         return self._hosts
 

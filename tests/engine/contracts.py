@@ -1,19 +1,10 @@
-"""Runs in the engine's process: shows what each Cognee internal in `patches.py` does when left alone."""
+"""Runs in the engine's process: shows what the Cognee internals in `patches.py` do when left alone."""
 
 import importlib
-import inspect
 import sys
 from unittest import mock
 
 from graphmem.engine import patches
-
-
-async def replaced(engine):
-    """The source of each replaced function, or the replaced value."""
-    return {
-        name.rpartition(".")[2]: inspect.getsource(value) if callable(value) else value
-        for name, value in patches.originals.items()
-    }
 
 
 async def texts_that_cognify_would_embed(engine, scope, chunks):
@@ -27,9 +18,7 @@ async def texts_that_cognify_would_embed(engine, scope, chunks):
 
     cognify = importlib.import_module("cognee.api.v1.cognify.cognify")
     with (
-        mock.patch.object(
-            cognify, "add_data_points", patches.originals[f"{cognify.__name__}.add_data_points"]
-        ),
+        mock.patch.object(cognify, "add_data_points", patches.originals["add_data_points"]),
         mock.patch.object(engine._embedding, "embed_text", embed_text),
         mock.patch.object(engine._embedding, "get_batch_size", lambda: 100, create=True),
     ):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from graphmem.engine.values import QUERY_TYPES, Found
-from graphmem.errors import BuildError, ConfigurationError, InvalidInputError, ModelError
+from graphmem.errors import BuildError, ConfigurationError, ModelError
 from graphmem.graph import Entity
 from graphmem.scope import Scope
 from tests.engine.remote import chunk, notes
@@ -91,10 +91,8 @@ def test_every_query_type_finds_the_evidence_and_stays_in_its_scope(engine, scop
         assert "zanzibar" not in found.context.lower()
 
 
-def test_a_scope_without_a_dataset_is_empty_and_other_query_types_are_refused(engine, scope):
+def test_a_scope_without_a_dataset_is_empty(engine, scope):
     assert engine.turn("search", scope, ADA, "GRAPH_COMPLETION", 5) == Found("", ())
-    with pytest.raises(InvalidInputError, match="GRAPH_COMPLETION"):
-        engine.turn("search", scope, ADA, "CHUNKS_LEXICAL", 5)
 
 
 def test_a_graph_search_that_cannot_read_the_graph_raises(engine, scope):

@@ -69,6 +69,11 @@ async def test_no_read_path_leaks_through_a_shared_entity(memory, scope, other):
     assert len(await memory.search(question, scope=[scope, other])) == 2
 
 
+async def test_a_query_type_that_is_not_shown_to_stay_in_its_scope_is_refused(embedded):
+    with pytest.raises(InvalidInputError, match="GRAPH_COMPLETION"):
+        await embedded.cognee_search("ferry", query_type="CHUNKS_LEXICAL")
+
+
 async def test_the_same_sentence_is_found_in_both_scopes(memory, scope, other):
     for each in (scope, other):
         await memory.add("The kiln is fired on Tuesdays.", scope=each)

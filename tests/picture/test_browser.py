@@ -57,7 +57,7 @@ async def panel_texts(tab):
     return await tab.locator("#panel .text").all_text_contents()
 
 
-def data_with(names, passages, **rest):
+def data_with(names, parts, **rest):
     """A page's data, for entities that only a model would extract, or more than a test can build."""
     defaults = {"scope": 0, "date": "2025-01-01", "key": None, "source": None, "relations": []}
     return {
@@ -66,7 +66,7 @@ def data_with(names, passages, **rest):
         "scopes": ["notes"],
         "hits": [],
         "entities": [{"name": name, "type": type} for name, type in names],
-        "passages": [{"id": f"m_{n}", **defaults, **passage} for n, passage in enumerate(passages)],
+        "parts": [{"id": f"m_{n}", **defaults, **part} for n, part in enumerate(parts)],
     } | rest
 
 
@@ -78,8 +78,8 @@ async def test_clicking_an_entity_shows_its_memories_with_dates_and_sources(tab)
 
 
 async def test_entities_are_coloured_by_scope_or_by_type(tab):
-    async def colour(label, part="background-color"):
-        return await on_node(tab, label, f"style('{part}')")
+    async def colour(label, name="background-color"):
+        return await on_node(tab, label, f"style('{name}')")
 
     assert await colour("Redis") == await colour("invoice export") != await colour("Harbour Team")
     slices = {await colour("Project Kestrel", f"pie-{n}-background-color") for n in (1, 2)}
@@ -166,10 +166,8 @@ async def test_in_a_notebook_the_wheel_scrolls_the_notebook_and_with_ctrl_zooms(
 
 async def test_entity_names_types_and_relations_stay_text(open_page):
     names = [MARKUP, "__proto__", "constructor", 'a"], node[x="', "data(id)", "x" * 5000]
-    passages = [
-        {"text": name, "entities": [0, n], "relations": [[0, name, n]]} for n, name in enumerate(names)
-    ]
-    tab = await open_page(render(data_with(zip(names, names, strict=True), passages)))
+    parts = [{"text": name, "entities": [0, n], "relations": [[0, name, n]]} for n, name in enumerate(names)]
+    tab = await open_page(render(data_with(zip(names, names, strict=True), parts)))
 
     assert len(await labels(tab)) == len(names)
     await tab.get_by_label("Colour by type").check()
@@ -200,12 +198,12 @@ async def test_the_policy_refuses_requests_and_other_scripts(tab, open_page):
 async def test_a_large_graph_starts_from_its_important_part_and_the_rest_is_reachable(open_page):
     names = [(f"Entity {n}", "name") for n in range(5000)] + [("Lone Lighthouse", "place")]
     chance, weights = random.Random(0), [1 / (n + 1) for n in range(5000)]
-    passages = [
+    parts = [
         {"text": f"Memory {n}", "entities": sorted(set(chance.choices(range(5000), weights, k=4)))}
         for n in range(2999)
     ]
-    passages.append({"text": "A rare memory", "entities": [4999, 5000]})
-    tab = await open_page(render(data_with(names, passages)))
+    parts.append({"text": "A rare memory", "entities": [4999, 5000]})
+    tab = await open_page(render(data_with(names, parts)))
 
     first = await labels(tab)
     assert len(first) == 40 and {"Entity 0", "Entity 1", "Entity 2"} <= first

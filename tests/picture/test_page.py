@@ -16,7 +16,7 @@ def data_of(page):
 
 
 def texts_of(page):
-    return sorted(passage["text"] for passage in data_of(page)["passages"])
+    return sorted(part["text"] for part in data_of(page)["parts"])
 
 
 async def test_a_page_holds_only_the_scopes_it_covers(memory, scope, other, user):
@@ -70,8 +70,8 @@ async def test_a_hit_in_a_long_memory_is_the_part_that_matched(embedded, scope):
     await embedded.add("The tide came in again. " * 200 + "The kiln is in Porto.", scope=scope)
     page = await embedded.visualize("Where is the kiln?", scope=scope)
     data = data_of(page)
-    assert page.memories == 1 and len(data["passages"]) > 1
-    assert "kiln" in data["passages"][data["hits"][0]["passage"]]["text"]
+    assert page.memories == 1 and len(data["parts"]) > 1
+    assert "kiln" in data["parts"][data["hits"][0]["part"]]["text"]
 
 
 @pytest.mark.parametrize("bad", [{"query": " "}, {"limit": 0}, {"max_memories": -1}, {"on_pending": "skip"}])

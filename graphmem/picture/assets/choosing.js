@@ -1,4 +1,4 @@
-// Which part of the graph to draw: a few dozen entities stay readable where thousands do not.
+// How much of the graph to draw: a few dozen entities stay readable where thousands do not.
 "use strict";
 
 const LINKED_BONUS = 1.5;
@@ -51,7 +51,7 @@ function partAround(graph, seeds, size) {
 
 // The entities that a hit is drawn with: its path, and the most important that it mentions.
 function entitiesOfHit(graph, hit) {
-  const mentioned = hit.passage.entities.map((id) => graph.entities.get(id)).filter(Boolean);
+  const mentioned = hit.part.entities.map((id) => graph.entities.get(id)).filter(Boolean);
   const path = hit.path.map((id) => graph.entities.get(id));
   return [...path, ...mentioned.sort(byImportance).slice(0, ENTITIES_PER_HIT)];
 }

@@ -110,14 +110,14 @@ function paint(graph, sharesOf) {
 }
 
 function draw(entities, links, hits) {
-  const most = Math.max(4, ...[...entities].map((entity) => entity.passages.length));
+  const most = Math.max(4, ...[...entities].map((entity) => entity.parts.length));
   const nodes = [...entities].map((entity) => ({
     classes: "entity",
     data: {
       id: `e${entity.id}`,
       entity: entity.id,
       label: shorten(entity.name, LONGEST_LABEL),
-      size: 16 + (24 * Math.log(entity.passages.length)) / Math.log(most),
+      size: 16 + (24 * Math.log(entity.parts.length)) / Math.log(most),
     },
   }));
   const labelled = links.length <= MOST_LABELLED_LINKS ? "labelled" : "";
@@ -149,7 +149,7 @@ function drawHit(hit) {
         .removeClass("unstated")
         .addClass(`of-${hit.rank} ${kind}`);
   });
-  for (const entity of hit.passage.entities) {
+  for (const entity of hit.part.entities) {
     if (cy.$id(`e${entity}`).empty() || hit.path.includes(entity)) continue;
     connect(id, `e${entity}`)
       .addClass("unstated")
@@ -173,22 +173,22 @@ function arrange() {
     nodeRepulsion: 9000,
     numIter: 1000,
   };
-  const parts = cy
+  const components = cy
     .elements()
     .components()
     .sort((a, b) => b.length - a.length);
-  for (const part of parts) {
-    if (part.nodes().length > 1) part.layout(layout).run();
-    turnToFit(part.nodes());
+  for (const component of components) {
+    if (component.nodes().length > 1) component.layout(layout).run();
+    turnToFit(component.nodes());
   }
-  pack(parts);
+  pack(components);
   fit();
   // Where the labels come out small, shorter links make room for larger ones.
   if (cy.zoom() < READABLE_ZOOM) {
     const shrink = Math.max(0.7, cy.zoom() / READABLE_ZOOM);
     cy.nodes().positions((node) => ({ x: node.position("x") * shrink, y: node.position("y") * shrink }));
-    parts.forEach((part) => separate(part.nodes()));
-    pack(parts);
+    components.forEach((component) => separate(component.nodes()));
+    pack(components);
     fit();
   }
 }
@@ -243,8 +243,8 @@ function separate(nodes) {
 }
 
 // Sets the components in rows, of the width that lets the whole be drawn largest.
-function pack(parts) {
-  const boxes = parts.map((part) => ({ nodes: part.nodes(), ...part.nodes().boundingBox() }));
+function pack(components) {
+  const boxes = components.map((each) => ({ nodes: each.nodes(), ...each.nodes().boundingBox() }));
   boxes.sort((a, b) => b.h - a.h);
   const widest = Math.max(...boxes.map((box) => box.w));
   const trials = Array.from({ length: 30 }, (_, step) => inRows(boxes, widest * 1.1 ** step));

@@ -12,8 +12,8 @@ const TYPE_WEIGHTS = new Map([
 ]);
 const UNSTATED = "mentioned_with";
 
-function countMemories(passages) {
-  return new Set(passages.map((passage) => passage.id)).size;
+function countMemories(parts) {
+  return new Set(parts.map((part) => part.id)).size;
 }
 
 function tally(values) {
@@ -23,45 +23,45 @@ function tally(values) {
 }
 
 function buildGraph(hiddenScopes, hiddenTypes) {
-  const passages = DATA.passages.filter((passage) => !hiddenScopes.has(passage.scope));
+  const parts = DATA.parts.filter((part) => !hiddenScopes.has(part.scope));
   const entities = new Map();
-  for (const passage of passages) {
-    const mentioned = passage.entities.filter((id) => !hiddenTypes.has(DATA.entities[id].type));
+  for (const part of parts) {
+    const mentioned = part.entities.filter((id) => !hiddenTypes.has(DATA.entities[id].type));
     for (const id of mentioned) {
-      if (!entities.has(id)) entities.set(id, { id, ...DATA.entities[id], passages: [], links: new Map() });
-      entities.get(id).passages.push(passage);
+      if (!entities.has(id)) entities.set(id, { id, ...DATA.entities[id], parts: [], links: new Map() });
+      entities.get(id).parts.push(part);
     }
-    linkPassage(passage, mentioned, entities);
+    linkPart(part, mentioned, entities);
   }
   for (const entity of entities.values()) {
-    entity.scopes = tally(entity.passages.map((passage) => passage.scope));
+    entity.scopes = tally(entity.parts.map((part) => part.scope));
     entity.importance =
-      Math.log2(1 + entity.passages.length + entity.links.size / 2) * (TYPE_WEIGHTS.get(entity.type) ?? 1);
+      Math.log2(1 + entity.parts.length + entity.links.size / 2) * (TYPE_WEIGHTS.get(entity.type) ?? 1);
   }
   const hits = DATA.hits
     .map((hit, place) => ({
       rank: place + 1,
       via: hit.via,
-      passage: DATA.passages[hit.passage],
+      part: DATA.parts[hit.part],
       path: hit.path.filter((id) => entities.has(id)),
     }))
-    .filter((hit) => !hiddenScopes.has(hit.passage.scope));
-  return { passages, entities, hits, ranked: [...entities.values()].sort(byImportance) };
+    .filter((hit) => !hiddenScopes.has(hit.part.scope));
+  return { parts, entities, hits, ranked: [...entities.values()].sort(byImportance) };
 }
 
 function byImportance(a, b) {
   return b.importance - a.importance || a.id - b.id;
 }
 
-// Links the stated relations. What they leave apart is tied, unlabelled, to the passage's first entity.
-function linkPassage(passage, mentioned, entities) {
+// Links the stated relations. What they leave apart is tied, unlabelled, to the part's first entity.
+function linkPart(part, mentioned, entities) {
   const groups = new Map(mentioned.map((id) => [id, id]));
   const groupOf = (id) => (groups.get(id) === id ? id : groupOf(groups.get(id)));
   const join = (source, label, target) => {
     groups.set(groupOf(target), groupOf(source));
     addLink(entities.get(source), label, entities.get(target));
   };
-  for (const [source, label, target] of passage.relations) {
+  for (const [source, label, target] of part.relations) {
     if (source !== target && groups.has(source) && groups.has(target)) join(source, label, target);
   }
   for (const id of mentioned) {
@@ -92,12 +92,12 @@ function fold(text) {
     .toLowerCase();
 }
 
-// The entities and passages that hold every word, whether they are drawn or not.
+// The entities and parts that hold every word, whether they are drawn or not.
 function findText(graph, text) {
   const words = fold(text).split(/\s+/);
   const holds = (item, content) => words.every((word) => (item.folded ??= fold(content)).includes(word));
   return {
     entities: graph.ranked.filter((entity) => holds(entity, entity.name)),
-    passages: graph.passages.filter((passage) => holds(passage, passage.text)),
+    parts: graph.parts.filter((part) => holds(part, part.text)),
   };
 }

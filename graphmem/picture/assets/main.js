@@ -62,7 +62,7 @@ class View {
       this.drawn.size < this.size || this.drawn.size >= Math.min(LARGEST, graph.entities.size);
     byId("fewer").disabled = this.drawn.size <= Math.max(SMALLEST, new Set(seeds).size);
     byId("empty").hidden = cy.nodes().nonempty();
-    byId("empty").textContent = DATA.passages.length ? "No entities to draw." : "No built memories here yet.";
+    byId("empty").textContent = DATA.parts.length ? "No entities to draw." : "No built memories here yet.";
   }
 
   sharesOf(entity) {
@@ -72,7 +72,7 @@ class View {
 
   recolour() {
     paint(this.graph, (entity) => this.sharesOf(entity));
-    const inScope = (scope) => countMemories(DATA.passages.filter((passage) => passage.scope === scope));
+    const inScope = (scope) => countMemories(DATA.parts.filter((part) => part.scope === scope));
     const scopes = DATA.scopes.map((name, scope) =>
       this.toggle("scope", scope, name, paletteColour(scope), inScope(scope)),
     );
@@ -143,7 +143,7 @@ function start() {
   const entityOf = (event) => view.graph.entities.get(event.target.data("entity"));
 
   byId("totals").textContent = [
-    counted(countMemories(DATA.passages), "memory", "memories"),
+    counted(countMemories(DATA.parts), "memory", "memories"),
     counted(DATA.entities.length, "entity", "entities"),
     counted(DATA.scopes.length, "scope", "scopes"),
   ].join(" · ");

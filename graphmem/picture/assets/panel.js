@@ -60,7 +60,7 @@ class Panel {
         "Click an entity for the memories behind it. Double-click it for its neighbours.",
       ),
       ...this.entityList("In the picture", entities),
-      ...this.memoryList("Latest memories", this.view.graph.passages),
+      ...this.memoryList("Latest memories", this.view.graph.parts),
     );
   }
 
@@ -76,7 +76,7 @@ class Panel {
   }
 
   showEntity(entity) {
-    const memories = counted(countMemories(entity.passages), "memory", "memories");
+    const memories = counted(countMemories(entity.parts), "memory", "memories");
     this.show(
       element(
         "div",
@@ -86,18 +86,18 @@ class Panel {
       ),
       element("h2", { dir: "auto" }, entity.name),
       element("p", { className: "quiet" }, `${entity.type} · ${memories}`),
-      ...this.memoryList("Memories", entity.passages),
+      ...this.memoryList("Memories", entity.parts),
       ...this.entityList("Linked to", neighbours(this.view.graph, entity)),
     );
   }
 
-  showFound({ entities, passages }) {
+  showFound({ entities, parts }) {
     this.show(
       !entities.length &&
-        !passages.length &&
+        !parts.length &&
         element("p", { className: "quiet" }, "No entity or memory has these words."),
       ...this.entityList(counted(entities.length, "entity", "entities"), entities),
-      ...this.memoryList(counted(countMemories(passages), "memory", "memories"), passages),
+      ...this.memoryList(counted(countMemories(parts), "memory", "memories"), parts),
     );
   }
 
@@ -109,42 +109,42 @@ class Panel {
 
   entityList(title, entities) {
     const render = (entity) =>
-      chip(entity.name, this.view.sharesOf(entity)[0][0], countMemories(entity.passages), () =>
+      chip(entity.name, this.view.sharesOf(entity)[0][0], countMemories(entity.parts), () =>
         this.view.pick(entity),
       );
     return entities.length ? [element("h3", {}, title), paged("chips", entities, render)] : [];
   }
 
-  memoryList(title, passages) {
-    const latest = [...passages].sort((a, b) => (a.date < b.date) - (a.date > b.date));
+  memoryList(title, parts) {
+    const latest = [...parts].sort((a, b) => (a.date < b.date) - (a.date > b.date));
     return latest.length
-      ? [element("h3", {}, title), paged("", latest, (passage) => this.card(passage))]
+      ? [element("h3", {}, title), paged("", latest, (part) => this.card(part))]
       : [];
   }
 
-  card(passage) {
+  card(part) {
     const facts = [
-      DATA.scopes[passage.scope],
-      passage.date,
-      passage.source,
-      passage.key && `key ${passage.key}`,
-      passage.id,
+      DATA.scopes[part.scope],
+      part.date,
+      part.source,
+      part.key && `key ${part.key}`,
+      part.id,
     ];
     return element(
       "article",
       { className: "memory" },
-      element("p", { className: "text", dir: "auto" }, passage.text),
+      element("p", { className: "text", dir: "auto" }, part.text),
       element(
         "p",
         { className: "facts" },
-        this.view.colourBy === "scope" && dot(paletteColour(passage.scope)),
+        this.view.colourBy === "scope" && dot(paletteColour(part.scope)),
         ...facts.filter(Boolean).flatMap((fact, place) => [place && " · ", element("bdi", {}, fact)]),
       ),
     );
   }
 
   hitCard(hit, isChosen) {
-    const card = this.card(hit.passage);
+    const card = this.card(hit.part);
     card.className += isChosen ? " hit chosen" : " hit";
     card.onclick = () => this.view.trace(isChosen ? null : hit);
     card.prepend(
