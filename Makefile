@@ -1,10 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The guards, on real Cognee, and the folders whose tests need no builder of their own.
+QUICK := guards extraction files privacy recall sessions
 
-.PHONY: demo test lint
+.PHONY: demo quick test lint
 
 demo: .venv/installed
 	$(BIN)/graphmem demo
+
+quick: .venv/installed-dev
+	$(BIN)/pytest -n 2 --dist worksteal $(addprefix tests/,$(QUICK)) -m "not server and not slow" $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import uuid
 
 import pytest
@@ -11,6 +12,17 @@ from tests import servers
 from tests.support import needs_server
 
 BACK_ENDS = ["sqlite", "postgres"]
+_SERVER = re.compile("postgres|redis|azurite")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks as `server` each test that names one in a fixture or chooses one by a parameter."""
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        fixtures = set(item.fixturenames) - parameters.keys()
+        if any(map(_SERVER.search, fixtures)) or {"postgres", "redis"} & set(map(str, parameters.values())):
+            item.add_marker("server")
 
 
 @pytest.fixture(scope="session", autouse=True)

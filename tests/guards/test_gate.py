@@ -51,6 +51,7 @@ async def test_a_failed_note_is_named_holds_up_no_other_and_is_retried(memory, s
     assert len(await memory.search("pottery", scope=scope)) == 3
 
 
+@pytest.mark.slow
 async def test_a_note_that_cognee_rejects_is_found_by_halving_the_pack(embedded, scope):
     await embedded.add("Built earlier.", scope=scope)
     await embedded.build(scope=scope)
@@ -65,6 +66,7 @@ async def test_a_note_that_cognee_rejects_is_found_by_halving_the_pack(embedded,
     assert (await embedded.build(scope=scope)).built == 1
 
 
+@pytest.mark.slow
 async def test_a_build_reports_its_progress(embedded, scope):
     await embedded.add_many([f"Crate {n} is full." for n in range(210)], scope=scope)
     seen = []
@@ -74,6 +76,7 @@ async def test_a_build_reports_its_progress(embedded, scope):
     assert seen[-1] == Progress(210, 210)
 
 
+@pytest.mark.slow
 def test_parallel_saves_on_a_new_store_in_two_event_loops(new_store):
     memory = GraphMemory(**new_store)
 

@@ -60,7 +60,7 @@ async def test_a_search_tool_waits_only_so_long_then_says_what_is_pending(tmp_pa
     assert "Nothing" not in answer
 
 
-async def test_a_shared_scopes_tool_gives_no_filler(embedded, scope):
+async def test_a_shared_scopes_tool_gives_only_relevant_hits(embedded, scope):
     recipes = [
         "Rye bread: mix rye flour, water and starter, and bake for an hour.",
         "Focaccia needs olive oil, rosemary and a slow rise.",

@@ -49,6 +49,16 @@ async def test_a_session_is_one_expiring_key_and_its_text_is_not_in_the_root(tmp
     assert not files_holding(tmp_path, "quokka")
 
 
+@pytest.mark.parametrize("remove", ["reset", "erase"])
+async def test_reset_and_erase_remove_a_users_keys(new_store, redis_server, user, remove):
+    async with GraphMemory(**new_store, redis_url=redis_server.url, allow_reset=True) as memory:
+        await memory.session("s1", scope=user).append(said("quokka"))
+        await memory.session("s2", scope=user).set_goal("wombat")
+        assert keys_of(redis_server.url, user)
+        await (memory.reset() if remove == "reset" else memory.erase(user))
+        assert not keys_of(redis_server.url, user)
+
+
 async def test_stores_that_share_a_redis_leave_each_other_and_strangers_alone(tmp_path, own_redis, user):
     first, second = (GraphMemory(tmp_path / n, redis_url=own_redis.url, allow_reset=True) for n in "ab")
     with redis.Redis.from_url(own_redis.url) as client:
@@ -150,6 +160,7 @@ async def test_a_copied_store_never_touches_the_originals_keys(request, new_stor
         for id in ("s1", "s2"):
             await memory.session(id, scope=user).append(said("original"))
     before = keys_of(redis_server.url, user)
+    assert len(before) == 2
     root, url = shutil.copytree(memory.root, memory.root.with_name("copy")), new_store["database_url"]
     if url:
         with request.getfixturevalue("postgres").connect() as connection:

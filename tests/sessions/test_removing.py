@@ -3,11 +3,11 @@
 import pytest
 
 from graphmem import GraphMemory, InvalidInputError, Scope
-from tests.sessions.conftest import contents, keys_of, said
+from tests.sessions.conftest import contents, said
 from tests.support import files_holding
 
 
-async def test_erase_leaves_no_trace_of_a_users_sessions(store, redis_url, user):
+async def test_erase_leaves_no_trace_of_a_users_sessions(store, user):
     session, neighbour = store.session("s1", scope=user), store.session("s1", scope=Scope.user("neighbour"))
     await session.append(said("quokka one"))
     snapshot = await store.reset(user)
@@ -17,13 +17,12 @@ async def test_erase_leaves_no_trace_of_a_users_sessions(store, redis_url, user)
     await store.erase(user)
     assert not await session.transcript() and not await session.working()
     assert not files_holding(store.root, "quokka")
-    assert not redis_url or not keys_of(redis_url, user)
     assert await contents(neighbour) == ["wombat"]
     with pytest.raises(InvalidInputError):
         await store.restore(snapshot)
 
 
-async def test_restore_brings_sessions_back_under_what_is_newer(store, redis_url, user):
+async def test_restore_brings_sessions_back_under_what_is_newer(store, user):
     session = store.session("s1", scope=user)
     await session.append(said("before"))
     await session.set_goal("old goal")
@@ -31,7 +30,6 @@ async def test_restore_brings_sessions_back_under_what_is_newer(store, redis_url
     await store.reset()
     await store.reset()  # The default restore passes over a snapshot of nothing.
     assert not await session.transcript() and not await session.working()
-    assert not redis_url or not keys_of(redis_url, user)
     await session.append(said("since"))
     await session.set_goal("new goal")
     await store.restore()
