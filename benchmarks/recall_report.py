@@ -56,7 +56,7 @@ def _headline(results: Results) -> str:
 def _floor(sets: Results) -> str:
     measures = [
         ("Recall, all hits", "recall", ".3f"),
-        ("Recall, hits above the floor", "above the floor", ".3f"),
+        ("Recall, relevant hits only", "above the floor", ".3f"),
         ("The set's own questions that get no hit", "silent when related", ".1%"),
         ("Unrelated questions that get no hit", "silent when unrelated", ".1%"),
     ]
@@ -64,7 +64,9 @@ def _floor(sets: Results) -> str:
         [label, *("" if each[key] is None else format(each[key], form) for each in sets.values())]
         for label, key, form in measures
     ]
-    return table(["The floor", *(f"{name}, first {each['k']}" for name, each in sets.items())], rows)
+    return table(
+        ["Relevance threshold", *(f"{name}, first {each['k']}" for name, each in sets.items())], rows
+    )
 
 
 def _stages(sets: Results) -> str:
