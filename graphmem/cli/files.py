@@ -38,7 +38,7 @@ def import_files(
     app: App = None,
     exact: Exact = False,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For text whose encoding is unclear, such as cp1251.")
+        str | None, typer.Option(metavar="NAME", help="Read text in this, such as cp1251, and do not guess.")
     ] = None,
     date_order: Annotated[
         str | None, typer.Option(metavar="dmy|mdy|ymd", help="How to read a date such as 01/02/2024.")
@@ -73,6 +73,8 @@ def import_files(
 def _messages(report: ImportReport) -> Iterator[str]:
     for file in report.files:
         yield from (f"{file.path}: {remark}" for remark in file.remarks)
+        if file.encoding:
+            yield f"{file.path}: Read as {file.encoding}. If that is wrong, import it again with --encoding."
         if file.redacted:
             yield f"{file.path}: Redacted: {', '.join(file.redacted)}."
     if report.skipped:

@@ -1,4 +1,7 @@
-"""Dates as people and spreadsheets write them. One that can be read two ways is never guessed."""
+"""Dates as people and spreadsheets write them. One that can be read two ways is never guessed.
+
+dateparser is not used: it guesses at 01/02/2024 and "CST", and takes seconds to load its languages.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,8 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+
+from dateutil import parser
 
 from graphmem.errors import InvalidInputError
 from graphmem.ledger import inputs
@@ -27,23 +32,18 @@ def order_shown(values: Iterable[object]) -> str | None:
 
 def parse_date(value: object, order: str | None = None) -> datetime:
     """A time with no zone is UTC."""
-    try:
-        parsed = _parse(value, order)
-        return inputs.moment(inputs.timestamp(parsed, "The date"))
-    except _Ambiguous:
+    if (match := _NUMERIC.search(str(value))) and not (order := _order_of(match, order)):
         raise InvalidInputError(
             f"The date {str(value)[:40]!r} can be read day first or month first. "
             "Say which with --date-order dmy or --date-order mdy."
-        ) from None
+        )
+    try:
+        return inputs.moment(inputs.timestamp(_parse(value, order), "The date"))
     except (ValueError, OverflowError):
         raise InvalidInputError(
             f"{str(value)[:40]!r} is not a whole date that graphmem can read. "
             "Write it as 2024-05-31 or 2024-05-31T09:30:00+02:00."
         ) from None
-
-
-class _Ambiguous(Exception):
-    pass
 
 
 def _parse(value: object, order: str | None) -> datetime:
@@ -58,43 +58,34 @@ def _parse(value: object, order: str | None) -> datetime:
         return inputs.moment(float(text) / (1000 if float(text) > 1e11 else 1))
     with suppress(ValueError):
         return datetime.fromisoformat(text)
-    text = _CHINESE.sub(r"\1-\2-\3 ", text)
-    return _spelled(_NUMERIC.sub(lambda match: _as_iso(match, order), text, count=1))
-
-
-def _only_order(match: re.Match[str]) -> str | None:
-    first, second = int(match[1]), int(match[3])
-    return "dmy" if first > 12 else "mdy" if second > 12 else None
-
-
-def _as_iso(match: re.Match[str], order: str | None) -> str:
-    first, second, last = int(match[1]), int(match[3]), int(match[4])
-    if order is None or (order == "ymd" and len(match[4]) == 4):
-        # Nobody writes the month first with dots.
-        order = _only_order(match) or ("dmy" if first == second or match[2] == "." else None)
-    if order is None:
-        raise _Ambiguous
-    year, month, day = {"dmy": (last, second, first), "mdy": (last, first, second)}.get(
-        order, (first, second, last)
+    text = _NUMERIC.sub(r"\1/\3/\4", _CHINESE.sub(r"\1-\2-\3 ", text), count=1)
+    style = (
+        parser.parserinfo(dayfirst=order == "dmy", yearfirst=order == "ymd")
+        if _NUMERIC.search(text)
+        else None
     )
-    if year < 100:
-        year += 2000 if year < 69 else 1900
-    return date(year, month, day).isoformat()
-
-
-def _spelled(text: str) -> datetime:
-    from dateutil import parser
-
     # dateutil takes the sign of "GMT+2" the POSIX way round, which is not what people mean.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)", "", text)
     # It also fills in what is missing from a default, so two defaults show whether anything is.
     first, second = (
-        parser.parse(text, default=datetime.combine(default, time.min), tzinfos=_zone)
+        parser.parse(text, style, default=datetime.combine(default, time.min), tzinfos=_zone)
         for default in (date(2000, 1, 1), date(2004, 3, 3))
     )
     if first != second:
         raise ValueError
-    return first
+    # dateutil would take 70 for 2070.
+    return first if first.year < 2069 or str(first.year) in text else first.replace(year=first.year - 100)
+
+
+def _only_order(match: re.Match[str]) -> str | None:
+    return "dmy" if int(match[1]) > 12 else "mdy" if int(match[3]) > 12 else None
+
+
+def _order_of(match: re.Match[str], order: str | None) -> str | None:
+    if order is None or (order == "ymd" and len(match[4]) == 4):
+        # Nobody writes the month first with dots.
+        return _only_order(match) or ("dmy" if int(match[1]) == int(match[3]) or match[2] == "." else None)
+    return order
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:

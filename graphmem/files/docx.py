@@ -5,15 +5,16 @@ from __future__ import annotations
 import io
 import re
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count
-from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
+from typing import Any
+
+import docx
+from docx.oxml import parse_xml
 
 from graphmem.errors import InvalidInputError
-from graphmem.files.decoding import MAX_BYTES, check_size
+from graphmem.files.decoding import check_size
 from graphmem.files.plain import with_headings
 from graphmem.files.points import Block, table_blocks
 from graphmem.files.values import Place
@@ -25,100 +26,78 @@ _UNREAD = {"pPr", "rPr", "del", "moveFrom", "Fallback"}
 
 def docx_blocks(data: bytes) -> list[Block]:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_size(sum(entry.file_size for entry in archive.infolist()), "Unpacked, it is")
-            if "word/document.xml" not in archive.namelist():
-                raise zipfile.BadZipFile
-            document = _Document(_part(archive, "styles"), _part(archive, "numbering"))
-            blocks = list(document.blocks(_part(archive, "document")))
-            notes = [
-                *document.blocks(_part(archive, "footnotes")),
-                *document.blocks(_part(archive, "endnotes")),
-            ]
-    except (zipfile.BadZipFile, ElementTree.ParseError, zlib.error, EOFError, RuntimeError) as error:
+        check_size(
+            sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()), "Unpacked, it is"
+        )
+        document = docx.Document(io.BytesIO(data))
+        parts = {link.reltype.rpartition("/")[2]: link for link in document.part.rels.values()}
+        reader = _Reader(
+            document.styles.element, parts["numbering"].target_part.element if "numbering" in parts else None
+        )
+        body = list(reader.blocks(document.element))
+        notes = [
+            parse_xml(parts[name].target_part.blob) for name in ("footnotes", "endnotes") if name in parts
+        ]
+    except InvalidInputError:
+        raise
+    except Exception as error:  # python-docx passes on the errors of zipfile, zlib and lxml, and its own.
         raise InvalidInputError(
-            "It is not a readable Word document: it is damaged, has a password, or is an older .doc. "
-            "Open it and save it again as .docx."
+            "It is not a readable Word document: it is damaged, has a password, or is a .doc or Strict "
+            "Open XML. Open it and save it again as .docx."
         ) from error
-    styled = any(block.kind == "heading" for block in blocks)
-    return (blocks if styled else with_headings(blocks)) + notes
+    return [*with_headings(body, unless_marked=True), *reader.blocks(notes)]
 
 
-def _part(archive: zipfile.ZipFile, name: str) -> Element:
-    """One XML part without its namespaces, which differ between Word's two dialects."""
-    if f"word/{name}.xml" not in archive.namelist():
-        return Element(name)
-    with archive.open(f"word/{name}.xml") as file:
-        data = file.read(MAX_BYTES)
-    if b"<!DOCTYPE" in data:  # Word writes none, and its entities could unpack to any size.
-        raise zipfile.BadZipFile
-    root = ElementTree.fromstring(data)
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-        element.attrib = {key.rpartition("}")[2]: value for key, value in element.attrib.items()}
-    return root
+def _name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
 
 
-def _value(element: Element | None, path: str) -> str:
-    found = None if element is None else element.find(path)
-    return "" if found is None else found.get("val", "")
+def _text(element: Any) -> str:
+    """python-docx's own `text` leaves out tracked insertions, content controls and text boxes."""
+    name = _name(element)
+    inner = "" if name in _UNREAD else (element.text or "") if name == "t" else "".join(map(_text, element))
+    return inner + "\n" if name == "p" else _CHARACTERS.get(name, inner)
 
 
-def _text(element: Element) -> str:
-    if element.tag in _UNREAD:
-        return ""
-    if element.tag == "t":
-        return element.text or ""
-    inner = "".join(map(_text, element))
-    return inner + "\n" if element.tag == "p" else _CHARACTERS.get(element.tag, inner)
-
-
-class _Document:
-    def __init__(self, styles: Element, numbering: Element) -> None:
-        self._styles = {style.get("styleId"): style for style in styles.iter("style")}
-        formats = {
-            kind.get("abstractNumId"): _value(kind, "lvl/numFmt") for kind in numbering.iter("abstractNum")
-        }
+class _Reader:
+    def __init__(self, styles: Any, numbering: Any) -> None:
+        self._styles = {style.styleId: style for style in styles.style_lst}
+        first_level = "string(../w:abstractNum[@w:abstractNumId={:d}]/w:lvl/w:numFmt/@w:val)"
+        lists = [] if numbering is None else numbering.num_lst
         self._formats = {
-            used.get("numId"): formats.get(_value(used, "abstractNumId")) for used in numbering.iter("num")
+            str(used.numId): used.xpath(first_level.format(used.abstractNumId.val)) for used in lists
         }
         self._steps: Counter[str] = Counter()
-        self._numbers = count(1)
+        self._places = (Place(number, "paragraph") for number in count(1))
 
-    def blocks(self, parent: Element) -> Iterator[Block]:
+    def blocks(self, parent: Any) -> Iterator[Block]:
         for element in parent:
-            if element.tag == "p":
-                if text := _text(element).strip():
-                    yield self._paragraph(element, text)
-            elif element.tag == "tbl":
-                rows = [
-                    ([_text(cell).strip() for cell in row.findall("tc") or row], self._next_place())
-                    for row in element.findall("tr") + element.findall("sdt/sdtContent/tr")
-                ]
-                yield from table_blocks(rows, has_header=True)
-            elif element.tag not in _UNREAD:
+            if _name(element) == "p" and (text := _text(element).strip()):
+                yield self._paragraph(element, text, next(self._places))
+            elif _name(element) == "tbl":
+                rows = element.xpath("w:tr | w:sdt/w:sdtContent/w:tr")
+                cells = [[_text(cell).strip() for cell in row.tc_lst or row] for row in rows]
+                yield from table_blocks(list(zip(cells, self._places, strict=False)), has_header=True)
+            elif _name(element) not in _UNREAD:
                 yield from self.blocks(element)
 
-    def _next_place(self) -> Place:
-        return Place(next(self._numbers), "paragraph")
+    def _paragraph(self, element: Any, text: str, place: Place) -> Block:
+        style = self._styles.get(element.style, element)
 
-    def _paragraph(self, element: Element, text: str) -> Block:
-        place = self._next_place()
-        style_id = _value(element, "pPr/pStyle")
-        style = self._styles.get(style_id)
+        def setting(path: str) -> str:
+            return "".join(element.xpath(f"w:pPr/{path}/@w:val") or style.xpath(f"w:pPr/{path}/@w:val"))
+
         # A style's id is translated, and its name is not.
-        name = (_value(style, "name") or style_id).lower().replace(" ", "")
-        outline = _value(element, "pPr/outlineLvl") or _value(style, "pPr/outlineLvl")
+        name = (style.xpath("string(w:name/@w:val)") or element.style or "").lower().replace(" ", "")
         if heading := re.fullmatch(r"title|heading([1-9])", name):
             return Block("heading", text, place, int(heading[1] or 0))
-        if re.fullmatch("[0-8]", outline):
+        if re.fullmatch("[0-8]", outline := setting("w:outlineLvl")):
             return Block("heading", text, place, int(outline) + 1)
-        list_id = _value(element, "pPr/numPr/numId") or _value(style, "pPr/numPr/numId")
-        if list_id in ("", "0"):
+        if (list_id := setting("w:numPr/w:numId")) in ("", "0"):
             return Block("text", text, place)
         if self._formats.get(list_id) in (None, "bullet"):
             return Block("item", f"- {text}", place)
-        if _value(element, "pPr/numPr/ilvl") not in ("", "0"):
+        if element.xpath("w:pPr/w:numPr/w:ilvl[@w:val > 0]"):
             return Block("step", f"- {text}", place)
         self._steps[list_id] += 1
         return Block("step", f"{self._steps[list_id]}. {text}", place)

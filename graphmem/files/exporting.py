@@ -6,7 +6,7 @@ import csv
 import json
 import os
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -14,20 +14,19 @@ from graphmem.atomic import replacing
 from graphmem.errors import InvalidInputError, StorageError
 from graphmem.files import notes, sheet
 from graphmem.files.decoding import decode, unix_lines
-from graphmem.files.held import Record, is_live
-from graphmem.files.structured import EXPORT_START, export_records, json_values
-from graphmem.files.values import ExportReport
+from graphmem.files.structured import EXPORT_START, export_records, is_live, json_values
+from graphmem.files.values import ExportReport, Record
 from graphmem.files.walking import absolute
 from graphmem.ledger import inputs
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.store import Store
 
-__all__ = ["FORMATS", "ExportReport", "export"]
-
 FORMATS = ("jsonl", "csv", "markdown")
 _BY_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", "": "markdown"}
 # Excel reads a CSV as UTF-8 only if it starts with a byte-order mark.
 _STARTS = {"jsonl": EXPORT_START, "csv": ("\ufeff" + ",".join(sheet.COLUMNS)).encode()}
+# Escaped, since some tools take these for the end of a line.
+_LINE_BREAKS = {ord(character): json.dumps(character)[1:-1] for character in "\x85\u2028\u2029"}
 _LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -42,15 +41,12 @@ def export(
     if target.is_relative_to(store.settings.root):
         raise InvalidInputError(f"{target} is inside the store. Export to a place outside it.")
     format = _format_of(target) if format is None else inputs.choice(format, "The format", FORMATS)
-    counts: Counter[str] = Counter()
     store.status(scopes)  # An unknown scope is refused before anything is written.
     try:
-        if format == "markdown":
-            _check_folder(target)
-        else:
-            _check_file(target, format)
-        with replacing(target) as draft, closing(_counted(store.dump(scopes), counts)) as lines:
-            {"jsonl": _write_records, "csv": _write_sheet, "markdown": _write_notes}[format](draft, lines)
+        if target.exists():
+            _check_replaceable(target, format)
+        with replacing(target) as draft, closing(store.dump(scopes)) as lines:
+            counts = _write(draft, format, lines)
     except OSError as error:
         raise StorageError(
             f"Cannot write {target}: {error.strerror}. Nothing was replaced. Choose another place."
@@ -70,38 +66,29 @@ def _format_of(target: Path) -> str:
     return _BY_ENDING[target.suffix.lower()]
 
 
-def _counted(lines: Iterable[Record], counts: Counter[str]) -> Generator[Record, None, None]:
-    for line in lines:
-        counts[line["type"]] += 1
-        counts["live"] += is_live(line)
-        yield line
-
-
-def _check_file(target: Path, format: str) -> None:
-    if not target.exists():
-        return
-    if target.is_file():
+def _check_replaceable(target: Path, format: str) -> None:
+    if format == "markdown" and target.is_dir():
+        return _check_folder(target)
+    if format != "markdown" and target.is_file():
         with target.open("rb") as file:
             if file.read(len(_STARTS[format])) in (b"", _STARTS[format]):
                 return
-    raise InvalidInputError(
-        f"{target} exists and is not an earlier export. Remove it, or choose another name."
-    )
+    raise InvalidInputError(f"{target} exists and is no {format} export. Remove it, or choose another name.")
 
 
 def _check_folder(target: Path) -> None:
     """Refuse unless every file in the folder is just as an export wrote it."""
-    if not target.exists():
-        return
-    if not target.is_dir():
-        raise InvalidInputError(f"{target} is a file, and Markdown notes need a folder. Choose another name.")
     if Path.cwd().is_relative_to(target):
         raise InvalidInputError(
             "An export replaces its whole folder, so it cannot be the working folder. Name a new one."
         )
     listed, written = target / notes.RECORDS_FILE, {}
     try:
-        lines = export_records(list(json_values(decode(listed.read_bytes())))) if listed.is_file() else ()
+        lines = (
+            export_records(list(json_values(decode(listed.read_bytes(), "utf-8")[0])))
+            if listed.is_file()
+            else ()
+        )
         written = {target / notes.note_path(line): line for line in lines if line.get("state") == "current"}
     except (InvalidInputError, KeyError, TypeError):
         listed = target
@@ -117,30 +104,24 @@ def _check_folder(target: Path) -> None:
             )
 
 
-def _write_records(path: Path, lines: Iterable[Record]) -> None:
-    # Escaped, since some tools take these for the end of a line.
-    breaks = {ord(character): json.dumps(character)[1:-1] for character in "\x85\u2028\u2029"}
-    with (path).open("w", encoding="utf-8", newline="") as file:
-        file.writelines(json.dumps(line, ensure_ascii=False).translate(breaks) + "\n" for line in lines)
-
-
-def _write_sheet(path: Path, lines: Iterable[Record]) -> None:
-    with (path).open("w", encoding="utf-8", newline="") as file:
-        file.write(_STARTS["csv"].decode() + "\r\n")
-        # All in quotes, or a spreadsheet that splits at semicolons could start a formula in mid-cell.
-        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(
-            sheet.cells(line) for line in lines if is_live(line)
-        )
-
-
-def _write_notes(folder: Path, lines: Iterable[Record]) -> None:
-    def with_notes() -> Iterator[Record]:
+def _write(path: Path, format: str, lines: Iterable[Record]) -> Counter[str]:
+    """Returns how many records there were of each type, and how many were "live"."""
+    counts: Counter[str] = Counter()
+    if format == "markdown":
+        path.mkdir()
+        path /= notes.RECORDS_FILE
+    with path.open("w", encoding="utf-8", newline="") as file:
+        if format == "csv":
+            file.write(_STARTS["csv"].decode() + "\r\n")
         for line in lines:
-            if is_live(line):
-                path = folder / notes.note_path(line)
-                path.parent.mkdir(exist_ok=True)
-                path.write_text(notes.render(line), encoding="utf-8", newline="")
-            yield line
-
-    folder.mkdir()
-    _write_records(folder / notes.RECORDS_FILE, with_notes())
+            counts.update({line["type"]: 1, "live": (live := is_live(line))})
+            if format != "csv":
+                file.write(json.dumps(line, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
+            elif live:
+                # All in quotes, or a spreadsheet that splits at semicolons could start a formula in mid-cell.
+                csv.writer(file, quoting=csv.QUOTE_ALL).writerow(sheet.cells(line))
+            if format == "markdown" and live:
+                note = path.parent / notes.note_path(line)
+                note.parent.mkdir(exist_ok=True)
+                note.write_text(notes.render(line), encoding="utf-8", newline="")
+    return counts

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,6 +15,7 @@ from graphmem.files.points import labelled
 from graphmem.files.values import Contents, Piece, Place
 from graphmem.scope import Scope
 
+PieceMaker = Callable[[dict[str, Any], Place, str | None], Piece]
 Entry = tuple[Mapping[str, Any], Place]
 
 # For each field, the names that it goes by, the first choice first.
@@ -68,7 +69,14 @@ def text_name(names: Iterable[str]) -> str | None:
     return next((name for name in _NAMES["answer"] if asks and name in present), None)
 
 
-def pieces_of(entries: Sequence[Entry], date_order: str | None) -> Contents:
+def piece(values: dict[str, Any], place: Place, date_order: str | None) -> Piece:
+    owner = Scope.user(str(values["user_id"])) if _is_mem0(values) and values.get("user_id") else None
+    return Piece(memory_row(values, date_order), place, owner)
+
+
+def pieces_of(
+    entries: Sequence[Entry], date_order: str | None, remarks: list[str], make: PieceMaker = piece
+) -> Contents:
     named = [{plain_name(name) or name: value for name, value in entry.items()} for entry, _ in entries]
     order = date_order or dates.order_shown(
         values.get(name) for values in named for name in (*_NAMES["at"], *_NAMES["expires_at"])
@@ -80,17 +88,15 @@ def pieces_of(entries: Sequence[Entry], date_order: str | None) -> Contents:
             if len(values) < len(entry):
                 raise InvalidInputError("Two of its names differ only in case or punctuation. Rename one.")
             if text_name(values) or (mostly_memories and not {"key", "at"}.isdisjoint(values)):
-                owner = _owner(values)
-                pieces.append(Piece(memory_row(values, order), place, owner))
+                pieces.append(make(values, place, order))
             else:
                 pieces.append(Piece({"text": described(entry)}, place))
-    live = tuple(piece for piece in pieces if not has_expired(piece.row))
-    expired = len(pieces) - len(live)
-    return Contents(live, remarks=(f"Left out {expired} that had expired.",) if expired else ())
-
-
-def has_expired(row: Mapping[str, Any]) -> bool:
-    return isinstance(row.get("ttl"), float) and row["ttl"] < 0
+    live = tuple(
+        piece for piece in pieces if not (isinstance(ttl := piece.row.get("ttl"), float) and ttl < 0)
+    )
+    if expired := len(pieces) - len(live):
+        remarks.append(f"Left out {expired} that had expired.")
+    return Contents(live, remarks=tuple(remarks))
 
 
 def described(entry: Mapping[str, Any]) -> str:
@@ -141,10 +147,6 @@ def _take(values: dict[str, Any], field: str) -> Any:
 
 def _is_mem0(values: Mapping[str, Any]) -> bool:
     return "memory" in values and bool(values.get("id")) and not {"hash", "user_id"}.isdisjoint(values)
-
-
-def _owner(values: Mapping[str, Any]) -> Scope | None:
-    return Scope.user(str(values["user_id"])) if _is_mem0(values) and values.get("user_id") else None
 
 
 def _metadata(value: Any) -> Mapping[str, Any]:

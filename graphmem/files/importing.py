@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path, PurePosixPath
 
-from graphmem import privacy
 from graphmem.errors import AmbiguousScopeError, InvalidInputError
-from graphmem.files import dates, notes
-from graphmem.files.decoding import is_encoding
-from graphmem.files.held import Record, is_live
-from graphmem.files.readers import printable, read_file
-from graphmem.files.syncing import ScopeSync, Tally
-from graphmem.files.values import COUNTS, FileReport, ImportReport, Piece
+from graphmem.files import dates, edits, notes, syncing
+from graphmem.files.fields import at_place
+from graphmem.files.readers import FORMATS, printable, read_file
+from graphmem.files.structured import is_live
+from graphmem.files.syncing import Tally
+from graphmem.files.values import COUNTS, Contents, FileReport, ImportReport, Piece, Record
 from graphmem.files.walking import absolute, has_gone, origin_of, walk
-from graphmem.ledger import inputs, records
-from graphmem.ledger.scopes import ScopeLike, named
+from graphmem.ledger import inputs, meta, records, scopes
+from graphmem.ledger.saving import Writer
+from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
-
-__all__ = ["FileReport", "ImportReport", "import_paths"]
 
 PathLike = str | os.PathLike[str]
 
@@ -39,13 +39,16 @@ def import_paths(
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if not given:
         raise InvalidInputError("Give the path of at least one file or folder to import.")
-    if encoding is not None and not is_encoding(encoding):
-        raise InvalidInputError(f"There is no encoding {encoding!r}. Try utf-8, cp1252 or gb18030.")
+    try:
+        "a".encode("utf-8" if encoding is None else encoding)
+    except (LookupError, ValueError):
+        raise InvalidInputError(f"There is no encoding {encoding!r}. Try utf-8, cp1252 or gb18030.") from None
     if date_order is not None:
         inputs.choice(date_order, "The date order", dates.ORDERS)
     if scope is not None:
         store.policy(scope)  # A misspelled scope is the whole call's error, not each file's.
-    run = _Import(store, None if scope is None else named(scope), encoding, date_order)
+    read = partial(read_file, encoding=encoding, date_order=date_order)
+    run = _Import(store, None if scope is None else scopes.named(scope), read)
     for path in [absolute(path) for path in given]:
         run.import_path(path)
     return run.finish()
@@ -60,19 +63,17 @@ class _NotesFolder:
     scopes: dict[str, Scope] = field(default_factory=dict)
     """By subfolder."""
     seen: set[str] = field(default_factory=set)
-    loaded: bool = False
-    whole: bool = True
 
 
 class _Import:
-    def __init__(
-        self, store: Store, scope: Scope | None, encoding: str | None, date_order: str | None
-    ) -> None:
+    def __init__(self, store: Store, scope: Scope | None, read: Callable[[Path, str], Contents]) -> None:
         self._store = store
         self._scope = scope
-        self._encoding = encoding
-        self._date_order = date_order
-        self._syncs: dict[Scope, ScopeSync] = {}
+        self._read = read
+        self._gone: dict[Scope, list[str]] = {}
+        """The files that a scope had memories from, and that are no longer there."""
+        self._moved: dict[str, str] = {}
+        """The earlier origin of each file that was recognised in a new place."""
         self._written: dict[Scope, None] = {}
         self._notes: dict[Path, _NotesFolder] = {}
         self._folders: list[tuple[Scope, Path]] = []
@@ -90,7 +91,7 @@ class _Import:
     def finish(self) -> ImportReport:
         """Retire what has gone. This comes last, since a file may only have moved."""
         for folder, found in self._notes.items():
-            if found.loaded and found.whole:
+            if not any(file.error and path.is_relative_to(folder) for path, file in self._reports.items()):
                 self._forget_deleted_notes(folder, found)
         for scope, folder in self._folders:
             self._retire_gone_files(scope, origin_of(folder))
@@ -101,28 +102,28 @@ class _Import:
         )
 
     def _import_folder(self, folder: Path) -> None:
-        listing = walk(folder, self._store.settings.root)
-        self._skipped += listing.skipped
-        for path in listing.files:
+        reported = len(self._reports)
+        found = walk(folder, self._store.settings.root, lambda error: self._fail(Path(error.filename), error))
+        for path in sorted(found, key=lambda path: path.name != notes.RECORDS_FILE):
             if path.name == notes.RECORDS_FILE:
                 self._notes.setdefault(path.parent, _NotesFolder())
-        for error in listing.unreadable:
-            self._fail(Path(error.filename), error)
-        for path in sorted(listing.files, key=lambda path: path.name != notes.RECORDS_FILE):
-            self._import_file(path, path.relative_to(folder).as_posix())
-        if not listing.files and not listing.unreadable:
-            remark = "It has no file of a kind that graphmem reads."
-            self._reports[folder] = FileReport(folder, remarks=(remark,))
+            if path.suffix.lower() in FORMATS and absolute(path).is_relative_to(folder):
+                self._import_file(path, path.relative_to(folder).as_posix())
+            else:
+                self._skipped.append(path)
+        if len(self._reports) == reported:
+            self._reports[folder] = FileReport(
+                folder, remarks=("It has no further file that graphmem reads.",)
+            )
         if self._scope:
             self._folders.append((self._scope, folder))
 
     def _import_file(self, path: Path, name: str) -> None:
         if path in self._reports:
             return
-        tally = Tally()
         try:
-            contents = read_file(path, printable(name), self._encoding, self._date_order)
-            tally.remarks += contents.remarks
+            contents = self._read(path, name)
+            tally = Tally(remarks=list(contents.remarks))
             if contents.records:
                 self._load(path, contents.records, tally)
             else:
@@ -130,58 +131,73 @@ class _Import:
         except (InvalidInputError, AmbiguousScopeError, OSError) as error:
             self._fail(path, error)
             return
-        redacted = tuple(category for category in privacy.CATEGORIES if category in tally.redacted)
-        added, updated, unchanged, retired = (tally.counts[name] for name in COUNTS)
-        self._reports[path] = FileReport(
-            path, added, updated, unchanged, retired, redacted, tuple(tally.remarks)
-        )
+        self._reports[path] = tally.report(path, contents.encoding)
 
     def _fail(self, path: Path, error: Exception) -> None:
         cause = str(error)
         if isinstance(error, OSError):
             cause = f"It cannot be read: {error.strerror}. Check the path and its permissions."
         self._reports[path] = FileReport(path, error=cause)
-        if found := self._notes_around(path):
-            found.whole = False
 
     def _load(self, path: Path, lines: Sequence[Record], tally: Tally) -> None:
         owners = list(dict.fromkeys(records.scope_of(line) for line in lines))
         self._check_one_owner(owners)
-        loaded = self._store.load(lines, into=self._scope)
+        with self._store.database.write() as connection:
+            loaded = records.load(connection, lines, into=self._scope)
         tally.counts.update(added=loaded.added, unchanged=loaded.unchanged)
         tally.redacted |= loaded.redacted
         for scope in [self._scope] if self._scope else owners:
             self._written[scope] = None
-            self._syncs.pop(scope, None)
+            self._gone.pop(scope, None)
         if path.name == notes.RECORDS_FILE and (found := self._notes.get(path.parent)):
-            found.loaded = True
             found.exported = {line["id"]: line for line in lines if is_live(line)}
             found.scopes = {notes.folder_name(scope): scope for scope in owners}
             if self._scope is None:
                 self._folders += [(scope, path.parent / name) for name, scope in found.scopes.items()]
 
     def _save(self, path: Path, name: str, pieces: Sequence[Piece], tally: Tally) -> None:
-        found = self._notes_around(path)
+        found = next((self._notes[parent] for parent in path.parents if parent in self._notes), None)
         if not pieces:
             tally.remarks.append("It holds nothing to save.")
-        elif found and not found.loaded:
+        elif found and not found.scopes:
             raise InvalidInputError(
                 f"The {notes.RECORDS_FILE} of its folder was not imported. See to that first."
             )
         home = self._scope or (found.scopes.get(path.parent.name) if found else None)
         groups = self._by_scope(pieces, home)
-        checked = {scope: self._sync(scope).check(group, name) for scope, group in groups.items()}
-        if pieces and pieces[0].id is not None:
-            exported = self._claim_note(found, pieces[0]) if found and len(pieces) == 1 else {}
-            planned = {scope: self._sync(scope).plan_edits(checked[scope], exported) for scope in checked}
-            for scope, edits in planned.items():
-                self._sync(scope).save_edits(checked[scope], edits, tally)
-            if exported:  # The records file has counted it already.
-                del tally.counts["unchanged"]
-        else:
-            for scope in checked:
-                self._sync(scope).save_file(checked[scope], origin_of(path), tally)
-        self._written |= dict.fromkeys(checked)
+        drafts = {scope: self._drafts(scope, group, name) for scope, group in groups.items()}
+        is_export = bool(pieces) and pieces[0].id is not None
+        exported = self._claim_note(found, pieces[0]) if is_export and found and len(pieces) == 1 else None
+        with self._writers(*groups) as writers:
+            for scope, writer in zip(groups, writers, strict=True):
+                if not is_export:
+                    self._save_file(writer, drafts[scope], origin_of(path), tally)
+                    continue
+                for piece, draft in zip(groups[scope], drafts[scope], strict=True):
+                    with at_place(piece.place):
+                        edits.take_back(writer, piece, draft, exported, tally)
+        if exported:  # The records file has counted it already.
+            del tally.counts["unchanged"]
+        self._written |= dict.fromkeys(groups)
+        self._store.hint_at_language([draft.text for group in drafts.values() for draft in group])
+
+    def _drafts(self, scope: Scope, pieces: Iterable[Piece], name: str) -> list[inputs.Draft]:
+        """Give the pieces their source, and check and screen them."""
+        policy, drafts = self._store.policy(scope), []
+        for piece in pieces:
+            row = dict(piece.row)
+            if piece.id is None:
+                position = piece.place.within(name)
+                row["source"] = f"{row['source']} ({position})" if "source" in row else position
+            with at_place(piece.place):
+                drafts.append(inputs.draft(row, scope, policy))
+        return drafts
+
+    def _save_file(self, writer: Writer, drafts: Sequence[inputs.Draft], origin: str, tally: Tally) -> None:
+        namesakes = [gone for gone in self._gone_files(writer) if gone.endswith(origin[origin.rindex("/") :])]
+        if namesakes and not syncing.from_file(writer, origin):
+            self._moved[origin] = syncing.moved_from(writer, drafts, namesakes) or origin
+        syncing.save_file(writer, drafts, origin, self._moved.get(origin, origin), tally)
 
     def _by_scope(self, pieces: Sequence[Piece], home: Scope | None) -> dict[Scope, list[Piece]]:
         self._check_one_owner({piece.owner for piece in pieces if piece.owner})
@@ -202,7 +218,7 @@ class _Import:
                 "Import it with no scope, and each goes to its own."
             )
 
-    def _claim_note(self, found: _NotesFolder, note: Piece) -> dict[str, Record]:
+    def _claim_note(self, found: _NotesFolder, note: Piece) -> Record | None:
         if note.id in found.seen:
             raise InvalidInputError(
                 "Another note has the same id. To make this a new memory, remove its part between --- lines."
@@ -213,45 +229,48 @@ class _Import:
             raise InvalidInputError(
                 "Its scope was changed, and a memory keeps its scope. Put the scope back."
             )
-        return {record["id"]: record} if record else {}
+        return record
 
     def _forget_deleted_notes(self, folder: Path, found: _NotesFolder) -> None:
         for id, record in found.exported.items():
             path = folder / notes.note_path(record)
             # A missing subfolder is more likely a partial copy than a wish to forget a whole scope.
             if id not in found.seen and path.parent.is_dir():
-                self._retired(
-                    path, self._sync(self._scope or records.scope_of(record)).forget_exported(record)
-                )
+                with self._writers(self._scope or records.scope_of(record)) as (writer,):
+                    row = edits.stored_version(writer, record)
+                    self._retire(writer, path, syncing.live_ids([row] if row else []))
 
     def _retire_gone_files(self, scope: Scope, folder: str) -> None:
-        sync = self._sync(scope)
-        if not sync.unvisited(folder) and not sync.moved:
-            return
         # Where the whole folder has moved, files may also have gone from it on the way.
         tails = {
-            earlier: new.removeprefix(folder)
-            for new, earlier in sync.moved.items()
-            if new.startswith(folder + "/")
+            old: new.removeprefix(folder) for new, old in self._moved.items() if new.startswith(folder + "/")
         }
-        former = {earlier.removesuffix(tail) for earlier, tail in tails.items() if earlier.endswith(tail)}
+        former = {old.removesuffix(tail) for old, tail in tails.items() if old.endswith(tail)}
         failed = [origin_of(report.path) for report in self._reports.values() if report.error]
-        present = {origin_of(path) for path in (*self._reports, *self._skipped)}
-        for place in (folder, *filter(has_gone, sorted(former))):
-            for origin in sync.unvisited(place):
-                here = Path(folder + origin.removeprefix(place))
-                if origin not in present and has_gone(origin) and not any(map(here.is_relative_to, failed)):
-                    self._retired(Path(origin), sync.retire(origin))
+        with self._writers(scope) as (writer,):
+            for place in (folder, *filter(has_gone, sorted(former))):
+                for origin in self._gone_files(writer):
+                    here = PurePosixPath(folder + origin.removeprefix(place))
+                    if PurePosixPath(origin).is_relative_to(place) and not any(
+                        map(here.is_relative_to, failed)
+                    ):
+                        self._retire(
+                            writer, Path(origin), syncing.live_ids(syncing.from_file(writer, origin))
+                        )
 
-    def _retired(self, path: Path, count: int) -> None:
-        if count:
-            report = self._reports.get(path, FileReport(path, remarks=("The file has gone.",)))
-            self._reports[path] = replace(report, retired=report.retired + count)
+    def _retire(self, writer: Writer, path: Path, ids: set[str]) -> None:
+        if ids:
+            writer.forget(ids)
+            self._reports[path] = FileReport(path, retired=len(ids), remarks=("The file has gone.",))
 
-    def _notes_around(self, path: Path) -> _NotesFolder | None:
-        return next((self._notes[parent] for parent in path.parents if parent in self._notes), None)
+    def _gone_files(self, writer: Writer) -> list[str]:
+        if (scope := writer.stored.scope) not in self._gone:
+            self._gone[scope] = list(filter(has_gone, syncing.origins(writer)))
+        return self._gone[scope]
 
-    def _sync(self, scope: Scope) -> ScopeSync:
-        if scope not in self._syncs:
-            self._syncs[scope] = ScopeSync(self._store, scope)
-        return self._syncs[scope]
+    @contextmanager
+    def _writers(self, *wanted: Scope) -> Iterator[list[Writer]]:
+        """One transaction, with a writer for each scope."""
+        with self._store.database.write(wanted[0] if len(wanted) == 1 else None) as connection:
+            meta.check_embedder(connection, self._store.settings.embedder_name)
+            yield [Writer(connection, scopes.to_write(connection, scope)) for scope in wanted]

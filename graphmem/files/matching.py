@@ -8,46 +8,59 @@ from __future__ import annotations
 
 import re
 import secrets
+import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
 
-from graphmem.files.held import Record, identity, seconds
+from sqlalchemy import Row
+
 from graphmem.ledger.inputs import Draft
 
+Version: TypeAlias = Row[Any]
 KEY_PREFIX = "file:"
 _LEAST_OVERLAP = 0.5
 # A word that is in more memories than this says little about which one was edited, and is slow to follow.
 _COMMON = 50
 
 
-def keys_for(drafts: Sequence[Draft], before: Sequence[Record]) -> list[str | None]:
-    """A key for each of these distinct drafts, or None for one that was merged into another memory."""
-    known = {identity(record): record for record in before if (record["key"] or "").startswith(KEY_PREFIX)}
+def is_live(row: Version) -> bool:
+    return row.state == "current" and (row.expires_at is None or row.expires_at > time.time())
+
+
+def identity(memory: Version | Draft) -> tuple[object, ...]:
+    """Equal for a version and a draft that the ledger takes for the same memory, their keys aside."""
+    dated = isinstance(memory, Draft) or memory.dated
+    return memory.text, memory.thread, memory.speaker, memory.at if dated else None
+
+
+def with_keys(drafts: Sequence[Draft], before: Sequence[Version]) -> list[Draft]:
+    """These distinct drafts, each with a key, but for those that were merged into another memory."""
+    known = {identity(row): row for row in before if (row.key or "").startswith(KEY_PREFIX)}
     matched = {n: known.pop(identity(draft)) for n, draft in enumerate(drafts) if identity(draft) in known}
     changed = {n: draft for n, draft in enumerate(drafts) if n not in matched}
-    gone = [record for record in known.values() if record["state"] == "current"]
+    gone = [row for row in known.values() if row.state == "current"]
     taken = set()
     for _, n, old in sorted(_candidates(changed, gone), key=lambda candidate: -candidate[0]):
         at = changed[n].at
         # A version dated before the current one would not take its place.
-        if n not in matched and old not in taken and (at is None or at >= seconds(gone[old]["at"])):
+        if n not in matched and old not in taken and (at is None or at >= gone[old].at):
             matched[n] = gone[old]
             taken.add(old)
-    return [_key(matched.get(n)) for n in range(len(drafts))]
+    return [
+        replace(draft, key=matched[n].key if n in matched else KEY_PREFIX + secrets.token_hex(8))
+        for n, draft in enumerate(drafts)
+        if n not in matched or matched[n].state != "merged"
+    ]
 
 
-def _key(record: Record | None) -> str | None:
-    if record is None:
-        return f"{KEY_PREFIX}{secrets.token_hex(8)}"
-    return record["key"] if record["state"] == "current" else None
-
-
-def _candidates(changed: dict[int, Draft], gone: Sequence[Record]) -> list[tuple[float, int, int]]:
-    """(Likeness, draft, record) for the pairs that may be edits: much alike, or else in the same place."""
-    words = [_words(record["text"]) for record in gone]
+def _candidates(changed: dict[int, Draft], gone: Sequence[Version]) -> list[tuple[float, int, int]]:
+    """(Likeness, draft, version) for the pairs that may be edits: much alike, or else in the same place."""
+    words = [_words(row.text) for row in gone]
     holders, by_source = defaultdict(list), defaultdict(list)
-    for old, record in enumerate(gone):
-        by_source[record["source"]].append(old)
+    for old, row in enumerate(gone):
+        by_source[row.source].append(old)
         for word in words[old]:
             holders[word].append(old)
     found = []

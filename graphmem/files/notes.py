@@ -14,7 +14,7 @@ import yaml
 from graphmem.errors import InvalidInputError
 from graphmem.files import fields, sheet
 from graphmem.files.markdown import front_matter
-from graphmem.files.values import Piece, Place
+from graphmem.files.values import Contents, Place
 from graphmem.ledger import records
 from graphmem.scope import Scope
 
@@ -43,7 +43,7 @@ def render(record: Mapping[str, Any]) -> str:
     return f"---\n{header}---\n\n{record['text']}\n"
 
 
-def parse(text: str) -> Piece | None:
+def parse(text: str) -> Contents | None:
     """The memory in a note, or None for other Markdown."""
     header, body = front_matter(text)
     if not re.search(r"(?m)^graphmem: *[\"']?m_", header):
@@ -52,15 +52,14 @@ def parse(text: str) -> Piece | None:
         if "*" in header and any(isinstance(token, yaml.AliasToken) for token in yaml.scan(header)):
             raise yaml.YAMLError  # Aliases can unpack to any size.
         values = json.loads(json.dumps(yaml.safe_load(header), default=date.isoformat))
-        id = str(values.pop("graphmem"))
+        values["id"] = str(values.pop("graphmem"))
     except (yaml.YAMLError, ValueError, TypeError, KeyError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise InvalidInputError(
             f"Line {mark.line + 2 if mark else 2}: The part between the --- lines is not plain YAML. "
             "Write each field as `name: value`, with quotes around a value that has punctuation."
         ) from None
-    owner = sheet.take_owner(values)
-    return Piece(fields.memory_row({**values, "text": body.strip()}), Place(1), owner, id)
+    return fields.pieces_of([({**values, "text": body.strip()}, Place(1))], None, [], sheet.piece)
 
 
 def _slug(text: str) -> str:

@@ -12,13 +12,12 @@ from itertools import pairwise
 from typing import Any
 
 from pypdf import PageObject, PdfReader
-from pypdf.errors import DependencyError, LimitReachedError
 
 from graphmem.errors import InvalidInputError
-from graphmem.files.decoding import MAX_BYTES, check_size
+from graphmem.files.decoding import check_size
 from graphmem.files.plain import paragraph_blocks, with_headings
-from graphmem.files.points import Block, ends_sentence
-from graphmem.files.values import Place
+from graphmem.files.points import Block, ends_sentence, points
+from graphmem.files.values import Contents, Place
 
 _PAGE_NUMBER = re.compile(r"(?i)[-– ]*(?:page )?\d{1,3}(?: ?(?:of|/) ?\d{1,4})?[-– ]*")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\0": ""})
@@ -35,8 +34,7 @@ class _Line:
     size: float
 
 
-def pdf_blocks(data: bytes) -> tuple[list[Block], tuple[str, ...]]:
-    """The blocks, and a remark on pages that have no text."""
+def read_pdf(data: bytes) -> Contents:
     pages = _pages(data)
     lines = [line for page in pages for line in page]
     if not lines:
@@ -44,7 +42,7 @@ def pdf_blocks(data: bytes) -> tuple[list[Block], tuple[str, ...]]:
     blocks = list(_blocks(lines))
     empty = [str(number) for number, page in enumerate(pages, 1) if not page]
     remarks = (f"No text on page {', '.join(empty)}. Scanned pages need OCR.",) if empty else ()
-    return blocks if any(block.kind == "heading" for block in blocks) else with_headings(blocks), remarks
+    return Contents(tuple(points(with_headings(blocks, unless_marked=True))), remarks=remarks)
 
 
 def _pages(data: bytes) -> list[list[_Line]]:
@@ -60,15 +58,9 @@ def _pages(data: bytes) -> list[list[_Line]]:
         return [_lines(page, number) for number, page in enumerate(reader.pages, 1)]
     except InvalidInputError:
         raise
-    except LimitReachedError as error:
-        raise InvalidInputError(
-            f"Unpacked, it is too large to read (the limit is {MAX_BYTES // 10**6} MB). Split it."
-        ) from error
-    except DependencyError as error:
-        raise InvalidInputError("It is encrypted in a way that cannot be read. Save a plain copy.") from error
     except Exception as error:  # On a damaged file, pypdf raises errors of nearly every built-in type.
         raise InvalidInputError(
-            f"It is not a readable PDF ({type(error).__name__}). Download or export it again."
+            "It is not a readable PDF: it is damaged, or over 100 MB unpacked."
         ) from error
 
 

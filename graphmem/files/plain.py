@@ -44,8 +44,10 @@ def paragraph_blocks(lines: Sequence[Line]) -> Iterator[Block]:
         yield block
 
 
-def with_headings(blocks: list[Block]) -> list[Block]:
+def with_headings(blocks: list[Block], *, unless_marked: bool = False) -> list[Block]:
     """Take a short, unpunctuated line before prose for a heading, or at the very top for the title."""
+    if unless_marked and any(block.kind == "heading" for block in blocks):
+        return blocks
     for number in reversed(range(len(blocks) - 1)):
         block, following = blocks[number : number + 2]
         before_prose = following.kind in ("item", "step") or (

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Literal
 
 from graphmem.files.values import Piece, Place
+from graphmem.recall.splitter import split
 
 MAX_HEADING = 300
 MAX_POINT = 4000
@@ -56,8 +57,10 @@ def points(blocks: Iterable[Block]) -> Iterator[Piece]:
     unused = False
     for block in _joined(_lists(_questions(tidy))):
         if block.kind != "heading":
-            for body in _cut(block.text):
-                yield _piece(above, body, block.place)
+            whole = len(block.text) <= MAX_POINT or "PRIVATE KEY" in block.text
+            yield from (
+                _piece(above, body, block.place) for body in ([block.text] if whole else split(block.text))
+            )
             unused = False
             continue
         if unused and above[-1].level >= block.level:
@@ -117,17 +120,16 @@ def _stands_alone(item: Block) -> bool:
 
 def _joined(blocks: Iterable[Block]) -> Iterator[Block]:
     """A question or lead-in takes the next block, and code goes with the text before it."""
-    held: list[Block] = []
+    groups: list[list[Block]] = []
     in_key = False  # The privacy screen has to see a private key whole, blank lines and all.
     for block in blocks:
-        if held and not _belongs(held[-1], block, in_key):
-            yield replace(held[0], text="\n".join(part.text for part in held))
-            held, in_key = [], False
-        held.append(block)
+        if not groups or not _belongs(groups[-1][-1], block, in_key):
+            groups.append([])
+            in_key = False
+        groups[-1].append(block)
         if "PRIVATE KEY" in block.text:
             in_key = block.text.rfind("-----BEGIN") > block.text.rfind("-----END")
-    if held:
-        yield replace(held[0], text="\n".join(part.text for part in held))
+    return (replace(group[0], text="\n".join(part.text for part in group)) for group in groups)
 
 
 def _belongs(last: Block, block: Block, in_key: bool) -> bool:
@@ -136,11 +138,3 @@ def _belongs(last: Block, block: Block, in_key: bool) -> bool:
     if in_key or block.kind == "code" or _ANSWER.match(block.text):
         return True
     return last.kind != "code" and _LEADS_ON.search(last.text[-4:]) is not None
-
-
-def _cut(text: str) -> list[str]:
-    if len(text) <= MAX_POINT or "PRIVATE KEY" in text:
-        return [text]
-    from graphmem.recall.splitter import split
-
-    return split(text)

@@ -1,14 +1,21 @@
-"""Picks the reader for a file. Each reader is imported when a file first needs it."""
+"""Picks the reader for a file."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
+from graphmem.files import notes
 from graphmem.files.decoding import decode, read_bytes, unix_lines
-from graphmem.files.points import Block, points
+from graphmem.files.docx import docx_blocks
+from graphmem.files.html import html_blocks
+from graphmem.files.markdown import markdown_blocks
+from graphmem.files.pdf import read_pdf
+from graphmem.files.plain import text_blocks
+from graphmem.files.points import points
 from graphmem.files.structured import EXPORT_START, read_json
+from graphmem.files.tables import read_table
 from graphmem.files.values import Contents
 
 FORMATS = {
@@ -21,6 +28,7 @@ FORMATS = {
     ".pdf": "pdf",
     ".docx": "docx",
 }
+_BLOCKS = {"text": text_blocks, "markdown": markdown_blocks, "html": html_blocks}
 # Data that was copied out of a chat, with its code fence.
 _FENCED = re.compile(r"```\w*(\r?\n.*\n)```", re.DOTALL)
 
@@ -29,46 +37,28 @@ def read_file(
     path: Path, name: str | None = None, encoding: str | None = None, date_order: str | None = None
 ) -> Contents:
     """`name` is what sources call the file. One with an unknown ending is read as text, if it is text."""
-    data = read_bytes(path, unlimited_after=EXPORT_START)
-    format = "json" if data.startswith(EXPORT_START) else FORMATS.get(path.suffix.lower(), "text")
+    data, format = read_bytes(path, EXPORT_START), FORMATS.get(path.suffix.lower(), "text")
+    if data.startswith(EXPORT_START):
+        format, encoding = "json", "utf-8"
     if format == "pdf" or data.startswith(b"%PDF-"):
-        from graphmem.files.pdf import pdf_blocks
-
-        return _document(*pdf_blocks(data))
+        return read_pdf(data)
     if format == "docx":
-        from graphmem.files.docx import docx_blocks
-
-        return _document(docx_blocks(data))
-    if format == "html":
-        from graphmem.files.html import declared_encoding, html_blocks
-
-        return _document(html_blocks(unix_lines(decode(data, encoding, declared=declared_encoding(data)))))
-    return _read_text(decode(data, encoding), format, name or printable(path.name), date_order)
+        return Contents(tuple(points(docx_blocks(data))))
+    text, encoding = decode(data, encoding)
+    return replace(_read_text(text, format, printable(name or path.name), date_order), encoding=encoding)
 
 
 def _read_text(text: str, format: str, name: str, date_order: str | None) -> Contents:
     if format in ("json", "csv", "tsv") and (fenced := _FENCED.fullmatch(text.strip())):
         text = fenced[1]
-    if format == "json":
-        return read_json(unix_lines(text), name, date_order)
     if format in ("csv", "tsv"):
-        from graphmem.files.tables import read_table
-
         return read_table(text, "," if format == "csv" else "\t", date_order)
-    if format == "markdown":
-        from graphmem.files import notes
-        from graphmem.files.markdown import markdown_blocks
-
-        if note := notes.parse(unix_lines(text)):
-            return Contents((note,))
-        return _document(markdown_blocks(unix_lines(text)))
-    from graphmem.files.plain import text_blocks
-
-    return _document(text_blocks(unix_lines(text)))
-
-
-def _document(blocks: Iterable[Block], remarks: tuple[str, ...] = ()) -> Contents:
-    return Contents(tuple(points(blocks)), remarks=remarks)
+    text = unix_lines(text)
+    if format == "json":
+        return read_json(text, name, date_order)
+    if format == "markdown" and (note := notes.parse(text)):
+        return note
+    return Contents(tuple(points(_BLOCKS[format](text))))
 
 
 def printable(name: str) -> str:

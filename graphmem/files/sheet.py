@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from graphmem.files import dates, fields
-from graphmem.files.values import Contents, Piece
+from graphmem.files import fields
+from graphmem.files.values import Piece, Place
 from graphmem.scope import Scope
 
 _FIELDS = ("text", "key", "kind", "at", "thread", "speaker", "pinned", "expires_at", "source", "metadata")
@@ -32,17 +32,8 @@ def is_ours(names: Sequence[str]) -> bool:
     return set(COLUMNS) <= set(map(fields.plain_name, names))
 
 
-def pieces(entries: Sequence[fields.Entry], date_order: str | None) -> Contents:
-    rows = [
-        {fields.plain_name(name): _unescaped(cell) for name, cell in entry.items()} for entry, _ in entries
-    ]
-    order = date_order or dates.order_shown(row[name] for row in rows for name in ("at", "expires_at"))
-    found = []
-    for values, (_, place) in zip(rows, entries, strict=True):
-        with fields.at_place(place):
-            id, owner = values.pop("id").strip(), take_owner(values)
-            found.append(Piece(fields.memory_row(values, order), place, owner, id))
-    return Contents(tuple(found))
+def unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def owner_fields(scope: Mapping[str, Any]) -> dict[str, str | None]:
@@ -51,14 +42,11 @@ def owner_fields(scope: Mapping[str, Any]) -> dict[str, str | None]:
     return {"scope": shared, "user": user, "tenant": scope["tenant"], "app": scope["app"]}
 
 
-def take_owner(values: dict[str, Any]) -> Scope | None:
-    """The reverse of `owner_fields`, which it removes from `values`."""
-    given = (values.pop(name, None) for name in ("scope", "user", "tenant", "app"))
-    shared, user, tenant, app = (None if value in (None, "") else str(value) for value in given)
-    if user:
-        return Scope.user(user, tenant=tenant, app=app, exact=True)
-    return Scope(shared) if shared else None
-
-
-def _unescaped(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def piece(values: dict[str, Any], place: Place, date_order: str | None) -> Piece:
+    """An exported row or note, which names its memory and scope."""
+    given = (values.pop(name, None) for name in ("id", "scope", "user", "tenant", "app"))
+    id, shared, user, tenant, app = (None if value in (None, "") else str(value) for value in given)
+    owner = (
+        Scope.user(user, tenant=tenant, app=app, exact=True) if user else Scope(shared) if shared else None
+    )
+    return Piece(fields.memory_row(values, date_order), place, owner, (id or "").strip())

@@ -5,18 +5,21 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from graphmem.errors import InvalidInputError
 from graphmem.files import fields
-from graphmem.files.values import Contents, Place
+from graphmem.files.values import Contents, Place, Record
+from graphmem.ledger.inputs import timestamp
 
 EXPORT_START = b'{"type": "scope"'
 _VALUE_START = re.compile(r"[^\s\ufeff]")
 # Instructions to a model and what its tools returned are not things that anyone said.
 _UNSPOKEN = ("system", "developer", "tool", "function")
+_LISTS_OF_TEXTS = ("facts", "notes", "texts", "data")
 
 
 def read_json(text: str, file_name: str, date_order: str | None) -> Contents:
@@ -27,11 +30,10 @@ def read_json(text: str, file_name: str, date_order: str | None) -> Contents:
         walk = _Walk(file_name, by_line=len(values) > 1 or file_name.lower().endswith(("jsonl", "ndjson")))
         for value, place in values:
             walk.visit(value, place)
-        contents = fields.pieces_of(walk.entries, date_order)
+        remarks = [f"Left out {walk.unspoken} system, tool or empty messages."] if walk.unspoken else []
+        return fields.pieces_of(walk.entries, date_order, remarks)
     except RecursionError:
         raise InvalidInputError("Its JSON is nested too deeply. Flatten it to a list of records.") from None
-    left_out = (f"Left out {walk.unspoken} system, tool or empty messages.",) if walk.unspoken else ()
-    return Contents(contents.pieces, remarks=contents.remarks + left_out)
 
 
 def json_values(text: str) -> Iterator[tuple[Any, Place]]:
@@ -60,6 +62,13 @@ def export_records(values: Sequence[tuple[Any, Place]]) -> tuple[Mapping[str, An
                 f"{place} is not a record that graphmem exported. Move it to another file."
             )
     return tuple(value for value, _ in values)
+
+
+def is_live(record: Record) -> bool:
+    """Whether a record is a memory's current version, and has not expired."""
+    if record["type"] != "memory" or record["state"] != "current":
+        return False
+    return record["expires_at"] is None or timestamp(record["expires_at"], "expires_at") > time.time()
 
 
 def _is_export(value: Any) -> bool:
@@ -162,9 +171,4 @@ def _holds_records(name: str, value: Any) -> bool:
         return any(_holds_records(*item) for item in value.items())
     if not isinstance(value, list) or not value:
         return False
-    return all(isinstance(item, dict) for item in value) or name.lower() in (
-        "facts",
-        "notes",
-        "texts",
-        "data",
-    )
+    return all(isinstance(item, dict) for item in value) or name.lower() in _LISTS_OF_TEXTS

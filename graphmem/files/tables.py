@@ -6,12 +6,11 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from graphmem.errors import InvalidInputError
 from graphmem.files import fields, sheet
-from graphmem.files.decoding import MAX_BYTES
 from graphmem.files.points import ends_sentence
 from graphmem.files.values import Contents, Piece, Place
 
@@ -21,9 +20,7 @@ _TOTAL = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|合计|总计):?")
 
 
 def read_table(text: str, usual_delimiter: str, date_order: str | None) -> Contents:
-    # The module's limit on a cell is shared by the whole process, so it is raised only when it could matter.
-    if len(text) > csv.field_size_limit():
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # It is shared by the whole process.
     if hint := re.match(r'"?sep=(.)"?(?=\r?\n)', text):
         text, delimiter = text[hint.end() :], hint[1]
     else:
@@ -38,12 +35,9 @@ def read_table(text: str, usual_delimiter: str, date_order: str | None) -> Conte
     remarks = [f"{rows[start][1]} was taken for the header, and what is above it left out."] if start else []
     if len(rows) > start + 2 and _TOTAL.fullmatch(next(filter(None, map(str.strip, rows[-1][0])))):
         remarks.append(f"{rows.pop()[1]} was taken for a row of totals, and left out.")
-    entries = [_entry(names, row, delimiter) for row in rows[start + 1 :] if row[0] != rows[start][0]]
-    if sheet.is_ours(names):
-        return sheet.pieces(entries, date_order)
-    trimmed = [({name: cell.strip() for name, cell in entry.items()}, place) for entry, place in entries]
-    contents = fields.pieces_of(trimmed, date_order)
-    return Contents(contents.pieces, remarks=(*contents.remarks, *remarks))
+    tidy, piece = (sheet.unescaped, sheet.piece) if sheet.is_ours(names) else (str.strip, fields.piece)
+    entries = [_entry(names, row, delimiter, tidy) for row in rows[start + 1 :] if row[0] != rows[start][0]]
+    return fields.pieces_of(entries, date_order, remarks, piece)
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
@@ -131,7 +125,7 @@ def _names(header: Sequence[str]) -> list[str]:
     return names
 
 
-def _entry(names: Sequence[str], row: Row, delimiter: str) -> fields.Entry:
+def _entry(names: Sequence[str], row: Row, delimiter: str, tidy: Callable[[str], str]) -> fields.Entry:
     cells, place = row
     if any(cell.strip() for cell in cells[len(names) :]):
         raise InvalidInputError(
@@ -139,4 +133,4 @@ def _entry(names: Sequence[str], row: Row, delimiter: str) -> fields.Entry:
             f"Put quotes around a cell that holds {delimiter!r}."
         )
     padded = zip(names, [*cells, *[""] * len(names)], strict=False)
-    return {name: cell for name, cell in padded if cell or not re.fullmatch(r"column \d+", name)}, place
+    return {name: tidy(cell) for name, cell in padded if cell or not re.fullmatch(r"column \d+", name)}, place

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from graphmem.scope import Scope
 
+Record: TypeAlias = Mapping[str, Any]
+"""A line of the JSON Lines export."""
 COUNTS = ("added", "updated", "unchanged", "retired")
 
 
@@ -43,8 +45,9 @@ class Contents:
     """A file's pieces, or the records of a lossless export, with anything its reader left out or assumed."""
 
     pieces: tuple[Piece, ...] = ()
-    records: tuple[Mapping[str, Any], ...] = ()
+    records: tuple[Record, ...] = ()
     remarks: tuple[str, ...] = ()
+    encoding: str = "utf-8"
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,8 @@ class FileReport:
     redacted: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
     error: str | None = None
+    encoding: str | None = None
+    """What it was read as, unless that was UTF-8."""
 
 
 @dataclass(frozen=True)

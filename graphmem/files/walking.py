@@ -3,23 +3,15 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
-from graphmem.files.readers import FORMATS, printable
+from graphmem.files.readers import printable
 
 _NOT_NOTES = ("node_modules", "__pycache__", "__MACOSX")
 _REDACT_ALL = privacy.policy_for(True, {})
-
-
-@dataclass
-class Listing:
-    files: list[Path] = field(default_factory=list)
-    """A folder's own files come before those of its subfolders."""
-    skipped: list[Path] = field(default_factory=list)
-    unreadable: list[OSError] = field(default_factory=list)
 
 
 def absolute(path: object) -> Path:
@@ -28,34 +20,36 @@ def absolute(path: object) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path's raises on "~$lock.docx")
 
 
-def walk(folder: Path, store_root: Path) -> Listing:
-    """Hidden files, Office's lock files, the store itself and links that lead outside are passed over."""
-    listing = Listing()
-    for parent, folders, names in os.walk(folder, onerror=listing.unreadable.append):
+def walk(folder: Path, store_root: Path, on_error: Callable[[OSError], object]) -> Iterator[Path]:
+    """Files and links, but not hidden files, Office's lock files or the store itself."""
+    for parent, folders, names in os.walk(folder, onerror=on_error):
         here = Path(parent)
         folders[:] = sorted(
             name
             for name in folders
             if name[0] != "." and name not in _NOT_NOTES and here / name != store_root
         )
-        listing.skipped += [here / name for name in folders if (here / name).is_symlink()]
-        for path in (here / name for name in sorted(names) if not name.startswith((".", "~$"))):
-            readable = path.suffix.lower() in FORMATS and Path(os.path.realpath(path)).is_relative_to(folder)
-            (listing.files if readable else listing.skipped).append(path)
-    return listing
+        yield from (here / name for name in folders if (here / name).is_symlink())
+        yield from (here / name for name in sorted(names) if not name.startswith((".", "~$")))
 
 
 def origin_of(path: Path) -> str:
     """The absolute path as the ledger keeps it: screened, since a file may be named after an email."""
-    return Path(*(privacy.screen_key(printable(part), _REDACT_ALL).text for part in path.parts)).as_posix()
+    return Path(*map(_screened, path.parts)).as_posix()
+
+
+def _screened(name: str) -> str:
+    return privacy.screen_key(printable(name), _REDACT_ALL).text
 
 
 def has_gone(origin: str) -> bool:
     """False where that cannot be told, as in a folder that may not be read."""
+    path, *names = Path(origin).parts
     try:
-        Path(origin).lstat()
-    except (FileNotFoundError, NotADirectoryError):
-        return True
-    except (OSError, ValueError):
-        return False
+        for name in names:
+            on_disk = os.listdir(path) if "[redacted" in name or "\\" in name else ()  # noqa: PTH208
+            path = str(Path(path, next((real for real in on_disk if _screened(real) == name), name)))
+        os.lstat(path)
+    except (OSError, ValueError) as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
     return False

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import time
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -50,39 +49,22 @@ class Store:
 
     def add_one(self, scope: ScopeLike, row: inputs.Row, *, overwrite: bool = True) -> Saved:
         draft = inputs.draft(row, scopes.named(scope), self.policy(scope))
-        return self._save(scope, [draft], overwrite=overwrite)[0][0]
+        return self._save(scope, [draft], overwrite=overwrite)[0]
 
     def add(self, scope: ScopeLike, rows: Iterable[inputs.Row]) -> list[Saved]:
-        return self._save(scope, inputs.drafts(rows, scopes.named(scope), self.policy(scope)))[0]
-
-    def replace_origin(
-        self, scope: ScopeLike, origin: str, rows: Iterable[inputs.Row]
-    ) -> tuple[list[Saved], int]:
-        """Save a file's rows and forget those it no longer has. Returns the saved, and how many went."""
-        drafts = inputs.drafts(rows, scopes.named(scope), self.policy(scope))
-        return self._save(scope, [replace(draft, origin=origin) for draft in drafts], origin)
+        return self._save(scope, inputs.drafts(rows, scopes.named(scope), self.policy(scope)))
 
     def _save(
-        self,
-        scope: ScopeLike,
-        drafts: Sequence[inputs.Draft],
-        origin: str | None = None,
-        *,
-        overwrite: bool = True,
-    ) -> tuple[list[Saved], int]:
+        self, scope: ScopeLike, drafts: Sequence[inputs.Draft], *, overwrite: bool = True
+    ) -> list[Saved]:
         with self.database.write(scopes.named(scope)) as connection:
             meta.check_embedder(connection, self.settings.embedder_name)
             writer = Writer(connection, scopes.to_write(connection, scope))
             saved = [writer.save(draft, overwrite=overwrite) for draft in drafts]
-            gone: set[str] = set()
-            if origin is not None:
-                from_file = _current_in(writer.stored).where(versions.c.origin == origin)
-                gone = set(connection.scalars(from_file)) - {memory.id for memory in saved}
-                writer.forget(gone)
-        self._hint_at_language([draft.text for draft in drafts])
-        return saved, len(gone)
+        self.hint_at_language([draft.text for draft in drafts])
+        return saved
 
-    def _hint_at_language(self, texts: list[str]) -> None:
+    def hint_at_language(self, texts: list[str]) -> None:
         if self.settings.embedder_name != DEFAULT_EMBEDDING_MODEL or not mostly_non_english(texts):
             return
         with self.database.read() as connection:
@@ -100,14 +82,6 @@ class Store:
             LanguageHint,
             stacklevel=1,
         )
-
-    def origins(self, scope: ScopeLike) -> list[str]:
-        """The imported files from which the scope holds current memories."""
-        with self.database.read() as connection:
-            if (stored := scopes.find(connection, scope)) is None:
-                return []
-            query = _current_in(stored).with_only_columns(versions.c.origin).distinct()
-            return sorted(origin for origin in connection.scalars(query) if origin)
 
     def update(self, /, id: str, text: str, scope: ScopeLike | None = None, **fields: Any) -> Saved:
         stored = self.locate(id, scope)
@@ -172,14 +146,10 @@ class Store:
         with self.database.read() as connection:
             return deleting.audit_log(connection)
 
-    def dump(self, wanted: Scopes = None) -> Iterator[records.Record]:
+    def dump(self, wanted: Scopes = None) -> Generator[records.Record, None, None]:
         """Every version of the named scopes, or of all, from one consistent view."""
         with self.database.read() as connection:
             yield from records.dump(connection, scopes.every(connection, wanted))
-
-    def load(self, lines: Iterable[Mapping[str, Any]], into: ScopeLike | None = None) -> records.Loaded:
-        with self.database.write() as connection:
-            return records.load(connection, lines, into=into)
 
 
 def owner(connection: Connection, id: str, scope: ScopeLike | None = None) -> StoredScope:
@@ -192,12 +162,6 @@ def owner(connection: Connection, id: str, scope: ScopeLike | None = None) -> St
             f"There is no memory with the id {id[:40]!r}{where}. Search and list give ids."
         )
     return stored
-
-
-def _current_in(stored: StoredScope) -> Any:
-    return select(versions.c.memory_id).where(
-        versions.c.scope_id == stored.id, reading.is_current(time.time())
-    )
 
 
 def _current(id: str, history: Sequence[Row[Any]]) -> Row[Any]:

@@ -3,6 +3,7 @@ import re
 import zipfile
 
 import pytest
+from docx import Document
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pypdf import PdfWriter
@@ -43,13 +44,17 @@ def pdf(*pages, password=None):
 
 
 def docx(body, **parts):
-    file = io.BytesIO()
+    """An empty document from python-docx, with this body and these parts."""
+    empty, file = io.BytesIO(), io.BytesIO()
+    Document().save(empty)
     namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, xml in {"document": f"<body>{body}</body>", **parts}.items():
-            archive.writestr(
-                f"word/{name}.xml", f'<{name} xmlns="{namespace}" xmlns:w="{namespace}">{xml}</{name}>'
-            )
+    own = {
+        f"word/{name}.xml": f'<{name} xmlns="{namespace}" xmlns:w="{namespace}">{xml}</{name}>'
+        for name, xml in {"document": f"<body>{body}</body>", **parts}.items()
+    }
+    with zipfile.ZipFile(empty) as base, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in base.namelist():
+            archive.writestr(name, own.get(name) or base.read(name))
     return file.getvalue()
 
 
@@ -221,7 +226,7 @@ def test_a_word_document_gives_headings_steps_tables_and_accepted_changes(write)
             lambda: b"Guide\n\nThe pier is shut\0 today, and open on Monday.\n",
             "Line 3 has a NUL",
         ),
-        ("mixed.txt", lambda: "仓库的钥匙在抽屉里\n".encode() + b"caf\xe9 ok", "Line 2"),
+        ("mixed.txt", lambda: "仓库的钥匙在抽屉里\n".encode() + b"caf\xe9 ok", "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -249,16 +254,28 @@ def test_other_encodings_and_line_endings_give_the_same_text(write, text, encodi
     ("text", "encoding"),
     [
         ("Ключ лежит в синем ящике.", "cp1251"),
-        ("鍵は青い引き出しの中にあります。", "shift_jis"),
-        ("열쇠는 파란 서랍 안에 있습니다.", "euc_kr"),
-        ("Klucz był w małej szufladzie.", "cp1250"),
+        ("鍵は青い引き出しの中にあります。", "cp932"),
+        ("열쇠는 파란 서랍 안에 있습니다.", "cp949"),
+        ("Klíč od skladu leží v modré zásuvce. Schůzka se přesouvá na středu, přijďte včas.", "cp1250"),
+        ("Deponun anahtarı mavi çekmecede. Toplantı çarşamba gününe ertelendi. Işığı söndürün.", "cp1254"),
+        ("Le café est fermé. Nous déjeunons à côté de la gare, où l'été est très agréable.", "cp1252"),
     ],
 )
-def test_an_unclear_encoding_is_asked_for_and_not_guessed(write, text, encoding):
-    path = write("note.txt", text, encoding)
-    with pytest.raises(InvalidInputError, match="--encoding"):
-        read_file(path)
-    assert texts(path, encoding=encoding) == [text]
+def test_the_encoding_is_found_and_named(write, text, encoding):
+    contents = read_file(write("note.txt", text, encoding))
+    assert (contents.pieces[0].row["text"], contents.encoding) == (text, encoding)
+
+
+@pytest.mark.parametrize("text", ["✓é", "½×Привет-#é", "°©ok-b", '<meta charset="windows-1252"> café'])
+def test_valid_utf_8_is_never_taken_for_anything_else(write, text):
+    assert texts(write("note.txt", text)) == [text]
+
+
+def test_a_named_encoding_overrides_the_guess_but_not_a_byte_order_mark(write):
+    assert texts(write("a.txt", "Ключ.", "koi8_r"), encoding="koi8_r") == ["Ключ."]
+    assert texts(write("b.txt", "Ключ.", "utf-8-sig"), encoding="koi8_r") == ["Ключ."]
+    with pytest.raises(InvalidInputError, match="Line 2 is not valid utf-8"):
+        read_file(write("c.txt", "Menu\nCafé au lait", "cp1252"), encoding="utf-8")
 
 
 LINES = st.tuples(
