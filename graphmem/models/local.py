@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
+import textwrap
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,33 +20,59 @@ import numpy as np
 from graphmem.errors import ModelError, require_extra
 from graphmem.graph import Vectors
 from graphmem.models.base import Embedder
+from graphmem.settings import MULTILINGUAL_MODEL
 
 _ONNX_FILES = ("onnx/model.onnx", "tokenizer.json")
+# The largest comes last, so that a download that cannot work fails early.
+_MULTILINGUAL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _MAX_TOKENS = 256
 _BATCH_TOKENS = 1024
-_loading = threading.Lock()
+# One lock for each model: a download must not hold up searches that use another.
+_loading: dict[str, threading.Lock] = {}
 
 
 def load_local_embedder(model: str) -> Embedder:
     """Load a Hugging Face model, by name or from a folder, once per process."""
-    with _loading:
+    with _loading.setdefault(model, threading.Lock()):
         return _load(model)
+
+
+def is_cached(model: str) -> bool:
+    """Whether the model is on this machine, so that loading it downloads nothing."""
+    if model == MULTILINGUAL_MODEL:
+        return _cached(model, _MULTILINGUAL_FILES) is not None
+    if model.startswith("Xenova/"):
+        return _cached(model, _ONNX_FILES) is not None
+    weights = ("model.safetensors", "pytorch_model.bin")
+    return Path(model).is_dir() or any(_cached(model, ("config.json", name)) for name in weights)
 
 
 def preload(model: str) -> None:
     """Load a model that is already on disk. Its first real use reports any fault."""
-    if _cached(model):
+    if is_cached(model):
         with contextlib.suppress(ModelError):
             load_local_embedder(model)
 
 
 @functools.cache
 def _load(model: str) -> Embedder:
-    if _has_onnx(Path(model)) and Path(model).is_absolute():
+    if _holds(Path(model), _ONNX_FILES) and Path(model).is_absolute():
         return OnnxEmbedder(Path(model))
     if model.startswith("Xenova/"):
-        return OnnxEmbedder(_cached(model) or _download(model))
+        return OnnxEmbedder(_fetch(model, _ONNX_FILES))
+    if model == MULTILINGUAL_MODEL:
+        return _load_multilingual(_fetch(model, _MULTILINGUAL_FILES))
     return TorchEmbedder(model)
+
+
+def _load_multilingual(folder: Path) -> Embedder:
+    from graphmem.models.multilingual import MultilingualEmbedder
+
+    try:
+        return MultilingualEmbedder(*(folder / name for name in _MULTILINGUAL_FILES))
+    except Exception as error:
+        # The snapshot holds only links to the files, which a download would find and use again.
+        raise _damaged(folder.parents[1], error) from error
 
 
 class OnnxEmbedder:
@@ -63,9 +90,7 @@ class OnnxEmbedder:
             self._session = runtime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
             self._tokenizer = Tokenizer.from_file(tokenizer)
         except Exception as error:
-            raise ModelError(
-                f"The embedding model in {folder} is damaged ({error}). Delete it to download it again."
-            ) from error
+            raise _damaged(folder, error) from error
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._inputs = [entry.name for entry in self._session.get_inputs()]
@@ -95,7 +120,7 @@ class OnnxEmbedder:
 
 
 class TorchEmbedder:
-    """Any sentence-transformers model, such as the multilingual one."""
+    """Any other sentence-transformers model."""
 
     def __init__(self, model: str) -> None:
         transformer = require_extra("sentence_transformers", "multilingual").SentenceTransformer
@@ -127,32 +152,47 @@ def _import_onnxruntime() -> ModuleType:
     return module
 
 
-def _has_onnx(folder: Path) -> bool:
-    return all((folder / name).is_file() for name in _ONNX_FILES)
+def _holds(folder: Path, files: Sequence[str]) -> bool:
+    return all((folder / name).is_file() for name in files)
 
 
-def _cached(model: str) -> Path | None:
+def _cached(model: str, files: Sequence[str]) -> Path | None:
     """The model in Hugging Face's cache, found without the network or the hub's slow imports."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
     snapshots = Path(HF_HUB_CACHE, "models--" + model.replace("/", "--")).glob("snapshots/*")
-    return next(filter(_has_onnx, sorted(snapshots)), None)
+    return next((folder for folder in sorted(snapshots) if _holds(folder, files)), None)
 
 
-def _download(model: str) -> Path:
+def _fetch(model: str, files: Sequence[str]) -> Path:
+    """The folder with these files of a model, which are downloaded unless they are in the cache."""
+    if folder := _cached(model, files):
+        return folder
     from huggingface_hub import hf_hub_download
 
     try:
-        paths = [hf_hub_download(model, name) for name in _ONNX_FILES]
+        paths = [hf_hub_download(model, name) for name in files]
     except Exception as error:
         raise _unavailable(model, error) from error
     return Path(paths[-1]).parent
 
 
+def _damaged(folder: Path, error: Exception) -> ModelError:
+    return ModelError(
+        f"The embedding model in {folder} is damaged ({error}). Delete it to download it again."
+    )
+
+
 def _unavailable(model: str, error: Exception) -> ModelError:
+    # The hub reports every failed request as a missing file, with the real fault as its cause.
+    cause = error.__cause__ or error
+    reason = textwrap.shorten(f"{type(cause).__name__}: {cause}", 300)
+    remedy = (
+        "Check the network, or copy the model from another machine's Hugging Face cache"
+        if model == MULTILINGUAL_MODEL
+        else "Check the name and the network, or set GRAPHMEM_EMBEDDING_MODEL to a folder that holds the model"
+    )
     return ModelError(
         f"The embedding model {model} is not on this machine and could not be downloaded from "
-        f"huggingface.co ({type(error).__name__}). Check the name and the network, or set "
-        "GRAPHMEM_EMBEDDING_MODEL to a folder that holds the model. Saved memories are kept, "
-        "and the next build takes them up."
+        f"huggingface.co ({reason}). {remedy}. Saved memories are kept, and the next build takes them up."
     )
