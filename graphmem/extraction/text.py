@@ -7,9 +7,10 @@ import re
 # Character classes, to go between the brackets of a pattern.
 HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f"
 KATAKANA = "\u30a1-\u30fa\u30fc"
+HANGUL = "\uac00-\ud7a3"
 # Scripts whose words no space marks off: the above, hiragana, Thai, Lao, Burmese, Khmer, and
 # Korean, where particles are written onto the word.
-UNSPACED = HAN + KATAKANA + "\u3041-\u3096\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\uac00-\ud7a3"
+UNSPACED = HAN + KATAKANA + HANGUL + "\u3041-\u3096\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3"
 # Python's \w leaves out combining marks, which Hebrew, Arabic and the Indic scripts write inside words.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 WORD = rf"[^\W_{UNSPACED}]+(?:[{_MARKS}]+[^\W_{UNSPACED}]*)*"

@@ -16,7 +16,7 @@ from graphmem.ledger.opening import open_database
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, Scopes, StoredScope
-from graphmem.recall.terms import mostly_non_english
+from graphmem.recall.language import mostly_non_english
 from graphmem.scope import Scope
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL, Settings
 from graphmem.values import AuditEntry, Memory, Page, Saved, Snapshot, Status

@@ -190,7 +190,7 @@ def _unavailable(model: str, error: Exception) -> ModelError:
     remedy = (
         "Check the network, or copy the model from another machine's Hugging Face cache"
         if model == MULTILINGUAL_MODEL
-        else "Check the name and the network, or set GRAPHMEM_EMBEDDING_MODEL to a folder that holds the model"
+        else "Check the name and the network, or set GRAPHMEM_EMBEDDING_MODEL to a folder with the model"
     )
     return ModelError(
         f"The embedding model {model} is not on this machine and could not be downloaded from "

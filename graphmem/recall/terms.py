@@ -4,29 +4,39 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterable
 
 from py_rust_stemmers import SnowballStemmer
 
 from graphmem.extraction.english import BASE_FORMS, STOP_WORDS
-from graphmem.extraction.text import HAN, UNSPACED, WORD
+from graphmem.extraction.text import HAN, HANGUL, UNSPACED, WORD
 from graphmem.graph import entity_key
 
 _LONGEST_TERM = 64
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|({WORD}(?:\+\+|#|'t\b)?)")
 _IS_HAN = re.compile(f"[{HAN}]").match
-_CHINESE_GRAMMAR = frozenset("的了是在和我你他她它们这那有吗呢吧么什哪个也就都")
+CHINESE_GRAMMAR = frozenset("的了是在和我你他她它们这那有吗呢吧么什哪个也就都")
 # Letters that Unicode does not take apart into a base and an accent.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+# Arabic and Hebrew are mostly written without these: vowel marks, cantillation and the stretching tatweel.
+_OPTIONAL_MARKS = re.compile(
+    "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"
+    "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e8\u06ea-\u06ed\u08d3-\u08ff]"
+)
+# Arabic letters that writers and keyboards use for each other, and the Arabic and Persian digits.
+_PLAIN_LETTERS |= str.maketrans("أإآٱىیکة٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "ااااييكه" + "0123456789" * 2)
+# Particles, and forms of "to be", that Korean writes onto a noun. Up to three may follow each other.
+_PARTICLES = """은 는 이 가 을 를 의 에 에서 에게 에게서 께 께서 한테 한테서 로 으로 로서 으로서
+    로써 으로써 와 과 랑 이랑 하고 도 만 들 부터 까지 조차 마저 마다 밖에 뿐 보다 처럼 같이 만큼
+    대로 쯤 씩 나 이나 든 든지 라도 란 라는 라고 라서 야 요 다 예요 이에요 입니다 입니까 였다
+    이었다 였어요 이었어요 인데 인가요 이고 이며 이면 엔 에선 론 으론"""
+_NOUN_AND_PARTICLES = re.compile(f"[{HANGUL}](?:{'|'.join(_PARTICLES.split())}){{1,3}}")
 _stemmer = SnowballStemmer("english")
 
-# Frequent words of other languages in the Latin script that are neither English nor common in code.
-_FOREIGN_WORDS = frozenset(
-    """aber auch auf das dem ein eine einen fur ich im ist mit nach nicht sich sie sind und wir zu zum avec
-    dans elle est et je les mon nous pas pour qui sont sur une vous como con esta las los mi muy para pero
-    por que una uno sus che gli il non sono questo sua nao uma meu minha voce een het ik niet voor zijn och
-    att jag inte det jest nie sie oraz bir icin yang dengan tidak cua khong""".split()  # noqa: SIM905
-)
+
+def fold(text: str) -> str:
+    """A text without case, accents, or the marks that its script may leave out."""
+    folded = entity_key(text)
+    return folded if folded.isascii() else _OPTIONAL_MARKS.sub("", folded).translate(_PLAIN_LETTERS)
 
 
 def words(text: str) -> list[str]:
@@ -41,16 +51,13 @@ def terms(text: str) -> list[str]:
         if run:
             found += [run[start : start + 2] for start in range(max(1, len(run) - 1))]
             # A single Han character is often a whole word.
-            found += [c for c in run if len(run) > 1 and _IS_HAN(c) and c not in _CHINESE_GRAMMAR]
+            found += [c for c in run if len(run) > 1 and _IS_HAN(c) and c not in CHINESE_GRAMMAR]
+            # A longer Korean noun is among the pairs, but one of a single syllable is not.
+            if _NOUN_AND_PARTICLES.fullmatch(run):
+                found.append(run[0])
         elif word not in STOP_WORDS and not word.endswith("'t"):
             found.append(_stem(word[:_LONGEST_TERM]))
     return found
-
-
-def mostly_non_english(texts: Iterable[str]) -> bool:
-    """Whether most of these texts are prose that an English embedder reads badly."""
-    verdicts = [_is_foreign(words(text[:500])) for text in texts]
-    return sum(verdicts) * 2 > len(verdicts)
 
 
 def is_latin(word: str) -> bool:
@@ -58,17 +65,8 @@ def is_latin(word: str) -> bool:
     return word[0] < "\u0370" or "\u1e00" <= word[0] <= "\u1eff"
 
 
-def _is_foreign(found: list[str]) -> bool:
-    english = sum(word in STOP_WORDS and len(word) > 1 for word in found)
-    other_script = sum(not is_latin(word) for word in found)
-    if other_script >= 5 and other_script > max(len(found) / 2, 4 * english):
-        return True
-    return len(_FOREIGN_WORDS.intersection(found)) >= max(2, english + 1)
-
-
 def _scan(text: str) -> list[tuple[str, str]]:
-    folded = entity_key(text)
-    return _TOKEN.findall(folded if folded.isascii() else folded.translate(_PLAIN_LETTERS))
+    return _TOKEN.findall(fold(text))
 
 
 @functools.lru_cache(maxsize=50_000)

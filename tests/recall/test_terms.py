@@ -1,6 +1,7 @@
 import pytest
 
-from graphmem.recall.terms import mostly_non_english, terms
+from graphmem.recall.terms import terms
+from tests.recall.building import parts_of, search
 
 
 @pytest.mark.parametrize(
@@ -29,22 +30,44 @@ def test_languages_with_short_names_stay_apart():
 
 
 @pytest.mark.parametrize(
-    "text",
-    [
-        "仓库的钥匙在蓝色抽屉里。",
-        "Python 风格偏好：函数要短",
-        "Ключ от склада лежит в синем ящике",
-        "Der Schlüssel ist nicht im Lager",
-        "La llave está en el cajón, pero no es la que buscas",
-    ],
+    "particle", ["", "은", "이", "을", "에서", "에서는", "으로", "까지만", "들도", "이에요"]
 )
-def test_foreign_prose_is_noticed(text):
-    assert mostly_non_english([text, text, "One note is in English."])
+def test_a_korean_noun_of_one_syllable_is_found_whatever_particle_follows(particle):
+    others = ["내일 비가 온다고 한다.", "버스는 아홉 시에 떠난다."]
+    for query, text in (
+        (f"책{particle}", "책 두 권 빌렸다."),
+        ("책", f"책{particle} 좋다."),
+        (f"책{particle}", "책의 표지"),
+    ):
+        best = search(parts_of(*others, text), query, english_embedder=True)[0]
+        assert (best.version, best.relevant) == (2, True), (query, text)
+
+
+def test_the_first_syllable_of_a_longer_korean_word_is_no_term():
+    assert "책" not in terms("책상은 책임이")
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["ok", "José Álvarez, São Paulo", "Met 张伟 today", "for i in range(n): x[i] = y", "8080", "🙂", ""],
+    ("marked", "plain"),
+    [
+        ("مِفْتَاحٌ", "مفتاح"),
+        ("مفـــتاح", "مفتاح"),
+        ("أحمد إبراهيم آمال", "احمد ابراهيم امال"),
+        ("ٱلرَّحْمَٰن", "الرحمن"),
+        ("مستشفى", "مستشفي"),
+        ("مدرسة", "مدرسه"),
+        ("کیف", "كيف"),
+        ("٤٥٦", "456"),
+        ("שָׁלוֹם", "שלום"),
+        ("בְּרֵאשִׁ֖ית", "בראשית"),
+    ],
 )
-def test_names_code_and_short_english_raise_no_alarm(text):
-    assert not mostly_non_english([text])
+def test_optional_marks_of_arabic_and_hebrew_make_no_difference(marked, plain):
+    assert terms(marked) == terms(plain)
+    assert len(terms(marked)) == len(plain.split())
+
+
+def test_an_arabic_name_with_vowel_marks_is_a_relevant_match():
+    parts = parts_of("القطار يغادر صباحا.", "فَاطِمَة تدرس الطب.", "الطقس بارد اليوم.")
+    best = search(parts, "فاطمة", english_embedder=True)[0]
+    assert (best.version, best.relevant) == (1, True)

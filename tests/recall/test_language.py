@@ -1,0 +1,19 @@
+import pytest
+
+from graphmem.recall.language import mostly_non_english, needs_multilingual
+from tests.recall.languages import ENGLISH, LATIN_SCRIPT, OTHER_SCRIPTS
+
+
+@pytest.mark.parametrize("text", ["", *ENGLISH])
+def test_english_with_names_code_or_quotations_needs_no_other_model(text):
+    assert not needs_multilingual(text)
+
+
+@pytest.mark.parametrize("text", OTHER_SCRIPTS + LATIN_SCRIPT)
+def test_other_languages_need_the_multilingual_model(text):
+    assert needs_multilingual(text)
+
+
+def test_most_means_more_than_half():
+    assert mostly_non_english(["钥匙在抽屉里。", "Wo ist mein Schlüssel?", "One note is in English."])
+    assert not mostly_non_english(["钥匙在抽屉里。", "One note is in English."])
