@@ -33,15 +33,18 @@ _BORROWED = NAME_JOINERS | frozenset(
 _NEVER_BORROWED = re.compile("ää|[ßąăćęěğıłńőřśşșťțůűźżđơư\u1ea0-\u1ef9]").search
 
 _SPEAKER = re.compile(r"^[A-Za-z]{1,20}: ", re.MULTILINE)
+# Code, links, brackets, quotations and lines of assignment.
 _ASIDE = re.compile(
-    r"""```.*?```|`[^`\n]*`|https?://\S+|\([^()\n]{0,200}\)|["“][^"“”\n]{0,120}["”]"""
-    r"""|(?<!\w)['‘][^'‘’\n]{0,120}['’](?!\w)""",
-    re.DOTALL,
+    r"""```.*?```|`[^`\n]*`|https?://\S+|\([^()\n]{0,200}\)|(?<!\w)["“][^"“”\n]{0,120}["”]"""
+    r"""|(?<!\w)['‘][^'‘\n]{0,120}'(?!\w)|^[ -<>-~]* = [ -~]*$""",
+    re.DOTALL | re.MULTILINE,
 )
 _LETTER = re.compile(r"[^\W\d_]")
 _LATIN = "A-Za-zÀ-ÖØ-öø-ɏ\u1e00-\u1eff"
 # A word of prose, and not a piece of a path, an address, an option or an identifier.
-_LATIN_WORD = re.compile(rf"(?<![{_LATIN}0-9_./\\@$'=-])[{_LATIN}]+(?:'|(?![{_LATIN}0-9_/\\@=(]|\.[a-z]))")
+_LATIN_WORD = re.compile(
+    rf"(?<![{_LATIN}0-9_./\\@$%'=-])[{_LATIN}]+(?:'(?=[{_LATIN}])|(?![{_LATIN}0-9_/\\@=(]|\.[a-z]))"
+)
 _OTHER_SCRIPT = re.compile(
     rf"([{UNSPACED}]+)|((?:(?![{UNSPACED}])[\u0370-\u1cff\u1f00-\u1fff\u2d00-\u2dff\ua000-\ua4cf]){{2,}})"
 )
@@ -91,7 +94,7 @@ def _is_foreign_latin(written: list[str]) -> bool:
     shared: Counter[str] = Counter()
     english = 0
     for place, original in enumerate(written):
-        if place and not original.islower() and original != "I":
+        if not original.islower() and original != "I" and (place or not original.istitle()):
             continue
         word = original.lower()
         languages = _LANGUAGES_OF.get(word if word.isascii() else fold(word), ())
@@ -111,7 +114,9 @@ def _is_foreign_latin(written: list[str]) -> bool:
         against = english - shared[language]
         if own and not against:
             # Five words of English seldom go by without a common one.
-            is_sentence = len(written) >= 5 and (max(own.values()) == 1 or bool(accented))
+            is_sentence = len(written) >= 5 and (
+                bool(accented) or any(len(word) > 2 and word not in _BORROWED for word in own)
+            )
             weight += min(1, shared[language] / 2 + is_sentence)
         if weight >= max(2 + 2 * against, min(len(written), 40) / 10):
             return True
