@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -31,14 +30,18 @@ class MultilingualEmbedder:
     def __init__(self, config: Path, tokenizer: Path, weights: Path) -> None:
         self._bert = Bert(weights, config)
         self._tokenizer = UnigramTokenizer(tokenizer)
-        self._blas = _SerialBlas()
+        self._blas = ThreadpoolController().select(user_api="blas")
+        self._lock = threading.Lock()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         if not texts:
             return np.array([], dtype=np.float32)
         windows = [_windows(self._tokenizer.encode(text)[:_MOST_TOKENS]) for text in texts]
         batches = _batches([window for text in windows for window in text])
-        with self._blas.limited():
+        # BLAS's own threads spin as they wait for each other, which on a busy machine makes a query
+        # twenty times slower. The limit is the whole process's, and only the thread that set it can
+        # lift it, so callers take turns.
+        with self._lock, self._blas.limit(limits=1):
             if len(batches) == 1:
                 means = self._bert.encode(batches[0])
             else:
@@ -61,31 +64,3 @@ def _batches(windows: list[list[int]]) -> list[list[list[int]]]:
             batches.append([])
         batches[-1].append(window)
     return batches
-
-
-class _SerialBlas:
-    """Keeps numpy's BLAS to one thread while any text is being embedded.
-
-    Its threads spin as they wait for each other, which on a busy machine makes a query twenty times
-    slower. The setting is the whole process's, so the last caller to leave gives the host's back.
-    """
-
-    def __init__(self) -> None:
-        self._controller = ThreadpoolController().select(user_api="blas")
-        self._lock = threading.Lock()
-        self._callers = 0
-        self._restore = contextlib.ExitStack()
-
-    @contextlib.contextmanager
-    def limited(self) -> Iterator[None]:
-        with self._lock:
-            if not self._callers:
-                self._restore.enter_context(self._controller.limit(limits=1))
-            self._callers += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._callers -= 1
-                if not self._callers:
-                    self._restore.close()

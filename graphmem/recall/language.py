@@ -43,7 +43,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 _LATIN = "A-Za-zÀ-ÖØ-öø-ɏ\u1e00-\u1eff"
 # A word of prose, and not a piece of a path, an address, an option or an identifier.
 _LATIN_WORD = re.compile(
-    rf"(?<![{_LATIN}0-9_./\\@$%'=-])[{_LATIN}]+(?:'(?=[{_LATIN}])|(?![{_LATIN}0-9_/\\@=(]|\.[a-z]))"
+    rf"(?<![{_LATIN}0-9_./\\@$%'=-])[{_LATIN}]+(?:'(?=[{_LATIN}])|(?![{_LATIN}0-9_/\\@=(-]|\.[a-z]))"
 )
 _OTHER_SCRIPT = re.compile(
     rf"([{UNSPACED}]+)|((?:(?![{UNSPACED}])[\u0370-\u1cff\u1f00-\u1fff\u2d00-\u2dff\ua000-\ua4cf]){{2,}})"

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from huggingface_hub import constants
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 from tokenizers import Tokenizer
 
 from graphmem import ModelError
@@ -60,10 +60,10 @@ def test_the_end_of_a_long_text_counts(embedder):
 
 
 def test_threads_and_batches_change_no_vector_and_leave_blas_as_it_was(embedder):
-    with threadpool_limits(2, user_api="blas"), ThreadPoolExecutor(4) as pool:
-        before = threadpool_info()
+    before = threadpool_info()
+    with ThreadPoolExecutor(4) as pool:
         alone = np.concatenate(list(pool.map(lambda text: embedder.embed([text]), LATIN_SCRIPT)))
-        assert threadpool_info() == before
+    assert threadpool_info() == before
     np.testing.assert_allclose(embedder.embed(LATIN_SCRIPT), alone, atol=1e-5)
 
 

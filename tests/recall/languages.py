@@ -45,6 +45,7 @@ en route, eta 5 min
 for i in range(n): x[i] = y
 import os, re, sys
 del el, la
+GNU Wget, a non-interactive network retriever
 sa, ca = sin(angle), cos(angle)
 ls -la /var/log && du -sh
 var el = document.getElementById(id);
