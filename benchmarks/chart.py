@@ -34,20 +34,21 @@ class Group:
     """Bars that can be compared with each other."""
 
     label: str
+    columns: Sequence[str]
     bars: Sequence[Bar]
 
 
-def bar_chart(title: str, columns: Sequence[str], groups: Sequence[Group]) -> str:
+def bar_chart(title: str, groups: Sequence[Group]) -> str:
     y = 72
     shapes = [_text(_MARGIN, 38, title, "title")]
-    shapes += [_text(_left(number), y, column, "strong") for number, column in enumerate(columns)]
     for group in groups:
+        shapes += [_text(_left(number), y, column, "strong") for number, column in enumerate(group.columns)]
         shapes.append(_text(_MARGIN, y, group.label, "quiet"))
         for bar in group.bars:
             y += _ROW
             shapes += _row(bar, y)
         y += _ROW + 14
-    width, height = max(_left(len(columns)) + 8, 600), y - 16
+    width, height = max([600, *(_left(len(group.columns)) + 8 for group in groups)]), y - 16
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '

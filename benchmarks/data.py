@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,6 +15,21 @@ Row: TypeAlias = dict[str, str]
 """A memory, as `add_many` takes it."""
 
 _MEMORY_FIELDS = ("key", "text", "speaker", "at", "thread")
+
+CUT_OFFS = {
+    "locomo": 10,
+    "realtalk": 10,
+    "beam": 10,
+    "prefeval": 5,
+    "memdaily": 5,
+    "hotpotqa": 5,
+    "musique": 5,
+    "mquake": 1,
+}
+"""The k of each known set, by its name up to the first hyphen, in the order of the reports."""
+DEFAULT_CUT_OFF = 10
+# Unchanged facts catch a false replacement. MQuAKE's four-hop questions cannot be answered by one hit.
+_APART = {"mquake": ("updated", "unchanged")}
 
 
 class BenchmarkError(Exception):
@@ -49,15 +64,11 @@ class Corpus:
 class DataSet:
     name: str
     corpora: tuple[Corpus, ...]
+    k: int
 
     @property
     def is_chat(self) -> bool:
         return all("thread" in row for corpus in self.corpora for row in corpus.memories)
-
-    @property
-    def k(self) -> int:
-        """The cut-off that is customary for this kind of data."""
-        return 10 if self.is_chat else 5
 
     @property
     def questions(self) -> list[Question]:
@@ -68,15 +79,44 @@ def fingerprint(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def read_sets(folder: Path) -> list[DataSet]:
-    """Every set in the folder, chats first."""
+def read_sets(
+    folder: Path, only: Collection[str] = (), cut_offs: Mapping[str, int] | None = None
+) -> list[DataSet]:
+    """The sets in the folder, or `only` those: chats first, and known sets before others."""
     names = sorted(path.name.removesuffix(".memories.jsonl") for path in folder.glob("*.memories.jsonl"))
     if not names:
         raise BenchmarkError(f"{folder} holds no *.memories.jsonl. docs/benchmarks.md gives the format.")
-    return sorted((_read_set(folder, name) for name in names), key=lambda each: not each.is_chat)
+    cut_offs = cut_offs or {}
+    if unknown := {*only, *cut_offs}.difference(names):
+        raise BenchmarkError(f"{folder} has no set {min(unknown)!r}. Its sets are {', '.join(names)}.")
+    sets = [
+        _read_set(folder, name, cut_offs.get(name, CUT_OFFS.get(_family(name), DEFAULT_CUT_OFF)))
+        for name in names
+        if not only or name in only
+    ]
+    order = {family: place for place, family in enumerate(CUT_OFFS)}
+    return sorted(sets, key=lambda each: (not each.is_chat, order.get(_family(each.name), len(order))))
 
 
-def _read_set(folder: Path, name: str) -> DataSet:
+def as_reported(data: DataSet) -> list[DataSet]:
+    """The set whole, or once for each of its categories that is reported apart, with all the memories."""
+
+    def part(category: str) -> DataSet:
+        corpora = (
+            replace(corpus, questions=tuple(each for each in corpus.questions if each.category == category))
+            for corpus in data.corpora
+        )
+        return DataSet(f"{data.name} {category}", tuple(corpora), data.k)
+
+    parts = map(part, _APART.get(_family(data.name), ()))
+    return [each for each in parts if each.questions] or [data]
+
+
+def _family(name: str) -> str:
+    return name.partition("-")[0]
+
+
+def _read_set(folder: Path, name: str, k: int) -> DataSet:
     memories: dict[str, dict[str, Row]] = {}
     for place, line in _lines(folder / f"{name}.memories.jsonl", "scope", "key", "text"):
         rows = memories.setdefault(line["scope"], {})
@@ -90,7 +130,7 @@ def _read_set(folder: Path, name: str) -> DataSet:
         question = Question(line["question"], tuple(line["evidence"]), str(line.get("category", "")))
         questions[line["scope"]].append(question)
     corpora = (Corpus(tuple(rows.values()), tuple(questions[scope])) for scope, rows in memories.items())
-    return DataSet(name, tuple(corpora))
+    return DataSet(name, tuple(corpora), k)
 
 
 def _lines(path: Path, *required: str) -> list[tuple[str, dict[str, Any]]]:

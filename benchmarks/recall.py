@@ -1,9 +1,9 @@
-"""Measures how much evidence graphmem, plain Cognee and Mem0 find, with one embedder and no LLM."""
+"""Measures how much evidence graphmem, Mem0, plain vectors and plain Cognee find, with no LLM."""
 
 from __future__ import annotations
 
 import json
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -11,14 +11,16 @@ from statistics import fmean
 from typing import Any
 
 from benchmarks import recall_report
-from benchmarks.data import Corpus, DataSet, fingerprint, sample
+from benchmarks.data import DEFAULT_CUT_OFF, Corpus, DataSet, as_reported, fingerprint, read_sets, sample
 from benchmarks.metrics import context_recall, recall_at
 from benchmarks.running import Part, Results, parser_for, run, size
+from benchmarks.systems import peers
 from benchmarks.systems.driver import Result, System
 from benchmarks.systems.setups import mem0_description
 from graphmem.recall.ranking import STAGES
 
 _UNRELATED_QUESTIONS = 100
+_CUT_OFFS = (2, 5, 10)  # Reported in the JSON, beside each set's own.
 
 
 def graphmem(sets: Sequence[DataSet], options: Namespace) -> Results:
@@ -29,7 +31,6 @@ def graphmem(sets: Sequence[DataSet], options: Namespace) -> Results:
             _build(system, data)
             found = _search(system, data)
             results[data.name] = _scores(data, found) | {
-                "vectors only": _recall(data, _search(system, data, without=_all_but("vectors"))),
                 "above the floor": _recall(data, [_above_floor(result, data.k) for result in found]),
                 "silent when related": _silent(found, data.k),
                 "silent when unrelated": _silent_when_unrelated(system, data, sets),
@@ -53,7 +54,9 @@ def stages(sets: Sequence[DataSet], options: Namespace) -> Results:
                 name: _recall(data, _search(system, data, without=off)) for name, off in variants.items()
             }
             results[data.name] = {"k": data.k, "variants": scores}
-            if all("at" in row for corpus in data.corpora for row in corpus.memories):
+            if "freshness" in STAGES and all(
+                "at" in row for corpus in data.corpora for row in corpus.memories
+            ):
                 results[data.name]["on the last day"] = {
                     "with freshness": _on_the_last_day(system, data, []),
                     "without freshness": _on_the_last_day(system, data, ["freshness"]),
@@ -61,15 +64,20 @@ def stages(sets: Sequence[DataSet], options: Namespace) -> Results:
     return results
 
 
+def vectors(sets: Sequence[DataSet], options: Namespace) -> Results:
+    """Every question, by cosine alone, with the English embedder whatever the language."""
+    return {"sets": _peer(options.work, "vectors", sets)}
+
+
 def mem0(sets: Sequence[DataSet], options: Namespace) -> Results:
     """Every question, with a store for each scope."""
-    scores = {
-        data.name: _scores(
-            data, [found for corpus in data.corpora for found in _peer(options.work, "mem0", corpus, [{}])[0]]
-        )
-        for data in sets
-    }
-    return {"description": mem0_description(options.work), "sets": scores}
+    return {"description": mem0_description(options.work), "sets": _peer(options.work, "mem0", sets)}
+
+
+def _peer(work: Path, name: str, sets: Sequence[DataSet]) -> Results:
+    corpora = [corpus for data in sets for corpus in data.corpora]
+    found = iter(peers.search(work, name, corpora, max(map(_limit, sets))))
+    return {data.name: _scores(data, [each for _ in data.corpora for each in next(found)]) for data in sets}
 
 
 def cognee(sets: Sequence[DataSet], options: Namespace) -> Results:
@@ -79,7 +87,7 @@ def cognee(sets: Sequence[DataSet], options: Namespace) -> Results:
         memories = options.turns if data.is_chat else options.passages
         corpus = sample(data, memories, options.questions, options.seed)
         ways = [{"query_type": kind, "limit": data.k} for kind in ("CHUNKS", "GRAPH_COMPLETION")]
-        chunks, graph = _peer(options.work, "cognee", corpus, ways)
+        chunks, graph = _plain_cognee(options.work, corpus, ways)
         with System.for_corpus(options.work, "graphmem", corpus) as system:
             system.fill(corpus)
             hits = system.search(corpus.scope, corpus.queries, data.k)
@@ -101,9 +109,9 @@ def cognee(sets: Sequence[DataSet], options: Namespace) -> Results:
     return results
 
 
-def _peer(work: Path, name: str, corpus: Corpus, ways: list[dict[str, Any]]) -> list[list[Result]]:
-    """A peer's results for each way of searching. They are kept, since graphmem's code cannot sway them."""
-    system = System.for_corpus(work, name, corpus)
+def _plain_cognee(work: Path, corpus: Corpus, ways: list[dict[str, Any]]) -> list[list[Result]]:
+    """The results for each way of searching. They are kept, since graphmem's code cannot sway them."""
+    system = System.for_corpus(work, "cognee", corpus)
     kept = system.folder / f"found-{fingerprint([corpus.queries, ways])}.json"
     if not kept.exists():
         with system:
@@ -120,7 +128,15 @@ def _build(system: System, data: DataSet) -> None:
 
 
 def _search(system: System, data: DataSet, **options: Any) -> list[Result]:
-    return [found for each in data.corpora for found in system.search(each.scope, each.queries, **options)]
+    return [
+        found
+        for each in data.corpora
+        for found in system.search(each.scope, each.queries, _limit(data), **options)
+    ]
+
+
+def _limit(data: DataSet) -> int:
+    return max(data.k, *_CUT_OFFS)
 
 
 def _on_the_last_day(system: System, data: DataSet, without: list[str]) -> float:
@@ -128,7 +144,7 @@ def _on_the_last_day(system: System, data: DataSet, without: list[str]) -> float
     found = []
     for corpus in data.corpora:
         end = max((row["at"] for row in corpus.memories), key=datetime.fromisoformat)
-        found += system.search(corpus.scope, corpus.queries, as_of=end, without=without)
+        found += system.search(corpus.scope, corpus.queries, _limit(data), as_of=end, without=without)
     return _recall(data, found)
 
 
@@ -153,7 +169,7 @@ def _scores(data: DataSet, found: Sequence[Result]) -> Results:
         "memories": sum(len(corpus.memories) for corpus in data.corpora),
         "questions": len(questions),
         "recall": _recall(data, found),
-        "recall at": {str(k): recall_at(k, questions, keys) for k in (2, 5, 10)},
+        "recall at": {str(k): recall_at(k, questions, keys) for k in _CUT_OFFS},
         "by category": categories,
     }
 
@@ -177,14 +193,40 @@ def _silent_when_unrelated(system: System, data: DataSet, sets: Sequence[DataSet
     return _silent(system.search(data.corpora[0].scope, queries), data.k) if queries else None
 
 
-PARTS: dict[str, Part] = {"graphmem": graphmem, "stages": stages, "mem0": mem0, "cognee": cognee}
+PARTS: dict[str, Part] = {
+    "graphmem": graphmem,
+    "stages": stages,
+    "vectors": vectors,
+    "mem0": mem0,
+    "cognee": cognee,
+}
+
+
+def _cut_off(text: str) -> tuple[str, int]:
+    name, _, k = text.rpartition("=")
+    if not name or not k.isdecimal() or int(k) < 1:
+        raise ArgumentTypeError("must be a set's name and a cut-off of 1 or more, such as notes=5")
+    return name, int(k)
+
+
+def _read(options: Namespace) -> list[DataSet]:
+    sets = read_sets(options.data, options.sets, dict(options.k))
+    return [part for data in sets for part in as_reported(data)]
 
 
 def main() -> None:
     parser = parser_for("recall", __doc__, PARTS)
     parser.add_argument("--passages", type=size, default=80, help="passages that plain Cognee gets per set")
     parser.add_argument("--questions", type=size, default=60, help="the most questions in a sample")
-    run("recall", parser.parse_args(), PARTS, recall_report.report)
+    parser.add_argument(
+        "--k",
+        type=_cut_off,
+        nargs="+",
+        default=(),
+        metavar="NAME=K",
+        help=f"a set's cut-off, in place of its customary one or {DEFAULT_CUT_OFF}",
+    )
+    run("recall", parser.parse_args(), PARTS, recall_report.report, _read)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from __future__ import annotations
 from benchmarks.chart import Bar, Group, bar_chart
 from benchmarks.running import Results, table
 
+_ACROSS = 3
 _WAYS = {
     "search": "graphmem `search`",
     "CHUNKS": "Plain Cognee `CHUNKS`",
@@ -15,11 +16,11 @@ _WAYS = {
 
 def report(results: Results) -> dict[str, str]:
     files = {}
-    if "graphmem" in results or "mem0" in results:
+    if _full_sets(results):
         files["recall.md"] = _headline(results)
+        files["recall.svg"] = _chart(results)
     if "graphmem" in results:
         files["floor.md"] = _floor(results["graphmem"])
-        files["recall.svg"] = _chart(results)
     if "stages" in results:
         files["stages.md"] = _stages(results["stages"])
     if "cognee" in results:
@@ -31,26 +32,30 @@ def _columns(sets: Results) -> list[str]:
     return [f"{name} Recall@{each['k']}" for name, each in sets.items()]
 
 
-def _full_sets(results: Results) -> dict[str, dict[str, float]]:
-    """Each system's recall, by set."""
-    ours, mem0 = results.get("graphmem", {}), results.get("mem0", {}).get("sets", {})
-    rows = {
-        "graphmem": {name: each["recall"] for name, each in ours.items()},
-        "Mem0": {name: each["recall"] for name, each in mem0.items()},
-        "Vectors only": {name: each["vectors only"] for name, each in ours.items()},
+def _full_sets(results: Results) -> dict[str, Results]:
+    """Each system's scores, by set."""
+    systems = {
+        "graphmem": results.get("graphmem"),
+        "Mem0": results.get("mem0", {}).get("sets"),
+        "Plain vectors": results.get("vectors", {}).get("sets"),
     }
-    return {system: scores for system, scores in rows.items() if scores}
+    return {system: sets for system, sets in systems.items() if sets}
+
+
+def _recall(sets: Results, name: str, k: int) -> float | None:
+    """None where an earlier run left the set out, or scored it at another cut-off."""
+    return sets[name]["recall"] if name in sets and sets[name]["k"] == k else None
 
 
 def _headline(results: Results) -> str:
-    sets = results.get("graphmem") or results["mem0"]["sets"]
-    rows = [
-        [system, *(f"{scores[name]:.3f}" if name in scores else "" for name in sets)]
-        for system, scores in _full_sets(results).items()
-    ]
-    rows.append(["Memories; questions", *(f"{s['memories']:,}; {s['questions']:,}" for s in sets.values())])
+    systems = _full_sets(results)
+    rows = []
+    for name, each in next(iter(systems.values())).items():
+        scores = (_recall(sets, name, each["k"]) for sets in systems.values())
+        sizes = (f"{each[key]:,}" for key in ("k", "memories", "questions"))
+        rows.append([name, *("" if score is None else f"{score:.3f}" for score in scores), *sizes])
     note = results.get("mem0", {}).get("description", "")
-    return f"{table(['Same embedder, no LLM', *_columns(sets)], rows)}\n\n{note}".strip()
+    return f"{table(['Recall@k, no LLM', *systems, 'k', 'Memories', 'Questions'], rows)}\n\n{note}".strip()
 
 
 def _floor(sets: Results) -> str:
@@ -94,17 +99,24 @@ def _sample(sets: Results) -> str:
 
 
 def _chart(results: Results) -> str:
-    sets = results["graphmem"]
-    bars = [
-        Bar(system, [scores.get(name) for name in sets], ours=system == "graphmem")
-        for system, scores in _full_sets(results).items()
-    ]
-    groups = [Group("Whole sets", bars)]
-    if samples := results.get("cognee"):
-        labels = {"search": "graphmem", "CHUNKS": "Cognee, chunks", "GRAPH_COMPLETION": "Cognee, graph"}
+    systems, groups = _full_sets(results), []
+    for band in _bands(next(iter(systems.values()))):
         bars = [
-            Bar(label, [samples.get(name, {}).get("recall", {}).get(way) for name in sets], way == "search")
+            Bar(system, [_recall(sets, name, each["k"]) for name, each in band.items()], system == "graphmem")
+            for system, sets in systems.items()
+        ]
+        groups.append(Group("Whole sets", _columns(band), bars))
+    labels = {"search": "graphmem", "CHUNKS": "Cognee, chunks", "GRAPH_COMPLETION": "Cognee, graph"}
+    for band in _bands(results.get("cognee", {})):
+        bars = [
+            Bar(label, [each["recall"][way] for each in band.values()], way == "search")
             for way, label in labels.items()
         ]
-        groups.append(Group("Small samples", bars))
-    return bar_chart("Share of the evidence found, with the same embedder and no LLM", _columns(sets), groups)
+        groups.append(Group("Small samples", _columns(band), bars))
+    return bar_chart("Share of the evidence found, with no LLM", groups)
+
+
+def _bands(sets: Results) -> list[Results]:
+    """As many sets at a time as fit side by side."""
+    items = list(sets.items())
+    return [dict(items[start : start + _ACROSS]) for start in range(0, len(items), _ACROSS)]

@@ -11,7 +11,7 @@ from statistics import median, quantiles
 from typing import Any
 
 from benchmarks import speed_report
-from benchmarks.data import BenchmarkError, Corpus, DataSet, Row, sample
+from benchmarks.data import BenchmarkError, Corpus, DataSet, Row, read_sets, sample
 from benchmarks.running import Part, Results, parser_for, run, size
 from benchmarks.systems.driver import System
 from benchmarks.turns import derive_turns
@@ -169,7 +169,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.large < 2 * options.small or options.users <= 2 * options.repeats:
         parser.error("--large must be at least twice --small, and --users more than twice --repeats")
-    run("speed", options, PARTS, speed_report.report)
+    run("speed", options, PARTS, speed_report.report, lambda _: read_sets(options.data, options.sets))
 
 
 if __name__ == "__main__":

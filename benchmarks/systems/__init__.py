@@ -1,1 +1,1 @@
-"""The systems under test. Each runs in a process of its own, and answers the same two jobs."""
+"""The systems under test. Each runs in a process of its own, and can build and search."""

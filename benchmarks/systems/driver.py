@@ -73,12 +73,12 @@ class System:
 
     def build(self, scope: str, rows: Sequence[Row], *, user: bool = False) -> float:
         """The seconds from handing over the memories until they can be found."""
-        (result,) = self._ask("build", [{"scope": scope, "rows": rows, "user": user}])
+        (result,) = self.ask("build", [{"scope": scope, "rows": rows, "user": user}])
         return float(result["seconds"])
 
     def search(self, scope: str, queries: Iterable[str], limit: int = 10, **options: Any) -> list[Result]:
         fixed = {"scope": scope, "limit": limit, "user": False} | options
-        return self._ask("search", [fixed | {"query": query} for query in queries])
+        return self.ask("search", [fixed | {"query": query} for query in queries])
 
     def time_python(self, *arguments: str) -> float:
         """The seconds that a new Python process takes, with this system's environment and store."""
@@ -123,7 +123,8 @@ class System:
             watcher.join()
             look()
 
-    def _ask(self, job: str, calls: list[dict[str, Any]]) -> list[Result]:
+    def ask(self, job: str, calls: list[dict[str, Any]]) -> list[Result]:
+        """Call the adapter's method `job` with each set of arguments."""
         assert self._process.stdin and self._process.stdout
         with contextlib.suppress(BrokenPipeError):  # The missing reply reports it.
             print(json.dumps({"job": job, "calls": calls}), file=self._process.stdin, flush=True)

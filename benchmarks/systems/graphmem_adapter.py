@@ -23,6 +23,16 @@ class Graphmem:
         hits = await self._memory.search(query, scope=_scope(scope, user), limit=limit, **options)
         return {"keys": [hit.key for hit in hits], "relevant": [hit.relevant for hit in hits]}
 
+    async def live(self, user: str, exchanges: list[list[str]], turn_by_turn: bool) -> None:
+        from benchmarks.lives import agent  # Agent Framework must not count towards start-up.
+
+        await agent.live(self._memory, Scope.user(user), exchanges, turn_by_turn)
+
+    async def told(self, user: str, question: str) -> dict[str, Any]:
+        from benchmarks.lives import agent
+
+        return {"context": await agent.told(self._memory, Scope.user(user), question)}
+
     async def close(self) -> None:
         await self._memory.close()
 

@@ -12,16 +12,24 @@ from benchmarks.systems.serving import serve
 
 class Mem0:
     def __init__(self) -> None:
+        self._model = register_embedder()
+        self._start(Path("store").absolute())
+
+    async def open(self, store: str) -> None:
+        """Turn to another store, which spares a new process its imports and loading spaCy."""
+        await self.close()
+        self._start(Path(store).absolute())
+
+    def _start(self, store: Path) -> None:
         from fastembed import SparseTextEmbedding
         from mem0 import Memory
         from mem0.utils.spacy_models import get_nlp_full, get_nlp_lemma
 
-        store = Path("store").absolute()
         store.mkdir(exist_ok=True)
         qdrant = {"path": str(store / "qdrant"), "on_disk": True, "embedding_model_dims": DIMENSIONS}
         self._memory = Memory.from_config(
             {
-                "embedder": {"provider": "fastembed", "config": {"model": register_embedder()}},
+                "embedder": {"provider": "fastembed", "config": {"model": self._model}},
                 "vector_store": {"provider": "qdrant", "config": qdrant},
                 "llm": {"provider": "openai", "config": {"api_key": "never used"}},
                 "history_db_path": str(store / "history.db"),

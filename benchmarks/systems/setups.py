@@ -25,6 +25,7 @@ MEM0_VERSION = "2.2.1"
 # Only these of the caller's variables pass, so that no setting or key of theirs shapes a run.
 _INHERITED = re.compile(
     r"PATH|HOME|USERPROFILE|SYSTEMROOT|LANG|LC_\w+|TMPDIR|TEMP|LD_\w+|XDG_CACHE_HOME|HF_\w+"
+    r"|(?i:(HTTPS?|NO)_PROXY)|SSL_CERT_\w+|REQUESTS_CA_BUNDLE"
 )
 _MODEL_FILES = (
     "onnx/model.onnx",
@@ -45,7 +46,8 @@ class Setup:
 def _graphmem(work: Path, folder: Path) -> Setup:
     # The nearest .env wins, so this one also hides any of the caller's.
     (folder / ".env").write_text("GRAPHMEM_ROOT=store\n")
-    return Setup(Path(sys.executable), _common())
+    # graphmem fetches its multilingual model when it first meets another language, as it does for a user.
+    return Setup(Path(sys.executable), _common() | {"HF_HUB_OFFLINE": os.environ.get("HF_HUB_OFFLINE", "0")})
 
 
 def _cognee(work: Path, folder: Path) -> Setup:
@@ -78,23 +80,28 @@ def _cognee(work: Path, folder: Path) -> Setup:
 
 
 def _mem0(work: Path, folder: Path) -> Setup:
+    mem0_description(work)
+    environment = {"MEM0_TELEMETRY": "False", "MEM0_DIR": str(folder / "home")}
+    return Setup(_python_in(work / "mem0-env"), _vectors(work, folder).environment | environment)
+
+
+def _vectors(work: Path, folder: Path) -> Setup:
     from huggingface_hub.constants import HF_HUB_CACHE
 
-    mem0_description(work)
-    environment = {
-        "MEM0_TELEMETRY": "False",
-        "MEM0_DIR": str(folder / "home"),
-        "EMBEDDING_MODEL": DEFAULT_EMBEDDING_MODEL,
-        "FASTEMBED_CACHE_PATH": HF_HUB_CACHE,
-    }
-    return Setup(_python_in(work / "mem0-env"), _common() | environment)
+    environment = {"EMBEDDING_MODEL": DEFAULT_EMBEDDING_MODEL, "FASTEMBED_CACHE_PATH": HF_HUB_CACHE}
+    return Setup(Path(sys.executable), _common() | environment)
 
 
-SETUPS: dict[str, Callable[[Path, Path], Setup]] = {"graphmem": _graphmem, "cognee": _cognee, "mem0": _mem0}
+SETUPS: dict[str, Callable[[Path, Path], Setup]] = {
+    "graphmem": _graphmem,
+    "cognee": _cognee,
+    "mem0": _mem0,
+    "vectors": _vectors,
+}
 
 
 def _common() -> dict[str, str]:
-    """The model is fetched here, so that every system runs offline and no timing includes a download."""
+    """The English model is fetched here, so that the peers run offline and no timing includes a download."""
     for name in _MODEL_FILES:
         try:
             hf_hub_download(DEFAULT_EMBEDDING_MODEL, name, local_files_only=True)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchmarks.data import BenchmarkError, read_sets, sample
+from benchmarks.data import BenchmarkError, as_reported, read_sets, sample
 from benchmarks.turns import derive_turns
 
 PASSAGES = [{"scope": "wiki", "key": f"p{n}", "text": f"Title {n}\nBody {n}."} for n in range(40)]
@@ -43,11 +43,39 @@ def sets(tmp_path):
 def test_sets_are_found_by_their_files_and_split_by_scope(sets):
     assert [(each.name, each.k, len(each.questions)) for each in sets] == [
         ("tours", 10, 40),
-        ("articles", 5, 20),
+        ("articles", 10, 20),
     ]
     north, south = sets[0].corpora
     assert north.scope != south.scope
     assert north.memories[0] | {"scope": "north"} == TURNS[0]
+
+
+def test_the_cut_off_comes_from_the_sets_name_or_the_caller(tmp_path):
+    for name in ("beam-dev", "locomo-dev", "prefeval-test"):
+        write(tmp_path, name, memories=TURNS, questions=questions("north"))
+    assert [(each.name, each.k) for each in read_sets(tmp_path, cut_offs={"beam-dev": 3})] == [
+        ("locomo-dev", 10),
+        ("beam-dev", 3),
+        ("prefeval-test", 5),
+    ]
+    assert [each.name for each in read_sets(tmp_path, only=["beam-dev"])] == ["beam-dev"]
+    with pytest.raises(BenchmarkError, match="has no set 'beam'"):
+        read_sets(tmp_path, only=["beam"])
+
+
+def test_updated_and_unchanged_facts_are_reported_apart_on_the_same_memories(tmp_path):
+    categories = ["updated", "unchanged", "updated"]
+    asked = [each | {"category": kind} for each, kind in zip(questions("wiki"), categories, strict=False)]
+    for name in ("mquake", "other"):
+        write(tmp_path, name, memories=PASSAGES, questions=asked)
+    mquake, other = read_sets(tmp_path)
+    parts = as_reported(mquake)
+    assert [(each.name, each.k, len(each.questions)) for each in parts] == [
+        ("mquake updated", 1, 2),
+        ("mquake unchanged", 1, 1),
+    ]
+    assert {each.corpora[0].scope for each in parts} == {mquake.corpora[0].scope}
+    assert as_reported(other) == [other]
 
 
 @pytest.mark.parametrize(
