@@ -45,6 +45,10 @@ def split(text: str) -> list[str]:
     return parts
 
 
+def weight(text: str) -> int:
+    return len(text) if text.isascii() else int(_running_weight(text)[-1])
+
+
 def _running_weight(text: str) -> np.typing.NDArray[np.int64]:
     """Entry `i` is the weight of `text[:i]`."""
     points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<u4")

@@ -1,0 +1,103 @@
+"""Which statements a question gets, and which later ones must come with each."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphmem.graph import Vectors
+from graphmem.recall.columns import Mask, Scores
+from graphmem.recall.terms import terms
+from graphmem.statements.judge import Verdict
+
+SURELY_LASTING = 0.65
+"""From here on a statement is in the profile. Below it, it is given only when it bears on the question."""
+STANDING = 0.42
+RELEVANT = 0.35
+
+# A statement's bearing on a question, and on another statement: cosine similarity, plus these.
+KEYWORDS = 0.4
+SUBJECT = 0.6
+# What a statement is worth beside its bearing on the question.
+LASTING = 0.4
+CHANGE = 0.25
+RECENT = 0.05
+HEEDED = 0.5
+# A later statement is on an earlier one's subject from this bearing, to which a sign of change adds.
+SAME_SUBJECT = 0.8
+ANNOUNCES = 0.45
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """A text with what the embedder and the judge made of it."""
+
+    text: str
+    vector: Vectors
+    multilingual: bool
+    verdict: Verdict
+
+
+class Timeline:
+    """One user's statements, oldest first, as arrays."""
+
+    def __init__(self, statements: Sequence[Judged]) -> None:
+        self._statements = statements
+        self._vectors = np.array([each.vector for each in statements])
+        self._subjects = np.array([each.verdict.subject for each in statements])
+        self._multilingual = np.array([each.multilingual for each in statements])
+        self.lasting, self.standing, self._change = (
+            np.array([getattr(each.verdict, name) for each in statements], dtype=np.float32)
+            for name in ("lasting", "standing", "change")
+        )
+        self._rows: dict[str, list[int]] = {}
+        for row, each in enumerate(statements):
+            for term in set(terms(each.text)):
+                self._rows.setdefault(term, []).append(row)
+
+    @property
+    def in_profile(self) -> Mask:
+        return self.lasting >= SURELY_LASTING
+
+    @property
+    def is_standing(self) -> Mask:
+        return self.in_profile & (self.standing >= STANDING)
+
+    def bearing(self, asked: Sequence[Judged]) -> Scores:
+        """On one text, given as each embedder in use read it. Subjects and keywords count across embedders."""
+        scores = self._keywords(asked[0].text) * KEYWORDS
+        scores += SUBJECT * (self._subjects @ np.mean([each.verdict.subject for each in asked], axis=0))
+        for each in asked:
+            scores += (self._vectors @ each.vector) * (self._multilingual == each.multilingual)
+        return scores
+
+    def worth(self, bearing: Scores) -> Scores:
+        recency = np.linspace(0, RECENT, len(bearing), dtype=np.float32)
+        heeded = HEEDED * self.standing * self.lasting
+        return np.asarray(bearing + LASTING * self.lasting + CHANGE * self._change + recency + heeded)
+
+    def later_ones(self, row: int, among: Mask) -> list[int]:
+        """The statements without which this one could mislead: the last word on its subject, and the closest."""
+        found: set[int] = set()
+        waiting = [(row, True)]
+        while waiting:
+            earlier, is_first = waiting.pop()
+            links = (self.bearing([self._statements[earlier]]) + ANNOUNCES * self._change) * among
+            links[: earlier + 1] = 0
+            if len(linked := (links >= SAME_SUBJECT).nonzero()[0]):
+                new = {int(linked[-1]), *(map(int, np.argsort(-links)[: min(2, len(linked))]) if is_first else ())} - found
+                found |= new
+                waiting += [(later, False) for later in new]
+        return sorted(found)
+
+    def _keywords(self, text: str) -> Scores:
+        """The share of the text's terms that each statement has, rare terms counting most."""
+        scores, whole = np.zeros(len(self._statements), dtype=np.float32), 0.0
+        for term in set(terms(text)):
+            rows = self._rows.get(term, [])
+            rarity = 1 / np.sqrt(max(1, len(rows)))
+            scores[rows] += rarity
+            whole += rarity if rows else rarity / 2
+        return scores / max(whole, 1.0)

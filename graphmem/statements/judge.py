@@ -1,0 +1,90 @@
+"""Judges a sentence by the labelled examples that it is like: kernel ridge regression on its vector and cues."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphmem.extraction import speech
+from graphmem.graph import Vectors
+from graphmem.recall.terms import words
+from graphmem.statements.examples import Example
+
+_PASSING = re.compile(
+    r"\b(?:today|tonight|tomorrow|this (?:morning|evening|week|weekend)|right now|just|once|if|maybe|trying)\b"
+    r"|今天|今晚|明天|刚才|一会|这周|这几天|要是|假如|想",
+    re.IGNORECASE,
+)
+_CUES = (
+    speech.FIRST_PERSON,
+    speech.SECOND_PERSON,
+    speech.CHANGE,
+    speech.STANDING,
+    speech.PREFERENCE,
+    _PASSING,
+    re.compile(r"\d"),
+)
+_CUE_WEIGHT = 0.3
+_SHARPNESS = 0.4
+_RIDGE = 0.1
+# What is plainly on one of the subjects, or tells of a change, is likelier to last.
+_ON_A_SUBJECT = 0.3
+_CHANGES = 0.15
+_LASTING = ("fact", "change", "standing")
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """Each figure is near 1 for yes and near 0 for no. `subject` has one for each subject of the examples."""
+
+    lasting: float
+    standing: float
+    change: float
+    subject: Vectors
+
+
+class Judge:
+    def __init__(self, examples: Sequence[Example], vectors: Vectors) -> None:
+        # Some models put all texts close together. About their mean, they spread as other models' do.
+        self._centre = vectors.mean(axis=0)
+        self._features = self._describe([example.text for example in examples], vectors)
+        subjects, labels = np.array([example[:2] for example in examples]).T
+        lasting = np.isin(labels, _LASTING)
+        self._kinds = _fit(_likeness(self._features, self._features), np.c_[lasting, labels == "standing", labels == "change"])
+        # A subject is the same whether it is asked about or told, so cues have no part in it.
+        self._on_a_subject = self._centred(vectors[subjects != "other"])
+        members = subjects[subjects != "other", None] == np.unique(subjects[subjects != "other"])
+        self._subjects = _fit(_likeness(self._on_a_subject, self._on_a_subject), members)
+
+    def verdicts(self, texts: Sequence[str], vectors: Vectors) -> list[Verdict]:
+        kinds = (_likeness(self._describe(texts, vectors), self._features) @ self._kinds).clip(0, 1)
+        subjects = (_likeness(self._centred(vectors), self._on_a_subject) @ self._subjects).clip(0, 1)
+        kinds[:, 0] += _ON_A_SUBJECT * subjects.max(axis=1) + _CHANGES * kinds[:, 2]
+        return [Verdict(a, b, c, subject) for (a, b, c), subject in zip(kinds.tolist(), subjects, strict=True)]
+
+    def _centred(self, vectors: Vectors) -> Vectors:
+        centred: Vectors = vectors - self._centre
+        return centred / np.linalg.norm(centred, axis=1, keepdims=True)
+
+    def _describe(self, texts: Sequence[str], vectors: Vectors) -> Vectors:
+        cues = np.array([_cues(text) for text in texts], dtype=np.float32)
+        return np.hstack([self._centred(vectors), _CUE_WEIGHT * cues])
+
+
+def _cues(text: str) -> list[float]:
+    only_asks = speech.telling(text, speech.Span(0, len(text))) is None
+    return [*(bool(cue.search(text)) for cue in _CUES), only_asks, math.log(1 + min(20, len(words(text)))) / 2]
+
+
+def _likeness(these: Vectors, those: Vectors) -> Vectors:
+    distances = (these**2).sum(axis=1)[:, None] + (those**2).sum(axis=1) - 2 * these @ those.T
+    return np.asarray(np.exp(-_SHARPNESS * distances), dtype=np.float32)
+
+
+def _fit(likeness: Vectors, targets: np.typing.ArrayLike) -> Vectors:
+    ridge = _RIDGE * np.eye(len(likeness), dtype=np.float32)
+    return np.asarray(np.linalg.solve(likeness + ridge, np.asarray(targets, np.float32)), dtype=np.float32)
