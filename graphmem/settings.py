@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import difflib
+import io
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from dotenv import dotenv_values
 from platformdirs import user_data_path
@@ -45,6 +46,15 @@ _BORROWED_MODELS = {
     ),
     ("embedding", "openai"): ("OPENAI_EMBEDDING_MODEL",),
     ("embedding", "azure"): ("FOUNDRY_EMBEDDING_MODEL", "AZURE_OPENAI_EMBEDDING_DEPLOYMENT_NAME"),
+}
+_PROVIDERS = {"llm": "llm", "embedding": "embedding_provider"}
+_ENDPOINTS = {
+    *(f"GRAPHMEM_{role.upper()}_ENDPOINT" for role in _PROVIDERS),
+    *(name for names in _BORROWED_ENDPOINTS.values() for name in names),
+}
+_KEYS = {
+    *(f"GRAPHMEM_{role.upper()}_API_KEY" for role in _PROVIDERS),
+    *(name for names in _BORROWED_ENDPOINTS.values() for name in names.values() if name),
 }
 
 
@@ -119,13 +129,29 @@ class SettingsArguments(TypedDict, total=False):
 _DEFAULTS = {f.name: f.default for f in fields(Settings) if not f.name.startswith("root")}
 
 
+class _EnvFile(NamedTuple):
+    path: Path
+    variables: dict[str, str]
+
+
 def load_settings(root: str | os.PathLike[str] | None = None, **overrides: Any) -> Settings:
-    """Take each setting from the arguments, else the environment, else the nearest `.env`."""
+    """Take each setting from the arguments, else the environment, else the nearest `.env` that has it."""
     for name in overrides.keys() - _DEFAULTS.keys():
         nearest = difflib.get_close_matches(name, _DEFAULTS, n=1, cutoff=0)
         raise ConfigurationError(f"There is no setting {name!r}. Did you mean {nearest[0]!r}?")
-    env_file, from_file = _nearest_env_file()
-    variables = {name: value for name, value in [*from_file.items(), *os.environ.items()] if value}
+    files = list(_env_files())
+    values = _values(overrides, _merged(files))
+    # A schema belongs to its database, and a model to its provider. Files beyond those do not count.
+    on_server = _values(overrides, _merged(_up_to(files, "GRAPHMEM_DATABASE_URL")))
+    values["database_schema"] = on_server["database_schema"]
+    for role, provider in _PROVIDERS.items():
+        own = _values(overrides, _for_model(role, _up_to(files, f"GRAPHMEM_{provider.upper()}"), values))
+        values |= {name: own[name] for name in (f"{role}_model", f"{role}_endpoint", f"{role}_api_key")}
+    return Settings(*_pin_root(root, files), **values)
+
+
+def _values(overrides: Mapping[str, Any], from_files: Mapping[str, str]) -> dict[str, Any]:
+    variables = {**from_files, **{name: value for name, value in os.environ.items() if value}}
     values: dict[str, Any] = {}
     for name in _DEFAULTS:
         given = overrides.get(name)
@@ -133,19 +159,58 @@ def load_settings(root: str | os.PathLike[str] | None = None, **overrides: Any) 
         if value is not None:
             values[name] = _checked(name, value)
     _fill_in(values, variables)
-    return Settings(*_pin_root(root, env_file, from_file), **values)
+    return _DEFAULTS | values
 
 
-def _pin_root(
-    argument: str | os.PathLike[str] | None, env_file: Path | None, from_file: Mapping[str, str]
-) -> tuple[Path, str]:
+def _merged(files: Sequence[_EnvFile]) -> dict[str, str]:
+    return {name: value for file in reversed(files) for name, value in file.variables.items()}
+
+
+def _up_to(files: Sequence[_EnvFile], variable: str) -> Sequence[_EnvFile]:
+    return next((files[: n + 1] for n, file in enumerate(files) if variable in file.variables), files)
+
+
+def _for_model(role: str, files: Sequence[_EnvFile], values: Mapping[str, Any]) -> dict[str, str]:
+    """The files' variables, with endpoints and keys from one file only, so that no key strays."""
+    provider = _PROVIDERS[role]
+    if values[provider] == _DEFAULTS[provider]:
+        return _merged(files)
+    switch, endpoint, key = (
+        f"GRAPHMEM_{n}".upper() for n in (provider, f"{role}_endpoint", f"{role}_api_key")
+    )
+    telling = [
+        file
+        for names in ({switch, endpoint, key}, _ENDPOINTS, _KEYS)
+        for file in files
+        if names & file.variables.keys()
+    ]
+    if not telling:
+        return _merged(files)
+    chosen = telling[0]
+    if key in chosen.variables and not _ENDPOINTS & chosen.variables.keys():
+        for other in telling:
+            if _ENDPOINTS & other.variables.keys():
+                raise ConfigurationError(
+                    f"{key} is in {chosen.path}, but the endpoint is in {other.path}, and one file's key "
+                    f"is not sent to another's endpoint. Put {endpoint} beside the key, or remove the key."
+                )
+    rest = {name: value for name, value in _merged(files).items() if name not in _ENDPOINTS | _KEYS}
+    return chosen.variables | rest
+
+
+def _pin_root(argument: str | os.PathLike[str] | None, files: Sequence[_EnvFile]) -> tuple[Path, str]:
     if argument is not None:
         return _absolute(argument, "the root argument (--root)")
     if os.environ.get("GRAPHMEM_ROOT"):
         return _absolute(os.environ["GRAPHMEM_ROOT"], "GRAPHMEM_ROOT in the environment")
-    if env_file and from_file.get("GRAPHMEM_ROOT"):
-        beside_file = env_file.parent / Path(from_file["GRAPHMEM_ROOT"]).expanduser()
-        return _absolute(beside_file, f"GRAPHMEM_ROOT in {env_file}")
+    for path, variables in files:
+        if root := variables.get("GRAPHMEM_ROOT"):
+            if re.search(r"[\0-\x1f]", root):
+                raise ConfigurationError(
+                    f"GRAPHMEM_ROOT in {path} reads as {root!r}: in double quotes, a backslash starts an "
+                    "escape. Use single quotes or forward slashes."
+                )
+            return _absolute(path.parent / Path(root).expanduser(), f"GRAPHMEM_ROOT in {path}")
     return _absolute(data_folder() / "store", "the default, your user data folder")
 
 
@@ -167,22 +232,26 @@ def _absolute(value: str | os.PathLike[str], source: str) -> tuple[Path, str]:
     return path.resolve(), source
 
 
-def _nearest_env_file() -> tuple[Path | None, dict[str, str]]:
-    """The closest `.env` at or above the working folder that has a graphmem setting."""
+def _env_files() -> Iterator[_EnvFile]:
+    """Each `.env` with a graphmem setting, from the working folder up to the one that sets the root."""
     try:
         here = Path.cwd()
     except FileNotFoundError:
-        return None, {}
+        return
     for path in (folder / ".env" for folder in (here, *here.parents)):
         try:
-            lines = dotenv_values(path, encoding="utf-8-sig") if path.is_file() else {}
+            content = path.read_bytes() if path.is_file() else b""
+            if b"GRAPHMEM_" not in content.replace(b"\0", b""):  # Another tool's file, in any encoding.
+                continue
+            lines = dotenv_values(stream=io.StringIO(content.decode("utf-8-sig"), newline=None))
         except (OSError, UnicodeError) as error:
             raise ConfigurationError(
                 f"Cannot read {path} ({type(error).__name__}). Make it a readable UTF-8 file."
             ) from error
         if any(name.startswith("GRAPHMEM_") for name in lines):
-            return path, {name: value for name, value in lines.items() if value}
-    return None, {}
+            yield _EnvFile(path, {name: value for name, value in lines.items() if value})
+        if lines.get("GRAPHMEM_ROOT"):
+            return
 
 
 def _fill_in(values: dict[str, Any], variables: Mapping[str, str]) -> None:
