@@ -6,18 +6,31 @@ import json
 import re
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from textwrap import indent
 
 from graphmem.display import Table
 from graphmem.values import Memory, Usage, to_json
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# What steers a terminal, reorders the text around it, or hides text. Joiners and the marks that only
+# lean a neighbour left or right are part of ordinary writing, and so are the tags in a region's flag.
+_UNSAFE = re.compile(
+    r"(?P<flag>\U0001f3f4[\U000e0030-\U000e007a]{3,7}\U000e007f)"
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u206f\ufff9-\ufffb\U000e0000-\U000e007f]"
+)
 
 
 def plain(text: object) -> str:
     """Stored text must not steer the terminal."""
-    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", str(text).replace("\r\n", "\n"))
+    return _escaped(str(text).replace("\r\n", "\n"), _spelled)
+
+
+def _spelled(character: str) -> str:
+    return f"\\x{ord(character):02x}" if character < "\xff" else character.encode("unicode_escape").decode()
+
+
+def _escaped(text: str, spell: Callable[[str], str]) -> str:
+    return _UNSAFE.sub(lambda found: found["flag"] or spell(found[0]), text)
 
 
 def tell(message: object) -> None:
@@ -28,7 +41,8 @@ def show(value: object, as_json: bool, text: object) -> None:
     """Print the value as JSON, or else the text."""
     if as_json:
         unicode = (sys.stdout.encoding or "").lower().startswith("utf")
-        print(json.dumps(to_json(value), ensure_ascii=not unicode, indent=2))
+        data = json.dumps(to_json(value), ensure_ascii=not unicode, indent=2)
+        print(_escaped(data, lambda character: json.dumps(character)[1:-1]))
     elif text:
         print(plain(text))
 
@@ -43,11 +57,11 @@ def memory_block(memory: Memory, text: str, *details: object) -> str:
     """A memory's text, and under it where it is from."""
     key = memory.key and f"key {memory.key}"
     facts = [memory.id, memory.scope, memory.at.date(), key, memory.source, *details]
-    return f"{text}\n" + indent(" · ".join(str(fact) for fact in facts if fact), "    ")
+    return f"{text}\n" + indent(" · ".join(plain(fact) for fact in facts if fact), "    ")
 
 
 def table_text(table: Table) -> str:
-    lines: list[Sequence[str]] = [table.columns, *([str(cell) for cell in row] for row in table.rows)]
+    lines: list[Sequence[str]] = [table.columns, *([plain(cell) for cell in row] for row in table.rows)]
     widths = [max(_width(line[column]) for line in lines) for column in range(len(table.columns))]
     grid = [
         "  ".join(
