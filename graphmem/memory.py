@@ -278,9 +278,13 @@ class GraphMemory:
         metadata: Mapping[str, Any] | None = None,
         key: str | None = None,
         key_prefix: str | None = None,
+        state: str = "current",
     ) -> Page:
-        """Current memories, built or not, the latest first. Without `scope`, every shared scope's."""
-        only = Filter.checked(kind, since, until, metadata, key, key_prefix)
+        """Memories, built or not, the latest first. Without `scope`, every shared scope's.
+
+        `state` may also be "superseded", "expired", "merged", "forgotten" or "all": a row for each version.
+        """
+        only = Filter.checked(kind, since, until, metadata, key, key_prefix, state)
         paging = inputs.count(limit, "limit"), inputs.count(offset, "offset", least=0)
         return await self._runtime.call(Store.page, scope, only, *paging)
 

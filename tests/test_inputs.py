@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -121,3 +122,64 @@ async def test_the_privacy_screen_runs_before_anything_is_stored(memory, scope, 
     await memory.privacy(user, email="refuse")
     with pytest.raises(PrivacyError, match="email"):
         await memory.update(private.id, f"Mail {hidden} today")
+
+
+def nested(levels):
+    data = "leaf"
+    for level in range(levels):
+        data = [data] if (levels - level) % 2 == 0 else {"in": data}
+    return data
+
+
+async def test_json_may_nest_a_hundred_levels_and_no_more(embedded, user):
+    assert (await embedded.add("Deep.", scope=user, metadata=nested(100))).metadata == nested(100)
+    session = embedded.session("s", scope=user)
+    await session.append({"role": "user", "content": nested(99)})
+    circle = {}
+    circle.update(left=circle, right=circle)
+    for data in (nested(101), nested(700), nested(5000), circle):
+        message = {"role": "user", "content": data}
+        for call in (embedded.add("No.", scope=user, metadata=data), session.append(message)):
+            with pytest.raises(InvalidInputError, match="more than 100 levels"):
+                await call
+    assert len(await session.messages()) == len(await embedded.list(scope=user)) == 1
+
+
+async def test_a_message_whose_text_is_deep_json_is_kept_as_text(embedded, user):
+    message = {"role": "tool", "tool_call_id": "1", "content": json.dumps(nested(700))}
+    await embedded.session("s", scope=user).append(message)
+    assert await embedded.session("s", scope=user).transcript() == [message]
+
+
+async def test_deeper_metadata_that_is_already_stored_stays_usable(
+    embedded, scope, other, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr("graphmem.ledger.inputs.MAX_DEPTH", 400)
+        saved = await embedded.add("Deep.", scope=scope, metadata=nested(300))
+    await embedded.update(saved.id, "Still deep.")
+    await embedded.export(tmp_path / "all.jsonl", scope=scope)
+    await embedded.import_files(tmp_path / "all.jsonl", scope=other)
+    assert [memory.metadata for memory in await embedded.list(scope=[scope, other])] == [nested(300)] * 2
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        {"OR": [{"size": 3}, {"size": 4}]},
+        {"NOT": [{"size": 4}]},
+        {"$and": [{"size": 3}]},
+        {"size": {"gt": 1}},
+        {"size": {"$in": [3]}},
+        {"size": '{"gte": 3}'},
+        {"size": "*"},
+    ],
+    ids=str,
+)
+async def test_a_filter_with_operators_is_an_error_unless_it_is_a_stored_value(embedded, scope, wanted):
+    await embedded.add("Three.", scope=scope, metadata={"size": 3})
+    with pytest.raises(InvalidInputError, match="equals every value"):
+        await embedded.list(scope=scope, metadata=wanted)
+    assert await embedded.list(scope=scope, metadata={"size": {"width": 3}}) == []
+    await embedded.add("A saved query.", scope=scope, metadata=wanted)
+    assert texts(await embedded.list(scope=scope, metadata=wanted)) == ["A saved query."]

@@ -134,9 +134,12 @@ def list_memories(
     until: Annotated[str | None, typer.Option(metavar="ISO", help="Up to and including this date.")] = None,
     meta: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="With this metadata.")] = None,
     key: Annotated[str | None, typer.Option(help="With this key.")] = None,
+    state: Annotated[
+        str, typer.Option(help="current, superseded, expired, merged, forgotten or all.")
+    ] = "current",
     as_json: Json = False,
 ) -> None:
-    """List current memories, the latest first."""
+    """List memories, the latest first."""
     covered, wanted = some_scopes(scope, user, tenant, app), pairs(meta)
     page = run(
         lambda memory: memory.list(
@@ -148,10 +151,18 @@ def list_memories(
             until=until,
             metadata=wanted,
             key=key,
+            state=state,
         )
     )
     blocks = (
-        memory_block(m, m.text, m.kind, m.pinned and "pinned", m.build != "ready" and m.build) for m in page
+        memory_block(
+            m,
+            m.text,
+            m.kind,
+            m.pinned and "pinned",
+            m.state if m.state != "current" else m.build != "ready" and m.build,
+        )
+        for m in page
     )
     show(page, as_json, "\n".join(blocks))
     tell(as_table(page).notes[0])

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import difflib
+import hmac
 import json
 import math
 import re
+import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
@@ -20,6 +22,7 @@ MAX_TEXT_BYTES = 1_000_000
 MAX_QUERY = 8_000
 MAX_LABEL = 500
 MAX_SOURCE = 4_000
+MAX_DEPTH = 100
 MAX_TTL = timedelta(days=1000 * 365).total_seconds()
 
 When: TypeAlias = datetime | date | str
@@ -29,6 +32,7 @@ Row: TypeAlias = Mapping[str, Any] | str
 _FIELDS = ("text", "key", "kind", "at", "thread", "speaker", "ttl", "pinned", "metadata", "source")
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_PROCESS_KEY = secrets.token_bytes(32)  # Never stored, so nobody can test guesses against a stored tag.
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Draft:
     source: str | None = None
     origin: str | None = None
     redacted: tuple[str, ...] = ()
+    tag: str = ""
+    """Tells apart texts that the screen redacts alike. Equal texts have equal tags only within a process."""
 
 
 def drafts(rows: Iterable[Row], scope: Scope, policy: Mapping[str, str]) -> list[Draft]:
@@ -80,7 +86,11 @@ def draft(row: Row, scope: Scope, policy: Mapping[str, str]) -> Draft:
         text=memory_text(given.get("text")),
         **{name: _CHECKS[name](value) for name, value in given.items() if name != "text"},
     )
-    return _screened(checked, policy)
+    screened = _screened(checked, policy)
+    if screened.text == checked.text:
+        return screened
+    tag = hmac.digest(_PROCESS_KEY, f"{scope.node_set} {checked.text}".encode(), "sha256")
+    return replace(screened, tag=tag.hex()[:32])
 
 
 def _screened(checked: Draft, policy: Mapping[str, str]) -> Draft:
@@ -192,15 +202,37 @@ def duration(value: object, what: str = "ttl") -> float:
     return seconds
 
 
-def metadata(value: object) -> dict[str, Any]:
+def metadata(value: object, *, any_depth: bool = False) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         raise InvalidInputError(f"metadata must be a dict, not {type(value).__name__}.")
+    return json_object(value, "metadata", MAX_TEXT_BYTES, any_depth=any_depth)
+
+
+def json_object(
+    value: Mapping[str, Any], what: str, limit: int, *, any_depth: bool = False
+) -> dict[str, Any]:
+    """A copy, as it will read back. `any_depth` is for what a store has accepted before."""
+    if not any_depth and too_deep(value):
+        raise InvalidInputError(
+            f"{what} is nested more than {MAX_DEPTH} levels deep, or contains itself. Flatten it."
+        )
     try:
         encoded = json.dumps(dict(value), ensure_ascii=False, allow_nan=False)
     except (TypeError, ValueError, RecursionError) as error:
-        raise InvalidInputError(f"metadata must be plain JSON data: {error}.") from None
-    copy: dict[str, Any] = json.loads(text(encoded, "metadata", MAX_TEXT_BYTES))
+        raise InvalidInputError(f"{what} must be plain JSON data: {error}.") from None
+    copy: dict[str, Any] = json.loads(text(encoded, what, limit))
     return copy
+
+
+def too_deep(data: Any) -> bool:
+    """Whether dicts and lists nest beyond the limit. It goes level by level, and so needs no stack."""
+    level = [data]
+    for _ in range(MAX_DEPTH):
+        inside = (item for each in level for item in (each.values() if isinstance(each, Mapping) else each))
+        level = list({id(item): item for item in inside if isinstance(item, dict | list | tuple)}.values())
+        if not level:
+            return False
+    return True
 
 
 def flag(value: object, what: str) -> bool:

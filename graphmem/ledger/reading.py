@@ -6,11 +6,13 @@ import json
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, and_, bindparam, func, or_, select
 
+from graphmem.errors import InvalidInputError
 from graphmem.ledger import inputs
 from graphmem.ledger.inputs import When, moment
 from graphmem.ledger.schema import versions
@@ -19,6 +21,9 @@ from graphmem.scope import Scope
 from graphmem.values import KINDS, Failure, Memory, Page, ScopeStatus
 
 T = TypeVar("T")
+STATES = ("current", "superseded", "expired", "merged", "forgotten", "all")
+_CONNECTIVES = {"and", "or", "not"}
+_COMPARISONS = {"eq", "ne", "gt", "gte", "lt", "lte", "in", "nin", "contains", "icontains", "exists"}
 BUILDABLE = versions.c.state != "forgotten"
 # A correction mends a memory that failed to build, so only a current version counts as failed.
 _FAILED = (versions.c.build == "failed") & (versions.c.state == "current")
@@ -122,7 +127,7 @@ def failures(connection: Connection, covered: Sequence[StoredScope]) -> list[Fai
 
 @dataclass(frozen=True)
 class Filter:
-    """Which current memories to list."""
+    """Which memories to list."""
 
     kinds: frozenset[str] | None = None
     since: float | None = None
@@ -132,6 +137,7 @@ class Filter:
     key_prefix: str | None = None
     pinned: bool | None = None
     built: bool = False
+    state: str = "current"
 
     @classmethod
     def checked(
@@ -142,6 +148,7 @@ class Filter:
         metadata: Mapping[str, Any] | None,
         key: str | None,
         key_prefix: str | None,
+        state: str = "current",
     ) -> Filter:
         return cls(
             inputs.choices(kind, "kind", KINDS),
@@ -150,10 +157,16 @@ class Filter:
             None if metadata is None else inputs.metadata(metadata),
             None if key is None else inputs.label(key, "The key"),
             inputs.label(key_prefix, "key_prefix") if key_prefix else None,
+            state=inputs.choice(state, "state", STATES),
         )
 
     def conditions(self) -> Iterator[ColumnElement[bool]]:
-        yield is_current(time.time())
+        if self.state == "current":
+            yield is_current(time.time())
+        elif self.state == "expired":
+            yield and_(versions.c.state == "current", versions.c.expires_at <= time.time())
+        elif self.state != "all":
+            yield versions.c.state == self.state
         if self.kinds is not None:
             yield versions.c.kind.in_(self.kinds)
         if self.since is not None:
@@ -173,12 +186,14 @@ class Filter:
 def page(
     connection: Connection, covered: Sequence[StoredScope], only: Filter, limit: int, offset: int
 ) -> Page:
-    """Current memories, the latest first."""
+    """The versions that pass the filter, the latest first."""
     conditions = [within(covered), *only.conditions()]
     matching = select(versions.c.seq).where(*conditions).order_by(versions.c.at.desc(), versions.c.seq.desc())
     if wanted := only.metadata:
         rows = connection.execute(matching.add_columns(versions.c.metadata))
         seqs = [row.seq for row in rows if _has(json.loads(row.metadata), wanted)]
+        if not seqs:
+            refuse_operators(wanted)
         total, seqs = len(seqs), seqs[offset : offset + limit]
     else:
         total = connection.execute(select(func.count()).select_from(versions).where(*conditions)).scalar_one()
@@ -195,3 +210,22 @@ def _has(metadata: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
         name in metadata and value in (metadata[name], json.dumps(metadata[name]))
         for name, value in wanted.items()
     )
+
+
+def refuse_operators(wanted: Mapping[str, Any]) -> None:
+    """For a filter that matched nothing: one in another tool's query language must not pass for "none"."""
+    for name, value in wanted.items():
+        if isinstance(value, str) and value.startswith(("{", "[")):  # From a command line.
+            with suppress(ValueError, RecursionError):
+                value = json.loads(value)
+        if (
+            value == "*"
+            or (name.lower().lstrip("$") in _CONNECTIVES and isinstance(value, list | dict))
+            or (isinstance(value, dict) and any(key.lstrip("$") in _COMPARISONS for key in value))
+        ):
+            raise InvalidInputError(
+                f"Nothing matches, and the metadata filter's {name[:40]!r} looks like an operator. A filter "
+                'such as {"topic": "travel"} keeps the memories whose metadata equals every value given; it '
+                "has no OR, NOT, comparisons or wildcards. Call once for each value, or filter the result "
+                "yourself. For dates there are since and until."
+            )

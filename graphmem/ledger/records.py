@@ -11,8 +11,9 @@ import hashlib
 import json
 import re
 import uuid
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from sqlalchemy import Connection, Row, select
@@ -101,6 +102,8 @@ def load(
             loader.load(record)
         except InvalidInputError as error:
             raise type(error)(f"Record {number}: {error} Nothing was stored.") from None
+        except RecursionError:
+            raise InvalidInputError(f"Record {number} is nested too deep. Nothing was stored.") from None
         except (KeyError, TypeError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else "a field has the wrong type"
             raise InvalidInputError(
@@ -129,6 +132,23 @@ class _Loader:
         writer = self._writer(record)
         if kind == "memory":
             self._load_version(writer, record)
+        elif record.get("privacy") and writer.stored.scope == scope_of(record):
+            self._load_policy(writer, record["privacy"])
+
+    def _load_policy(self, writer: Writer, recorded: Mapping[str, str]) -> None:
+        """Take the recorded choices where the scope has made none. Its own stay, and the caller is told."""
+        stored = writer.stored
+        privacy.policy_for(stored.scope.private, recorded)
+        chosen = {**recorded, **stored.privacy}
+        scopes.set_privacy(self._connection, stored.id, chosen)
+        writer.stored = replace(stored, privacy=chosen)
+        if differing := [name for name in recorded if recorded[name] != chosen[name]]:
+            kept, dropped = (", ".join(f"{n}={each[n]}" for n in differing) for each in (chosen, recorded))
+            warnings.warn(
+                f"{stored.scope} keeps its privacy policy {kept}; the saved copy has {dropped}. "
+                "`graphmem privacy` changes it.",
+                stacklevel=1,
+            )
 
     def _store_parts(self) -> None:
         parts.store(self._connection, self._unstored)
@@ -146,13 +166,7 @@ class _Loader:
         target = scope_of(record) if self._into is None else self._into
         scope = scopes.named(target)
         if scope not in self._writers:
-            is_new = scopes.find(self._connection, target) is None
-            stored = scopes.to_write(self._connection, target)
-            if is_new and self._into is None and record.get("privacy"):
-                privacy.policy_for(scope.private, record["privacy"])
-                scopes.set_privacy(self._connection, stored.id, record["privacy"])
-                stored = scopes.to_write(self._connection, target)
-            self._writers[scope] = Writer(self._connection, stored)
+            self._writers[scope] = Writer(self._connection, scopes.to_write(self._connection, target))
         return self._writers[scope]
 
     def _load_version(self, writer: Writer, record: Mapping[str, Any]) -> None:
@@ -199,7 +213,14 @@ class _Loader:
         if self._embedder is not None:
             return inputs.Draft(**row, at=inputs.timestamp(record["at"], "at") if record["dated"] else None)
         row["at"] = record["at"] if record["dated"] else None
-        return inputs.draft(row, stored.scope, privacy.policy_for(stored.scope.private, stored.privacy))
+        policy = privacy.policy_for(stored.scope.private, stored.privacy)
+        # An export can hold metadata from before there was a limit on its depth.
+        given = row.pop("metadata")
+        data, found = privacy.screen_data(
+            {} if given is None else inputs.metadata(given, any_depth=True), policy
+        )
+        draft = inputs.draft(row, stored.scope, policy)
+        return replace(draft, metadata=data, redacted=(*draft.redacted, *found))
 
     def _memory_id(self, writer: Writer, record: Mapping[str, Any], draft: inputs.Draft) -> str:
         """The record's own id, unless the scope has this memory under another or another scope has the id."""
@@ -213,7 +234,9 @@ class _Loader:
         if owner_id not in (None, scope_id):
             digest = hashlib.sha256(f"{writer.stored.scope.node_set} {memory_id}".encode()).hexdigest()
             memory_id = f"m_{digest[:16]}"
-        may_join = owner_id != scope_id and (draft.key is not None or record["state"] == "current")
+        # Two texts that were redacted alike may have been different ones.
+        by_content = record["state"] == "current" and "[redacted " not in draft.text
+        may_join = owner_id != scope_id and (draft.key is not None or by_content)
         same = writer.same_memory(draft) if may_join else []
         if same and (draft.key is not None or same[0].memory_id not in self.result.memory_ids):
             memory_id = same[0].memory_id

@@ -24,7 +24,10 @@ from graphmem.values import Saved
 ID_PATTERN = r"m_[0-9a-f]{16}"
 _IN_SCOPE = select(versions).where(versions.c.scope_id == bindparam("scope"))
 _BY_KEY = _IN_SCOPE.where(versions.c.key == bindparam("key"))
-_BY_CONTENT = _IN_SCOPE.where(versions.c.fingerprint == bindparam("content"), versions.c.state == "current")
+# A stored fingerprint is followed by the draft's tag, if it has one.
+_BY_CONTENT = _IN_SCOPE.where(
+    versions.c.fingerprint.between(bindparam("first"), bindparam("last")), versions.c.state == "current"
+)
 _INSERT = versions.insert().returning(versions)
 
 
@@ -58,8 +61,11 @@ class Writer:
 
     def same_memory(self, draft: Draft) -> Sequence[Row[Any]]:
         """The versions under the draft's key, or for a keyless draft the current one with its content."""
-        lookup = {"scope": self.stored.id, "key": draft.key, "content": fingerprint(draft)}
-        return self.connection.execute(_BY_CONTENT if draft.key is None else _BY_KEY, lookup).all()
+        if draft.key is not None:
+            return self.connection.execute(_BY_KEY, {"scope": self.stored.id, "key": draft.key}).all()
+        first = fingerprint(draft) + draft.tag
+        lookup = {"scope": self.stored.id, "first": first, "last": first if draft.tag else first + "g"}
+        return self.connection.execute(_BY_CONTENT, lookup).all()[:1]
 
     def correct(self, history: Sequence[Row[Any]], current: Row[Any], draft: Draft) -> Saved:
         """Save a new version that keeps whatever the draft does not mention."""
@@ -75,12 +81,13 @@ class Writer:
     def _save(self, draft: Draft, history: Sequence[Row[Any]]) -> Saved:
         content = fingerprint(draft)
         current = next((row for row in history if row.state == "current"), None)
-        if current and current.fingerprint == content and not self._expired(current):
+        if current and current.fingerprint.startswith(content) and not self._expired(current):
             return self._amend(current, draft)
         if current and draft.at is not None and draft.at < current.at:
             for row in history:
-                if row.state == "superseded" and row.fingerprint == content:
+                if row.state == "superseded" and row.fingerprint.startswith(content):
                     return self._saved(row, draft, "unchanged")
+        earlier = [row.at for row in history if row is current or not row.dated]
         values = {
             "uid": secrets.token_hex(16),
             "memory_id": history[0].memory_id if history else f"m_{secrets.token_hex(8)}",
@@ -88,13 +95,13 @@ class Writer:
             "revision": self.revision,
             "state": "current",
             "build": "pending",
-            "fingerprint": content,
+            "fingerprint": content + draft.tag,
             "text": draft.text,
             "key": draft.key,
             "thread": draft.thread,
             "speaker": draft.speaker,
-            # An undated correction is the latest word, even if the last version was dated in the future.
-            "at": max(self._now, current.at if current else 0) if draft.at is None else draft.at,
+            # An undated correction is the latest word, even after a future date or a clock set back.
+            "at": max([self._now, *earlier]) if draft.at is None else draft.at,
             "dated": draft.at is not None,
             "recorded_at": self._now,
             "kind": current.kind if current else "semantic",

@@ -38,14 +38,10 @@ def _checked(message: object) -> Message:
         raise InvalidInputError(
             f'A message is a dict like {{"role": "user", "content": "..."}}, not {type(message).__name__}.'
         )
+    copy = inputs.json_object(message, "A message", _MAX_CHARACTERS)
     inputs.choice(message.get("role"), "A message's role", _ROLES)
     if message.keys().isdisjoint(("content", "tool_calls")):
         raise InvalidInputError("A message needs a 'content', or 'tool_calls'.")
-    try:
-        encoded = json.dumps(dict(message), ensure_ascii=False, allow_nan=False)
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InvalidInputError(f"A message must be plain JSON data: {error}.") from None
-    copy: Message = json.loads(inputs.text(encoded, "The message", _MAX_CHARACTERS))
     return copy
 
 
@@ -91,7 +87,7 @@ def _as_json(value: Any) -> Any:
             json.dumps(parsed, ensure_ascii=False).encode()  # An escape may stand for half a character.
         except (ValueError, RecursionError):
             return None
-        return parsed
+        return None if inputs.too_deep(parsed) else parsed
     return None
 
 

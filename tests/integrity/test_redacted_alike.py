@@ -1,0 +1,50 @@
+"""Different texts stay different memories, though the privacy screen leaves the same of them."""
+
+import pytest
+
+from graphmem.ledger import inputs
+from tests.support import texts
+
+ANN, BO = "Write to ann@example.org.", "Write to bo@example.org."
+STORED = "Write to [redacted email]."
+
+
+@pytest.fixture
+def new_process(monkeypatch):
+    return lambda: monkeypatch.setattr(inputs, "_PROCESS_KEY", b"another process's")
+
+
+async def test_they_are_two_memories_and_saving_them_again_adds_none(fresh, user):
+    saved = [await fresh.add(text, scope=user) for text in (ANN, BO, ANN, BO, STORED)]
+    assert [each.outcome for each in saved] == ["added"] * 2 + ["unchanged"] * 3
+    assert saved[0].id == saved[2].id != saved[1].id == saved[3].id
+    assert texts(await fresh.list(scope=user)) == [STORED] * 2
+
+
+async def test_nothing_stored_lets_another_process_test_a_guess(local, user, new_process):
+    await local.add(ANN, scope=user)
+    new_process()
+    assert (await local.add(ANN, scope=user)).outcome == "added"
+
+
+async def test_a_key_or_a_file_keeps_later_runs_from_piling_up(local, user, new_process, tmp_path):
+    (tmp_path / "notes.txt").write_text(BO)
+    for _ in range(2):
+        await local.add(ANN, scope=user, key="contact")
+        await local.import_files(tmp_path / "notes.txt", scope=user)
+        new_process()
+    assert (await local.list(scope=user, state="all")).total == 2
+
+
+async def test_pinning_one_makes_no_new_version(local, user):
+    saved = await local.add(ANN, scope=user)
+    await local.update(saved.id, saved.text, pinned=True)
+    assert [version.pinned for version in await local.history(saved.id)] == [True]
+
+
+async def test_a_restore_does_not_join_them(local, user):
+    await local.add(ANN, scope=user)
+    snapshot = await local.reset(user)
+    await local.add(BO, scope=user)
+    await local.restore(snapshot)
+    assert texts(await local.list(scope=user)) == [STORED] * 2
