@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import json
+import logging
 import os
 import re
+import shutil
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from contextlib import contextmanager
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import IO, Any
 
+from filelock import FileLock
 from sqlalchemy import Connection, select
 
 from graphmem.atomic import replacing
+from graphmem.engine.environment import cognee_folder
 from graphmem.errors import InvalidInputError, StorageError
 from graphmem.guards import reset
-from graphmem.ledger import deleting, records, scopes
+from graphmem.ledger import deleting, records, recovery, scopes
 from graphmem.ledger.schema import audit, snapshots
 from graphmem.ledger.sessions.rows import SessionRows
 from graphmem.ledger.store import Store
@@ -25,6 +30,7 @@ from graphmem.values import Snapshot
 
 _MANIFEST = "graphmem-backup.jsonl"
 _AUDIT_FIELDS = ("at", "action", "scope_key", "memories", "subject")
+_log = logging.getLogger("graphmem")
 
 
 def backup(store: Store, target: str | os.PathLike[str]) -> str:
@@ -83,20 +89,47 @@ def write_archive(store: Store, file: IO[bytes]) -> None:
 def read_archive(store: Store, file: IO[bytes]) -> int:
     """Add what the store lacks, in one transaction. Returns how many memories that was."""
     try:
-        with zipfile.ZipFile(file) as archive, store.database.write() as connection:
+        with zipfile.ZipFile(file) as archive:
             manifest = next(_lines(archive, _MANIFEST))
             if manifest["format"] > records.FORMAT:
                 raise InvalidInputError("This backup was written by a newer graphmem. Upgrade to restore it.")
-            lines = SessionRows(store, connection).load(_lines(archive, "records.jsonl"))
-            restored = len(records.load(connection, lines, embedder=store.settings.embedder_name).memory_ids)
-            _read_history(connection, archive, manifest)
-            deleting.log(connection, "restore", None, restored, "backup")
+            with _restoring(store) as connection:
+                lines = SessionRows(store, connection).load(_lines(archive, "records.jsonl"))
+                loaded = records.load(connection, lines, embedder=store.settings.embedder_name)
+                restored = len(loaded.memory_ids)
+                _read_history(connection, archive, manifest)
+                deleting.log(connection, "restore", None, restored, "backup")
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, json.JSONDecodeError) as error:
         raise InvalidInputError(
             f"This is not a graphmem backup, or it is damaged ({type(error).__name__}). "
             "Nothing was restored. For an export, use `graphmem import`."
         ) from error
     return restored
+
+
+@contextmanager
+def _restoring(store: Store) -> Iterator[Connection]:
+    """A write to the ledger or, if that is lost, to a new one in its place."""
+    database, settings = store.database, store.settings
+    if database.is_lost():
+        try:
+            with FileLock(settings.root / "restore.lock"):
+                if database.is_lost():  # Else another restore came first.
+                    with database.replacing() as connection:
+                        yield connection
+                        if settings.database_url:
+                            recovery.drop_cognee_schemas(connection, settings.database_schema)
+                        elif cognee_folder(settings).exists():
+                            shutil.rmtree(cognee_folder(settings))
+                    for folder in recovery.set_aside_earlier(settings.root):
+                        _log.warning("The damaged ledger is kept in %s.", folder)
+                    return
+        except OSError as error:
+            raise StorageError(
+                f"Cannot make a new ledger in {settings.root}: {error.strerror}. Restore into another root."
+            ) from error
+    with database.write() as connection:
+        yield connection
 
 
 def _read_history(connection: Connection, archive: zipfile.ZipFile, manifest: Mapping[str, Any]) -> None:
@@ -106,10 +139,22 @@ def _read_history(connection: Connection, archive: zipfile.ZipFile, manifest: Ma
             lines = _lines(archive, f"snapshots/{snapshot['id']}.jsonl")
             keyed = ((records.scope_of(record).node_set, record) for record in lines)
             deleting.take_snapshot(connection, snapshot["scope_key"], keyed, snapshot["id"], snapshot["at"])
-    logged = set(connection.execute(select(audit.c.at, audit.c.action)).tuples())
-    for entry in manifest["audit"]:
-        if (entry["at"], entry["action"]) not in logged:
-            connection.execute(audit.insert().values({name: entry[name] for name in _AUDIT_FIELDS}))
+    _merge_audit(connection, manifest["audit"])
+
+
+def _merge_audit(connection: Connection, entries: Iterable[Mapping[str, Any]]) -> None:
+    """Interleave two logs by time. Each keeps its own order, also where its clock went back."""
+    ours = list(map(tuple, connection.execute(select(*audit.c[_AUDIT_FIELDS]).order_by(audit.c.id))))
+    theirs = [tuple(entry[name] for name in _AUDIT_FIELDS) for entry in entries]
+    if not (new := set(theirs) - set(ours)):
+        return
+
+    def timed(log: list[tuple[Any, ...]]) -> Iterable[tuple[float, tuple[Any, ...]]]:
+        return zip(accumulate((entry[0] for entry in log), max), log, strict=True)
+
+    merged = sorted([*timed(ours), *(pair for pair in timed(theirs) if pair[1] in new)], key=lambda p: p[0])
+    connection.execute(audit.delete())
+    connection.execute(audit.insert(), [dict(zip(_AUDIT_FIELDS, entry, strict=True)) for _, entry in merged])
 
 
 def _lines(archive: zipfile.ZipFile, name: str) -> Iterator[dict[str, Any]]:

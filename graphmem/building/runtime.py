@@ -41,7 +41,11 @@ class Runtime:
         """Run blocking work on the store, off the caller's event loop."""
         if self._owner != os.getpid():  # Threads and connections do not survive a fork.
             self._start_empty()
-        return await self.in_thread(lambda: work(self._open(), *args, **kwargs))
+        try:
+            return await self.in_thread(lambda: work(self._open(), *args, **kwargs))
+        finally:
+            if self._store and self._store.database.replaced:  # The index and the builder knew the old one.
+                await self.in_thread(self.close)
 
     async def in_thread(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.wrap_future(self._threads.submit(functools.partial(work, *args, **kwargs)))

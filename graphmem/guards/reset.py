@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 import time
 from itertools import chain
@@ -9,12 +10,14 @@ from itertools import chain
 from graphmem.building.cleanup import finish_deleting
 from graphmem.building.runtime import Runtime
 from graphmem.errors import GraphMemoryError, InvalidInputError, ResetNotAllowedError
-from graphmem.ledger import deleting, inputs, meta, records, scopes
+from graphmem.ledger import deleting, inputs, meta, records, recovery, scopes
 from graphmem.ledger.saving import ID_PATTERN
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.sessions.rows import SessionRows, sweep
 from graphmem.ledger.store import Store, owner
 from graphmem.values import Snapshot
+
+_log = logging.getLogger("graphmem")
 
 
 def require_opt_in(allow_reset: bool, act: str) -> None:
@@ -109,6 +112,7 @@ def _erase_scope(store: Store, wanted: ScopeLike) -> int:
         erased = deleting.erase_scope(connection, scope)
         SessionRows(store, connection).remove(scope)
         deleting.log(connection, "erase", scope, erased)
+    _mention_damaged(store)
     return erased
 
 
@@ -117,6 +121,15 @@ def _erase_memory(store: Store, id: str, scope: ScopeLike | None) -> int:
         stored = deleting.snapshot_owner(connection, inputs.text(id, "The id", 200))
         if stored is None or (scope is not None and stored.scope != scopes.named(scope)):
             stored = owner(connection, id, scope)
-        erased = max(1, deleting.erase_memory(connection, stored, id))
+        erasure = deleting.erase_memory(connection, stored, id)
+        erased = max(1, erasure.memories)
         deleting.log(connection, "erase", stored.scope, erased, id)
+    if erasure.left:
+        _log.warning("Other memories have the same text, and were not erased: %s.", ", ".join(erasure.left))
+    _mention_damaged(store)
     return erased
+
+
+def _mention_damaged(store: Store) -> None:
+    for folder in recovery.set_aside_earlier(store.settings.root):
+        _log.warning("Erasing cannot reach the damaged ledger in %s. Delete that folder.", folder)

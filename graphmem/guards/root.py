@@ -9,10 +9,11 @@ from __future__ import annotations
 from pathlib import Path
 
 from graphmem.errors import ConfigurationError, StorageError
-from graphmem.ledger.store import MARKER, Store
+from graphmem.ledger.marker import MARKER, UNFINISHED, Marker
+from graphmem.ledger.store import Store
 from graphmem.settings import Settings
 
-_CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep"}
+_CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep", UNFINISHED}
 
 
 def is_store(root: Path) -> bool:
@@ -39,7 +40,7 @@ def open_store(settings: Settings) -> Store:
     if not is_store(root):
         try:
             root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (root / MARKER).touch()
+            Marker(root).create()
         except OSError as error:
             raise _unusable(root, error) from error
     return Store(settings)

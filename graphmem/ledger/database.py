@@ -6,41 +6,102 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, inspect
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from graphmem.errors import StorageError
 from graphmem.ledger import migrations
+from graphmem.ledger.marker import Marker
 from graphmem.scope import Scope
+
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "42P01")  # The last is PostgreSQL's "no such table".
 
 
 class Database(ABC):
     """The ledger's database. Its failures surface as `StorageError`, without any stored value."""
 
+    read_only = False
+    """True while the ledger can be read but not written. Each write looks again."""
+    replaced = False
+    """True once a restore has made a new ledger in place of a lost one. Caches of the old one are void."""
+    _marker: Marker
+
     def __init__(self, engine: Engine, place: str) -> None:
         self._engine = engine
+        self._ready = self._lost = False
         self.place = place
         """Where it is, fit to show: no password."""
 
-    def migrate(self) -> None:
-        with self.read() as connection:
+    def open(self, marker: Marker) -> None:
+        """Create or migrate the ledger. A lost one fails every transaction instead, so a restore can run."""
+        self._marker = marker
+        try:
+            self._get_ready()
+        except StorageError:
+            if not self._lost:
+                raise
+
+    def _get_ready(self) -> None:
+        """Bring the ledger to this release's format. Raises if it was there once and is not now."""
+        self._migrate(expected=self.place in self._marker.servers())
+        self._marker.opened(self.place)
+
+    def _migrate(self, *, expected: bool) -> None:
+        with self._reading() as connection:
+            if expected and not inspect(connection).has_table("meta"):
+                raise self._loss("is missing or empty")
             self._check_place(connection)
-            if migrations.stored_format(connection) == migrations.FORMAT:
-                return
-        with self.write() as connection:
-            self._prepare(connection)
-            migrations.migrate(connection)
+            found = migrations.stored_format(connection)
+        if found != migrations.FORMAT:
+            with self._writing(None) as connection:
+                self._prepare(connection)
+                migrations.migrate(connection)
+        self._ready, self._lost = True, False
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent view, which blocks no writer."""
-        with self._connect() as connection:
-            self._begin_read(connection)
+        if not self._ready:
+            self._get_ready()
+        with self._reading() as connection:
             yield connection
 
     @contextmanager
     def write(self, scope: Scope | None = None) -> Iterator[Connection]:
         """A transaction, durable on exit, with the scope (or the whole store) to itself."""
+        if not self._ready:
+            self._get_ready()
+        with self._writing(scope) as connection:
+            yield connection
+
+    def is_lost(self) -> bool:
+        """Look afresh, and thoroughly, whether the ledger is missing or damaged."""
+        self._lost = False
+        try:
+            self._get_ready()
+            self._verify()
+        except StorageError:
+            if not self._lost:
+                raise
+        return self._lost
+
+    @contextmanager
+    def replacing(self) -> Iterator[Connection]:
+        """The write that fills a new ledger in place of a lost one. If it fails, the ledger is still lost."""
+        with self._writing(None) as connection:
+            self._prepare(connection)
+            migrations.migrate(connection)
+            yield connection
+        self.replaced = True
+
+    @contextmanager
+    def _reading(self) -> Iterator[Connection]:
+        with self._connect() as connection:
+            self._begin_read(connection)
+            yield connection
+
+    @contextmanager
+    def _writing(self, scope: Scope | None) -> Iterator[Connection]:
         with self._connect() as connection:
             self._begin_write(connection, scope)
             yield connection
@@ -48,15 +109,33 @@ class Database(ABC):
 
     @contextmanager
     def _connect(self) -> Iterator[Connection]:
+        with self._failures(), self._engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
         try:
-            with self._engine.connect() as connection:
-                yield connection
+            yield
         except SQLAlchemyError as error:
+            original = error.orig if isinstance(error, DBAPIError) else error
             # Lines after the first, and the chained exception, can quote the row.
-            cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
+            cause = str(original).partition("\n")[0]
+            if getattr(original, "sqlite_errorname", getattr(original, "sqlstate", None)) in _DAMAGE:
+                raise self._loss(f"is damaged ({cause})") from None
             raise StorageError(
                 f"The ledger at {self.place} failed: {cause}. {self._remedy} What was saved before is kept."
             ) from None
+
+    def _loss(self, what: str, advice: str = "") -> StorageError:
+        self._ready, self._lost = False, True
+        return StorageError(
+            f"The ledger at {self.place} {what}, so this store's memories cannot be read. {advice}"
+            "Put the ledger back, or run `graphmem restore BACKUP`, which keeps a damaged file. "
+            f"To start with an empty store, choose another root or remove {self._marker.root}."
+        )
+
+    def _verify(self) -> None:  # noqa: B027 (a server looks after its own files)
+        """Raise if any part of the ledger is damaged."""
 
     def close(self) -> None:
         self._engine.dispose()

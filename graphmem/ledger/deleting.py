@@ -9,13 +9,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, or_, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
-from graphmem.ledger import builds, lineage, meta, schema, scopes
+from graphmem.ledger import builds, meta, schema, scopes, traces
 from graphmem.ledger.inputs import moment
-from graphmem.ledger.reading import within
+from graphmem.ledger.reading import batches, within
 from graphmem.ledger.schema import audit, snapshot_records, snapshots, versions
 from graphmem.ledger.scopes import StoredScope
+from graphmem.ledger.traces import Erasure
 from graphmem.scope import Scope
 from graphmem.values import AuditEntry, Snapshot
 
@@ -59,7 +60,9 @@ def records_of(connection: Connection, snapshot_id: str) -> Iterator[dict[str, A
 
 
 def list_snapshots(connection: Connection) -> list[Snapshot]:
-    """The latest first."""
+    """The latest taken first. The audit log gives the order, since a clock can go back."""
+    resets = select(audit.c.subject, audit.c.id).where(audit.c.action == "reset")
+    place = dict(connection.execute(resets).tuples().all())
     memories = func.count(snapshot_records.c.memory_id.distinct()).label("memories")
     query = select(snapshots, memories).outerjoin(snapshot_records).group_by(*snapshots.c)
     found = []
@@ -67,7 +70,7 @@ def list_snapshots(connection: Connection) -> list[Snapshot]:
         stored = scopes.by_key(connection, row.scope_key) if row.scope_key else None
         scope = stored.scope if stored else row.scope_key and Scope.of_key(row.scope_key)
         found.append(Snapshot(row.id, moment(row.at), scope, row.memories))
-    return found
+    return sorted(found, key=lambda snapshot: -place.get(snapshot.id, 0))
 
 
 def holds_sessions(connection: Connection, snapshot_id: str) -> bool:
@@ -94,29 +97,16 @@ def erase_scope(connection: Connection, scope: Scope) -> int:
     return erased
 
 
-def erase_memory(connection: Connection, stored: StoredScope, memory_id: str) -> int:
-    """Delete a memory's versions and merged duplicates, and every snapshot's copy of them."""
-    for rule in lineage.rules_from(connection, stored.id, [memory_id]):
-        erase_memory(connection, stored, rule)
-    family = or_(versions.c.memory_id == memory_id, versions.c.merged_into == memory_id)
-    rows = connection.execute(select(*versions.c["memory_id", "key", "text"]).where(family)).all()
-    ids, keys, texts = ({row[column] for row in rows} - {None} for column in range(3))
-    # A snapshot may know this memory by an earlier id, if it was saved again after the reset.
-    in_scope = snapshot_records.c.scope_key == stored.scope.node_set
-    doomed = {memory_id, *ids}
-    sources: dict[str, set[str]] = {}
-    for row in connection.execute(select(*snapshot_records.c["memory_id", "record"]).where(in_scope)):
-        record = json.loads(row.record)
-        if listed := lineage.listed(record.get("metadata") or {}):
-            sources[row.memory_id] = sources.get(row.memory_id, set()) | listed
-        same = record["key"] in keys if record.get("key") else record.get("text") in texts
-        if row.memory_id and (same or record["id"] in ids):
-            doomed.add(row.memory_id)
-    doomed |= {rule for rule, listed in sources.items() if listed & doomed}
-    connection.execute(snapshot_records.delete().where(in_scope, snapshot_records.c.memory_id.in_(doomed)))
+def erase_memory(connection: Connection, stored: StoredScope, memory_id: str) -> Erasure:
+    """Delete a memory with all its traces, from the ledger and from every snapshot."""
+    erasure = traces.find(connection, stored, memory_id)
+    for some in batches(erasure.seqs):
+        connection.execute(versions.delete().where(versions.c.seq.in_(some)))
+    for some in batches(erasure.snapshot_rows):
+        connection.execute(snapshot_records.delete().where(snapshot_records.c.id.in_(some)))
     _invalidate(connection, stored)
     _order_scrub(connection)
-    return _delete_versions(connection, family)
+    return erasure
 
 
 def snapshot_owner(connection: Connection, memory_id: str) -> StoredScope | None:
@@ -157,5 +147,5 @@ def log(
 
 
 def audit_log(connection: Connection) -> list[AuditEntry]:
-    rows = connection.execute(select(audit).order_by(audit.c.at, audit.c.id))
+    rows = connection.execute(select(audit).order_by(audit.c.id))
     return [AuditEntry(moment(row.at), row.action, row.scope_key, row.memories, row.subject) for row in rows]

@@ -28,9 +28,10 @@ class HeldFile:
             fcntl.fcntl(self._file, fcntl.F_OFD_SETLKW, lock)
 
     def check(self) -> None:
-        """SQLite goes on writing to a file that was deleted."""
-        if not self._path.exists() or not os.path.samestat(self._path.stat(), os.fstat(self._file)):
+        """SQLite goes on using a file that was deleted or emptied."""
+        held = os.fstat(self._file)
+        if not held.st_size or not self._path.exists() or not os.path.samestat(self._path.stat(), held):
             raise StorageError(
-                f"The store at {self._path.parent} was deleted or moved while it was open. "
-                "Nothing was saved. Call close(), or open a new GraphMemory."
+                f"The ledger at {self._path} was emptied, deleted or moved while it was open. "
+                "Nothing was read or saved. Call close(), or open a new GraphMemory."
             )

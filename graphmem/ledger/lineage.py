@@ -23,6 +23,10 @@ def rules(connection: Connection, scope_id: int) -> Sequence[Row[Any]]:
     return connection.execute(select(versions).where(versions.c.scope_id == scope_id, _IS_RULE)).all()
 
 
+def is_rule(key: str | None) -> bool:
+    return key is not None and key.startswith(KEY_PREFIX)
+
+
 def listed(metadata: Mapping[str, Any], entry: str = SOURCES) -> set[str]:
     """The ids under an entry. Callers can write metadata too, so it may hold anything."""
     ids = metadata.get(entry)

@@ -1,6 +1,7 @@
 """Opening the ledger on the back end that the settings choose."""
 
 from graphmem.ledger.database import Database
+from graphmem.ledger.marker import Marker
 from graphmem.settings import Settings
 
 
@@ -15,7 +16,7 @@ def open_database(settings: Settings) -> Database:
 
         database = SqliteDatabase(settings.root)
     try:
-        database.migrate()
+        database.open(Marker(settings.root))
     except BaseException:
         database.close()
         raise

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
@@ -13,8 +14,10 @@ from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import Connection, QueuePool, create_engine
 
 from graphmem.errors import StorageError
+from graphmem.ledger import migrations, recovery
 from graphmem.ledger.database import Database
 from graphmem.ledger.held_file import HeldFile
+from graphmem.ledger.read_only import ReadOnlyLedger, companions, is_cut_short, size_of
 from graphmem.scope import Scope
 
 LEDGER_FILE = "ledger.sqlite"
@@ -26,17 +29,108 @@ class SqliteDatabase(Database):
     _remedy = "Check that the disk has space and that the root is writable, then try again."
 
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self._root, self._path = root, root / LEDGER_FILE
         engine = create_engine(
             "sqlite://", creator=self._open_file, poolclass=QueuePool, max_overflow=-1, hide_parameters=True
         )
-        super().__init__(engine, str(root / LEDGER_FILE))
+        super().__init__(engine, str(self._path))
         self._builder = FileLock(root / "builder.lock")
         self._queue = FileLock(root / "queue.lock")
         self._held: HeldFile | None = None
+        self._reader = ReadOnlyLedger(self._path)
+        self._may_create = False
+
+    def _get_ready(self) -> None:
+        expected = self._marker.had_ledger()
+        self._may_create = not expected
+        if expected:
+            self._check_file()
+        try:
+            if expected and not all(os.access(path, os.W_OK) for path in (self._root, self._path)):
+                raise self._refusal()
+            self._migrate(expected=expected)
+        except StorageError:
+            if self._lost or not expected:
+                raise
+            self._fall_back_to_reading()
+        else:
+            self.read_only = self._may_create = False
+            self._reader.close()
+            self._marker.opened(None)
+
+    def _check_file(self) -> None:
+        """Before SQLite opens it, which would delete an empty file's log, or fold one into a damaged file."""
+        self._lost = False
+        if (size := size_of(self._path)) is None:
+            servers = self._marker.servers()
+            advice = "If this root is used with PostgreSQL, set GRAPHMEM_DATABASE_URL. "
+            if servers:
+                advice = (
+                    f"This root was used with PostgreSQL at {servers[-1]}: is GRAPHMEM_DATABASE_URL unset? "
+                )
+            raise self._loss("is missing", advice)
+        if not size:
+            raise self._loss("is empty")
+        if is_cut_short(self._path):
+            self._verify()  # The log may have the rest.
+            if is_cut_short(self._path) and not size_of(companions(self._path)[0]):
+                raise self._loss("is damaged (cut short)")
+
+    def _verify(self) -> None:
+        with self._failures(), self._reader.as_stored() as connection:
+            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+                raise self._loss("is damaged (cut short or overwritten)")
+
+    def _fall_back_to_reading(self) -> None:
+        if self._held:
+            self._held.check()
+        self._engine.dispose()
+        with self._failures(), self._reader.as_stored() as connection:
+            if not migrations.stored_format(connection):
+                raise self._loss("is empty")
+        self.read_only = self._ready = True
+
+    def _refusal(self) -> StorageError:
+        return StorageError(
+            f"The store at {self._root} cannot be written: it is read-only, or its disk is full. Nothing was "
+            "changed. Fix its permissions or free some space. Search, export and backup work meanwhile."
+        )
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        if not self._ready:
+            self._get_ready()
+        with self._failures(), self._reader.read() if self.read_only else self._reading() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self, scope: Scope | None = None) -> Iterator[Connection]:
+        if not self._ready or self.read_only:
+            self._get_ready()
+        if self.read_only:
+            raise self._refusal()
+        with self._writing(scope) as connection:
+            yield connection
+
+    @contextmanager
+    def replacing(self) -> Iterator[Connection]:
+        self.close()
+        recovery.set_aside(self._root, [self._path, *companions(self._path)])
+        self._may_create = True
+        with super().replacing() as connection:
+            yield connection
 
     def _open_file(self) -> sqlite3.Connection:
-        file = sqlite3.connect(self.place, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        uri = f"{self._path.as_uri()}?mode={'rwc' if self._may_create else 'rw'}"
+        file = sqlite3.connect(uri, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+        try:
+            self._set_up(file)
+        except BaseException:
+            file.close()  # Left open, its half-made index of the log would fail read-only connections too.
+            raise
+        return file
+
+    def _set_up(self, file: sqlite3.Connection) -> None:
         for pragma in _PRAGMAS:
             file.execute(f"PRAGMA {pragma}")
         if file.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
@@ -46,13 +140,13 @@ class SqliteDatabase(Database):
                     file.execute("PRAGMA journal_mode=WAL")
             except OSError as error:
                 raise sqlite3.OperationalError(error.strerror) from error
-        self._held = self._held or HeldFile(Path(self.place))
-        return file
+        self._held = self._held or HeldFile(self._path)
 
     def close(self) -> None:
         held, self._held = self._held, None
         if held:
             held.close()  # First, so that the last process to leave can fold the log into the ledger.
+        self._reader.close()
         super().close()
 
     def _check_place(self, connection: Connection) -> None:
@@ -62,6 +156,8 @@ class SqliteDatabase(Database):
         """Opening the file made it."""
 
     def _begin_read(self, connection: Connection) -> None:
+        if self._held:
+            self._held.check()
         connection.exec_driver_sql("BEGIN")
 
     def _begin_write(self, connection: Connection, scope: Scope | None) -> None:
@@ -93,6 +189,8 @@ class SqliteDatabase(Database):
             slot.release()
 
     def has_workers(self) -> bool:
+        if self.read_only:  # Asking takes a lock.
+            return False
         for slot in map(FileLock, self._root.glob("worker-*.lock")):
             if not _take(slot):
                 return True

@@ -1,0 +1,41 @@
+"""What a root knows about its ledger, so that one that is lost is not taken for a new one.
+
+The marker file lists the PostgreSQL schemas that the root has been used with. A second file is there from
+before the marker is made until the first ledger exists.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+MARKER = "graphmem.store"
+UNFINISHED = "graphmem.creating"
+
+
+@dataclass(frozen=True)
+class Marker:
+    root: Path
+
+    def create(self) -> None:
+        (self.root / UNFINISHED).touch()
+        (self.root / MARKER).touch()
+
+    def had_ledger(self) -> bool:
+        """Ask before looking at the ledger, which another process may be creating."""
+        return (self.root / MARKER).exists() and not (self.root / UNFINISHED).exists()
+
+    def servers(self) -> list[str]:
+        try:
+            return (self.root / MARKER).read_text(encoding="utf-8", errors="replace").splitlines()
+        except FileNotFoundError:
+            return []
+
+    def opened(self, server: str | None) -> None:
+        with suppress(OSError):  # A root that cannot be written can still be read.
+            if server and server not in self.servers() and (self.root / MARKER).exists():
+                # In place: its inode tells this store from its copies.
+                with (self.root / MARKER).open("a", encoding="utf-8") as file:
+                    file.write(server + "\n")
+            (self.root / UNFINISHED).unlink(missing_ok=True)

@@ -1,0 +1,122 @@
+"""Reading a SQLite ledger without writing a byte: on a read-only root, or on a full disk."""
+
+from __future__ import annotations
+
+import sqlite3
+import sys
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlalchemy import Connection, NullPool, create_engine
+
+from graphmem.errors import StorageError
+from graphmem.ledger import migrations
+
+
+def companions(path: Path) -> tuple[Path, Path]:
+    """The write-ahead log, which holds the latest saves, and the index of it that processes share."""
+    return Path(f"{path}-wal"), Path(f"{path}-shm")
+
+
+class ReadOnlyLedger:
+    """Each read opens the file afresh, and so sees what others who may write have saved."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._file = create_engine("sqlite://", creator=self._open, poolclass=NullPool, hide_parameters=True)
+        self._copy = create_engine(
+            "sqlite://", creator=self._open_copy, poolclass=NullPool, hide_parameters=True
+        )
+        self._copying = threading.Lock()
+        self._copy_name = ""
+        self._copied: object = None
+        self._keeper: sqlite3.Connection | None = None  # A database in memory lasts while it is open.
+
+    @contextmanager
+    def as_stored(self) -> Iterator[Connection]:
+        before = self._state()
+        with self._file.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+            unlocked = connection.exec_driver_sql("PRAGMA query_only").scalar()
+        if unlocked and before[0] != self._state()[0]:
+            raise StorageError(f"The ledger at {self._path} changed while it was being read. Try again.")
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """The ledger in this release's format. One of an older format is migrated in memory."""
+        with self.as_stored() as connection:
+            if migrations.stored_format(connection) == migrations.FORMAT:
+                yield connection
+                return
+        with self._copying:
+            if self._copied != (state := self._state()):
+                self._make_copy()
+                self._copied = state
+            connection = self._copy.connect()
+        with connection:
+            yield connection
+
+    def close(self) -> None:
+        keeper, self._keeper, self._copied = self._keeper, None, None
+        if keeper:
+            keeper.close()
+
+    def _make_copy(self) -> None:
+        self.close()
+        self._copy_name = uuid.uuid4().hex
+        self._keeper = self._open_copy()
+        with self.as_stored() as source, self._copy.connect() as copy:
+            source.connection.backup(self._keeper)
+            migrations.migrate(copy)
+            copy.commit()
+
+    def _open_copy(self) -> sqlite3.Connection:
+        return _connect(f"file:{self._copy_name}?mode=memory&cache=shared")
+
+    def _open(self) -> sqlite3.Connection:
+        log, index = companions(self._path)
+        uri = f"{self._path.as_uri()}?mode=ro"
+        if log.exists() and index.exists():
+            return _connect(f"{uri}&readonly_shm=1")
+        # No process has it open, and SQLite's locks would need those files. `as_stored` checks instead.
+        if not log.exists():
+            return _connect(f"{uri}&immutable=1", "query_only=ON")
+        no_locks = "win32-none" if sys.platform == "win32" else "unix-none"
+        return _connect(f"{uri}&vfs={no_locks}", "locking_mode=EXCLUSIVE", "query_only=ON")
+
+    def _state(self) -> list[tuple[int, int, int] | None]:
+        """What changes when the ledger, or else its log, is written to."""
+        return [_stamp(path) for path in (self._path, companions(self._path)[0])]
+
+
+def size_of(path: Path) -> int | None:
+    return stamp[1] if (stamp := _stamp(path)) else None
+
+
+def is_cut_short(path: Path) -> bool:
+    """Whether the file, without its log, is shorter than its header says. It is during a checkpoint."""
+    try:
+        with closing(_connect(f"{path.as_uri()}?mode=ro&immutable=1")) as file:
+            file.execute("SELECT count(*) FROM sqlite_master")
+            return bool((size_of(path) or 0) % file.execute("PRAGMA page_size").fetchone()[0])
+    except sqlite3.DatabaseError:
+        return True
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    try:
+        found = path.stat()
+    except FileNotFoundError:
+        return None
+    return found.st_ino, found.st_size, found.st_mtime_ns
+
+
+def _connect(uri: str, *pragmas: str) -> sqlite3.Connection:
+    file = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+    for pragma in (*pragmas, "temp_store=MEMORY"):
+        file.execute(f"PRAGMA {pragma}")
+    return file
