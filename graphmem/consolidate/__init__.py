@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from graphmem.building.runtime import Runtime
-from graphmem.consolidate.merging import Merge, merge_duplicates, wording
+from graphmem.consolidate.merging import Merge, merge_duplicates
+from graphmem.consolidate.sameness import wording
 from graphmem.consolidate.values import Consolidation, Contradiction, Rule, Skipped
 from graphmem.ledger import scopes
 from graphmem.ledger.scopes import Scopes, StoredScope

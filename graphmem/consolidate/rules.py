@@ -12,8 +12,8 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, select
 
 from graphmem import prompt
-from graphmem.consolidate.merging import wording
 from graphmem.consolidate.review import IS_CONVERSATION, MemoryPart, Review, cited, fits
+from graphmem.consolidate.sameness import wording
 from graphmem.consolidate.values import Rule
 from graphmem.errors import InvalidInputError
 from graphmem.ledger import inputs, lineage, reading

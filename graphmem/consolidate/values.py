@@ -60,6 +60,8 @@ class Consolidation:
             yield f"{merge.kept.id}  {merge.kept.text}"
             yield from (f"  = {memory.id}  {memory.text}" for memory in merge.merged)
         yield f"{'Would merge' if self.dry_run else 'Merged'} {self.merged:,}."
+        if self.merges and not self.dry_run:
+            yield 'To undo a merge, unmerge the id that follows "=".'
         for rule in self.rules:
             yield f"{f'Learned {rule.id}' if rule.id else 'Would learn'} in {rule.scope}: {rule.text}"
             yield f"  from {', '.join(source.id for source in rule.sources)}"

@@ -1,4 +1,4 @@
-"""Finds email addresses, phone numbers and street addresses."""
+"""Finds email addresses, phone numbers and street addresses. What it matches is fixed: see `finders`."""
 
 from __future__ import annotations
 

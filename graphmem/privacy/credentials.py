@@ -1,9 +1,9 @@
-"""Finds API keys, tokens, private keys and passwords."""
+"""Finds API keys, tokens, private keys and passwords. What it matches is fixed: see `finders`."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from graphmem.privacy.spans import MASK, Span
 
@@ -38,7 +38,7 @@ _KEY = (
 )
 # Also ordinary words, so what follows them has to look generated.
 _MAYBE = r"token|secret|(?<=_)key|(?<=[?&])(?:sig|key)|authorization"
-_NAME = rf"(?:(?P<password>{_PASSWORD})|(?P<key>{_KEY})|{_MAYBE})"
+_NAME = rf"(?P<name>(?P<password>{_PASSWORD})|(?P<key>{_KEY})|{_MAYBE})"
 _HINT = re.compile(r"pass|pwd|key|token|secret|sig=|authorization|bearer|密码|口令|钥|令牌")
 _NAMED = re.compile(
     rf"""(?:{_NAME}(?:\ (?:for|to|of|on)(?:\ [\w.'-]{{1,30}}){{1,3}}?(?=\ is|\ was|:))?["'*]{{0,2}}
@@ -51,7 +51,6 @@ _NAMED = re.compile(
 )
 _REST_OF_VALUE = re.compile(r"[!#-&(-_a-~]*")
 _NEXT_PARAMETER = re.compile(r"[;&,][A-Za-z_]{2,30}=")
-_FIELD = re.compile(rf"{_NAME}s?\Z", re.IGNORECASE)
 # A variable, a call, a path or a blank to fill in: it says where the secret is, not what it is.
 _STAND_IN = re.compile(
     r"\$[{(]|\$[A-Z_]+\Z|[<{\[(]|%\w+%|~?/[a-z]+/|https?:|[A-Za-z_.]+[(\[]|(?:self|os|env|config|settings)\."
@@ -61,24 +60,14 @@ _STAND_IN = re.compile(
 _LINE_END = re.compile(r"[ \t]{0,8}(?:[\r\n]|\Z)")
 
 
-def find_secrets(text: str) -> Iterator[Span]:
+def find_recognisable(text: str) -> Iterator[Span]:
     yield from (match.span() for match in _ISSUED.finditer(text))
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
     for match in _IN_URL.finditer(text):
         part = "password" if match["password"] else "webhook"
-        if not _is_stand_in(match[part]):
+        if not is_stand_in(match[part]):
             yield match.span(part)
-    if _HINT.search(text.lower()):
-        yield from _named(text)
-
-
-def is_secret_field(name: str, value: str) -> bool:
-    """Whether `value` is a secret because of the name it is kept under, as in {"password": ...}."""
-    match = _FIELD.search(name[-40:])
-    if not match or not value.strip() or _is_stand_in(value):
-        return False
-    return bool(match["password"] or match["key"]) or _looks_generated(value.split()[-1], 16)
 
 
 def _private_keys(text: str) -> Iterator[Span]:
@@ -90,7 +79,10 @@ def _private_keys(text: str) -> Iterator[Span]:
             yield begin.start(), end.end()
 
 
-def _named(text: str) -> Iterator[Span]:
+def find_named(text: str, unless: Callable[[re.Match[str], str], bool] | None = None) -> Iterator[Span]:
+    """The values that follow a name such as "password"."""
+    if not _HINT.search(text.lower()):
+        return
     done = 0
     for match in _NAMED.finditer(text):
         part = "quoted" if match["quoted"] else "bare"
@@ -98,7 +90,9 @@ def _named(text: str) -> Iterator[Span]:
         cut = _NEXT_PARAMETER.search(value) if part == "bare" else None
         if part == "bare":
             value = (value[: cut.start()] if cut else value).rstrip(".,;:)]}?")
-        if start < done or not value or _is_stand_in(value) or not _is_secret(match, value):
+        if start < done or not value or is_stand_in(value) or not _is_secret(match, value):
+            continue
+        if unless and unless(match, value):
             continue
         done = start + len(value)
         if part == "bare" and not cut and (rest := _REST_OF_VALUE.match(text, match.end(part))) and rest[0]:
@@ -108,7 +102,7 @@ def _named(text: str) -> Iterator[Span]:
 
 def _is_secret(match: re.Match[str], value: str) -> bool:
     if not match["password"]:
-        return _looks_generated(value, 8 if match["key"] else 16)
+        return looks_generated(value, 8 if match["key"] else 16)
     if match["sign"] and (match["quoted"] or "=" in match["sign"]):
         return True
     if match["sign"] and _LINE_END.match(match.string, match.end("bare")):
@@ -118,11 +112,11 @@ def _is_secret(match: re.Match[str], value: str) -> bool:
     return bool(match["quoted"] or (len(value) >= 4 and unlike_a_word))
 
 
-def _looks_generated(value: str, length: int) -> bool:
+def looks_generated(value: str, length: int) -> bool:
     if len(value) < length or " " in value or not re.search(r"[A-Za-z]", value):
         return False
     return bool(re.search(r"[0-9]", value)) or len(re.findall(r"[a-z][A-Z]", value)) >= 4
 
 
-def _is_stand_in(value: str) -> bool:
+def is_stand_in(value: str) -> bool:
     return MASK in value or _STAND_IN.match(value) is not None

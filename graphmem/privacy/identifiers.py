@@ -1,4 +1,7 @@
-"""Finds card numbers and national ids. python-stdnum does the checking, once a candidate is seen."""
+"""Finds card numbers and national ids. python-stdnum does the checking, once a candidate is seen.
+
+What it matches is fixed: see `finders`.
+"""
 
 from __future__ import annotations
 

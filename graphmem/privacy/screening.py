@@ -5,14 +5,13 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from graphmem.errors import PrivacyError
 from graphmem.privacy.policy import CATEGORIES
-from graphmem.privacy.spans import MASK, Span
+from graphmem.privacy.spans import MASK
 
 _PLACEHOLDER = re.compile(rf"\[redacted (?:{'|'.join(CATEGORIES)})(?: [0-9a-f]{{12}})?\]")
 # One character for one, so that positions hold: full-width forms, and word processors' punctuation.
@@ -23,6 +22,8 @@ _PLAIN_FORMS = {
     **dict.fromkeys(map(ord, "“”"), ord('"')),
     **dict.fromkeys(map(ord, "‘’"), ord("'")),
 }
+# A value glued to another is found only in the next round, so a long chain would take quadratic time.
+_MOST_ROUNDS = 10
 _SIX_DIGITS = re.compile(r"[0-9](?:[^0-9A-Za-z]{0,3}[0-9]){5}")
 # What a text must hold before a finder is worth running.
 _NEEDS = {
@@ -49,9 +50,9 @@ def screen(text: str, policy: Mapping[str, str]) -> Screened:
 
 
 def screen_key(key: str, policy: Mapping[str, str]) -> Screened:
-    """As `screen`, with a digest of the key in the placeholder, so that different keys stay different."""
+    """As `screen`, by fixed rules, and with the key's digest in the placeholder: keys stay distinct."""
     digest = hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()[:12]
-    return _screen(key, policy, mark=f" {digest}")
+    return _screen(key, policy, digest=digest)
 
 
 def screen_data(value: Any, policy: Mapping[str, str]) -> tuple[Any, tuple[str, ...]]:
@@ -94,7 +95,7 @@ def _screen_names(data: Mapping[Any, Any], policy: Mapping[str, str], found: set
 
 
 def _screen_field(name: str, value: str, policy: Mapping[str, str]) -> Screened:
-    from graphmem.privacy.credentials import is_secret_field
+    from graphmem.privacy.fields import is_secret_field
 
     if policy["secret"] != "keep" and is_secret_field(name, value):
         _check_allowed("secret", policy)
@@ -104,10 +105,17 @@ def _screen_field(name: str, value: str, policy: Mapping[str, str]) -> Screened:
     return _screen(value, policy, label=f"{label}: " if label else "")
 
 
-def _screen(text: str, policy: Mapping[str, str], *, mark: str = "", label: str = "") -> Screened:
+def _screen(text: str, policy: Mapping[str, str], *, digest: str = "", label: str = "") -> Screened:
     found: set[str] = set()
+    mark = digest and f" {digest}"
+    rounds = 0
     # Redacting moves words closer together, so look again until nothing is left: the result is then stable.
-    while findings := _find(text, label, policy):
+    while findings := _find(text, label, policy, is_key=bool(digest)):
+        if (rounds := rounds + 1) > _MOST_ROUNDS and not digest:
+            raise PrivacyError(
+                f"This holds over {_MOST_ROUNDS} sensitive values that run into each other, which the "
+                "privacy screen cannot tell apart. Put spaces between them, or take them out."
+            )
         pieces, done = [], 0
         for start, end, category in sorted(findings, key=lambda finding: (finding[0], -finding[1])):
             if start >= done:
@@ -118,7 +126,11 @@ def _screen(text: str, policy: Mapping[str, str], *, mark: str = "", label: str 
     return Screened(text, _in_order(found))
 
 
-def _find(text: str, label: str, policy: Mapping[str, str]) -> list[tuple[int, int, str]]:
+def _find(text: str, label: str, policy: Mapping[str, str], *, is_key: bool) -> list[tuple[int, int, str]]:
+    # Imported on first use: a process that only searches need not compile the patterns.
+    from graphmem.privacy.finders import IN_KEYS, IN_TEXT
+
+    finders = IN_KEYS if is_key else IN_TEXT
     seen = _PLACEHOLDER.sub(lambda match: MASK * len(match[0]), label + text)
     if not seen.isascii():
         seen = seen.translate(_PLAIN_FORMS)
@@ -126,26 +138,11 @@ def _find(text: str, label: str, policy: Mapping[str, str]) -> list[tuple[int, i
     for category in CATEGORIES:
         if policy[category] == "keep" or not _NEEDS[category].search(seen):
             continue
-        for start, end in _finders()[category](seen):
+        for start, end in (span for find in finders[category] for span in find(seen)):
             if start >= len(label) and seen[start:end].strip(MASK):
                 _check_allowed(category, policy)
                 findings.append((start - len(label), end - len(label), category))
     return findings
-
-
-@cache
-def _finders() -> dict[str, Callable[[str], Iterable[Span]]]:
-    # Imported on first use: a process that only searches need not compile their patterns.
-    from graphmem.privacy import contacts, credentials, identifiers
-
-    return {
-        "secret": credentials.find_secrets,
-        "card": identifiers.find_cards,
-        "national_id": identifiers.find_national_ids,
-        "email": contacts.find_emails,
-        "phone": contacts.find_phones,
-        "address": contacts.find_addresses,
-    }
 
 
 def _check_allowed(category: str, policy: Mapping[str, str]) -> None:

@@ -102,7 +102,7 @@ async def test_a_rule_is_learned_once_with_its_source(memory, server, user):
 
 async def test_a_known_rule_is_not_learned_again_from_a_new_conversation(memory, server, user):
     await talk(memory, user)
-    teach(server, RULE, "quote the prices in zloty")
+    teach(server, RULE, "quote prices in  zloty")
     await memory.consolidate()
     await memory.add("User: In zloty, please", scope=user, thread="t2")
     assert not (await memory.consolidate()).rules
@@ -115,6 +115,16 @@ async def test_two_consolidations_at_once_learn_one_rule(memory, server, user):
     teach(server)
     await asyncio.gather(memory.consolidate(), memory.consolidate())
     assert len(await rules(memory, user)) == 1
+
+
+async def test_a_rule_that_the_user_wrote_is_not_merged_into_a_learned_one(memory, server, user):
+    source = await talk(memory, user)
+    teach(server)
+    await memory.consolidate()
+    written = await memory.add(RULE, scope=user, kind="procedural")
+    assert not (await memory.consolidate()).merges
+    await memory.forget(source.id)
+    assert [rule.id for rule in await rules(memory, user)] == [written.id]
 
 
 async def test_a_dry_run_saves_nothing(memory, server, user):

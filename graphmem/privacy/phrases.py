@@ -1,0 +1,77 @@
+"""Finds secrets, phone numbers and addresses that only a turn of phrase or a command gives away."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from graphmem.privacy.credentials import is_stand_in
+from graphmem.privacy.fields import is_readable
+from graphmem.privacy.spans import END, START, Span, is_reference
+
+_VALUE = r"""["'`]?(?P<value>[!#-&(-_a-~]{4,200})"""
+_SAID = re.compile(
+    rf"""(?:(?<![\w-])(?:pw|passcode|passwort|kennwort|contraseña|mot\ de\ passe)
+              (?:\ ?[:=]\ ?|\ (?:is|was|ist|es|est)\ )
+          | \b(?:user|username|login)[:=]?\ ?[\w.@-]{{1,40}}[,;/\s]{{1,3}}pass[:=]\ ?
+          | password(?:'s|\ ?(?:->|→)|,?\ it(?:'s|\ is)(?:\ now)?)[ ]
+          | \b(?:changed?|set|reset|updated?)\ (?:[a-z']{{1,20}}\ ){{0,3}}password\ to[ ]
+          | 密码(?:已经?)?(?:改|修改|换|设|设置|重置)[成为]了?[:\ ]?
+        ){_VALUE}""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_UNLIKE_A_WORD = re.compile(r"[0-9@#$%^&*+=]|!.")
+_IN_PLACE = [
+    re.compile(pattern, re.ASCII)
+    for pattern in (
+        rf"\b(?:mysql|mysqldump|mariadb)\b[^\n]{{0,80}}? -p(?![0-9]+:){_VALUE}",
+        rf"\bcurl\b[^\n]{{0,120}}? (?:-u|--user) ?[\"']?[\w.@-]{{1,60}}:{_VALUE}",
+        r"<(?i:password)>(?P<value>[^<\n]{1,200})</",
+        r"(?<![0-9])(?P<value>[0-9]{8,10}:AA[\w-]{33})(?![\w-])",  # Telegram
+        r"discord(?:app)?\.com/api/webhooks/[0-9]{1,20}/(?P<value>[\w-]{30,})",
+    )
+]
+
+
+def find_secrets(text: str) -> Iterator[Span]:
+    for match in _SAID.finditer(text):
+        value = match["value"].rstrip(".,;:)]}?")
+        is_description = "-" in value and value.islower() and is_readable(value)
+        if _UNLIKE_A_WORD.search(value) and not is_description and not is_stand_in(value):
+            yield match.start("value"), match.start("value") + len(value)
+    for pattern in _IN_PLACE:
+        yield from (m.span("value") for m in pattern.finditer(text) if not is_stand_in(m["value"]))
+
+
+_BRITISH_MOBILE = re.compile(rf"{START}(?P<number>07[0-9]{{3}} [0-9]{{3}} ?[0-9]{{3}}){END}")
+_CALLED_A_PHONE = re.compile(
+    rf"""(?:\b(?:txt|sms|mob|handy|telefon|(?:'s|new|work|home|contact)\ number|my\ number's)(?:\ is|\ me)?
+          | [我他她]的号码[是为]?)[\ :.]{{0,3}}
+        (?P<number>[0-9](?:[-\ ]?[0-9]){{7,11}}){END}""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def find_phones(text: str) -> Iterator[Span]:
+    for pattern in (_BRITISH_MOBILE, _CALLED_A_PHONE):
+        yield from (m.span("number") for m in pattern.finditer(text) if not is_reference(text, m.start()))
+
+
+_TYPED_IN_HASTE = re.compile(
+    r"""(?:\b(?:at|to|from)|\baddr:?)[ ]
+        (?P<address>[0-9]{1,5}[a-z]?[ ]
+          (?:(?!(?:the|an?|in|on|at|to|of|by|and|or|for|[ap]m|mins?|minutes?|hours?|miles?|km|lane|per)\ )
+             [a-z'-]{2,20}\ ){1,2}
+          (?:street|st|road|rd|avenue|ave|blvd)\b(?:,?\ (?:apt|flat|unit)\ [0-9]{1,5}[a-z]?\b)?)
+        (?=[,.!?;\n]|\Z|\ (?:in|on|at|by|and|if|for|now|today|tomorrow|please|pls|thanks)\b)""",
+    re.VERBOSE,
+)
+_ESTATE = re.compile(
+    r"(?:住在?|家在|址[是为:]|[寄送搬]到了?)(?P<address>[一-鿿]{2,20}[0-9]{1,3}(?:号楼|[栋幢座])"
+    r"(?:[0-9]{1,2}单元(?:[0-9]{3,4}室?)?|[0-9]{3,4}室?))"
+)
+
+
+def find_addresses(text: str) -> Iterator[Span]:
+    for pattern in (_TYPED_IN_HASTE, _ESTATE):
+        yield from (match.span("address") for match in pattern.finditer(text))
