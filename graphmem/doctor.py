@@ -17,12 +17,13 @@ from graphmem.display import Displayed, Table
 from graphmem.errors import AmbiguousScopeError, GraphMemoryError, UnknownScopeError
 from graphmem.guards import key, root
 from graphmem.index import Index, Request
-from graphmem.ledger import inputs, meta, reading, scopes
+from graphmem.ledger import inputs, meta, parts, reading, scopes
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.sessions import redis_server
 from graphmem.ledger.store import MARKER, Store
 from graphmem.models import load_chat
+from graphmem.recall.language import is_unread
 from graphmem.recall.terms import terms
 from graphmem.scope import Scope
 from graphmem.settings import Settings, data_folder
@@ -31,9 +32,11 @@ from graphmem.values import Hit, counted
 _ROOT = "Which root is this?"
 _SCOPE = "Is the scope spelled right?"
 _BUILT = "Is everything built?"
+_MEANING = "Is it searched by meaning?"
 _FOUND = "Does the search find it?"
 _RETIRED = "Was it forgotten, corrected or expired?"
 _RESET = "Was the store reset?"
+_CLEAR_MATCH = 0.35
 _MODELS = "Are the models and services usable?"
 
 
@@ -109,6 +112,7 @@ class _Case:
         if self.scope:
             yield self._spelling(self.scope)
         yield from self._builds()
+        yield from self._languages()
         if self.query:
             yield self._search(self.query)
             yield from self._retired(self.query)
@@ -135,6 +139,20 @@ class _Case:
         if not status.pending and not status.failed:
             yield Finding(_BUILT, "Yes.")
 
+    def _languages(self) -> Iterator[Finding]:
+        if not self.index.embedders.is_english:
+            return
+        with self.store.database.read() as connection:
+            unread = [
+                s.scope
+                for s in scopes.every(connection, self.scope)
+                if is_unread(parts.latest(connection, s.id))
+            ]
+        if unread:
+            names = ", ".join(map(str, unread[:5])) + ", ..." * (len(unread) > 5)
+            answer = f"Not in {names}: the English model embedded its other languages."
+            yield Finding(_MEANING, answer, "graphmem build --rebuild (with --scope or --user for just one)")
+
     def _search(self, query: str) -> Finding:
         try:
             here = self._best(query, [self.scope] if self.scope else None)
@@ -143,7 +161,8 @@ class _Case:
             )
         except GraphMemoryError as error:
             return Finding(_FOUND, "The search cannot run.", str(error))
-        if around and around.scope != self.scope:
+        # Among a few memories a faint likeness passes for relevant, which is no reason to look there.
+        if around and around.scope != self.scope and (around.score >= _CLEAR_MATCH):
             command = f"graphmem search {shlex.quote(query)} --scope {shlex.quote(around.scope.name)}"
             verdict = "A better match is" if here else "Not in this scope, but it is in the whole graph:"
             return Finding(_FOUND, f"{verdict} {around.id}, in {around.scope}.", command)
@@ -211,7 +230,7 @@ class _Case:
 
 def _services(settings: Settings, index: Index) -> list[Finding]:
     checks: dict[str, Callable[[], object]] = {
-        f"The embedder {settings.embedder_name}": lambda: index.embedder.embed(["doctor"]),
+        f"The embedder {settings.embedder_name}": lambda: index.embedders.configured.embed(["doctor"]),
         **probes(settings),
     }
     if settings.redis_url:

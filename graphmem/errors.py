@@ -69,7 +69,7 @@ class StorageError(GraphMemoryError):
 
 
 class LanguageHint(UserWarning):
-    """Given once for a store that holds mostly non-English text under the English embedder."""
+    """Given once for a store in which text that is not English had to do with the English embedder."""
 
 
 def require_extra(module: str, extra: str) -> ModuleType:

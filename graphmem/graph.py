@@ -57,6 +57,8 @@ class BuiltPart:
     text: str
     vector: Vectors
     graph: Extraction
+    multilingual: bool = False
+    """The vector is the multilingual model's, and not the configured one's."""
 
 
 class Extractor(Protocol):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
 
 from graphmem import doctor, prompt, tools
-from graphmem.answers import ask, cognee_search, context
+from graphmem.answers import ask, cognee_search, context, profile
 from graphmem.backup import archive, blob
 from graphmem.building import backlog
 from graphmem.building.background import BackgroundBuilds
@@ -17,7 +17,7 @@ from graphmem.building.runtime import Runtime
 from graphmem.guards import gate, reset
 from graphmem.guards import root as store_root
 from graphmem.index import Request
-from graphmem.ledger import inputs
+from graphmem.ledger import inputs, unmerging
 from graphmem.ledger import scopes as ledger_scopes
 from graphmem.ledger.inputs import Duration, Row, When
 from graphmem.ledger.reading import Filter
@@ -33,6 +33,7 @@ from graphmem.values import (
     Memory,
     OnPending,
     Page,
+    Profile,
     Progress,
     Reply,
     Saved,
@@ -123,7 +124,7 @@ class GraphMemory:
         rebuild: bool = False,
         reextract: bool = False,
     ) -> BuildReport:
-        """Build what is pending or failed. `rebuild` re-embeds everything; `reextract` re-extracts too."""
+        """Build what is pending or failed. `rebuild` embeds all again; `reextract` re-extracts too."""
         if rebuild or reextract:
             await self._runtime.call(backlog.start_over, scope, reextract=reextract)
         return await backlog.build(self._runtime, ledger_scopes.listed(scope), progress)
@@ -146,9 +147,15 @@ class GraphMemory:
         as_of: When | None = None,
         kind: Names | None = None,
         without: Names = (),
+        since: When | None = None,
+        until: When | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        key: str | None = None,
+        key_prefix: str | None = None,
     ) -> Hits:
         """The best memories first. Without `scope`, every shared one. `without` turns stages off."""
-        request = Request.checked(query, scope, limit, as_of, kind, without)
+        only = Filter.checked(None, since, until, metadata, key, key_prefix, "all")
+        request = Request.checked(query, scope, limit, as_of, kind, without, only)
         return await gate.read(self._runtime, request.scopes, on_pending, self._runtime.index.search, request)
 
     async def ask(
@@ -189,7 +196,7 @@ class GraphMemory:
         on_pending: OnPending = "build",
         count_tokens: Callable[[str], int] = prompt.estimate_tokens,
     ) -> str:
-        """Prompt-ready text within the budget: whole memories, dated, sourced and marked as data."""
+        """Prompt-ready text within the budget: a user's profile and what bears on the query, as data."""
         request = context.request_for(query, scope, max_tokens)
         return await gate.read(
             self._runtime,
@@ -200,6 +207,12 @@ class GraphMemory:
             request,
             max_tokens,
             count_tokens,
+        )
+
+    async def profile(self, scope: Scope, *, on_pending: OnPending = "build") -> Profile:
+        """What a user has said about themselves that lasts, constraints first."""
+        return await gate.read(
+            self._runtime, profile.user_of(scope), on_pending, profile.profile, self._runtime.index
         )
 
     async def tools(
@@ -288,6 +301,10 @@ class GraphMemory:
         paging = inputs.count(limit, "limit"), inputs.count(offset, "offset", least=0)
         return await self._runtime.call(Store.page, scope, only, *paging)
 
+    async def get(self, id: str, *, scope: ScopeLike | None = None) -> Memory:
+        """A memory's current version. With `scope`, one in another scope is unknown."""
+        return await self._runtime.call(Store.get, id, scope)
+
     async def history(self, id: str, *, scope: ScopeLike | None = None) -> builtins.list[Memory]:
         """Every version of a memory, oldest first."""
         return await self._runtime.call(Store.history, id, scope)
@@ -314,6 +331,10 @@ class GraphMemory:
 
         return await run(self._runtime, ledger_scopes.listed(scope), dry_run=dry_run)
 
+    async def unmerge(self, id: str, *, scope: ScopeLike | None = None) -> Memory:
+        """Undo a merge: the duplicate is current again, and `consolidate` leaves it alone."""
+        return await self._runtime.call(unmerging.unmerge, id, scope)
+
     async def erase(self, scope: ScopeLike | None = None, *, id: str | None = None) -> int:
         """Remove a scope, or one memory, without trace. A shared scope needs `allow_reset=True`."""
         return await reset.erase(self._runtime, scope, id, allow_reset=self._allow_reset)
@@ -333,7 +354,7 @@ class GraphMemory:
         return await self._runtime.call(Store.snapshots)
 
     async def audit(self) -> builtins.list[AuditEntry]:
-        """Every reset, restore and erasure, oldest first."""
+        """What retired memories in bulk or brought them back, oldest first."""
         return await self._runtime.call(Store.audit)
 
     # Files

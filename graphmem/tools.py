@@ -6,14 +6,14 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from typing import SupportsIndex, overload
+from collections.abc import Iterable, Mapping
+from typing import Self, SupportsIndex, overload
 
 from graphmem import prompt
-from graphmem.answers import context
+from graphmem.answers import context, for_tools
 from graphmem.building.background import BackgroundBuilds
 from graphmem.building.runtime import Runtime
-from graphmem.errors import InvalidInputError, UnknownMemoryError
+from graphmem.errors import InvalidInputError, ModelError, UnknownMemoryError
 from graphmem.guards import gate
 from graphmem.guards.identity import Bound, BoundWriter
 from graphmem.index import Request
@@ -21,12 +21,32 @@ from graphmem.ledger import inputs
 from graphmem.ledger.scopes import ScopeLike, Scopes, listed
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
-from graphmem.values import OnPending, Tool, unbuilt_notes
+from graphmem.statements.finding import Source
+from graphmem.values import Memory, OnPending, Saved, Tool
 
 _HITS = 8
-_USER_TOKENS = 2000
+_TOKENS = 2000
+_QUOTED = 1500
+_UNKNOWN_ID = "no saved memory has this id. search_memory shows the ids."
+_REPLACED = "It replaces the text below. Save anything there that still holds."
+_MAY_REPLACE = "It may replace one of these. If so, call save_memory again with that id as `replaces`."
 _MAX_NAME = 64
 _RESERVED = ("search_knowledge", "search_memory")
+
+
+class Answer(str):
+    """What a tool says to the model, with what its host may want to know."""
+
+    refused: bool
+    forgot: bool
+    redacted: tuple[str, ...]
+
+    def __new__(
+        cls, text: str, refused: bool = False, forgot: bool = False, redacted: tuple[str, ...] = ()
+    ) -> Self:
+        answer = super().__new__(cls, text)
+        answer.refused, answer.forgot, answer.redacted = refused, forgot, redacted
+        return answer
 
 
 class Tools(list[Tool]):
@@ -89,48 +109,56 @@ def _summary(scope: Scope) -> str:
 
 
 def _search(bound: Bound, name: str, summary: str) -> Tool:
-    async def search(query: str) -> str:
+    async def search(query: str = "") -> str:
+        query = (
+            context.EVERYTHING if query is None or (isinstance(query, str) and not query.strip()) else query
+        )
         try:
             inputs.query(query)
         except InvalidInputError as error:
-            return f"Not searched. {error}"
+            return Answer(f"Not searched. {error}", refused=True)
         notes = await bound.wait()
-        recall = _about_user if bound.scope and bound.scope.private else _relevant
-        return "\n".join([await recall(bound, query), *notes])
+        return "\n".join([await _recall(bound, query), *notes])
 
-    return _named(search, name, summary, "query: What to look for, as a question or in plain words.")
-
-
-async def _about_user(bound: Bound, query: str) -> str:
-    request = context.request_for(query, bound.scope, _USER_TOKENS)
-    found = await bound.read(context.assemble, bound.runtime.index, request, _USER_TOKENS, for_tool=True)
-    return found or "Nothing is stored about this user yet."
+    what = "query: What to look for, as a question or in plain words. Leave it out to list what is known."
+    return _named(search, name, summary, what)
 
 
-async def _relevant(bound: Bound, query: str) -> str:
-    hits = await bound.read(bound.runtime.index.search, Request.checked(query, bound.scope, _HITS))
-    entries = [prompt.entry(hit, with_id=True, excerpt=True) for hit in hits if hit.relevant]
-    notes = unbuilt_notes(hits.pending, hits.failed)
-    if not entries and (hits or not notes):
-        notes.insert(0, "Nothing relevant is stored." if hits else "Nothing is stored here yet.")
-    return prompt.frame(entries, notes)
+async def _recall(bound: Bound, query: str) -> str:
+    index = bound.runtime.index
+    if bound.scope and bound.scope.private:
+        request = context.request_for(query, bound.scope, _TOKENS)
+        found = await bound.read(context.assemble, index, request, _TOKENS, for_tool=True)
+        return found or "Nothing is stored about this user that lasts or that matches."
+    if context.wants_overview(query):
+        return await bound.read(for_tools.listing, _TOKENS)
+    return for_tools.relevant(await bound.read(index.search, Request.checked(query, bound.scope, _HITS)))
 
 
 def _writing(bound: BoundWriter) -> list[Tool]:
-    async def save(text: str) -> str:
+    async def save(text: str, replaces: str | None = None, pinned: bool | None = None) -> str:
         try:
-            saved = await bound.save(text)
+            old = await bound.get(replaces) if replaces else None
+            saved = await (bound.correct(old.id, text, pinned) if old else bound.save(text, pinned))
+        except UnknownMemoryError:
+            return Answer(f"Not saved: {_UNKNOWN_ID}", refused=True)
         except InvalidInputError as error:
-            return f"Not saved. {error}"
-        removed = f" Removed for privacy: {', '.join(saved.redacted)}." if saved.redacted else ""
-        return f"{'Already saved' if saved.outcome == 'unchanged' else 'Saved'} as {saved.id}.{removed}"
+            return Answer(f"Not saved. {error}", refused=True)
+        said = f"{'Already saved' if saved.outcome == 'unchanged' else 'Saved'} as {saved.id}."
+        said += " It is pinned." * saved.pinned
+        said += f" Removed for privacy: {', '.join(saved.redacted)}." if saved.redacted else ""
+        if old and old.text != saved.text:
+            said += f" {_REPLACED}\n{_quoted({old.id: _own_words(old)})}"
+        elif saved.outcome == "added":
+            said += await _rivals(bound, saved)
+        return Answer(said, redacted=saved.redacted)
 
     async def forget(id: str) -> str:
         try:
             await bound.forget(id)
         except (UnknownMemoryError, InvalidInputError):
-            return "Not forgotten: no saved memory has this id. search_memory shows the ids."
-        return f"Forgot {id}."
+            return Answer(f"Not forgotten: {_UNKNOWN_ID}", refused=True)
+        return Answer(f"Forgot {id}.", forgot=True)
 
     about = "about the user" if bound.scope.private else "from earlier conversations"
     return [
@@ -139,20 +167,39 @@ def _writing(bound: BoundWriter) -> list[Tool]:
             "save_memory",
             "Save one complete, lasting fact per call, as a sentence that makes sense on its own.",
             "text: The fact. Not small talk or passing details.",
+            "replaces: The id of a memory that this one corrects. The old text stays in its history.",
+            "pinned: True for what must be recalled whatever is asked; false to unpin.",
         ),
-        _search(bound, "search_memory", f"Search what is remembered {about}."),
+        _search(bound, "search_memory", f"Search or list what is remembered {about}."),
         _named(
             forget,
             "forget_memory",
-            "Forget a saved memory that is wrong, or that the user wants gone.",
+            "Forget a saved memory that is wrong or that the user wants gone. Call it for each such memory.",
             "id: The memory's id, as search_memory shows it.",
         ),
     ]
 
 
-def _named(tool: Tool, name: str, summary: str, argument: str) -> Tool:
+async def _rivals(bound: BoundWriter, saved: Saved) -> str:
+    try:
+        rivals = await bound.read(for_tools.rivals, bound.runtime.index, saved)
+    except ModelError as error:  # The memory is saved all the same.
+        return f" Could not look for memories that it replaces: {error}"
+    return f" {_MAY_REPLACE}\n{_quoted(rivals)}" if rivals else ""
+
+
+def _own_words(memory: Memory) -> str:
+    spoken = Source(memory.text, memory.speaker, memory.thread is not None).spoken()
+    return " ".join(span.of(memory.text).strip() for span in spoken)[:_QUOTED]
+
+
+def _quoted(texts: Mapping[str, str]) -> str:
+    return prompt.frame(f"- ({id}) {prompt.as_data(' '.join(text.split()))}" for id, text in texts.items())
+
+
+def _named(tool: Tool, name: str, summary: str, *arguments: str) -> Tool:
     tool.__name__ = tool.__qualname__ = name
-    tool.__doc__ = f"{summary}\n\nArgs:\n    {argument}\n"
+    tool.__doc__ = f"{summary}\n\nArgs:\n" + "".join(f"    {argument}\n" for argument in arguments)
     return tool
 
 

@@ -81,6 +81,39 @@ class Hits(list[Hit], Displayed):
         return Table(("Score", "Memory", *_ORIGIN, "Found by"), rows, notes)
 
 
+@dataclass(frozen=True)
+class Statement:
+    """Something lasting that a user said about themselves, from the memory `memory_id`."""
+
+    text: str
+    at: datetime
+    memory_id: str
+    current: bool
+    """False once an LLM has found it replaced by a later statement."""
+    standing: bool
+    """A constraint or a standing instruction, which every context gets."""
+    speaker: str | None = None
+    quote: str | None = None
+    """If an LLM distilled it, the user's words that support it. Otherwise `text` is their own words."""
+
+
+class Profile(list[Statement], Displayed):
+    """Standing statements, then the others, then replaced ones; each group oldest first."""
+
+    def __init__(self, statements: Iterable[Statement] = (), *, pending: int = 0, failed: int = 0) -> None:
+        super().__init__(statements)
+        self.pending = pending
+        self.failed = failed
+
+    def _table(self) -> Table:
+        kinds = ["replaced" if not each.current else "standing" if each.standing else "" for each in self]
+        rows = [
+            (each.at.date(), kind, each.memory_id, each.text) for each, kind in zip(self, kinds, strict=True)
+        ]
+        notes = unbuilt_notes(self.pending, self.failed) or ([] if self else ["Nothing lasting is known."])
+        return Table(("Date", "Kind", "Memory", "Statement"), rows, notes)
+
+
 class Page(list[Memory], Displayed):
     """One page of memories. `next_offset` is None on the last."""
 
@@ -193,14 +226,14 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class AuditEntry:
-    """A reset, restore or erasure. It holds no content, and names a user only by their scope's key."""
+    """A reset, restore, erase, import, consolidate or unmerge. It holds no content and no user's name."""
 
     at: datetime
     action: str
     scope: str | None
     memories: int
     subject: str | None
-    """The snapshot's id, or the erased memory's."""
+    """The snapshot's id, or the memory's."""
 
 
 def counted(number: int, noun: str = "memory") -> str:

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from graphmem import GraphMemory, InvalidInputError, LanguageHint, PrivacyError, Scope
+from graphmem import InvalidInputError, PrivacyError
 from tests.support import files_holding, texts
 
 
@@ -95,15 +95,6 @@ async def test_chinese_is_found_also_at_the_end_of_a_long_text(memory, scope):
     assert end.text == long
     assert "翡翠" in end.excerpt
     assert len(end.excerpt) < 1100
-
-
-async def test_mostly_non_english_text_gives_one_hint(tmp_path, recwarn):
-    async with GraphMemory(tmp_path) as memory:
-        for text in ("仓库的钥匙在蓝色抽屉里。", "会议改到星期五下午三点。", "我喜欢用类型注解写代码。"):
-            await memory.add(text, scope=Scope("笔记"))
-    hints = [warning for warning in recwarn if warning.category is LanguageHint]
-    assert len(hints) == 1
-    assert "GRAPHMEM_EMBEDDING_MODEL=multilingual" in str(hints[0].message)
 
 
 async def test_the_privacy_screen_runs_before_anything_is_stored(memory, scope, user):

@@ -19,3 +19,7 @@ def scope_of(user: Scope | str) -> Scope:
 
 def log_fault(error: GraphMemoryError) -> None:
     _log.error("Memory failed during an agent's turn. %s: %s", type(error).__name__, error)
+
+
+def log_redaction(categories: tuple[str, ...]) -> None:
+    _log.warning("The privacy screen removed from a saved turn: %s.", ", ".join(categories))

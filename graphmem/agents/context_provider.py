@@ -3,26 +3,40 @@
 from __future__ import annotations
 
 import asyncio
+import functools
+import re
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, TypeAlias, get_args
 
 from agent_framework import (
     AgentSession,
-    ChatContext,
-    ChatMiddleware,
     ContextProvider,
     Message,
     SessionContext,
 )
 
 from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope
-from graphmem.agents.binding import OnError, log_fault, scope_of
+from graphmem.agents.binding import OnError, log_fault, log_redaction, scope_of
+from graphmem.agents.middleware import OptionalTools, Resend
+from graphmem.extraction import speech
 from graphmem.ledger import inputs
 from graphmem.sessions import exchanges
+from graphmem.tools import Answer
+from graphmem.values import Tool
 
 Save: TypeAlias = Literal["exchange", "user", "tool", "none"]
 _FALLBACK_QUERY = "What is known about the user?"
+_ABOUT_MEMORY = re.compile(
+    r"(?<!\bi )(?<!always )(?<!n't )\b(?:forget|unpin)\b"
+    r"|\b(?:(?:don'?t|do not|stop) (?:remember|stor|sav)|pin (?:that|this))"
+    r"|\b(?:delete|erase|remove|wipe|clear|correct|update|fix)\b.{0,60}"
+    r"\b(?:memor|remember|i (?:said|told)|about me|you know)"
+    r"|忘[掉了记]|删[掉除了]|别记|不要记|清除|\b(?:olvid|oubli|vergiss|esque[cç]|dimentic|забуд)|忘れて|잊어",
+    re.IGNORECASE,
+)
+_TOOL_TURNS = 3
+_TURNS_LEFT, _FORGOT = "tool_turns_left", "forgot"
 _UNAVAILABLE = (
     "Long-term memory could not be read for this turn. "
     "If that matters to your answer, say so; do not say that nothing is remembered."
@@ -34,6 +48,9 @@ class GraphMemoryContextProvider(ContextProvider):
 
     `save` is what goes to the user's scope: each "exchange", the "user"'s side of it, what the model passes
     to the save "tool", or "none". A fault goes to `on_error`, and the turn goes on unless that raises.
+
+    `tools` gives the model the tools to correct, pin, list and forget: True always, False never, and None
+    when the user asks to forget something. `on_redaction` is told what the privacy screen took from a save.
     """
 
     after_run_once_per_turn = True
@@ -49,6 +66,8 @@ class GraphMemoryContextProvider(ContextProvider):
         wait: float | None = None,
         on_error: OnError = log_fault,
         source_id: str = "graphmem",
+        tools: bool | None = None,
+        on_redaction: Callable[[tuple[str, ...]], object] = log_redaction,
     ) -> None:
         super().__init__(source_id)
         self._memory = memory
@@ -60,16 +79,16 @@ class GraphMemoryContextProvider(ContextProvider):
         self._wait = memory.settings.tool_wait if wait is None else wait
         if not isinstance(self._wait, int | float) or not self._wait >= 0:
             raise InvalidInputError(f"wait must be a number of seconds, 0 or more, not {wait!r}.")
-        self._on_error = on_error
+        self._on_error, self._on_redaction = on_error, on_redaction
+        self._tools = None if tools is None else inputs.flag(tools, "tools")
+        if tools is False and save == "tool":
+            raise InvalidInputError('save="tool" needs the tools. Leave out tools=False.')
 
     async def before_run(
         self, *, agent: Any, session: AgentSession, context: SessionContext, state: dict[str, Any]
     ) -> None:
         try:
-            if self._save == "tool":
-                tools = await self._memory.tools(write_to=self._user, on_pending="stale")
-                context.extend_tools(self.source_id, tools)
-                context.extend_instructions(self.source_id, tools.instructions)
+            await self._offer_tools(context, state)
             build_error = await self._await_build()
             recalled = await self._memory.context(
                 _query(context),
@@ -85,7 +104,7 @@ class GraphMemoryContextProvider(ContextProvider):
             self._inject(context, recalled)
             if getattr(agent, "require_per_service_call_history_persistence", False):
                 context.extend_middleware(
-                    self.source_id, _Resend(context.context_messages[self.source_id][-1])
+                    self.source_id, Resend(context.context_messages[self.source_id][-1])
                 )
         if isinstance(build_error, GraphMemoryError):
             self._on_error(build_error)
@@ -93,24 +112,61 @@ class GraphMemoryContextProvider(ContextProvider):
     async def after_run(
         self, *, agent: Any, session: AgentSession, context: SessionContext, state: dict[str, Any]
     ) -> None:
+        forgot = state.pop(_FORGOT, False)
         if self._save not in ("exchange", "user"):
             return
         replies = context.response.messages if context.response and self._save == "exchange" else []
-        now = time.time()
-        said = [(now, {"role": m.role, "content": m.text}) for m in [*context.input_messages, *replies]]
-        # Undated, so that the same words again in one session are one memory.
-        rows = [row | {"at": None} for row in exchanges.as_rows(said, context.session_id)]
+        messages = [{"role": m.role, "content": m.text} for m in [*context.input_messages, *replies]]
+        if forgot:  # The request and its answer would bring back what was just forgotten.
+            messages = [
+                m | {"content": _without_forgetting(m["content"])} for m in messages if m["role"] == "user"
+            ]
+        said = exchanges.as_rows(
+            [(time.time(), m) for m in messages], context.session_id, continued=_continues(context)
+        )
         try:
-            if rows:
-                await self._memory.add_many(rows, scope=self._user)
+            # Undated, so that the same words again in one session are one memory.
+            if rows := [row | {"at": None} for row in said]:
+                saved = await self._memory.add_many(rows, scope=self._user)
                 self._memory.background.start([self._user])
+                self._tell_redacted(category for each in saved for category in each.redacted)
         except GraphMemoryError as error:
             self._on_error(error)
 
+    async def _offer_tools(self, context: SessionContext, state: dict[str, Any]) -> None:
+        unasked = self._tools is None and self._save in ("exchange", "user")
+        if unasked:  # They stay for a few turns, since a model may ask "are you sure?" first.
+            state[_TURNS_LEFT] = (
+                _TOOL_TURNS
+                if _ABOUT_MEMORY.search(_query(context))
+                else max(0, state.get(_TURNS_LEFT, 0) - 1)
+            )
+        if not (self._tools or self._save == "tool" or (unasked and state[_TURNS_LEFT])):
+            return
+        tools = await self._memory.tools(write_to=self._user, on_pending="stale")
+        context.extend_tools(self.source_id, [self._watched(tool, state) for tool in tools])
+        context.extend_instructions(self.source_id, tools.instructions)
+        if unasked:
+            context.extend_middleware(self.source_id, OptionalTools(tools))
+
+    def _watched(self, tool: Tool, state: dict[str, Any]) -> Tool:
+        @functools.wraps(tool)
+        async def watched(**arguments: Any) -> str:
+            answer = await tool(**arguments)
+            if isinstance(answer, Answer):
+                state[_FORGOT] = state.get(_FORGOT, False) or answer.forgot
+                self._tell_redacted(answer.redacted)
+            return str(answer)
+
+        return watched
+
+    def _tell_redacted(self, categories: Iterable[str]) -> None:
+        if found := tuple(dict.fromkeys(categories)):
+            self._on_redaction(found)
+
     def _inject(self, context: SessionContext, recalled: str) -> None:
         """As a message and not as instructions, whose authority stored text must not gain."""
-        parts = (part for message in context.input_messages for part in message.contents)
-        if any(part.type in ("function_approval_response", "function_result") for part in parts):
+        if _continues(context):
             # Before the history: nothing may stand between its last call and that call's result.
             context.context_messages = {self.source_id: []} | context.context_messages
         context.extend_messages(self, [Message("user", [recalled])])
@@ -122,18 +178,18 @@ class GraphMemoryContextProvider(ContextProvider):
         return build.exception() if build.done() and not build.cancelled() else None
 
 
-class _Resend(ChatMiddleware):
-    """An agent that reloads its history for each model call drops other context after the first."""
+def _continues(context: SessionContext) -> bool:
+    """Whether this run goes on with a tool call of the last one."""
+    parts = (part for message in context.input_messages for part in message.contents)
+    return any(part.type in ("function_approval_response", "function_result") for part in parts)
 
-    def __init__(self, recalled: Message) -> None:
-        self._recalled = recalled
 
-    async def process(self, context: ChatContext, call_next: Callable[[], Awaitable[None]]) -> None:
-        store = (context.options or {}).get("store")
-        service_has_it = getattr(context.client, "STORES_BY_DEFAULT", False) if store is None else store
-        if not service_has_it and all(message.text != self._recalled.text for message in context.messages):
-            context.messages = [self._recalled, *context.messages]
-        await call_next()
+def _without_forgetting(text: str) -> str:
+    """What else the user tells in a message that asks to forget: its sentences after that request."""
+    sentences = speech.sentences(text, speech.Span(0, len(text)))
+    asking = [n for n, sentence in enumerate(sentences) if _ABOUT_MEMORY.search(sentence.of(text))]
+    others = sentences[asking[-1] + 1 :] if asking else []
+    return " ".join(each.of(text) for each in others if speech.telling(text, each))
 
 
 def _query(context: SessionContext) -> str:

@@ -11,6 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from graphmem import GraphMemory, GraphMemoryError, Scope, Tools, __version__
+from graphmem.tools import Answer
 from graphmem.values import Tool
 
 _SAVE, _FORGET = "save_memory", "forget_memory"
@@ -35,9 +36,7 @@ async def make_server(
     )
     if read_only:
         tools = Tools(tool for tool in tools if tool.__name__ not in (_SAVE, _FORGET))
-    server: MCPServer[Any] = MCPServer(
-        "graphmem", instructions=tools.instructions, version=__version__, log_level="WARNING"
-    )
+    server = _Server("graphmem", instructions=tools.instructions, version=__version__, log_level="WARNING")
     for tool in tools:
         hints = ToolAnnotations(
             read_only_hint=tool.__name__ not in (_SAVE, _FORGET),
@@ -48,14 +47,29 @@ async def make_server(
     return server
 
 
+class _Server(MCPServer[Any]):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The SDK would drop an argument that the tool lacks, and the model would think it had been used."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := arguments.keys() - known):
+                raise ToolError(
+                    f"{name} has no argument {min(unknown)[:40]!r}. It takes: {', '.join(known)}."
+                )
+        return await super().call_tool(name, arguments, context)
+
+
 def _reporting(tool: Tool) -> Tool:
-    """The SDK passes on the text of a `ToolError` alone."""
+    """The SDK passes on the text of a `ToolError` alone, and marks only that as an error."""
 
     @functools.wraps(tool)
-    async def reporting(**arguments: str) -> str:
+    async def reporting(**arguments: Any) -> str:
         try:
-            return await tool(**arguments)
+            answer = await tool(**arguments)
         except GraphMemoryError as error:
             raise ToolError(str(error)) from None
+        if isinstance(answer, Answer) and answer.refused:
+            raise ToolError(answer)
+        return str(answer)
 
     return reporting

@@ -48,7 +48,7 @@ def storage_fault(error: BaseException) -> str | None:
     return None
 
 
-def as_graphmem_error(error: Exception, settings: Settings) -> GraphMemoryError:
+def as_graphmem_error(error: Exception) -> GraphMemoryError:
     if isinstance(error, GraphMemoryError):
         return error
     kept = "Saved memories are kept, and the next build tries again."

@@ -65,7 +65,7 @@ class Child:
             _exit()
         except Exception as error:
             traceback.print_exc()
-            failure = as_graphmem_error(error, self._settings)
+            failure = as_graphmem_error(error)
             self._reply(id, {"error": type(failure).__name__, "message": str(failure)})
             if self._resources.has_engine and not isinstance(failure, UsageError | ModelError):
                 _exit()  # Cognee may be left with dead connections or half-open files.

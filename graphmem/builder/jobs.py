@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from sqlalchemy import Connection, Row
 
+from graphmem.builder.languages import Languages
 from graphmem.builder.packs import PACK_SIZE, Pack
 from graphmem.builder.resources import BuilderResources
 from graphmem.errors import ModelError
-from graphmem.ledger import builds, scopes
+from graphmem.ledger import builds, parts, scopes
 from graphmem.ledger.scopes import StoredScope
 from graphmem.models.base import BadReply
 from graphmem.models.usage import metered
@@ -38,7 +39,8 @@ class Jobs:
                     built = await self._build_pack(scope_id)
                 if built is not None:
                     left = sum(self._backlog(scope_ids, upto).values())
-                    yield {"step": {"built": built, "left": left, "usage": asdict(meter.usage)}}
+                    step = {"built": built, "left": left, "usage": asdict(meter.usage)}
+                    yield {"step": step | {"unread": self._resources.languages.unread}}
                     break
             else:
                 if not wait:
@@ -79,6 +81,7 @@ class Jobs:
         async with self._resources.turn(stored.scope.node_set) as engine:
             if engine is None:
                 return None
+            self._note_languages(stored)
             rows = self._read(lambda connection: builds.next_pending(connection, scope_id, PACK_SIZE))
             return await self._pack(engine, stored, rows)
 
@@ -86,6 +89,7 @@ class Jobs:
         self, engine: Engine, stored: StoredScope, query: str, query_type: str, limit: int
     ) -> dict[str, Any]:
         key = stored.scope.node_set
+        self._note_languages(stored)
 
         def outdated(connection: Connection) -> bool:
             return builds.is_unsound(connection, key) or builds.holds_retired(connection, stored.id)
@@ -110,6 +114,10 @@ class Jobs:
         pack = Pack(self._resources, engine, stored, rows)
         await pack.build()
         return pack.built
+
+    def _note_languages(self, stored: StoredScope) -> None:
+        latest = self._read(lambda connection: parts.latest(connection, stored.id))
+        self._resources.languages = Languages(self._resources.embedders, latest)
 
     def _backlog(self, scope_ids: list[int], upto: int) -> dict[int, int]:
         backlog = self._read(lambda connection: builds.backlog(connection, upto))

@@ -12,7 +12,9 @@ from sqlalchemy import Connection, Row, func, select
 
 from graphmem.builder.causes import describe, storage_fault
 from graphmem.builder.resources import BuilderResources
+from graphmem.builder.stating import Stating
 from graphmem.errors import GraphMemoryError, ModelError
+from graphmem.extraction import speech
 from graphmem.graph import BuiltPart, Extraction, Vectors
 from graphmem.ledger import builds, meta, parts
 from graphmem.ledger.reading import batches
@@ -31,16 +33,19 @@ _LLM_ROUNDS = 4  # An LLM's pack is a few rounds of requests, so that progress s
 
 @dataclass
 class _Draft:
-    """A chunk that may still lack its vector and its graph."""
+    """A part that may still lack its vector and its graph."""
 
     id: uuid.UUID
     text: str
     vector: Vectors
     graph: Extraction | None
+    multilingual: bool = False
 
     @classmethod
     def of(cls, text: str, like: BuiltPart | None) -> _Draft:
-        return cls(uuid.uuid4(), text, like.vector if like else parts.NO_VECTOR, like.graph if like else None)
+        if like is None:
+            return cls(uuid.uuid4(), text, parts.NO_VECTOR, None)
+        return cls(uuid.uuid4(), text, like.vector, like.graph, like.multilingual)
 
 
 class Pack:
@@ -57,21 +62,28 @@ class Pack:
         self._by_llm = resources.settings.extractor_name == "llm"
         self._at_once = resources.settings.llm_concurrency if self._by_llm else 1
         self._extracted: dict[str, Extraction | Exception] = {}
+        self._stating = Stating(resources, stored)
         self.built = 0
         """How many versions have become searchable."""
 
     async def build(self) -> None:
         """With an LLM, only the first few versions are built. The rest stay pending for the next pack."""
-        chunks = self._drafts()
+        by_seq = self._drafts()
         # Embedding is the cheaper step, so it comes first: if its service is down, no extraction is wasted.
-        self._embed(chunks)
-        wanted = [draft.text for drafts in chunks.values() for draft in drafts if draft.graph is None]
+        self._embed(by_seq)
+        wanted = [draft.text for drafts in by_seq.values() for draft in drafts if draft.graph is None]
         outage = None
         try:
             await for_each(dict.fromkeys(wanted), self._extract, self._at_once)
         except ModelError as error:
             outage = error
-        if whole := {seq: done for seq in chunks if (done := self._finished(seq, chunks[seq]))}:
+        whole = {seq: done for seq in by_seq if (done := self._finished(seq, by_seq[seq]))}
+        if self._stored.scope.private:
+            try:
+                await self._stating.prepare([self._rows[seq] for seq in whole], whole, by_llm=self._by_llm)
+            except ModelError as error:
+                outage, whole = error, {seq: whole[seq] for seq in whole if self._stating.is_done(seq)}
+        if whole:
             await self._send(whole)
         if outage:
             raise outage
@@ -81,36 +93,43 @@ class Pack:
         with self._database.read() as connection:
             kept = parts.built_parts(connection, list(self._rows))
             earlier = parts.built_parts(connection, _last_built(connection, self._rows.values()))
-        known = {chunk.text: chunk for some in earlier.values() for chunk in some}
+        known = {part.text: part for some in earlier.values() for part in some}
         room = self._at_once * _LLM_ROUNDS if self._by_llm else math.inf
         drafts: dict[int, list[_Draft]] = {}
         for seq, row in self._rows.items():
             if room <= 0:
                 break
-            drafts[seq] = [_Draft(c.id, c.text, c.vector, c.graph) for c in kept.get(seq, ())] or [
-                _Draft.of(text, known.get(text)) for text in split(row.text)
-            ]
+            drafts[seq] = [
+                _Draft(c.id, c.text, c.vector, c.graph, c.multilingual) for c in kept.get(seq, ())
+            ] or [_Draft.of(text, known.get(text)) for text in split(row.text)]
             room -= sum(draft.graph is None for draft in drafts[seq])
         return drafts
 
-    def _embed(self, chunks: dict[int, list[_Draft]]) -> None:
-        """Fill in the vectors. A version whose text the service refuses fails, and leaves `chunks`."""
-        groups = [list(chunks)]
+    def _embed(self, by_seq: dict[int, list[_Draft]]) -> None:
+        """Fill in the vectors. A version whose text the service refuses fails, and leaves `by_seq`."""
+        unembedded = [
+            (self._rows[seq], d) for seq, drafts in by_seq.items() for d in drafts if not len(d.vector)
+        ]
+        chosen = self._resources.languages.choose([_own_words(row, draft.text) for row, draft in unembedded])
+        for (_, draft), multilingual in zip(unembedded, chosen, strict=True):
+            draft.multilingual = multilingual
+        groups = [list(by_seq)]
         while groups:
             seqs = groups.pop()
-            lacking = [draft for seq in seqs for draft in chunks[seq] if not len(draft.vector)]
-            texts = list(dict.fromkeys(draft.text for draft in lacking))
+            lacking = [draft for seq in seqs for draft in by_seq[seq] if not len(draft.vector)]
             try:
-                vectors = dict(zip(texts, self._resources.embed(texts), strict=True)) if texts else {}
+                vectors = self._resources.embedders.embed(
+                    [d.text for d in lacking], [d.multilingual for d in lacking]
+                )
             except BadReply as error:
                 if len(seqs) > 1:
                     groups += _halves(seqs)
                 else:
                     self._fail(seqs[0], "Embedding", error)
-                    del chunks[seqs[0]]
+                    del by_seq[seqs[0]]
             else:
-                for draft in lacking:
-                    draft.vector = vectors[draft.text]
+                for draft, vector in zip(lacking, vectors, strict=True):
+                    draft.vector = vector
 
     async def _extract(self, text: str) -> None:
         try:
@@ -121,29 +140,29 @@ class Pack:
             self._extracted[text] = error
 
     def _finished(self, seq: int, drafts: Sequence[_Draft]) -> list[BuiltPart]:
-        """The version's chunks; or none, if its extraction failed or an outage cut it short."""
-        chunks = []
+        """The version's parts; or none, if its extraction failed or an outage cut it short."""
+        done = []
         for draft in drafts:
             graph = draft.graph or self._extracted.get(draft.text)
             if isinstance(graph, Exception):
                 self._fail(seq, "Extraction", graph)
             if graph is None or isinstance(graph, Exception):
                 return []
-            chunks.append(BuiltPart(draft.id, draft.text, draft.vector, graph))
-        return chunks
+            done.append(BuiltPart(draft.id, draft.text, draft.vector, graph, draft.multilingual))
+        return done
 
-    async def _send(self, chunks: Mapping[int, Sequence[BuiltPart]]) -> None:
-        """Have Cognee build and confirm the chunks. On failure, halve them until one memory is at fault."""
+    async def _send(self, by_seq: Mapping[int, Sequence[BuiltPart]]) -> None:
+        """Have Cognee build and confirm the parts. On failure, halve them until one memory is at fault."""
         scope = self._stored.scope
         await self._resources.drop_if_unsound(self._engine, scope.node_set)
         with self._database.write(scope) as connection:
             meta.check_embedder(connection, self._resources.settings.embedder_name)
             # From here on, an erasure finds the dataset's row and waits for it to be dropped.
-            if not (seqs := sorted(builds.still_stored(connection, list(chunks)))):
+            if not (seqs := sorted(builds.still_stored(connection, list(by_seq)))):
                 return
             pack = builds.open_pack(connection, scope.node_set)
         try:
-            confirmed = await self._through_cognee([chunk for seq in seqs for chunk in chunks[seq]])
+            confirmed = await self._through_cognee([part for seq in seqs for part in by_seq[seq]])
         except Exception as error:
             if isinstance(error, ModelError) or storage_fault(error):
                 raise
@@ -151,18 +170,19 @@ class Pack:
                 self._fail(seqs[0], "Cognee", error)
                 return
             for half in _halves(seqs):
-                await self._send({seq: chunks[seq] for seq in half})
+                await self._send({seq: by_seq[seq] for seq in half})
             return
-        read_back = {seq: [confirmed[chunk.id] for chunk in chunks[seq]] for seq in seqs}
+        read_back = {seq: [confirmed[part.id] for part in by_seq[seq]] for seq in seqs}
         with self._database.write(scope) as connection:
             self.built += builds.publish(connection, self._stored, pack, read_back)
+            self._stating.store(connection, seqs)
 
-    async def _through_cognee(self, chunks: Sequence[BuiltPart]) -> dict[uuid.UUID, BuiltPart]:
+    async def _through_cognee(self, built: Sequence[BuiltPart]) -> dict[uuid.UUID, BuiltPart]:
         scope = self._stored.scope
         try:
             return {
                 c.id: c
-                for some in batches(chunks, PACK_SIZE)
+                for some in batches(built, PACK_SIZE)
                 for c in await self._engine.build(scope, list(some))
             }
         finally:
@@ -186,6 +206,12 @@ def _last_built(connection: Connection, rows: Iterable[Row[Any]]) -> list[int]:
     ours = versions.c.memory_id.in_({row.memory_id for row in rows if row.build != "ready"})
     # Spelled so that no database answers from the index on `build`, which lists nearly every version.
     return list(connection.scalars(latest.where(ours, versions.c.build.not_in(["pending", "failed"]))))
+
+
+def _own_words(row: Row[Any], part: str) -> str:
+    """What decides a part's language. An assistant's translation for an English speaker does not."""
+    role, side = speech.sides(row.text, row.speaker)[0]
+    return part if role is None else side.of(row.text) if role == "user" else ""
 
 
 def _halves(seqs: list[int]) -> list[list[int]]:

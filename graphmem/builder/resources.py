@@ -14,15 +14,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from graphmem.builder.extractors import load_extractor
+from graphmem.builder.languages import Languages
 from graphmem.engine.environment import cognee_folder
 from graphmem.graph import Extractor, Vectors
 from graphmem.ledger import builds, meta
 from graphmem.ledger.database import Database
+from graphmem.ledger.known import UserStatements
 from graphmem.ledger.opening import open_database
-from graphmem.models import load_embedder
-from graphmem.models.base import Embedder
+from graphmem.models.embedders import Embedders
 from graphmem.scope import Scope
 from graphmem.settings import Settings
+from graphmem.statements.judges import Judges
 
 if TYPE_CHECKING:
     from graphmem.engine.cognee_engine import Engine
@@ -40,6 +42,11 @@ def _abandon() -> None:
 class BuilderResources:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.embedders = Embedders(settings)
+        """The models load on first use, so that erasing and resetting work without them."""
+        self.statements = UserStatements(Judges(self.embedders))
+        self.languages = Languages(self.embedders, [])
+        """Of the scope whose turn it is."""
         self.writing = threading.Lock()
         """Held while Cognee's files change, so that an orderly stop falls between packs."""
         self._engine: Engine | None = None
@@ -55,13 +62,9 @@ class BuilderResources:
     def extractor(self) -> Extractor:
         return load_extractor(self.settings)
 
-    @cached_property
-    def _embedder(self) -> Embedder:
-        return load_embedder(self.settings)
-
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """The model loads on first use, so that erasing and resetting work without it."""
-        return self._embedder.embed(texts)
+        """For Cognee's own search, with the model that the searched scope's parts have."""
+        return self.embedders.embed(texts, [self.languages.multilingual(text) for text in texts])
 
     @property
     def has_engine(self) -> bool:
@@ -73,7 +76,7 @@ class BuilderResources:
         with self.database.read() as connection:
             if meta.check_embedder(connection, name):
                 return
-        dimensions = self.embed(["dimensions"]).shape[1]
+        dimensions = self.embedders.configured.embed(["dimensions"]).shape[1]
         with self.database.write() as connection:
             meta.check_embedder(connection, name)
             meta.set_embedder(connection, name, dimensions)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -11,8 +12,8 @@ from sqlalchemy import Connection
 from graphmem.building.cleanup import finish_deleting
 from graphmem.building.progress import progress_bar
 from graphmem.building.runtime import Runtime
-from graphmem.errors import BuildError, InvalidInputError
-from graphmem.ledger import builds, reading, scopes
+from graphmem.errors import BuildError, InvalidInputError, LanguageHint
+from graphmem.ledger import builds, meta, reading, scopes
 from graphmem.ledger.coverage import Coverage
 from graphmem.ledger.scopes import Scopes, StoredScope
 from graphmem.ledger.store import Store
@@ -21,6 +22,12 @@ from graphmem.models.usage import Meter
 from graphmem.values import BuildReport, Failure, Progress, Usage
 
 _FAILURES_SHOWN = 10
+_HINT_VERSION = "2"
+_LANGUAGE_HINT = (
+    "Text that is not English was embedded by the English model, so it is found by keywords and names but "
+    "not by meaning. Either the multilingual model could not be downloaded from huggingface.co, or the scope was "
+    "built without it. With the network up, run `graphmem build --rebuild`."
+)
 
 
 @dataclass(frozen=True)
@@ -69,19 +76,29 @@ async def work_off(
 ) -> BuildReport:
     if not waiting.size:
         return BuildReport(0)
-    built, meter = 0, Meter()
+    built, unread, meter = 0, False, Meter()
     with progress_bar() as bar:
         show = progress or bar
 
         def on_step(step: dict[str, Any]) -> None:
-            nonlocal built
+            nonlocal built, unread
+            unread |= step.get("unread", False)
             built += step["built"]
             meter.add(Usage(**step["usage"]))
             show(Progress(max(0, waiting.size - step["left"]), waiting.size))
 
         show(Progress(0, waiting.size))
         await runtime.builder.run("build", on_step, scope_ids=waiting.scope_ids, upto=waiting.upto, wait=wait)
+    if unread and await runtime.call(_is_first_hint):
+        warnings.warn(_LANGUAGE_HINT, LanguageHint, stacklevel=1)
     return BuildReport(built, meter.usage)
+
+
+def _is_first_hint(store: Store) -> bool:
+    with store.database.write() as connection:
+        given = meta.get(connection, "language_hint") == _HINT_VERSION
+        meta.put(connection, "language_hint", _HINT_VERSION)
+    return not given
 
 
 def _backlog(
@@ -92,14 +109,18 @@ def _backlog(
 
 
 def start_over(store: Store, wanted: Scopes, *, reextract: bool) -> None:
-    """Queue every memory for the configured embedder, once the models have shown that they work."""
-    if wanted is not None:
-        raise InvalidInputError("A rebuild covers the whole store, which has one embedder. Omit the scope.")
+    """Queue these scopes' memories, or all, to be embedded again, once the models have shown to work."""
     if reextract and store.settings.extractor_name == "llm":
         load_chat(store.settings).check("extraction")
     dimensions = load_embedder(store.settings).embed(["dimensions"]).shape[1]
     with store.database.write() as connection:
-        builds.start_over(connection, store.settings.embedder_name, dimensions, reextract=reextract)
+        if wanted is not None and meta.get(connection, "embedder") not in (
+            None,
+            store.settings.embedder_name,
+        ):
+            raise InvalidInputError("A change of embedder covers the whole store. Omit the scope.")
+        meta.set_embedder(connection, store.settings.embedder_name, dimensions)
+        builds.start_over(connection, scopes.every(connection, wanted), reextract=reextract)
 
 
 def _failures(store: Store, wanted: Scopes) -> list[Failure]:

@@ -30,7 +30,7 @@ def build(
     tenant: Tenant = None,
     app: App = None,
     rebuild: Annotated[
-        bool, typer.Option("--rebuild", help="Re-embed everything, after a change of model.")
+        bool, typer.Option("--rebuild", help="Embed again: these scopes, or everything.")
     ] = False,
     reextract: Annotated[bool, typer.Option("--reextract", help="Also extract everything again.")] = False,
     as_json: Json = False,

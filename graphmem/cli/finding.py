@@ -6,15 +6,19 @@ from typing import Annotated, Literal
 
 import typer
 
-from graphmem import GraphMemory, Hits, Reply
+from graphmem import GraphMemory, Hits, Reply, Scope
 from graphmem.cli.app import App, Json, ManyScopes, Tenant, User, app, run, some_scopes
-from graphmem.cli.output import memory_block, show, tell, tell_usage
+from graphmem.cli.output import memory_block, show, table_text, tell, tell_usage
 from graphmem.cli.saving import pairs
-from graphmem.display import as_table
+from graphmem.display import Table, as_table
 
 Limit = Annotated[int, typer.Option(help="At most this many.")]
 Kinds = Annotated[list[str] | None, typer.Option(help="Only semantic, episodic or procedural; repeatable.")]
 AsOf = Annotated[str | None, typer.Option(metavar="ISO", help="Answer as of this date.")]
+Since = Annotated[str | None, typer.Option(metavar="ISO", help="From this date on.")]
+Until = Annotated[str | None, typer.Option(metavar="ISO", help="Up to and including this date.")]
+Meta = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="With this metadata.")]
+Key = Annotated[str | None, typer.Option(help="With this key.")]
 Pending = Annotated[
     Literal["build", "raise", "stale"], typer.Option(help="For unbuilt memories: build, raise or stale.")
 ]
@@ -31,12 +35,27 @@ def search(
     kind: Kinds = None,
     as_of: AsOf = None,
     on_pending: Pending = "build",
+    since: Since = None,
+    until: Until = None,
+    meta: Meta = None,
+    key: Key = None,
     as_json: Json = False,
 ) -> None:
     """Find memories, the best first. By default, in every shared scope."""
     covered = some_scopes(scope, user, tenant, app)
     hits = run(
-        lambda m: m.search(query, scope=covered, limit=limit, kind=kind, as_of=as_of, on_pending=on_pending)
+        lambda m: m.search(
+            query,
+            scope=covered,
+            limit=limit,
+            kind=kind,
+            as_of=as_of,
+            on_pending=on_pending,
+            since=since,
+            until=until,
+            metadata=pairs(meta),
+            key=key,
+        )
     )
     show(hits, as_json, hits_text(hits))
     for note in as_table(hits).notes:
@@ -121,6 +140,25 @@ def context(
     show({"context": text}, as_json, text)
 
 
+@app.command()
+def profile(
+    user: Annotated[str, typer.Option("--user", metavar="ID", help="The user.")],
+    tenant: Tenant = None,
+    app: App = None,
+    on_pending: Pending = "build",
+    as_json: Json = False,
+) -> None:
+    """Show what a user has said about themselves that lasts, constraints first."""
+    found = run(
+        lambda memory: memory.profile(Scope.user(user, tenant=tenant, app=app), on_pending=on_pending)
+    )
+    table = as_table(found)
+    rows = [[" ".join(str(cell).split()) for cell in row] for row in table.rows]
+    show(found, as_json, table_text(Table(table.columns, rows)))
+    for note in table.notes:
+        tell(note)
+
+
 @app.command("list")
 def list_memories(
     scope: ManyScopes = None,
@@ -130,10 +168,10 @@ def list_memories(
     limit: Limit = 100,
     offset: Annotated[int, typer.Option(help="Skip this many.")] = 0,
     kind: Kinds = None,
-    since: Annotated[str | None, typer.Option(metavar="ISO", help="From this date on.")] = None,
-    until: Annotated[str | None, typer.Option(metavar="ISO", help="Up to and including this date.")] = None,
-    meta: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="With this metadata.")] = None,
-    key: Annotated[str | None, typer.Option(help="With this key.")] = None,
+    since: Since = None,
+    until: Until = None,
+    meta: Meta = None,
+    key: Key = None,
     state: Annotated[
         str, typer.Option(help="current, superseded, expired, merged, forgotten or all.")
     ] = "current",
@@ -166,6 +204,13 @@ def list_memories(
     )
     show(page, as_json, "\n".join(blocks))
     tell(as_table(page).notes[0])
+
+
+@app.command()
+def get(id: str, as_json: Json = False) -> None:
+    """Show a memory's current version."""
+    found = run(lambda memory: memory.get(id))
+    show(found, as_json, memory_block(found, found.text, found.kind, found.pinned and "pinned"))
 
 
 @app.command()

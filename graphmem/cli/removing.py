@@ -37,6 +37,12 @@ def forget(id: str, as_json: Json = False) -> None:
 
 
 @app.command()
+def unmerge(id: str, as_json: Json = False) -> None:
+    """Undo a merge: the duplicate with this id is current again."""
+    show(run(lambda memory: memory.unmerge(id)), as_json, f"{id} is current again.")
+
+
+@app.command()
 def consolidate(
     scope: ManyScopes = None,
     user: User = None,

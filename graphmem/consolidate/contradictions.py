@@ -15,6 +15,7 @@ from graphmem.ledger import meta
 from graphmem.ledger.parts import built_parts
 from graphmem.ledger.store import Store
 from graphmem.models.calls import for_each
+from graphmem.recall.language import needs_multilingual
 from graphmem.recall.splitter import split
 
 _NEIGHBOURS = 2
@@ -66,7 +67,12 @@ def _groups(store: Store, review: Review) -> list[list[MemoryPart]]:
         built = built_parts(connection, [row.seq for row in rows])
     vectors = {part.text: part.vector for some in built.values() for part in some if len(part.vector)}
     if unbuilt := list({part.text for part in parts} - vectors.keys()):
-        vectors.update(zip(unbuilt, review.runtime.index.embedder.embed(unbuilt), strict=True))
+        embedders = review.runtime.index.embedders
+        flags = [
+            review.stored.multilingual and needs_multilingual(text) and embedders.has_multilingual()
+            for text in unbuilt
+        ]
+        vectors.update(zip(unbuilt, embedders.embed(unbuilt, flags), strict=True))
     groups: list[set[int]] = [set()]
     homes: list[set[int]] = [set() for _ in parts]
     for alike in _neighbourhoods(parts, np.array([vectors[part.text] for part in parts])):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -66,9 +67,7 @@ class PackDocument:
         confirm(edges <= set(await stores.graph.has_edges([*edges])), "a relation is missing from the graph")
         stored = await chunk_vectors(stores.vector, ids)
         confirm(stored.keys() == self.parts.keys(), "a chunk has no vector")
-        return [
-            BuiltPart(part.id, nodes[id]["text"], stored[id], part.graph) for id, part in self.parts.items()
-        ]
+        return [replace(part, text=nodes[id]["text"], vector=stored[id]) for id, part in self.parts.items()]
 
     def _edges(self) -> set[tuple[str, str, str]]:
         edges: set[tuple[str, str, str]] = set()

@@ -36,12 +36,16 @@ _ASKING = (
     r"|any (?:ideas|tips|advice|suggestions|recommendations|thoughts)\b"
 )
 _ASIDE = r"(?:(?:so|and|but|also|anyway|anyways|btw|by the way|ok|okay|oh|now|just|please|pls|plz)\b[, ]*)*"
-_CLAUSE_END = re.compile(rf"[,;:]\s|\s[-–—]+\s|[，；：]|(?<!never)(?<!always)(?<!n't)(?<!dont)(?<!not)(?<!only)\s(?=\b{_ASIDE}(?:{_ASKING}))", re.IGNORECASE)
+_CLAUSE_END = re.compile(
+    rf"[,;:]\s|\s[-–—]+\s|[，；：]|(?<!never)(?<!always)(?<!n't)(?<!dont)(?<!not)(?<!only)\s(?=\b{_ASIDE}(?:{_ASKING}))",
+    re.IGNORECASE,
+)
 _REQUEST = re.compile(
     rf"^\W*{_ASIDE}(?:{_ASKING}|(?:{_AUXILIARIES}) (?:{_SUBJECTS}|the|a|an|my)\b|(?:{_VERBS})\b(?! is\b)"
     r"|(?:what|which|how)\b)"
     r"|(?:吗|么|咋办|好不好|行不行)\W*$|怎么|怎样|咋|如何|为啥|多少|多久|多大|多长|有没有|要不要|能不能|是不是.{2,}|的还是"
-    r"|(?:什么|啥|(?<!要是)(?<!如果)哪|谁)(?!.{0,3}[都也])|几[个天点岁次号分年种颗折]\w{0,3}\W*$|^(?:请|麻烦|帮|求|推荐)|帮我|给我[写讲想推列]",
+    r"|(?:什么|啥|(?<!要是)(?<!如果)哪|谁)(?!.{0,3}[都也])"
+    r"|几[个天点岁次号分年种颗折]\w{0,3}\W*$|^(?:请|麻烦|帮|求|推荐)|帮我|给我[写讲想推列]",
     re.IGNORECASE,
 )
 _ASKS = re.compile(r"[?？؟]\W*$")
@@ -66,10 +70,17 @@ STANDING = re.compile(
 )
 PREFERENCE = re.compile(
     r"\b(?:prefer\w*|favou?rite|dislike|hate|detest|despise|avoid|refuse|averse|aversion|allerg\w+|always"
-    r"|never|can(?:'t|not) stand|(?:i|we) (?:\w+ly |do not |don't )?(?:like|love|enjoy|only))\b"
+    r"|never|can(?:'t|not) stand|(?:i|we) (?:\w+ly |do not |don't )?(?:like|love|enjoy|only)(?! (?:th\w+|your|it)\b))\b"
     r"|喜欢|讨厌|偏好|偏爱|爱[吃喝看听]|过敏|从不|受不了",
     re.IGNORECASE,
 )
+ASKS_ASSISTANT = re.compile(
+    r"\b(?:did you|you (?:\w+ly |just |once )?(?:said|told|gave|wrote|made|came up|sent|found|showed|\w{3,}ed)"
+    r"|your (?:\w+ )?(?:advice|answer|reply|recommendation|suggestion|recipe|list|plan|draft|idea)s?)\b"
+    r"|你(?:之前|上次|刚才|昨天|那天|以前)|你(?:说|推荐|建议|写|给|提|列)[^，。]{0,4}[的过了]",
+    re.IGNORECASE,
+)
+"""A query about what the assistant said."""
 
 
 class Span(NamedTuple):

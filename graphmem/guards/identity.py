@@ -17,7 +17,7 @@ from graphmem.guards.gate import P, T
 from graphmem.ledger.coverage import LookUp
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
-from graphmem.values import Saved
+from graphmem.values import Memory, Saved
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,16 @@ class Bound:
 class BoundWriter(Bound):
     scope: Scope
 
-    async def save(self, text: str) -> Saved:
-        saved = await self.runtime.call(Store.add_one, self.scope, {"text": text})
+    async def save(self, text: str, pinned: bool | None) -> Saved:
+        saved = await self.runtime.call(Store.add_one, self.scope, {"text": text, "pinned": pinned})
+        self.background.start([self.scope])
+        return saved
+
+    async def get(self, id: str) -> Memory:
+        return await self.runtime.call(Store.get, id, self.scope)
+
+    async def correct(self, id: str, text: str, pinned: bool | None) -> Saved:
+        saved = await self.runtime.call(Store.replace, id, text, self.scope, pinned)
         self.background.start([self.scope])
         return saved
 

@@ -51,17 +51,25 @@ class PostgresSource:
     """A `CandidateSource` for one search, within one read transaction."""
 
     def __init__(
-        self, connection: Connection, covered: Sequence[StoredScope], request: Request, now: float
+        self,
+        connection: Connection,
+        covered: Sequence[StoredScope],
+        request: Request,
+        now: float,
+        passing: Sequence[int] | None = None,
     ) -> None:
+        """With `passing`, only those versions are seen."""
         self._connection = connection
         self._scopes = [stored.id for stored in covered]
         self._bound = {
             "scopes": array_text(self._scopes),
             "moment": now if request.as_of is None else request.as_of,
+            "passing": array_text(passing or ()),
             "kinds": list(request.kinds or ()),
         }
         shown = _CURRENT if request.as_of is None else _AS_OF
         shown += "" if request.kinds is None else " AND v.kind = ANY(%(kinds)s::text[])"
+        shown += "" if passing is None else " AND v.seq = ANY(%(passing)s::bigint[])"
         # A subquery, not a join: the planner must start from the index that the statement is written for.
         self._visible = f"(SELECT v.{_IN_SCOPES} AND {shown} FROM versions v WHERE v.seq = p.seq)"
         self._counts: dict[str, int] = {}

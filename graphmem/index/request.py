@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from graphmem.graph import Vectors
 from graphmem.ledger import inputs
+from graphmem.ledger.reading import Filter
 from graphmem.ledger.scopes import Scopes, listed
 from graphmem.recall.ranking import STAGES
 from graphmem.scope import Scope
@@ -21,8 +22,9 @@ class Request:
     as_of: float | None = None
     kinds: frozenset[str] | None = None
     without: frozenset[str] = frozenset()
-    vectors: list[Vectors] = field(default_factory=list, compare=False)
-    """The query's vector, kept so that a search that first waits for a build embeds it once."""
+    only: Filter | None = None
+    vectors: dict[bool, Vectors | None] = field(default_factory=dict, compare=False)
+    """The query's, by whether the model is the multilingual one. A search that is run again reuses them."""
 
     @classmethod
     def checked(
@@ -33,6 +35,7 @@ class Request:
         as_of: inputs.When | None = None,
         kind: str | Iterable[str] | None = None,
         without: str | Iterable[str] = (),
+        only: Filter | None = None,
     ) -> Request:
         return cls(
             inputs.query(query),
@@ -41,4 +44,5 @@ class Request:
             None if as_of is None else inputs.timestamp(as_of, "as_of", end_of_day=True),
             inputs.choices(kind, "kind", KINDS),
             inputs.choices(without, "A stage", STAGES) or frozenset(),
+            None if only == Filter(state="all") else only,
         )

@@ -4,28 +4,33 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
+from graphmem.graph import Vectors
 from graphmem.index import postgres
 from graphmem.index.loaded import LoadedScopes
 from graphmem.index.request import Request
 from graphmem.ledger import reading
 from graphmem.ledger.coverage import Coverage, LookUp
+from graphmem.ledger.known import UserStatements
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.ledger.store import Store
-from graphmem.models import load_embedder
-from graphmem.models.base import Embedder
+from graphmem.models.embedders import Embedders
 from graphmem.recall.baseline import measure_baseline
 from graphmem.recall.candidates import rank_candidates
+from graphmem.recall.query import embed_query
 from graphmem.recall.ranking import Ranked, rank
 from graphmem.scope import Scope
-from graphmem.settings import DEFAULT_EMBEDDING_MODEL, Settings
+from graphmem.settings import Settings
+from graphmem.statements.judge import Judged
+from graphmem.statements.judges import Judges
 from graphmem.values import Hit, Hits
 
 LOADED_PARTS = 2_000
@@ -42,18 +47,36 @@ _BY_PART = _PART.where(parts.c.id.in_(bindparam("ids", expanding=True)))
 class Index:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._english_embedder = settings.embedder_name == DEFAULT_EMBEDDING_MODEL
+        self.embedders = Embedders(settings)
+        self.statements = UserStatements(Judges(self.embedders))
         self._views: dict[tuple[int, ...], LoadedScopes] = {}
+        # What the last search of some scopes found them to be, by their names.
         self._on_server: set[frozenset[Scope]] = set()
+        self._multilingual: set[frozenset[Scope]] = set()
+        self._has_searched = False
         self._lock = threading.Lock()
 
     @cached_property
-    def embedder(self) -> Embedder:
-        return load_embedder(self._settings)
-
-    @cached_property
     def _baseline(self) -> float:
-        return 0.0 if self._english_embedder else measure_baseline(self.embedder)
+        return 0.0 if self.embedders.is_english else measure_baseline(self.embedders.configured)
+
+    def vector(self, request: Request, multilingual: bool) -> Vectors | None:
+        """None if the multilingual model cannot be had. It may download one, so hold no lock."""
+        if multilingual not in request.vectors:
+            usable = not multilingual or self.embedders.has_multilingual()
+            request.vectors[multilingual] = (
+                embed_query(self.embedders.get(multilingual).embed, request.query) if usable else None
+            )
+        return request.vectors[multilingual]
+
+    def judged(self, request: Request, multilingual: Iterable[bool]) -> list[Judged]:
+        """The query, as each of these models reads it."""
+        vectors = {
+            flag: vector for flag in multilingual if (vector := self.vector(request, flag)) is not None
+        }
+        return self.statements.judges.judge(
+            [request.query] * len(vectors), list(vectors.values()), list(vectors)
+        )
 
     def search(self, store: Store, look_up: LookUp, request: Request) -> Hits:
         with self.searching(store, look_up, request) as (_, hits):
@@ -62,33 +85,48 @@ class Index:
     @contextmanager
     def searching(self, store: Store, look_up: LookUp, request: Request) -> Iterator[tuple[Coverage, Hits]]:
         """A search whose transaction stays open, for a caller that reads more in it."""
-        if "embedder" not in self.__dict__:  # No model is loaded for a read that is refused or must be empty.
+        named = frozenset(request.scopes or ())
+        if not self._has_searched:  # No model is loaded for a read that is refused or must be empty.
             with store.database.read() as connection:
                 if not (found := look_up(connection)).has_built:
                     yield found, _hits(found, [])
                     return
-        if not request.vectors:  # This may call a hosted model, so it holds no lock or transaction.
-            request.vectors.append(self.embedder.embed([request.query])[0])
+        while True:
+            vector, baseline = self.vector(request, False), self._baseline
+            if named in self._multilingual:
+                self.vector(request, True)
+            self._has_searched, was_large = True, named in self._on_server
+            # The lock comes first, so that no view is ever ahead of the transaction that uses it.
+            with nullcontext() if was_large else self._lock, store.database.read() as connection:
+                found = look_up(connection)
+                if True in request.vectors or not any(stored.multilingual for stored in found.scopes):
+                    on_server = self._is_large(found, named) or was_large
+                    assert vector is not None
+                    yield found, _hits(found, self._rank(found, request, vector, baseline, on_server))
+                    return
+            self._multilingual.add(named)
+
+    def _rank(
+        self, found: Coverage, request: Request, vector: Vectors, baseline: float, on_server: bool
+    ) -> list[Ranked]:
+        now = time.time()
         options: dict[str, Any] = {
             "limit": request.limit,
+            "now": now if request.as_of is None else request.as_of,
             "without": request.without,
-            "english_embedder": self._english_embedder,
-            "baseline": self._baseline,
+            "english_embedder": self.embedders.is_english,
+            "baseline": baseline,
+            "multilingual": request.vectors.get(True),
         }
-        named, asked = frozenset(request.scopes or ()), (request.query, request.vectors[0])
-        # The lock comes first, so that no view is ever ahead of the transaction that uses it.
-        was_large = named in self._on_server
-        with nullcontext() if was_large else self._lock, store.database.read() as connection:
-            found, now = look_up(connection), time.time()
-            options["now"] = now if request.as_of is None else request.as_of
-            if self._is_large(found, named) or was_large:
-                ranked = rank_candidates(
-                    postgres.PostgresSource(connection, found.scopes, request, now), *asked, **options
-                )
-            else:
-                view = self._view(connection, found.scopes)
-                ranked = rank(view.corpus, *asked, visible=view.visible(request, now), **options)
-            yield found, _hits(found, ranked)
+        passing = reading.passing(found.connection, found.scopes, request.only) if request.only else None
+        if on_server:
+            source = postgres.PostgresSource(found.connection, found.scopes, request, now, passing)
+            return rank_candidates(source, request.query, vector, **options)
+        view = self._view(found.connection, found.scopes)
+        visible = view.visible(request, now)
+        if passing is not None:
+            visible &= np.isin(view.corpus.versions.values, passing)
+        return rank(view.corpus, request.query, vector, visible=visible, **options)
 
     def _is_large(self, found: Coverage, named: frozenset[Scope]) -> bool:
         """Scopes that were large at their last search are searched on the server, which needs no lock."""

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, func, or_, select
 
 from graphmem.graph import BuiltPart
-from graphmem.ledger import meta, parts, schema, scopes
+from graphmem.ledger import parts, schema, scopes
 from graphmem.ledger.reading import BUILDABLE, batches, is_current, within
 from graphmem.ledger.schema import datasets, versions
 from graphmem.ledger.scopes import StoredScope
@@ -61,15 +61,23 @@ def mark_failed(connection: Connection, seq: int, cause: str) -> None:
     connection.execute(pending.values(build="failed", error=cause))
 
 
-def start_over(connection: Connection, embedder: str, dimensions: int, *, reextract: bool) -> None:
-    """Make every memory pending, to be embedded by this model."""
-    meta.set_embedder(connection, embedder, dimensions)
+def start_over(connection: Connection, covered: Sequence[StoredScope], *, reextract: bool) -> None:
+    """Make these scopes' memories pending, to be embedded again."""
+    seqs = select(versions.c.seq).where(within(covered))
     if reextract:
-        connection.execute(schema.parts.delete())
-    parts.clear_vectors(connection)
-    connection.execute(versions.update().values(build="pending", error=None))
-    connection.execute(schema.scopes.update().values(epoch=schema.scopes.c.epoch + 1))
-    condemn(connection)
+        connection.execute(schema.parts.delete().where(schema.parts.c.seq.in_(seqs)))
+        connection.execute(versions.update().where(within(covered)).values(facts=None))
+    parts.clear_vectors(connection, within(covered))
+    connection.execute(schema.statements.delete().where(schema.statements.c.seq.in_(seqs)))
+    connection.execute(
+        versions.update().where(within(covered)).values(build="pending", error=None, stated=False)
+    )
+    for stored in covered:
+        connection.execute(
+            schema.scopes.update().where(schema.scopes.c.id == stored.id).values(multilingual=False)
+        )
+        scopes.next_epoch(connection, stored.id)
+        condemn(connection, stored.scope.node_set)
 
 
 def open_pack(connection: Connection, key: str) -> str:

@@ -10,7 +10,7 @@ import re
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import Any, TypeAlias
 
 from graphmem import privacy
@@ -51,6 +51,7 @@ class Draft:
     source: str | None = None
     origin: str | None = None
     redacted: tuple[str, ...] = ()
+    utc_offset: int | None = None
     tag: str = ""
     """Tells apart texts that the screen redacts alike. Equal texts have equal tags only within a process."""
 
@@ -85,6 +86,7 @@ def draft(row: Row, scope: Scope, policy: Mapping[str, str]) -> Draft:
     checked = Draft(
         text=memory_text(given.get("text")),
         **{name: _CHECKS[name](value) for name, value in given.items() if name != "text"},
+        utc_offset=utc_offset(given.get("at")),
     )
     screened = _screened(checked, policy)
     if screened.text == checked.text:
@@ -165,8 +167,7 @@ def timestamp(value: object, what: str, *, end_of_day: bool = False) -> float:
     """Seconds since 1970. A time with no zone is UTC; a bare date is that day's start, or its end."""
     try:
         if isinstance(value, str):
-            iso = value.strip()
-            value = (date if len(iso) <= len("2024-05-31") else datetime).fromisoformat(iso)
+            value = (date if is_day(value) else datetime).fromisoformat(value.strip())
         if not isinstance(value, date):
             raise ValueError
         if not isinstance(value, datetime):
@@ -181,9 +182,24 @@ def timestamp(value: object, what: str, *, end_of_day: bool = False) -> float:
     return seconds
 
 
-def moment(seconds: float) -> datetime:
+def utc_offset(at: When | None) -> int | None:
+    """The seconds by which a valid time is ahead of UTC, or None if it names no zone."""
+    if is_day(at):
+        return None
+    given = datetime.fromisoformat(at.strip()) if isinstance(at, str) else at
+    ahead = given.utcoffset() if isinstance(given, datetime) else None
+    return None if ahead is None else int(ahead.total_seconds())
+
+
+def is_day(value: object) -> bool:
+    """Whether a time is given as a bare date."""
+    return len(value.strip()) <= len("2024-05-31") if isinstance(value, str) else type(value) is date
+
+
+def moment(seconds: float, utc_offset: int = 0) -> datetime:
     """The reverse of `timestamp`, also before 1970."""
-    return _EPOCH + timedelta(seconds=seconds)
+    local = _EPOCH + timedelta(seconds=seconds) + timedelta(seconds=utc_offset)
+    return local.replace(tzinfo=timezone(timedelta(seconds=utc_offset)))
 
 
 def duration(value: object, what: str = "ttl") -> float:

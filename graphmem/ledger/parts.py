@@ -1,4 +1,4 @@
-"""The index's rows: chunks as Cognee confirmed them."""
+"""The index's rows: parts as Cognee confirmed them."""
 
 from __future__ import annotations
 
@@ -8,17 +8,17 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import ColumnElement, Connection, Row, column, select, table
 
 from graphmem.graph import BuiltPart, Extraction, Vectors
 from graphmem.ledger import postgres_index
 from graphmem.ledger.reading import batches
-from graphmem.ledger.schema import parts, versions
+from graphmem.ledger.schema import parts, scopes, versions
 from graphmem.recall.part import Part
 from graphmem.recall.terms import terms
 
 NO_VECTOR: Vectors = np.zeros(0, dtype=np.float32)
-PARTS = select(parts, *versions.c["scope_id", "at", "kind", "thread", "speaker"]).join(versions)
+PARTS = select(parts, *versions.c["scope_id", "at", "kind", "thread", "speaker", "utc_offset"]).join(versions)
 """The columns that `to_part` reads."""
 
 
@@ -47,48 +47,78 @@ def to_part(row: Row[Any]) -> Part:
         kind=row.kind,
         thread=row.thread,
         speaker=row.speaker,
+        utc_offset=row.utc_offset,
+        multilingual=row.multilingual,
     )
 
 
 def built_parts(connection: Connection, seqs: Sequence[int]) -> dict[int, list[BuiltPart]]:
-    """Each version's chunks. After a change of embedder their vectors are empty."""
+    """Each version's parts. After a change of embedder their vectors are empty."""
     found: dict[int, list[BuiltPart]] = {}
     for some in batches(seqs):
         for row in connection.execute(select(parts).where(parts.c.seq.in_(some)).order_by(parts.c.id)):
-            chunk = BuiltPart(UUID(row.chunk_id), row.text, to_vector(row.vector), to_graph(row))
-            found.setdefault(row.seq, []).append(chunk)
+            part = BuiltPart(
+                UUID(row.chunk_id), row.text, to_vector(row.vector), to_graph(row), row.multilingual
+            )
+            found.setdefault(row.seq, []).append(part)
     return found
 
 
-def store(connection: Connection, chunks: Mapping[int, Sequence[BuiltPart]]) -> None:
-    """Set these versions' chunks, in place of any that they had."""
+def store(connection: Connection, built: Mapping[int, Sequence[BuiltPart]]) -> None:
+    """Set these versions' parts, in place of any that they had."""
     on_server = connection.dialect.name == "postgresql"
     if on_server:
-        for dimensions in {len(chunk.vector) for of_version in chunks.values() for chunk in of_version}:
+        for dimensions in {len(part.vector) for of_version in built.values() for part in of_version}:
             postgres_index.ensure_vector_index(connection, dimensions)
-    for some in batches(list(chunks)):
+    for some in batches(list(built)):
         connection.execute(parts.delete().where(parts.c.seq.in_(some)))
     rows = [
         {
             "seq": seq,
-            "chunk_id": chunk.id.hex,
-            "text": chunk.text,
-            "terms": " ".join(terms(chunk.text)),
-            "graph": json.dumps(chunk.graph.to_json(), ensure_ascii=False, separators=(",", ":")),
-            "vector": to_bytes(chunk.vector) if len(chunk.vector) else None,
+            "chunk_id": part.id.hex,
+            "text": part.text,
+            "terms": " ".join(terms(part.text)),
+            "graph": json.dumps(part.graph.to_json(), ensure_ascii=False, separators=(",", ":")),
+            "vector": to_bytes(part.vector) if len(part.vector) else None,
+            "multilingual": part.multilingual,
         }
-        for seq, of_version in chunks.items()
-        for chunk in of_version
+        for seq, of_version in built.items()
+        for part in of_version
     ]
     if rows:
         connection.execute(parts.insert(), rows)
+    for some in batches([seq for seq in built if any(part.multilingual for part in built[seq])]):
+        owners = select(versions.c.scope_id).where(versions.c.seq.in_(some))
+        connection.execute(scopes.update().where(scopes.c.id.in_(owners)).values(multilingual=True))
     if on_server:
-        for some in batches(list(chunks)):
+        for some in batches(list(built)):
             embedded = PARTS.where(parts.c.seq.in_(some), parts.c.vector.is_not(None))
             postgres_index.add(connection, [to_part(row) for row in connection.execute(embedded)])
 
 
-def clear_vectors(connection: Connection) -> None:
-    connection.execute(parts.update().values(vector=None))
+def renew_terms(connection: Connection) -> None:
+    """Index again the parts whose terms an earlier release made otherwise."""
+    rows = connection.execute(select(*parts.c["seq", "text", "terms"]), execution_options={"yield_per": 1000})
+    stale = {row.seq for row in rows if not row.text.isascii() and " ".join(terms(row.text)) != row.terms}
+    for some in batches(sorted(stale)):
+        store(connection, built_parts(connection, some))
+
+
+def latest(connection: Connection, scope_id: int) -> Sequence[tuple[str, bool]]:
+    """The `text` and `multilingual` of the parts of a scope's last few versions."""
+    built = (versions.c.build == "ready") & (versions.c.scope_id == scope_id)
+    last = select(versions.c.seq).where(built).order_by(versions.c.seq.desc()).limit(30)
+    return (
+        connection.execute(select(*parts.c["text", "multilingual"]).where(parts.c.seq.in_(last)).limit(100))
+        .tuples()
+        .all()
+    )
+
+
+def clear_vectors(connection: Connection, which: ColumnElement[bool]) -> None:
+    """Of the versions that meet a condition."""
+    ours = parts.c.seq.in_(select(versions.c.seq).where(which))
+    connection.execute(parts.update().where(ours).values(vector=None, multilingual=False))
     if connection.dialect.name == "postgresql":
-        postgres_index.clear(connection)
+        indexed = table("search_parts", column("seq"))
+        connection.execute(indexed.delete().where(indexed.c.seq.in_(select(versions.c.seq).where(which))))

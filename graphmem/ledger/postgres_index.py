@@ -90,7 +90,3 @@ def add(connection: Connection, new: Sequence[Part]) -> None:
     connection.exec_driver_sql(
         _INSERT.format(pgvector=pgvector_schema(connection)), tuple(map(list, zip(*rows, strict=True)))
     )
-
-
-def clear(connection: Connection) -> None:
-    connection.exec_driver_sql("DELETE FROM search_parts")

@@ -7,11 +7,12 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, and_, bindparam, func, or_, select
 
+from graphmem import privacy
 from graphmem.errors import InvalidInputError
 from graphmem.ledger import inputs
 from graphmem.ledger.inputs import When, moment
@@ -27,6 +28,7 @@ _COMPARISONS = {"eq", "ne", "gt", "gte", "lt", "lte", "in", "nin", "contains", "
 BUILDABLE = versions.c.state != "forgotten"
 # A correction mends a memory that failed to build, so only a current version counts as failed.
 _FAILED = (versions.c.build == "failed") & (versions.c.state == "current")
+_LOCAL = versions.c.at + versions.c.utc_offset
 _BY_SEQ = select(versions).where(versions.c.seq.in_(bindparam("seqs", expanding=True)))
 _COUNTS = (
     select(versions.c.scope_id, versions.c.build, func.count())
@@ -62,7 +64,7 @@ def memory_fields(row: Row[Any], scope: Scope) -> dict[str, Any]:
         "scope": scope,
         "key": row.key,
         "kind": row.kind,
-        "at": moment(row.at),
+        "at": moment(row.at, row.utc_offset),
         "recorded_at": moment(row.recorded_at),
         "thread": row.thread,
         "speaker": row.speaker,
@@ -138,6 +140,8 @@ class Filter:
     pinned: bool | None = None
     built: bool = False
     state: str = "current"
+    days: tuple[bool, bool] = (False, False)
+    """Whether `since` and `until` are bare dates, which mean each memory's own local day."""
 
     @classmethod
     def checked(
@@ -158,6 +162,7 @@ class Filter:
             None if key is None else inputs.label(key, "The key"),
             inputs.label(key_prefix, "key_prefix") if key_prefix else None,
             state=inputs.choice(state, "state", STATES),
+            days=(inputs.is_day(since), inputs.is_day(until)),
         )
 
     def conditions(self) -> Iterator[ColumnElement[bool]]:
@@ -170,9 +175,9 @@ class Filter:
         if self.kinds is not None:
             yield versions.c.kind.in_(self.kinds)
         if self.since is not None:
-            yield versions.c.at >= self.since
+            yield (_LOCAL if self.days[0] else versions.c.at) >= self.since
         if self.until is not None:
-            yield versions.c.at <= self.until
+            yield (_LOCAL if self.days[1] else versions.c.at) <= self.until
         if self.key is not None:
             yield versions.c.key == self.key
         if self.key_prefix:
@@ -183,20 +188,36 @@ class Filter:
             yield versions.c.build == "ready"
 
 
+def passing(connection: Connection, covered: Sequence[StoredScope], only: Filter) -> list[int]:
+    """The versions that pass the filter, the latest first."""
+    query = _latest_first(covered, only)
+    if not (wanted := only.metadata):
+        return list(connection.scalars(query))
+    rows = connection.execute(query.add_columns(versions.c.metadata))
+    if not (seqs := [row.seq for row in rows if _has(json.loads(row.metadata), wanted)]):
+        refuse_operators(wanted)
+    return seqs
+
+
+def _latest_first(covered: Sequence[StoredScope], only: Filter) -> Select[tuple[int]]:
+    if only.key and len(covered) == 1:  # The key was stored as the privacy screen left it.
+        policy = privacy.policy_for(covered[0].scope.private, covered[0].privacy)
+        only = replace(only, key=privacy.screen_key(only.key, policy).text)
+    query = select(versions.c.seq).where(within(covered), *only.conditions())
+    return query.order_by(versions.c.at.desc(), versions.c.seq.desc())
+
+
 def page(
     connection: Connection, covered: Sequence[StoredScope], only: Filter, limit: int, offset: int
 ) -> Page:
-    """The versions that pass the filter, the latest first."""
-    conditions = [within(covered), *only.conditions()]
-    matching = select(versions.c.seq).where(*conditions).order_by(versions.c.at.desc(), versions.c.seq.desc())
-    if wanted := only.metadata:
-        rows = connection.execute(matching.add_columns(versions.c.metadata))
-        seqs = [row.seq for row in rows if _has(json.loads(row.metadata), wanted)]
-        if not seqs:
-            refuse_operators(wanted)
+    if only.metadata:
+        seqs = passing(connection, covered, only)
         total, seqs = len(seqs), seqs[offset : offset + limit]
     else:
-        total = connection.execute(select(func.count()).select_from(versions).where(*conditions)).scalar_one()
+        matching = _latest_first(covered, only)
+        total = connection.execute(
+            matching.with_only_columns(func.count(versions.c.seq)).order_by(None)
+        ).scalar_one()
         seqs = list(connection.scalars(matching.limit(min(limit, total)).offset(min(offset, total))))
     names = {stored.id: stored.scope for stored in covered}
     found = by_seq(connection, seqs)

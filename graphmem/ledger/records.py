@@ -21,7 +21,7 @@ from sqlalchemy import Connection, Row, select
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
 from graphmem.graph import BuiltPart, Extraction
-from graphmem.ledger import inputs, meta, parts, reading, scopes
+from graphmem.ledger import facts, inputs, meta, parts, reading, scopes
 from graphmem.ledger.saving import ID_PATTERN, Writer, fingerprint
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
@@ -58,13 +58,20 @@ def _memory_record(row: Row[Any], scope: Scope) -> Record:
         "version": row.uid,
         **{name: getattr(row, name) for name in (*_CONTENT, "origin", "dated", "state", "merged_into")},
         **{name: None if at is None else inputs.moment(at).isoformat() for name, at in times.items()},
+        "at": inputs.moment(row.at, row.utc_offset).isoformat(),
         "metadata": json.loads(row.metadata),
+        **({"facts": json.loads(row.facts)} if row.facts else {}),
     }
 
 
 def _part_record(chunk: BuiltPart) -> Record:
     vector = base64.b64encode(parts.to_bytes(chunk.vector)).decode()
-    return {"text": chunk.text, "graph": chunk.graph.to_json(), "vector": vector}
+    return {
+        "text": chunk.text,
+        "graph": chunk.graph.to_json(),
+        "vector": vector,
+        "multilingual": chunk.multilingual,
+    }
 
 
 def scope_of(record: Mapping[str, Any]) -> Scope:
@@ -184,6 +191,8 @@ class _Loader:
             **{name: getattr(draft, name) for name in _CONTENT},
             **{name: None if at is None else inputs.timestamp(at, name) for name, at in times.items()},
             "uid": uid,
+            "utc_offset": inputs.utc_offset(record["at"]) or 0,
+            "facts": facts.checked(record["facts"], draft.text, stored) if "facts" in record else None,
             "memory_id": memory_id,
             "scope_id": stored.id,
             "revision": writer.revision,
@@ -255,6 +264,7 @@ class _Loader:
                 part["text"],
                 parts.to_vector(base64.b64decode(part["vector"]) if usable else None),
                 Extraction.from_json(part["graph"]),
+                usable and part.get("multilingual", False),
             )
             for part in record["index"]["parts"]
         ]

@@ -67,14 +67,20 @@ class Writer:
         lookup = {"scope": self.stored.id, "first": first, "last": first if draft.tag else first + "g"}
         return self.connection.execute(_BY_CONTENT, lookup).all()[:1]
 
-    def correct(self, history: Sequence[Row[Any]], current: Row[Any], draft: Draft) -> Saved:
+    def correct(
+        self,
+        history: Sequence[Row[Any]],
+        current: Row[Any],
+        draft: Draft,
+        keep: Sequence[str] = ("thread", "speaker", "source"),
+    ) -> Saved:
         """Save a new version that keeps whatever the draft does not mention."""
-        kept: dict[str, Any] = {name: getattr(current, name) for name in ("thread", "speaker", "source")}
+        kept: dict[str, Any] = {name: getattr(current, name) for name in keep}
         kept["metadata"] = json.loads(current.metadata)
         if (current.expires_at or 0) > self._now:
             kept["ttl"] = current.expires_at - self._now
         if current.dated and draft.text == current.text:
-            kept["at"] = current.at
+            kept |= {"at": current.at} | ({"utc_offset": current.utc_offset} if draft.at is None else {})
         kept = {name: value for name, value in kept.items() if getattr(draft, name) is None}
         return self._save(replace(draft, key=current.key, origin=current.origin, **kept), history)
 
@@ -120,9 +126,9 @@ class Writer:
         if not changes:
             return self._saved(current, draft, "unchanged")
         self._update(versions.c.seq == current.seq, **changes)
-        if "kind" in changes:
+        if changes.keys() & {"kind", "utc_offset"}:
             scopes.next_epoch(self.connection, self.stored.id)
-        moved_only = changes.keys() <= {"source", "origin"}
+        moved_only = changes.keys() <= {"source", "origin", "utc_offset"}
         return self._saved(self._fetch(current.seq), draft, "unchanged" if moved_only else "updated")
 
     def _attributes(self, draft: Draft) -> dict[str, Any]:
@@ -131,6 +137,7 @@ class Writer:
             "pinned": draft.pinned,
             "source": draft.source,
             "origin": draft.origin,
+            "utc_offset": draft.utc_offset,
             "expires_at": None if draft.ttl is None else self._now + draft.ttl,
             "metadata": None if draft.metadata is None else json.dumps(draft.metadata, ensure_ascii=False),
         }

@@ -42,6 +42,7 @@ scopes = Table(
     # `epoch` rises when that is not enough, because rows were deleted or indexed anew.
     Column("revision", BigInteger, nullable=False, default=0),
     Column("epoch", BigInteger, nullable=False, default=0),
+    Column("multilingual", Boolean, nullable=False, default=False),  # Some of its parts are.
 )
 
 versions = Table(
@@ -70,6 +71,9 @@ versions = Table(
     Column("source", Text),
     Column("origin", Text),  # The imported file that it came from.
     Column("error", Text),
+    Column("utc_offset", Integer, nullable=False, default=0),  # In seconds, as `at` was given.
+    Column("facts", Text),  # What an LLM distilled from it.
+    Column("stated", Boolean, nullable=False, default=False),  # Its statements have been looked for.
     Column("metadata", Text, nullable=False),
     Column("text", Text, nullable=False),
 )
@@ -86,6 +90,19 @@ parts = Table(
     Column("terms", Text, nullable=False),
     Column("graph", Text, nullable=False),
     Column("vector", LargeBinary),  # Little-endian float32. NULL while it awaits a new embedder.
+    Column("multilingual", Boolean, nullable=False, default=False),  # The vector is that model's.
+)
+
+# Also of the index: what a version in a user's scope says about them. `start` is a place in its text.
+statements = Table(
+    "statements",
+    tables,
+    Column("id", BigInteger, primary_key=True),
+    Column("seq", ForeignKey("versions.seq"), nullable=False),
+    Column("start", Integer, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+    Column("multilingual", Boolean, nullable=False),
 )
 
 # Cognee's datasets. A row outlives its scope until the dataset is really gone.

@@ -28,11 +28,12 @@ class StoredScope:
     privacy: dict[str, str]
     revision: int
     epoch: int
+    multilingual: bool
 
 
 def _stored(row: Row[Any]) -> StoredScope:
     scope = Scope(row.name, private=row.private, tenant=row.tenant, app=row.app, exact=row.private)
-    return StoredScope(row.id, scope, json.loads(row.privacy), row.revision, row.epoch)
+    return StoredScope(row.id, scope, json.loads(row.privacy), row.revision, row.epoch, row.multilingual)
 
 
 def named(scope: object) -> Scope:

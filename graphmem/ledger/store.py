@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+import dataclasses
 import warnings
 from collections.abc import Generator, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
 from graphmem import privacy
 from graphmem.errors import LanguageHint, UnknownMemoryError
+from graphmem.extraction import speech
 from graphmem.ledger import deleting, inputs, meta, reading, records, scopes
 from graphmem.ledger.opening import open_database
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, Scopes, StoredScope
-from graphmem.recall.language import mostly_non_english
 from graphmem.scope import Scope
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL, Settings
 from graphmem.values import AuditEntry, Memory, Page, Saved, Snapshot, Status
@@ -90,11 +90,39 @@ class Store:
             history = [row for row in reading.family(connection, id) if row.memory_id == id]
             return Writer(connection, stored).correct(history, _current(id, history), draft)
 
+    def replace(self, id: str, text: str, scope: Scope, pinned: bool | None) -> Saved:
+        """A model's correction. If it has just saved the same text by itself, that copy joins the history."""
+        stored = self.locate(id, scope)
+        draft = inputs.draft({"text": text, "pinned": pinned}, scope, self.policy(scope))
+        with self.database.write(scope) as connection:
+            writer, history = (
+                Writer(connection, stored),
+                [r for r in reading.family(connection, id) if r.memory_id == id],
+            )
+            current = _current(id, history)
+            copies = [row for row in writer.same_memory(draft) if row.memory_id != id]
+            if any(row.pinned for row in copies) and pinned is None:
+                draft = dataclasses.replace(draft, pinned=True)
+            if current.text != draft.text and speech.LABEL.match(current.text):
+                # In place of an exchange it is a note, and no turn of that conversation.
+                saved = writer.correct(history, current, dataclasses.replace(draft, kind="semantic"), keep=())
+            else:
+                saved = writer.correct(history, current, draft)
+            for row in copies:
+                writer.merge(id, row.memory_id)
+            return saved
+
     def forget(self, id: str, scope: ScopeLike | None = None) -> None:
         stored = self.locate(id, scope)
         with self.database.write(stored.scope) as connection:
             if any(row.state != "forgotten" for row in reading.family(connection, id)):
                 Writer(connection, stored).forget([id])
+
+    def get(self, id: str, scope: ScopeLike | None = None) -> Memory:
+        versions = [version for version in self.history(id, scope) if version.id == id]
+        if current := next((version for version in versions if version.state == "current"), None):
+            return current
+        raise UnknownMemoryError(f"The memory {id} is {versions[-1].state}. `history` still shows it.")
 
     def history(self, id: str, scope: ScopeLike | None = None) -> list[Memory]:
         with self.database.read() as connection:
@@ -110,9 +138,6 @@ class Store:
     def page(self, wanted: Scopes, only: reading.Filter, limit: int, offset: int = 0) -> Page:
         with self.database.read() as connection:
             covered = scopes.to_read(connection, wanted)
-            if only.key and len(covered) == 1:  # The key was stored as the privacy screen left it.
-                policy = privacy.policy_for(covered[0].scope.private, covered[0].privacy)
-                only = replace(only, key=privacy.screen_key(only.key, policy).text)
             return reading.page(connection, covered, only, limit, offset)
 
     def status(self, wanted: Scopes = None) -> Status:

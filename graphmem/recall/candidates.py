@@ -124,14 +124,18 @@ def rank_candidates(
     without: frozenset[str] = frozenset(),
     english_embedder: bool = False,
     baseline: float = 0.0,
+    multilingual: Vectors | None = None,
 ) -> list[Ranked]:
     """As `rank`, with the same stages, reading a few hundred parts whatever the size of the scopes."""
     if limit < 1:
         return []
-    gathering = _Gathering(source, Query.read(query, vector, now, english_embedder, baseline))
+    asked = (query, vector, now, english_embedder, baseline, multilingual)
+    gathering = _Gathering(source, Query.read(*asked))
     gathering.start(limit)
     if not len(gathering.corpus):
         return []
+    if utc_offset := gathering.view().utc_offset:
+        gathering.query = Query.read(*asked, utc_offset)
     for rounds_left in range(_ROUNDS, -1, -1):
         view = gathering.view()
         scored = score(view, gathering.query, without)
@@ -146,6 +150,8 @@ class _Gathering:
     def __init__(self, source: CandidateSource, query: Query) -> None:
         self.source = source
         self.query = query
+        # One model's vectors are no nearer to the other's than chance, so each finds its own parts.
+        self._vectors = [vector for vector in (query.vector, query.multilingual) if vector is not None]
         self.corpus = Corpus()
         self._names = [key for name in query.spans for key in (*titled(name), *mentioning(name))]
         self._statistics = source.statistics([*query.terms, *self._names])
@@ -157,12 +163,14 @@ class _Gathering:
         return _WorkingSet(self.corpus, self._statistics, self._links)
 
     def start(self, limit: int) -> None:
-        view, vector, count = self.view(), self.query.vector, max(_PER_INDEX, 2 * limit)
-        ids = [*self.source.nearest(vector, count)]
+        view, vector, count = self.view(), self._vectors[-1], max(_PER_INDEX, 2 * limit)
+        ids = [id for each in self._vectors for id in self.source.nearest(each, count)]
         if shares := stages.term_shares(view, self.query):
             ids += self.source.best_by_keys(shares, count)
-        if periods := [Period(start, end + weights.TOLD_WITHIN) for start, end in self.query.periods]:
-            ids += self.source.nearest(vector, count, periods)
+        if periods := [
+            Period(start - weights.DAY, end + weights.TOLD_WITHIN) for start, end in self.query.periods
+        ]:
+            ids += [id for each in self._vectors for id in self.source.nearest(each, count, periods)]
         self._load(ids + self._ask_holders([(key,) for key in self._names if view.count(key)]))
         # One long memory may have taken every place.
         while len(set(self.corpus.versions.values.tolist())) < limit and count < view.total:
@@ -186,7 +194,7 @@ class _Gathering:
         return bool(centres or view.wanted)
 
     def _ask_holders(self, groups: Sequence[Keys]) -> list[int]:
-        found = self.source.holders(groups, self.query.vector, _PER_LINK, TOO_COMMON) if groups else []
+        found = self.source.holders(groups, self._vectors[-1], _PER_LINK, TOO_COMMON) if groups else []
         self._links.update((group, holders.count) for group, holders in zip(groups, found, strict=True))
         return [part for holders in found if holders.count < TOO_COMMON for part in holders.ids]
 

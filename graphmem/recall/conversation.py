@@ -11,16 +11,20 @@ from graphmem.recall import weights
 from graphmem.recall.columns import NO_ROW, Mask, Rows, Scores, best_rows
 from graphmem.recall.query import Query
 from graphmem.recall.stages import Match, zeros
+from graphmem.recall.traits import Trait
 from graphmem.recall.view import View
 
 _VOICE_SAMPLE = 256
 _FEWEST_FOR_VOICE = 16
 
 
-def turns(view: View) -> Mask:
-    """The visible rows that are in a thread."""
-    in_thread: Mask = view.corpus.threads.number.values != NO_ROW
-    return in_thread & view.visible
+def turns(view: View) -> tuple[Mask, Mask]:
+    """The visible turns between people, and those between a user and an assistant."""
+    threads, assisted = view.corpus.threads.number.values, view.corpus.are(Trait.TO_OR_FROM_ASSISTANT)
+    has_assistant = np.zeros(len(view.corpus.threads) + 1, dtype=np.bool_)
+    has_assistant[threads[assisted & view.visible]] = True
+    assisted |= has_assistant[threads] & (threads != NO_ROW)
+    return (threads != NO_ROW) & ~assisted & view.visible, assisted & view.visible
 
 
 def borrowed_terms(view: View, matches: Iterable[Match]) -> Scores:
@@ -40,35 +44,64 @@ def borrowed_terms(view: View, matches: Iterable[Match]) -> Scores:
 
 
 def replies(view: View, scores: Scores) -> Scores:
-    """A turn gains from the score of a question just before it."""
-    questions = np.append(np.maximum(0, scores) * view.corpus.asks.values * view.visible, np.float32(0))
-    gains = questions[view.corpus.threads.previous.values] * view.visible
-    return np.asarray(weights.REPLY * gains, dtype=np.float32)
+    """The score of a question just before each turn."""
+    return _before(view, np.maximum(0, scores) * view.corpus.are(Trait.ASKS))
 
 
 def thread_lift(view: View, scores: Scores) -> Scores:
-    """A turn rises part of the way to the best score in its thread."""
-    threads = view.corpus.threads
-    best = np.zeros(len(threads) + 1, dtype=np.float32)
-    np.maximum.at(best, threads.number.values, scores * view.visible)
-    return weights.THREAD * (best[threads.number.values] - scores) * turns(view)
+    """How far each turn is below the best score in its thread."""
+    threads = view.corpus.threads.number.values
+    best = np.zeros(len(view.corpus.threads) + 1, dtype=np.float32)
+    np.maximum.at(best, threads, scores * view.visible)
+    return np.asarray((best[threads] - scores) * (threads != NO_ROW), dtype=np.float32)
 
 
-def substance(view: View) -> Scores:
-    """A loss for turns that look like small talk: short, naming nothing, and not opening their thread."""
-    threads = view.corpus.threads
-    brevity = 1 - np.minimum(1, view.corpus.lengths.values / weights.FULL_TURN)
-    losses: Scores = weights.SMALL_TALK * brevity
-    losses += np.float32(weights.OPENING) * ~threads.opens.values
-    losses += np.float32(weights.NAMES_SOMETHING) * ~view.corpus.names_something.values
-    losses *= turns(view)
-    return -losses
+def between_people(view: View, direct: Scores, own_terms: Scores, borrowed: Scores) -> Scores:
+    """People's turns are short and lean on each other, and much of what they say is small talk."""
+    corpus = view.corpus
+    # The lift takes from what sets a turn apart in its thread, and its own words must count in full.
+    gains: Scores = weights.THREAD * thread_lift(view, direct) + weights.OWN_TERMS * own_terms
+    gains += weights.BORROWED_TERMS * borrowed + weights.REPLY * replies(view, direct)
+    gains -= weights.SMALL_TALK * (1 - np.minimum(1, corpus.lengths.values / weights.FULL_TURN))
+    gains -= weights.OPENING * ~corpus.threads.opens.values + weights.ON_SELF * ~corpus.are(Trait.ON_SELF)
+    return gains
 
 
-def topic(view: View, query: Query, scores: Scores, similarity: Scores) -> Scores:
-    """The best turns are compared with the query again: with their neighbours, and without their voices."""
+def with_assistant(view: View, query: Query, direct: Scores) -> Scores:
+    """An assistant says much and repeats its user, so what the user says of themselves counts most."""
+    are = view.corpus.are
+    # "The second one, please" is about whatever it answers.
+    gains: Scores = weights.ANSWERS * np.maximum(0, _before(view, direct) - direct)
+    if query.asks_assistant:
+        return gains
+    # And a user's turn is about whatever the assistant made of it.
+    answer = np.append(direct * view.visible, np.float32(0))[view.corpus.threads.next.values]
+    gains += weights.ANSWERS * np.maximum(0, answer - direct) * ~are(Trait.BY_ASSISTANT)
+    gains -= weights.USER_ON_SELF * ~are(Trait.ON_SELF)
+    gains += weights.PREFERENCE * np.maximum(0, direct) * are(Trait.PREFERENCE)
+    if query.wants_advice:
+        gains -= weights.ANOTHER_REQUEST * (are(Trait.ASKS) & ~are(Trait.BY_ASSISTANT))
+    gains -= (weights.ADVISER if query.wants_advice else weights.ASSISTANT) * are(Trait.BY_ASSISTANT)
+    return gains
+
+
+def _before(view: View, scores: Scores) -> Scores:
+    """The score of the turn before each, or 0."""
+    padded: Scores = np.append(scores * view.visible, np.float32(0))
+    return padded[view.corpus.threads.previous.values]
+
+
+def topic(view: View, query: Query, among: Mask, scores: Scores, similarity: Scores) -> Scores:
+    """The best turns meet the query again, with their neighbours and less speakers' mean vectors."""
     gains = zeros(view)
-    rows = turns(view).nonzero()[0]
+    # Vectors are blended here, so all must be one model's.
+    multilingual = view.corpus.are(Trait.MULTILINGUAL)
+    vector = (
+        query.multilingual if 2 * np.count_nonzero(among & multilingual) > np.count_nonzero(among) else None
+    )
+    among = among & (multilingual == (vector is not None))
+    vector, weight = (query.vector, query.weight) if vector is None else (vector, 1.0)
+    rows = among.nonzero()[0]
     if len(rows) < weights.TOPIC_POOL:
         return gains
     pool = rows[best_rows(scores[rows], weights.TOPIC_POOL)]
@@ -76,12 +109,12 @@ def topic(view: View, query: Query, scores: Scores, similarity: Scores) -> Score
     windows = vectors[pool]
     for distance in (-1, 1):
         beside = view.corpus.threads.step(pool, distance)
-        is_there = (beside != NO_ROW) & view.visible[beside]
+        is_there = (beside != NO_ROW) & among[beside]
         windows[is_there] += weights.TOPIC_NEIGHBOUR * vectors[beside[is_there]]
     voices = _voices(view, rows)
-    asked = query.vector - voices @ (query.vector @ voices)
+    asked = vector - voices @ (vector @ voices)
     likeness = _unit(windows - windows @ voices @ voices.T) @ _unit(asked)
-    changes = query.weight * likeness - similarity[pool]
+    changes = weight * likeness - similarity[pool]
     # Turns change places among themselves, and do not rise or fall against other memories.
     gains[pool] = weights.TOPIC * (changes - changes.mean())
     return gains
@@ -100,24 +133,6 @@ def _voices(view: View, rows: Rows) -> Vectors:
 def _unit(vectors: Vectors) -> Vectors:
     lengths: Vectors = np.maximum(1e-3, np.linalg.norm(vectors, axis=-1, keepdims=True))
     return vectors / lengths
-
-
-def feedback(view: View, scores: Scores) -> Scores:
-    """Turns gain by likeness to the best turns, which use the conversation's words for the query's topic."""
-    gains = zeros(view)
-    rows = turns(view).nonzero()[0]
-    if len(rows) < weights.FEEDBACK_POOL:
-        return gains
-    pool = rows[best_rows(scores[rows], weights.FEEDBACK_POOL)]
-    vectors, speakers = view.corpus.vectors.values[pool], view.corpus.speakers.values[pool]
-    # Without what each speaker's turns have in common, what is left is the topic.
-    for speaker in set(speakers.tolist()):
-        vectors[speakers == speaker] -= vectors[speakers == speaker].mean(axis=0)
-    vectors = _unit(vectors)
-    likeness = vectors @ vectors[: weights.FEEDBACK_EXAMPLES].T
-    np.fill_diagonal(likeness, 0)
-    gains[pool] = weights.FEEDBACK * likeness.mean(axis=1)
-    return gains
 
 
 def other_speakers(view: View, query: Query) -> Scores:

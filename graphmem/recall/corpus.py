@@ -9,14 +9,16 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from graphmem.extraction.dates import CALENDAR_DATE
 from graphmem.extraction.english import WEEKDAYS
 from graphmem.graph import Relation
 from graphmem.recall import weights
-from graphmem.recall.columns import NO_ROW, Column, Rows, Threads
+from graphmem.recall.columns import NO_ROW, Column, Mask, Rows, Threads
 from graphmem.recall.keys import entity_types, index_keys, name_key
 from graphmem.recall.part import Part
 from graphmem.recall.periods import Period, calendar_periods, relative_periods
 from graphmem.recall.terms import terms
+from graphmem.recall.traits import Trait, traits
 
 # A text with none of these has no relative date, which spares most texts a slow pattern.
 _TIME_TERMS = frozenset(
@@ -35,8 +37,8 @@ class Corpus:
         self.lengths = Column(np.float32)
         self.at = Column(np.float64)
         self.half_lives = Column(np.float32)
-        self.asks = Column(np.bool_)
-        self.names_something = Column(np.bool_)
+        self.utc_offsets = Column(np.int32)
+        self.traits = Column(np.uint8)
         self.speakers = Column(np.intp)
         self.speaker_numbers: dict[str, int] = {}
         self.threads = Threads()
@@ -68,8 +70,8 @@ class Corpus:
         self.lengths.extend([len(part.terms) for part in parts])
         self.at.extend([part.at for part in parts])
         self.half_lives.extend([weights.HALF_LIFE[part.kind] for part in parts])
-        self.asks.extend(["?" in part.text or "？" in part.text for part in parts])
-        self.names_something.extend([_names_something(part) for part in parts])
+        self.utc_offsets.extend([part.utc_offset for part in parts])
+        self.traits.extend([traits(part) for part in parts])
         self.speakers.extend([self._speaker_number(part.speaker) for part in parts])
         self.threads.extend([None if part.thread is None else (part.scope, part.thread) for part in parts])
         periods = [(row, period) for row, part in enumerate(parts, first) for period in _periods_in(part)]
@@ -82,6 +84,9 @@ class Corpus:
             self._entities.append(marshal.dumps(entity_types(part.graph)))
             self._relations.append(marshal.dumps(part.graph.to_json()[1]))
         return first
+
+    def are(self, trait: Trait) -> Mask:
+        return np.asarray(self.traits.values & trait.value, dtype=np.bool_)
 
     def has(self, key: str) -> bool:
         return key in self._postings
@@ -103,14 +108,16 @@ class Corpus:
         return self.speaker_numbers.setdefault(key, len(self.speaker_numbers)) if key else NO_ROW
 
 
-def _names_something(part: Part) -> bool:
-    """Whether a part names anything but a person, who in a chat is mostly just being addressed."""
-    return any(entity.type.lower() not in ("phrase", "date", "person") for entity in part.graph.entities)
-
-
 def _periods_in(part: Part) -> set[Period]:
     dates = (entity.name for entity in part.graph.entities if entity.type.lower() == "date")
-    periods = {period for name in dates for period in calendar_periods(name, part.at)}
+    # An extractor may take any four digits for a year.
+    dates = (
+        n
+        for n in dates
+        if not n.isdigit() or any(n in found[0] for found in CALENDAR_DATE.finditer(part.text))
+    )
+    local = part.at + part.utc_offset
+    periods = {period for name in dates for period in calendar_periods(name, local)}
     if not _TIME_TERMS.isdisjoint(part.terms):
-        periods.update(relative_periods(part.text, part.at))
+        periods.update(relative_periods(part.text, local))
     return periods

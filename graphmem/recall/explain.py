@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from graphmem.graph import Relation
 from graphmem.recall import weights
-from graphmem.recall.floor import similar_enough
 from graphmem.recall.keys import name_key, name_terms
 from graphmem.recall.query import Query
+from graphmem.recall.relevance import similar_enough
 from graphmem.recall.scoring import Scored
 from graphmem.recall.view import View
 
@@ -33,6 +33,8 @@ def explain(view: View, query: Query, scored: Scored, row: int) -> tuple[tuple[s
         via.append("nearby turns")
     if scored.timely[row] >= weights.MENTIONS_PERIOD:
         via.append("time")
+    if scored.updates[row] > 0:
+        via.append("the later word")
     return tuple(via) or ("weak match",), tuple(path)
 
 

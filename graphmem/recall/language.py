@@ -71,11 +71,6 @@ def needs_multilingual(text: str) -> bool:
     return not is_all_quoted and _is_foreign_latin(written)
 
 
-def mostly_non_english(texts: Iterable[str]) -> bool:
-    verdicts = [needs_multilingual(text) for text in texts]
-    return sum(verdicts) * 2 > len(verdicts)
-
-
 def _other_script_words(text: str, among_latin: bool) -> float:
     """About how many words are in other scripts. Grammar counts for more, and what may be a name for less."""
     count = 0.0
@@ -129,3 +124,9 @@ def _is_in_name(written: list[str], place: int) -> bool:
         return word.lower() in NAME_JOINERS and not "".join(written[place + 1 : place + 2]).islower()
     following = [w for w in written[place + 1 : place + 3] if w not in NAME_JOINERS]
     return word in NAME_JOINERS and bool(following) and not following[0].islower()
+
+
+def is_unread(parts: Iterable[tuple[str, bool]]) -> bool:
+    """Whether the English model embedded many foreign texts. Each comes with its `multilingual`."""
+    verdicts = [not multilingual and needs_multilingual(text) for text, multilingual in parts]
+    return sum(verdicts) * 5 > len(verdicts)

@@ -23,3 +23,7 @@ class Part:
     kind: str = "semantic"
     thread: str | None = None
     speaker: str | None = None
+    utc_offset: int = 0
+    """Seconds by which the clock of whoever gave `at` was ahead of UTC."""
+    multilingual: bool = False
+    """The vector is the multilingual model's, and not the configured one's."""

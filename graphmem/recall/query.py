@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from graphmem.extraction import speech
 from graphmem.extraction.english import STOP_WORDS
 from graphmem.graph import Vectors
 from graphmem.recall import weights
@@ -21,6 +23,17 @@ _ASKS_WHEN = re.compile(
     r"|\b(?:what|which) (?:year|month|day|date)\b|什么时候|何时|哪天|いつ",
     re.IGNORECASE,
 )
+_ASKS_PAST = re.compile(
+    r"\b(?:before|previous(?:ly)?|former(?:ly)?|used? to|originally|at first|old|earlier)\b"
+    r"|以前|之前|原来|原先|曾经",
+    re.IGNORECASE,
+)
+_WANTS_ADVICE = re.compile(
+    r"\b(?:recommend|suggest|advi[cs]e|tips|ideas|options|best|good|should i|how (?:can|do|could) i)\b"
+    r"|推荐|建议|该[怎买选吃]",
+    re.IGNORECASE,
+)
+_LOOKS_BACK = re.compile(r"\b(?:did|was|were|had|have i|i've|summar\w+)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,17 +46,31 @@ class Query:
     vector: Vectors
     weight: float
     terms: dict[str, str]
+    focus: frozenset[str]
     spans: dict[str, tuple[int, int]]
     capitalised: frozenset[int]
     periods: tuple[Period, ...]
     asks_when: bool
+    asks_past: bool
+    asks_assistant: bool
+    wants_advice: bool
     baseline: float
     now: float
+    multilingual: Vectors | None = None
+    """The vector for parts that the multilingual model embedded."""
 
     @classmethod
     def read(
-        cls, text: str, vector: Vectors, now: float, english_embedder: bool = False, baseline: float = 0.0
+        cls,
+        text: str,
+        vector: Vectors,
+        now: float,
+        english_embedder: bool = False,
+        baseline: float = 0.0,
+        multilingual: Vectors | None = None,
+        utc_offset: int = 0,
     ) -> Query:
+        """`utc_offset` says which day it is for the asker."""
         found: list[str] = []
         capitalised: set[int] = set()
         for written in text.split()[:_WORDS_READ_FOR_NAMES]:
@@ -53,17 +80,37 @@ class Query:
             found += pieces
         # To an English embedder, all texts in another script look much alike.
         is_unread = english_embedder and 2 * sum(map(is_latin, found)) < len(found)
+        wants_advice = bool(_WANTS_ADVICE.search(text)) and not _LOOKS_BACK.search(text)
+        topic = _focus(text)
         return cls(
             np.asarray(vector, dtype=np.float32),
             weights.UNREAD_SCRIPT if is_unread else 1.0,
             _written_terms(text),
+            frozenset(terms(_WANTS_ADVICE.sub(" ", topic) if wants_advice else topic)),
             _spans(found[:_WORDS_READ_FOR_NAMES]),
             frozenset(capitalised),
-            tuple(asked_periods(text, now)[-_MOST_PERIODS:]),
+            tuple(asked_periods(_focus(text), now + utc_offset)[-_MOST_PERIODS:]),
             bool(_ASKS_WHEN.search(text)),
+            bool(_ASKS_PAST.search(text)),
+            bool(speech.ASKS_ASSISTANT.search(text)),
+            wants_advice,
             baseline,
             now,
+            multilingual,
         )
+
+
+def embed_query(embed: Callable[[list[str]], Vectors], text: str) -> Vectors:
+    """The query's vector. That of a long message lies halfway to its closing question's."""
+    vector: Vectors = embed(list(dict.fromkeys([text, _focus(text)]))).sum(axis=0)
+    return vector / np.linalg.norm(vector)
+
+
+def _focus(text: str) -> str:
+    """People chat, and then ask. The question that ends three or more sentences, or else the whole text."""
+    found = speech.sentences(text, speech.Span(0, len(text)))
+    is_question = len(found) >= 3 and found[-1].of(text)[-1] in "?？" and len(terms(found[-1].of(text))) >= 2
+    return found[-1].of(text) if is_question else text
 
 
 def _written_terms(text: str) -> dict[str, str]:

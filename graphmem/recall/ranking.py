@@ -10,10 +10,11 @@ from graphmem.graph import Vectors
 from graphmem.recall.columns import Mask, Scores, best_rows
 from graphmem.recall.corpus import Corpus
 from graphmem.recall.explain import explain
-from graphmem.recall.floor import has_answer, is_relevant
 from graphmem.recall.query import Query
+from graphmem.recall.relevance import has_answer, is_relevant
 from graphmem.recall.scoring import STAGES, Scored, score
 from graphmem.recall.view import View
+from graphmem.recall.weights import RUNNERS_UP
 
 __all__ = ["STAGES", "Ranked", "best_hits", "rank"]
 
@@ -45,15 +46,18 @@ def rank(
     without: frozenset[str] = frozenset(),
     english_embedder: bool = False,
     baseline: float = 0.0,
+    multilingual: Vectors | None = None,
 ) -> list[Ranked]:
     """The best `limit` visible memory versions, best first. `without` names `STAGES` to switch off.
 
     `english_embedder` says that the vectors are from a model that reads only the Latin script.
-    `baseline` is what `measure_baseline` gives for that model.
+    `baseline` is what `measure_baseline` gives for that model. `multilingual` is the query's vector for
+    the parts that the multilingual model embedded.
     """
     if limit < 1 or not visible.any():
         return []
-    view, read = View(corpus, visible), Query.read(query, vector, now, english_embedder, baseline)
+    view = View(corpus, visible)
+    read = Query.read(query, vector, now, english_embedder, baseline, multilingual, view.utc_offset)
     return best_hits(view, read, score(view, read, without), limit)
 
 
@@ -65,9 +69,9 @@ def best_hits(view: View, query: Query, scored: Scored, limit: int) -> list[Rank
             int(view.corpus.ids.values[row]),
             float(scored.total[row]),
             *explain(view, query, scored, row),
-            is_answered and is_relevant(view, scored, row),
+            is_answered and is_relevant(view, scored, row, runner_up=place < RUNNERS_UP),
         )
-        for version, row in _best_parts(view, scored.total, limit)
+        for place, (version, row) in enumerate(_best_parts(view, scored.total, limit))
     ]
 
 

@@ -10,6 +10,7 @@ from graphmem.recall import conversation, stages, weights
 from graphmem.recall.columns import Scores
 from graphmem.recall.query import Query
 from graphmem.recall.spreading import Hop, spread
+from graphmem.recall.updates import updating
 from graphmem.recall.view import View
 
 STAGES = (
@@ -21,9 +22,11 @@ STAGES = (
     "time",
     "topic",
     "feedback",
-    "graph",
     "freshness",
+    "graph",
+    "updates",
 )
+"""The names that `without` takes. "feedback" is no longer a stage, and switches off nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,7 @@ class Scored:
     named: Scores
     timely: Scores
     hops: dict[int, Hop]
+    updates: Scores
 
 
 def score(view: View, query: Query, without: frozenset[str] = frozenset()) -> Scored:
@@ -53,14 +57,12 @@ def score(view: View, query: Query, without: frozenset[str] = frozenset()) -> Sc
     named = nothing if "names" in without else stages.names(view, query)
     total = direct + named
 
-    borrowed = nothing
-    if "conversation" not in without and len(view.corpus.threads):
-        borrowed = conversation.borrowed_terms(view, matches)
-        total += weights.BORROWED_TERMS * scale * borrowed
-        # The lift halves what sets a turn apart in its thread, and its own words must count in full.
-        total += weights.OWN_TERMS * scale * shares * conversation.turns(view)
-        total += conversation.thread_lift(view, direct)
-        total += conversation.replies(view, direct) + conversation.substance(view)
+    borrowed, (people, assisted) = nothing, conversation.turns(view)
+    if "conversation" not in without and people.any():
+        borrowed = conversation.borrowed_terms(view, matches) * people
+        total += conversation.between_people(view, direct, scale * shares, scale * borrowed) * people
+    if "conversation" not in without and assisted.any():
+        total += conversation.with_assistant(view, query, direct) * assisted
     if "speaker" not in without:
         total += conversation.other_speakers(view, query)
 
@@ -69,15 +71,15 @@ def score(view: View, query: Query, without: frozenset[str] = frozenset()) -> Sc
         timely = stages.timeliness(view, query)
         total += stages.in_period(timely, total) + stages.dated(view, query, total)
 
-    if without.isdisjoint({"topic", "vectors"}) and len(view.corpus.threads):
-        total += conversation.topic(view, query, total, similarity)
-    if "feedback" not in without and len(view.corpus.threads):
-        total += conversation.feedback(view, total)
+    if without.isdisjoint({"topic", "vectors"}) and people.any():
+        total += conversation.topic(view, query, people, total, similarity)
+
+    if "freshness" not in without:
+        total += stages.freshness(view, query, total)
 
     hops: dict[int, Hop] = {}
     if "graph" not in without:
         gains, hops = spread(view, query, matches, total, named)
         total += gains
-    if "freshness" not in without:
-        total += stages.freshness(view, query, total)
-    return Scored(total, matches, shares, borrowed, similarity, named, timely, hops)
+    updates = nothing if "updates" in without else updating(view, query, matches, total, similarity)
+    return Scored(total + updates, matches, shares, borrowed, similarity, named, timely, hops, updates)

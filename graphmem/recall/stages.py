@@ -12,6 +12,7 @@ from graphmem.recall.columns import Rows, Scores
 from graphmem.recall.keys import mentioning, name_terms, titled
 from graphmem.recall.query import Query
 from graphmem.recall.terms import is_latin
+from graphmem.recall.traits import Trait
 from graphmem.recall.view import View
 
 _MOST_TERMS = 48
@@ -37,10 +38,15 @@ def zeros(view: View) -> Scores:
 
 def term_shares(view: View, query: Query) -> dict[str, float]:
     """The rarest query terms that some part has, each with its share of the whole query's rarity."""
-    known = {term: view.rarity(count) for term in query.terms if (count := view.count(term))}
-    unknown = (term for term in query.terms if term not in known)
-    whole = sum(known.values())
-    whole += sum(weights.UNKNOWN_PAIR if len(term) == 2 and not is_latin(term) else 1 for term in unknown)
+    emphasis = {term: 1.0 if term in query.focus else weights.PREAMBLE for term in query.terms}
+    known = {
+        term: each * view.rarity(count) for term, each in emphasis.items() if (count := view.count(term))
+    }
+    whole = sum(known.values()) + sum(
+        each * (weights.UNKNOWN_PAIR if len(term) == 2 and not is_latin(term) else 1)
+        for term, each in emphasis.items()
+        if term not in known
+    )
     return {term: known[term] / whole for term in sorted(known, key=lambda term: -known[term])[:_MOST_TERMS]}
 
 
@@ -67,8 +73,16 @@ def keywords(view: View, matches: Iterable[Match]) -> Scores:
 def vectors(view: View, query: Query) -> Scores:
     """Cosine similarity to the query, on a scale where the embedder's baseline is 0."""
     cosines = view.corpus.vectors.values @ query.vector
-    scaled = (cosines - query.baseline) * (query.weight / (1 - query.baseline)) * view.visible
-    return np.asarray(scaled, dtype=np.float32)
+    scaled = (cosines - query.baseline) * (query.weight / (1 - query.baseline))
+    if (multilingual := view.corpus.are(Trait.MULTILINGUAL)).any():
+        low = weights.MULTILINGUAL_BASELINE
+        theirs = (
+            0
+            if query.multilingual is None
+            else (view.corpus.vectors.values @ query.multilingual - low) / (1 - low)
+        )
+        scaled = np.where(multilingual, theirs, scaled)
+    return np.asarray(scaled * view.visible, dtype=np.float32)
 
 
 def names(view: View, query: Query) -> Scores:
@@ -109,9 +123,10 @@ def timeliness(view: View, query: Query) -> Scores:
     latest_begun = starts.searchsorted(corpus.period_ends.values) - 1
     overlaps = (latest_begun >= 0) & (corpus.period_starts.values < ends[latest_begun])
     scores[corpus.period_rows.values[overlaps]] = weights.MENTIONS_PERIOD
-    latest_begun = starts.searchsorted(corpus.at.values, side="right") - 1
+    local = corpus.at.values + corpus.utc_offsets.values
+    latest_begun = starts.searchsorted(local, side="right") - 1
     # People tell of an event in the days after it.
-    delay = ((corpus.at.values - ends[latest_begun]) / weights.TOLD_WITHIN).clip(0, 50).astype(np.float32)
+    delay = ((local - ends[latest_begun]) / weights.TOLD_WITHIN).clip(0, 50).astype(np.float32)
     np.maximum(scores, np.exp(-delay) * (latest_begun >= 0), out=scores)
     scores *= view.visible
     return scores

@@ -16,7 +16,8 @@ _TOKEN = re.compile(rf"([{UNSPACED}]+)|({WORD}(?:\+\+|#|'t\b)?)")
 _IS_HAN = re.compile(f"[{HAN}]").match
 CHINESE_GRAMMAR = frozenset("的了是在和我你他她它们这那有吗呢吧么什哪个也就都")
 # Letters that Unicode does not take apart into a base and an accent.
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_PLAIN_LETTERS: dict[int, str | int] = {}
+_PLAIN_LETTERS |= str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 # Arabic and Hebrew are mostly written without these: vowel marks, cantillation and the stretching tatweel.
 _OPTIONAL_MARKS = re.compile(
     "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"

@@ -23,6 +23,16 @@ class View:
         self.mean_length = float((corpus.lengths.values * visible).sum()) / max(1, self.total)
         self._found: dict[str, tuple[Rows, Rows]] = {}
 
+    @property
+    def utc_offset(self) -> int:
+        """The latest part's, as the best guess at the asker's."""
+        offsets = self.corpus.utc_offsets.values
+        return (
+            int(offsets[np.where(self.visible, self.corpus.at.values, -np.inf).argmax()])
+            if offsets.any()
+            else 0
+        )
+
     def frequencies(self, key: str) -> tuple[Rows, Rows]:
         """The rows that have a key, and how often each has it."""
         if not self.corpus.has(key):

@@ -6,12 +6,15 @@ DAY = 86400.0
 
 # What similarity counts for when an English embedder is given another script.
 UNREAD_SCRIPT = 0.25
+# The cosine that the multilingual model gives unrelated texts.
+MULTILINGUAL_BASELINE = 0.05
 
 # Keywords: BM25, scaled so that the best match is 1 if it holds at least FULL_MATCH of the query.
 KEYWORDS = 0.4
 SATURATION = 1.2
 LENGTH_NORMALISATION = 0.4
 FULL_MATCH = 0.6
+PREAMBLE = 0.3  # What the words before a long message's closing question count for.
 UNKNOWN_PAIR = 0.25  # A pair of CJK characters that no part has mostly straddles two words.
 
 # Names: the query names a part's title, or an entity in it.
@@ -19,27 +22,31 @@ NAMED_TITLE = 0.75
 NAMED_ENTITY = 0.1
 PASSING_NAME = 0.4  # The share left when the title's words are not written as a name of their own.
 
-# Conversation. A turn borrows query terms from the turns at these distances, at these shares.
+# Between people. A turn borrows query terms from the turns at these distances, at these shares.
 NEIGHBOURS = {-2: 0.6, -1: 0.8, 1: 0.6, 2: 0.4}
-BORROWED_TERMS = 0.5
-OWN_TERMS = 0.3
-THREAD = 0.5
-REPLY = 0.25
+BORROWED_TERMS = 0.55
+OWN_TERMS = 0.35
+THREAD = 0.4
+REPLY = 0.2
 OTHER_SPEAKER = 0.3
-SMALL_TALK = 0.25
+SMALL_TALK = 0.23
 FULL_TURN = 30  # Terms.
 OPENING = 0.1
-NAMES_SOMETHING = 0.05
+ON_SELF = 0.15
+
+# Between a user and an assistant.
+ANSWERS = 0.3
+USER_ON_SELF = 0.1
+ASSISTANT = 0.2
+# When the query wants advice.
+ADVISER = 0.05
+PREFERENCE = 0.45
+ANOTHER_REQUEST = 0.3
 
 # Topic: among the best turns, this share of a turn's similarity gives way to that of its surroundings.
 TOPIC = 0.5
 TOPIC_POOL = 100
 TOPIC_NEIGHBOUR = 0.5
-
-# Feedback: among the best turns, likeness to the very best.
-FEEDBACK = 0.25
-FEEDBACK_POOL = 60
-FEEDBACK_EXAMPLES = 5
 
 # Time.
 IN_PERIOD = 0.2
@@ -68,9 +75,18 @@ LATER_HOP = 0.6
 FRESHNESS = 0.2
 HALF_LIFE = {"semantic": 120 * DAY, "episodic": 30 * DAY, "procedural": 720 * DAY}
 
-# The floor: a part is relevant by this similarity, or by this sum of similarity and keywords.
+# Updates, among this many best parts: how alike two must be, and how far behind in similarity the newer.
+UPDATE_POOL = 10
+RESTATES, RESTATES_BEHIND = 0.5, 0.2
+ANNOUNCES, ANNOUNCES_BEHIND = 0.35, 0.3
+ECHOES = 0.4
+
+# The relevance threshold: a part is relevant by this similarity, or by this sum of similarity and keywords.
 RELEVANT_SIMILARITY = 0.25
 RELEVANT_MATCH = 0.3
+# Once some part is relevant, this many of the best hits are so by a lower similarity.
+RUNNERS_UP = 3
+RUNNER_UP_SIMILARITY = 0.15
 # Among this few parts, chance matches are rare, and a lower similarity is enough.
 FEW_PARTS = 10
 RELEVANT_AMONG_FEW = 0.2

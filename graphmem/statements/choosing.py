@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from graphmem.graph import Vectors
 from graphmem.recall.columns import Mask, Scores
 from graphmem.recall.terms import terms
-from graphmem.statements.judge import Verdict
+from graphmem.statements.judge import Judged
 
 SURELY_LASTING = 0.65
 """From here on a statement is in the profile. Below it, it is given only when it bears on the question."""
@@ -25,19 +23,10 @@ LASTING = 0.4
 CHANGE = 0.25
 RECENT = 0.05
 HEEDED = 0.5
+BEARS_ON_STANDING = 0.3  # When not all constraints fit, what their bearing on the question counts for.
 # A later statement is on an earlier one's subject from this bearing, to which a sign of change adds.
 SAME_SUBJECT = 0.8
 ANNOUNCES = 0.45
-
-
-@dataclass(frozen=True, slots=True)
-class Judged:
-    """A text with what the embedder and the judge made of it."""
-
-    text: str
-    vector: Vectors
-    multilingual: bool
-    verdict: Verdict
 
 
 class Timeline:
@@ -46,10 +35,10 @@ class Timeline:
     def __init__(self, statements: Sequence[Judged]) -> None:
         self._statements = statements
         self._vectors = np.array([each.vector for each in statements])
-        self._subjects = np.array([each.verdict.subject for each in statements])
+        self._subjects = np.array([each.subject for each in statements])
         self._multilingual = np.array([each.multilingual for each in statements])
         self.lasting, self.standing, self._change = (
-            np.array([getattr(each.verdict, name) for each in statements], dtype=np.float32)
+            np.array([getattr(each, name) for each in statements], dtype=np.float32)
             for name in ("lasting", "standing", "change")
         )
         self._rows: dict[str, list[int]] = {}
@@ -65,13 +54,16 @@ class Timeline:
     def is_standing(self) -> Mask:
         return self.in_profile & (self.standing >= STANDING)
 
-    def bearing(self, asked: Sequence[Judged]) -> Scores:
-        """On one text, given as each embedder in use read it. Subjects and keywords count across embedders."""
-        scores = self._keywords(asked[0].text) * KEYWORDS
-        scores += SUBJECT * (self._subjects @ np.mean([each.verdict.subject for each in asked], axis=0))
+    def bearing(self, text: str, asked: Sequence[Judged]) -> Scores:
+        """On one text, given also as each embedder in use read it."""
+        scores = self._keywords(text) * KEYWORDS
         for each in asked:
+            scores += SUBJECT / len(asked) * (self._subjects @ each.subject)
             scores += (self._vectors @ each.vector) * (self._multilingual == each.multilingual)
         return scores
+
+    def bearing_of(self, other: Judged) -> Scores:
+        return self.bearing(other.text, [other])
 
     def worth(self, bearing: Scores) -> Scores:
         recency = np.linspace(0, RECENT, len(bearing), dtype=np.float32)
@@ -79,18 +71,24 @@ class Timeline:
         return np.asarray(bearing + LASTING * self.lasting + CHANGE * self._change + recency + heeded)
 
     def later_ones(self, row: int, among: Mask) -> list[int]:
-        """The statements without which this one could mislead: the last word on its subject, and the closest."""
+        """Those without which a statement could mislead: the last on its subject, and the closest."""
         found: set[int] = set()
         waiting = [(row, True)]
         while waiting:
             earlier, is_first = waiting.pop()
-            links = (self.bearing([self._statements[earlier]]) + ANNOUNCES * self._change) * among
+            links = (self.bearing_of(self._statements[earlier]) + ANNOUNCES * self._change) * among
             links[: earlier + 1] = 0
             if len(linked := (links >= SAME_SUBJECT).nonzero()[0]):
-                new = {int(linked[-1]), *(map(int, np.argsort(-links)[: min(2, len(linked))]) if is_first else ())} - found
+                new = {
+                    int(linked[-1]),
+                    *(map(int, np.argsort(-links)[: min(2, len(linked))]) if is_first else ()),
+                } - found
                 found |= new
                 waiting += [(later, False) for later in new]
         return sorted(found)
+
+    def sharing(self, some_terms: Iterable[str]) -> set[int]:
+        return {row for term in some_terms for row in self._rows.get(term, ())}
 
     def _keywords(self, text: str) -> Scores:
         """The share of the text's terms that each statement has, rare terms counting most."""

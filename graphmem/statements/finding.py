@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from graphmem.extraction import speech
 from graphmem.extraction.speech import Span
-from graphmem.recall.splitter import weight
+from graphmem.graph import Vectors
+from graphmem.recall.language import needs_multilingual
+from graphmem.recall.splitter import PART_SIZE, weight
+from graphmem.statements.facts import Fact
+from graphmem.statements.judges import Judges
 
 LASTING = 0.4
 """The least that the judge must give a sentence. It is low, since a missed allergy costs more than noise."""
@@ -18,42 +22,136 @@ LONGEST = 400  # By `weight`, as are the next two.
 _LONGEST_PAIR = 240
 _LONGEST_COMPANION = 120
 _MOST_SENTENCES = 60
+_COVERED = 0.7
 # Code and long quotations: the "I" in them is someone else.
-_PASTED = re.compile(r'```.*?(?:```|\Z)|(?<!\w)"[^"]{25,2000}"|“[^“”]{12,2000}”|^>[^\n]*', re.DOTALL | re.MULTILINE)
-_BINDING = re.compile(r"\b(?:always|never|from now on|allerg\w+|intoleran\w+|budget)\b|过敏|预算|(?<![封完好了])以后", re.IGNORECASE)
+_PASTED = re.compile(
+    r'```.*?(?:```|\Z)|(?<!\w)"[^"]{25,2000}"|“[^“”]{12,2000}”|^>[^\n]*', re.DOTALL | re.MULTILINE
+)
+_BINDING = re.compile(
+    r"\b(?:always|never|from now on|allerg\w+|intoleran\w+|budget)\b|过敏|预算|(?<![封完好了])以后",
+    re.IGNORECASE,
+)
 _REFERS_BACK = re.compile(
     r"\W*(?:(?:it|its|that|thats|this|they|he|she|hes|shes|his|her|so|but|and|not|which|nothing)\b|[他她它这那但所])",
     re.IGNORECASE,
 )
 
-Lasting: TypeAlias = Callable[[Sequence[str]], Sequence[float]]
+
+class Source(NamedTuple):
+    """A memory in a user's scope."""
+
+    text: str
+    speaker: str | None
+    is_turn: bool
+    """It has a thread."""
+    multilingual: bool = False
+    facts: Sequence[Fact] = ()
+
+    @property
+    def is_note(self) -> bool:
+        """Someone chose to save it, which is not so for a conversation."""
+        return not (self.is_turn or self.speaker or speech.LABEL.match(self.text))
+
+    def sides(self) -> list[tuple[speech.Role | None, Span]]:
+        found = speech.sides(self.text, self.speaker)
+        if not self.is_turn:
+            return found
+        # A saved exchange has one reply, so a "User:" line inside that is the assistant's writing.
+        roles = [role for role, _ in found]
+        reply = next((n for n, role in enumerate(roles) if role == "assistant" and "user" in roles[:n]), None)
+        return (
+            found
+            if reply is None
+            else [*found[:reply], ("assistant", Span(found[reply][1].start, len(self.text)))]
+        )
+
+    def spoken(self) -> list[Span]:
+        """The stretches that are not the assistant's."""
+        return [span for role, span in self.sides() if role != "assistant"]
 
 
-def spoken(text: str, speaker: str | None) -> list[Span]:
-    """The stretches of a memory that are not the assistant's."""
-    return [span for role, span in speech.sides(text, speaker) if role != "assistant"]
+class Found(NamedTuple):
+    """A statement, with its place in its memory's text."""
+
+    start: int
+    text: str
+    vector: Vectors
+    multilingual: bool
 
 
-def candidates(text: str, sides: Sequence[Span], is_note: bool) -> list[Span]:
+def find(judges: Judges, sources: Sequence[Source]) -> list[list[Found]]:
+    """Each memory's statements. A distilled fact takes the place of the words that it was made from."""
+    embedders = judges.embedders
+    spans = [_candidates(source) for source in sources]
+    flags = [
+        (source.multilingual or needs_multilingual(" ".join(span.of(source.text) for span in some)))
+        and embedders.has_multilingual()
+        for source, some in zip(sources, spans, strict=True)
+    ]
+    vectors: dict[tuple[str, bool], Vectors] = {}
+
+    def embed(texts: Sequence[Sequence[str]]) -> list[tuple[str, bool]]:
+        pairs = [(text, flag) for some, flag in zip(texts, flags, strict=True) for text in some]
+        new = [pair for pair in pairs if pair not in vectors]
+        vectors.update(zip(new, embedders.embed([t for t, _ in new], [flag for _, flag in new]), strict=True))
+        return pairs
+
+    pairs = embed(
+        [[span.of(source.text) for span in some] for source, some in zip(sources, spans, strict=True)]
+    )
+    judged = iter(
+        judges.judge([t for t, _ in pairs], [vectors[pair] for pair in pairs], [flag for _, flag in pairs])
+    )
+    kept = [
+        _with_facts(source, _statements(source, some, [next(judged).lasting for _ in some]))
+        for source, some in zip(sources, spans, strict=True)
+    ]
+    embed([[text for _, text in some] for some in kept])
+    return [
+        [Found(start, text, vectors[text, flag], flag) for start, text in some]
+        for some, flag in zip(kept, flags, strict=True)
+    ]
+
+
+def _with_facts(source: Source, spans: Sequence[Span]) -> list[tuple[int, str]]:
+    """By place. Words stay unless the model's quotations cover most of them: it may have missed a fact."""
+    quoted = {place for fact in source.facts for place in range(fact.start, fact.start + len(fact.quote))}
+    own = (
+        span for span in spans if len(quoted.intersection(range(*span))) < _COVERED * (span.end - span.start)
+    )
+    return sorted(
+        [*((span.start, span.of(source.text)) for span in own), *((f.start, f.text) for f in source.facts)]
+    )
+
+
+def _candidates(source: Source) -> list[Span]:
     """What is worth judging: each sentence's telling part, and requests that may hold a lasting clause."""
-    if is_note and weight(text) <= _LONGEST_PAIR and speech.telling(text, sides[0]):
+    text, sides = source.text, source.spoken()
+    if source.is_note and weight(text) <= _LONGEST_PAIR and speech.telling(text, sides[0]):
         return [Span(len(text) - len(text.lstrip()), len(text.rstrip()))]
     prose = _PASTED.sub(lambda pasted: "\n" * len(pasted[0]), text)
     found = []
     for sentence in (sentence for side in sides for sentence in speech.sentences(prose, side)):
         told = speech.telling(text, sentence)
-        rest = text[sentence.start : told.start] + text[told.end : sentence.end] if told else sentence.of(text)
-        if _BINDING.search(rest) or (not told and (speech.FIRST_PERSON.search(rest) or speech.STANDING.search(rest))):
+        rest = (
+            text[sentence.start : told.start] + text[told.end : sentence.end] if told else sentence.of(text)
+        )
+        if _BINDING.search(rest) or (
+            not told and (speech.FIRST_PERSON.search(rest) or speech.STANDING.search(rest))
+        ):
             told = sentence
         if told:
             found += _within_limit(text, told)
-    # Of a long document, the sentences most likely to be about its writer. Search finds the rest.
+    if source.is_note and len(text) > PART_SIZE:
+        found = [span for span in found if speech.FIRST_PERSON.search(span.of(text))]
+    # Of a long text, the sentences most likely to be about its writer. Search finds the rest.
     return sorted(sorted(found, key=lambda span: -_promise(span.of(text)))[:_MOST_SENTENCES])
 
 
-def statements(text: str, spans: Sequence[Span], lasting: Sequence[float], is_note: bool) -> list[Span]:
+def _statements(source: Source, spans: Sequence[Span], lasting: Sequence[float]) -> list[Span]:
     """The lasting candidates, each with the neighbour without which it would be misread."""
-    least = _NOTE_LASTING if is_note and len(spans) == 1 else LASTING
+    text = source.text
+    least = _NOTE_LASTING if source.is_note and len(spans) == 1 else LASTING
     groups: list[tuple[Span, float]] = []
     for span, score in zip(spans, lasting, strict=True):
         if groups and _belong_together(text, *groups[-1], span, score):
@@ -65,7 +163,11 @@ def statements(text: str, spans: Sequence[Span], lasting: Sequence[float], is_no
 
 def _belong_together(text: str, first: Span, first_score: float, second: Span, second_score: float) -> bool:
     between, both = text[first.end : second.start], text[first.start : second.end]
-    if between.strip(" ") or weight(both) > _LONGEST_PAIR or not (speech.telling(text, first) and speech.telling(text, second)):
+    if (
+        between.strip(" ")
+        or weight(both) > _LONGEST_PAIR
+        or not (speech.telling(text, first) and speech.telling(text, second))
+    ):
         return False
     if _REFERS_BACK.match(second.of(text)) or speech.CHANGE.search(both):
         return True

@@ -1,4 +1,4 @@
-"""Judges a sentence by the labelled examples that it is like: kernel ridge regression on its vector and cues."""
+"""Judges a sentence by the examples that it is like: kernel ridge regression on its vector and cues."""
 
 from __future__ import annotations
 
@@ -15,7 +15,8 @@ from graphmem.recall.terms import words
 from graphmem.statements.examples import Example
 
 _PASSING = re.compile(
-    r"\b(?:today|tonight|tomorrow|this (?:morning|evening|week|weekend)|right now|just|once|if|maybe|trying)\b"
+    r"\b(?:today|tonight|tomorrow|this (?:morning|evening|week|weekend)|right now|just|once|if|maybe"
+    r"|trying)\b"
     r"|今天|今晚|明天|刚才|一会|这周|这几天|要是|假如|想",
     re.IGNORECASE,
 )
@@ -38,9 +39,13 @@ _LASTING = ("fact", "change", "standing")
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Judged:
     """Each figure is near 1 for yes and near 0 for no. `subject` has one for each subject of the examples."""
 
+    text: str
+    vector: Vectors
+    """Measured from the examples' mean, so that unrelated texts have a cosine near 0 under any model."""
+    multilingual: bool
     lasting: float
     standing: float
     change: float
@@ -54,21 +59,28 @@ class Judge:
         self._features = self._describe([example.text for example in examples], vectors)
         subjects, labels = np.array([example[:2] for example in examples]).T
         lasting = np.isin(labels, _LASTING)
-        self._kinds = _fit(_likeness(self._features, self._features), np.c_[lasting, labels == "standing", labels == "change"])
+        self._kinds = _fit(
+            _likeness(self._features, self._features),
+            np.c_[lasting, labels == "standing", labels == "change"],
+        )
         # A subject is the same whether it is asked about or told, so cues have no part in it.
         self._on_a_subject = self._centred(vectors[subjects != "other"])
         members = subjects[subjects != "other", None] == np.unique(subjects[subjects != "other"])
         self._subjects = _fit(_likeness(self._on_a_subject, self._on_a_subject), members)
 
-    def verdicts(self, texts: Sequence[str], vectors: Vectors) -> list[Verdict]:
+    def judge(self, texts: Sequence[str], vectors: Vectors, multilingual: bool) -> list[Judged]:
         kinds = (_likeness(self._describe(texts, vectors), self._features) @ self._kinds).clip(0, 1)
         subjects = (_likeness(self._centred(vectors), self._on_a_subject) @ self._subjects).clip(0, 1)
         kinds[:, 0] += _ON_A_SUBJECT * subjects.max(axis=1) + _CHANGES * kinds[:, 2]
-        return [Verdict(a, b, c, subject) for (a, b, c), subject in zip(kinds.tolist(), subjects, strict=True)]
+        rows = zip(texts, self._centred(vectors), kinds.tolist(), subjects, strict=True)
+        return [
+            Judged(text, vector, multilingual, a, b, c, subject) for text, vector, (a, b, c), subject in rows
+        ]
 
     def _centred(self, vectors: Vectors) -> Vectors:
         centred: Vectors = vectors - self._centre
-        return centred / np.linalg.norm(centred, axis=1, keepdims=True)
+        centred /= np.linalg.norm(centred, axis=1, keepdims=True)
+        return centred
 
     def _describe(self, texts: Sequence[str], vectors: Vectors) -> Vectors:
         cues = np.array([_cues(text) for text in texts], dtype=np.float32)
@@ -77,7 +89,11 @@ class Judge:
 
 def _cues(text: str) -> list[float]:
     only_asks = speech.telling(text, speech.Span(0, len(text))) is None
-    return [*(bool(cue.search(text)) for cue in _CUES), only_asks, math.log(1 + min(20, len(words(text)))) / 2]
+    return [
+        *(bool(cue.search(text)) for cue in _CUES),
+        only_asks,
+        math.log(1 + min(20, len(words(text)))) / 2,
+    ]
 
 
 def _likeness(these: Vectors, those: Vectors) -> Vectors:

@@ -1,6 +1,6 @@
 import pytest
 
-from graphmem.recall.language import mostly_non_english, needs_multilingual
+from graphmem.recall.language import is_unread, needs_multilingual
 from tests.recall.languages import ENGLISH, LATIN_SCRIPT, OTHER_SCRIPTS
 
 
@@ -15,5 +15,5 @@ def test_other_languages_need_the_multilingual_model(text):
 
 
 def test_most_means_more_than_half():
-    assert mostly_non_english(["钥匙在抽屉里。", "Wo ist mein Schlüssel?", "One note is in English."])
-    assert not mostly_non_english(["钥匙在抽屉里。", "One note is in English."])
+    assert is_unread([("钥匙在抽屉里。", False), ("One note is in English.", False)])
+    assert not is_unread([("钥匙在抽屉里。", True), ("One note is in English.", False)])

@@ -13,10 +13,11 @@ from string import Template
 from sqlalchemy import Connection, inspect
 
 from graphmem.errors import ConfigurationError
-from graphmem.ledger import meta
+from graphmem.ledger import meta, parts
 from graphmem.ledger.postgres_index import pgvector_schema
 
-FORMAT = 1
+FORMAT = 2
+_TERMS_SINCE = 2  # The format since which keyword terms have been made as they are now.
 # In SQLite and in PostgreSQL. A `serial` is never reused, so a cache or a build in flight cannot mistake a
 # new row for a deleted one.
 _SPELLINGS = {
@@ -50,6 +51,8 @@ def migrate(connection: Connection) -> None:
             connection.exec_driver_sql(
                 _script(f"{step}.postgresql.sql", {"pgvector": pgvector_schema(connection)})
             )
+    if 0 < found < _TERMS_SINCE:
+        parts.renew_terms(connection)
     if not found:
         meta.put(connection, "store_id", uuid.uuid4().hex)
     meta.put(connection, "format", str(FORMAT))

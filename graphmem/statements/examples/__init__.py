@@ -56,4 +56,5 @@ def save(vectors: Vectors, path: Path) -> None:
 
 def load(path: Path) -> Vectors:
     vectors: Vectors = np.load(path).astype(np.float32)
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors

@@ -25,11 +25,16 @@ def has_answer(view: View, query: Query, scored: Scored) -> bool:
     return _any_matches(view, scored, slice(None), strictness) or _any_has_every_term(query, scored)
 
 
-def is_relevant(view: View, scored: Scored, row: int) -> bool:
-    """A row is relevant by itself, as the turn after one that is, or by a path from one."""
+def is_relevant(view: View, scored: Scored, row: int, *, runner_up: bool) -> bool:
+    """A row is relevant by itself, as the turn after one that is, or by a path from one.
+
+    One of the first few needs less: the answer often stands there, in other words than the question's.
+    """
     sources = [row, int(view.corpus.threads.previous.values[row])]
     if hop := scored.hops.get(row):
         sources.append(hop.trail[0].seed)
+    if runner_up and scored.similarity[row] >= weights.RUNNER_UP_SIMILARITY:
+        return True
     return _any_matches(view, scored, [source for source in sources if source != NO_ROW], 0.0)
 
 

@@ -1,0 +1,106 @@
+"""Users' statements: found once for each version, kept in the ledger, and held in memory by readers.
+
+The builder finds them as it builds. A reader finds any that are missing, as in a store of an older release.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from graphmem.extraction.speech import Span
+from graphmem.ledger import statements
+from graphmem.ledger.database import Database
+from graphmem.ledger.reading import batches, memory_fields
+from graphmem.ledger.scopes import StoredScope
+from graphmem.ledger.statements import source_of
+from graphmem.statements.choosing import SURELY_LASTING
+from graphmem.statements.finding import Found, find
+from graphmem.statements.judge import Judged
+from graphmem.statements.judges import Judges
+from graphmem.statements.known import Known, Stated
+from graphmem.values import Memory
+
+_CACHED_USERS = 256
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    epoch: int
+    revision: int = -1
+    by_seq: dict[int, list[Stated]] = field(default_factory=dict)
+    known: Known = field(default_factory=lambda: Known(()))
+
+
+class UserStatements:
+    """Safe for several threads: what is loaded is replaced, never changed."""
+
+    def __init__(self, judges: Judges) -> None:
+        self.judges = judges
+        self._users: dict[int, _Loaded] = {}
+
+    def read(self, connection: Connection, stored: StoredScope) -> Callable[[Database], Known]:
+        """Fetch what has changed. Call the result after the transaction, since it may run a model."""
+        before = self._users.get(stored.id)
+        before = before if before and before.epoch == stored.epoch else _Loaded(stored.epoch)
+        if before.revision >= stored.revision:
+            return lambda _: before.known
+        rows = statements.changed(connection, stored.id, before.revision)
+        found = statements.of(connection, [row.seq for row in rows if row.stated])
+
+        def finish(database: Database) -> Known:
+            for some in batches([row for row in rows if not row.stated], 200):
+                found.update(self._find(database, stored, some))
+            by_seq = before.by_seq | self._stated(stored, rows, found)
+            known = Known(each for some in by_seq.values() for each in some)
+            self._users.pop(stored.id, None)
+            self._users[stored.id] = _Loaded(stored.epoch, stored.revision, by_seq, known)
+            for id in list(self._users)[:-_CACHED_USERS]:
+                self._users.pop(id, None)
+            return known
+
+        return finish
+
+    def _find(
+        self, database: Database, stored: StoredScope, rows: Sequence[Row[Any]]
+    ) -> dict[int, list[Found]]:
+        """Find these versions' statements, and keep them if the store can be written."""
+        sources = [source_of(row, row.multilingual) for row in rows]
+        found = dict(zip((row.seq for row in rows), find(self.judges, sources), strict=True))
+        if found and not database.read_only:
+            with database.write(stored.scope) as connection:
+                statements.store(connection, found, {})
+        return found
+
+    def _stated(
+        self, stored: StoredScope, rows: Sequence[Row[Any]], found: dict[int, list[Found]]
+    ) -> dict[int, list[Stated]]:
+        flat = [each for row in rows for each in found.get(row.seq, ())]
+        judged = iter(
+            self.judges.judge(
+                [f.text for f in flat], [f.vector for f in flat], [f.multilingual for f in flat]
+            )
+        )
+        return {
+            row.seq: [_with_source(row, stored, each, next(judged)) for each in found[row.seq]]
+            for row in rows
+            if found.get(row.seq)
+        }
+
+
+def _with_source(row: Row[Any], stored: StoredScope, found: Found, judged: Judged) -> Stated:
+    source = source_of(row)
+    fact = next((fact for fact in source.facts if (fact.start, fact.text) == found[:2]), None)
+    is_whole = source.is_note and found.text == row.text.strip()
+    if fact:
+        judged = replace(judged, lasting=1.0, standing=max(judged.standing, float(fact.standing)))
+    elif is_whole or row.pinned:
+        judged = replace(judged, lasting=max(judged.lasting, SURELY_LASTING))
+    memory = replace(
+        Memory(**memory_fields(row, stored.scope)), text=row.text if is_whole else "", metadata={}
+    )
+    span = Span(found.start, found.start + len(fact.quote if fact else found.text))
+    return Stated(judged, memory, row.seq, row.uid, span, fact)

@@ -1,0 +1,43 @@
+"""What kind of saying a part is, read once from its text."""
+
+from __future__ import annotations
+
+from enum import IntFlag, auto
+
+from graphmem.extraction import speech
+from graphmem.recall.part import Part
+
+_LONGEST_CLAIM = 300
+
+
+class Trait(IntFlag):
+    ASKS = auto()
+    TO_OR_FROM_ASSISTANT = auto()
+    BY_ASSISTANT = auto()
+    ON_SELF = auto()
+    PREFERENCE = auto()
+    CLAIM = auto()
+    """A short note, or what a user tells an assistant about themselves: something that can be outdated."""
+    CHANGE = auto()
+    MULTILINGUAL = auto()
+
+
+def traits(part: Part) -> Trait:
+    found = Trait.MULTILINGUAL if part.multilingual else Trait(0)
+    role, side = speech.sides(part.text, part.speaker)[0]
+    said = side.of(part.text)
+    if "?" in said or "？" in said:
+        found |= Trait.ASKS
+    if role:
+        found |= Trait.TO_OR_FROM_ASSISTANT
+    if role == "assistant":
+        return found | Trait.BY_ASSISTANT
+    if (role or part.thread is not None) and speech.FIRST_PERSON.search(said):
+        found |= Trait.ON_SELF
+    if role and speech.PREFERENCE.search(said):
+        found |= Trait.PREFERENCE
+    if len(said) <= _LONGEST_CLAIM and (role or part.thread is None):
+        asks = role or Trait.ASKS in found
+        if not asks or any(speech.telling(part.text, each) for each in speech.sentences(part.text, side)):
+            found |= Trait.CLAIM | (Trait.CHANGE if speech.CHANGE.search(said) else 0)
+    return found
