@@ -374,9 +374,18 @@ class GraphMemory:
         date_order: str | None = None,
     ) -> ImportReport:
         """Save the memories in files and folders. Importing again takes up just what changed."""
-        from graphmem.files.importing import import_paths
+        from graphmem.files.importing import import_files
+        from graphmem.sessions.messages import screened
 
-        return await self._runtime.call(import_paths, paths, scope, encoding=encoding, date_order=date_order)
+        return await import_files(
+            self._runtime,
+            paths,
+            scope,
+            encoding=encoding,
+            date_order=date_order,
+            allow_reset=self._allow_reset,
+            screen_message=screened,
+        )
 
     async def export(
         self, path: PathLike, *, scope: Scopes = None, format: str | None = None

@@ -25,7 +25,8 @@ from graphmem.cli.app import (
     some_scopes,
 )
 from graphmem.cli.output import show, tell
-from graphmem.files.values import COUNTS, FileReport, ImportReport
+from graphmem.files.values import ImportReport, counts_of
+from graphmem.values import counted
 
 
 @app.command("import")
@@ -43,6 +44,9 @@ def import_files(
     date_order: Annotated[
         str | None, typer.Option(metavar="dmy|mdy|ymd", help="How to read a date such as 01/02/2024.")
     ] = None,
+    allow_reset: Annotated[
+        bool, typer.Option("--allow-reset", help="Go on even if all or most of a file or folder has gone.")
+    ] = False,
     no_build: NoBuild = False,
     as_json: Json = False,
 ) -> None:
@@ -66,7 +70,7 @@ def import_files(
             await memory.build(scope=report.scopes)
         return report
 
-    if run(work).failed:
+    if run(work, allow_reset=allow_reset).failed:
         raise typer.Exit(2)
 
 
@@ -77,6 +81,8 @@ def _messages(report: ImportReport) -> Iterator[str]:
             yield f"{file.path}: Read as {file.encoding}. If that is wrong, import it again with --encoding."
         if file.redacted:
             yield f"{file.path}: Redacted: {', '.join(file.redacted)}."
+    if report.replaced:
+        yield "`graphmem audit` lists what was updated or retired, and `graphmem history ID` has its text."
     if report.skipped:
         names = ", ".join(path.name for path in report.skipped[:5]) + ", ..." * (len(report.skipped) > 5)
         yield f"Skipped {len(report.skipped):,} of other kinds, or links out of the folder: {names}"
@@ -86,13 +92,9 @@ def _messages(report: ImportReport) -> Iterator[str]:
 def _summary(report: ImportReport) -> Iterator[str]:
     for file in report.files:
         if len(report.files) > 1 and (file.added or file.updated or file.retired):
-            yield f"{file.path}: {_counts(file)}"
+            yield f"{file.path}: {counts_of(file)}"
     failed = f" Files not imported: {len(report.failed):,}." if report.failed else ""
-    yield f"{_counts(report)}.{failed}"
-
-
-def _counts(report: FileReport | ImportReport) -> str:
-    return ", ".join(f"{getattr(report, name):,} {name}" for name in COUNTS)
+    yield f"{counts_of(report)}.{failed}"
 
 
 @app.command()
@@ -114,4 +116,7 @@ def export(
     done = run(lambda memory: memory.export(absolute(path), scope=wanted, format=format))
     older = done.versions - done.memories
     history = f", and {older:,} earlier, expired or forgotten," if older else ""
-    show(done, as_json, f"Wrote {done.memories:,} current{history} to {done.path}")
+    sessions = f" with {counted(done.sessions, 'session')}" if done.sessions else ""
+    for remark in done.remarks:
+        tell(remark)
+    show(done, as_json, f"Wrote {done.memories:,} current{history}{sessions} to {done.path}")

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, timezone
 
 from dateutil import parser
 
@@ -16,7 +16,8 @@ from graphmem.errors import InvalidInputError
 from graphmem.ledger import inputs
 
 ORDERS = ("dmy", "mdy", "ymd")
-_NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
+_ISO = "Write it as 2024-05-31 or 2024-05-31T09:30:00+02:00"
+_NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([-/. ]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
 _CHINESE = re.compile(r"(\d{4}) ?年 ?(\d\d?) ?月 ?(\d\d?) ?[日号]?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 # The zone names that e-mail dates use. Other abbreviations each stand for several zones.
@@ -31,61 +32,75 @@ def order_shown(values: Iterable[object]) -> str | None:
 
 
 def parse_date(value: object, order: str | None = None) -> datetime:
-    """A time with no zone is UTC."""
-    if (match := _NUMERIC.search(str(value))) and not (order := _order_of(match, order)):
-        raise InvalidInputError(
-            f"The date {str(value)[:40]!r} can be read day first or month first. "
-            "Say which with --date-order dmy or --date-order mdy."
-        )
-    try:
-        return inputs.moment(inputs.timestamp(_parse(value, order), "The date"))
-    except (ValueError, OverflowError):
-        raise InvalidInputError(
-            f"{str(value)[:40]!r} is not a whole date that graphmem can read. "
-            "Write it as 2024-05-31 or 2024-05-31T09:30:00+02:00."
-        ) from None
-
-
-def _parse(value: object, order: str | None) -> datetime:
-    if isinstance(value, date):
-        return value if isinstance(value, datetime) else datetime.combine(value, time.min)
+    """It keeps its UTC offset. A time with no zone is UTC."""
     text = " ".join(str(value).split()).lstrip("'")
+    try:
+        parsed = _parse(text, order)
+        inputs.timestamp(parsed, "The date")
+    except _Ambiguous as doubt:
+        raise InvalidInputError(f"The date {text[:40]!r} can be read {doubt}.") from None
+    except (ValueError, ArithmeticError):
+        raise InvalidInputError(
+            f"{text[:40]!r} is not a whole date that graphmem can read. {_ISO}."
+        ) from None
+    return parsed.replace(tzinfo=timezone(parsed.utcoffset() or timedelta()))
+
+
+class _Ambiguous(Exception):
+    pass
+
+
+def _parse(text: str, order: str | None) -> datetime:
     if len(text) > 80:
         raise ValueError
-    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
-        return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
-    if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{12,13}", text):
-        return inputs.moment(float(text) / (1000 if float(text) > 1e11 else 1))
+    if re.fullmatch(r"\d+([.,]\d+)?", text):
+        return _number(text.replace(",", "."))
     with suppress(ValueError):
         return datetime.fromisoformat(text)
-    text = _NUMERIC.sub(r"\1/\3/\4", _CHINESE.sub(r"\1-\2-\3 ", text), count=1)
-    style = (
-        parser.parserinfo(dayfirst=order == "dmy", yearfirst=order == "ymd")
-        if _NUMERIC.search(text)
-        else None
-    )
+    text = _NUMERIC.sub(lambda match: _as_iso(match, order), _CHINESE.sub(r"\1-\2-\3 ", text), count=1)
     # dateutil takes the sign of "GMT+2" the POSIX way round, which is not what people mean.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)", "", text)
     # It also fills in what is missing from a default, so two defaults show whether anything is.
     first, second = (
-        parser.parse(text, style, default=datetime.combine(default, time.min), tzinfos=_zone)
+        parser.parse(text, default=datetime.combine(default, time.min), tzinfos=_zone)
         for default in (date(2000, 1, 1), date(2004, 3, 3))
     )
     if first != second:
         raise ValueError
-    # dateutil would take 70 for 2070.
-    return first if first.year < 2069 or str(first.year) in text else first.replace(year=first.year - 100)
+    return first
+
+
+def _number(text: str) -> datetime:
+    """A date with no separators, such as 202405311200, a spreadsheet's serial number, or Unix time."""
+    if re.fullmatch(r"(19|20)(\d\d){3,6}", text):
+        with suppress(ValueError):
+            compact = datetime.fromisoformat(f"{text[:8]}T{text[8:] or '00'}")
+            if len(text) == 10:
+                raise _Ambiguous(f"as a day and an hour, or as Unix time. {_ISO}")
+            return compact
+    digits = len(text.partition(".")[0])
+    if digits == 5:
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text) * 86400))
+    # Twelve digits that start like a year are a mistyped date, and not a millisecond in 1976.
+    if digits in (9, 10, 13) or (digits == 12 and not text.startswith(("19", "20"))):
+        return inputs.moment(float(text) / (1000 if digits > 10 else 1))
+    raise ValueError
 
 
 def _only_order(match: re.Match[str]) -> str | None:
     return "dmy" if int(match[1]) > 12 else "mdy" if int(match[3]) > 12 else None
 
 
-def _order_of(match: re.Match[str], order: str | None) -> str | None:
+def _as_iso(match: re.Match[str], order: str | None) -> str:
+    first, second, last = int(match[1]), int(match[3]), int(match[4])
     if order is None or (order == "ymd" and len(match[4]) == 4):
         # Nobody writes the month first with dots.
-        return _only_order(match) or ("dmy" if int(match[1]) == int(match[3]) or match[2] == "." else None)
-    return order
+        order = _only_order(match) or ("dmy" if first == second or match[2] == "." else None)
+    if order is None:
+        raise _Ambiguous("day first or month first. Say which with --date-order dmy or --date-order mdy")
+    orders = {"dmy": (last, second, first), "mdy": (last, first, second), "ymd": (first, second, last)}
+    year, month, day = orders[order]
+    return date(year if year > 99 else year + (2000 if year < 69 else 1900), month, day).isoformat()
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:

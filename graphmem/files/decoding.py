@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from charset_normalizer import CharsetMatch, from_bytes
@@ -12,6 +13,7 @@ from charset_normalizer.utils import any_specified_encoding
 from graphmem.errors import InvalidInputError
 
 MAX_BYTES = 100_000_000
+_SAMPLE = 200_000
 # What programs save text in, the commoner first. With rarer ones in play, more guesses are wrong.
 _ENCODINGS = [
     *("utf_8", "cp1252", "cp1254", "gb18030", "cp1250", "cp1251", "cp932", "cp949", "cp950", "cp1253"),
@@ -36,10 +38,13 @@ def read_bytes(path: Path, unlimited_after: bytes) -> bytes:
     return path.read_bytes()
 
 
-def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
-    """The text, and the encoding that it was read in. A byte-order mark overrules `encoding`."""
+def decode(data: bytes, encoding: str | None = None, earlier: Iterable[str] = ()) -> tuple[str, str]:
+    """The text, and the encoding that it was read in. A byte-order mark overrules `encoding`.
+
+    `earlier` has the texts that the last import read from this file.
+    """
     if encoding is None or data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = _detect(data)
+        encoding = _as_before(data, _detect(data), earlier)
     try:
         text = data.decode(encoding).lstrip("\ufeff").rstrip("\0\x1a")
     except UnicodeError as error:
@@ -51,6 +56,20 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
             f"Line {line} has a NUL byte: the file is binary or damaged. Save it as text."
         )
     return text, encoding
+
+
+def _as_before(data: bytes, guess: str, earlier: Iterable[str]) -> str:
+    """A file keeps the encoding that it was imported in, or a wrong guess would rewrite good memories."""
+    if guess.startswith("utf"):
+        return guess
+    words = {word for text in earlier for word in re.findall(r"\w+", text) if not word.isascii()}
+
+    def words_kept(name: str) -> int:
+        return len(words.intersection(re.findall(r"\w+", data[:_SAMPLE].decode(name, "replace"))))
+
+    return max(
+        [guess, *(name for name in _ENCODINGS if words and not name.startswith("utf"))], key=words_kept
+    )
 
 
 def _detect(data: bytes) -> str:

@@ -17,6 +17,7 @@ from graphmem.errors import InvalidInputError
 from graphmem.files.decoding import check_size
 from graphmem.files.plain import with_headings
 from graphmem.files.points import Block, table_blocks
+from graphmem.files.stopping import stoppable
 from graphmem.files.values import Place
 
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -71,7 +72,7 @@ class _Reader:
         self._places = (Place(number, "paragraph") for number in count(1))
 
     def blocks(self, parent: Any) -> Iterator[Block]:
-        for element in parent:
+        for element in stoppable(parent):
             if _name(element) == "p" and (text := _text(element).strip()):
                 yield self._paragraph(element, text, next(self._places))
             elif _name(element) == "tbl":

@@ -6,19 +6,23 @@ import csv
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
+
+from sqlalchemy import Connection, select
 
 from graphmem.atomic import replacing
 from graphmem.errors import InvalidInputError, StorageError
 from graphmem.files import notes, sheet
 from graphmem.files.decoding import decode, unix_lines
-from graphmem.files.structured import EXPORT_START, export_records, is_live, json_values
+from graphmem.files.structured import EXPORT_START, export_records, is_current, json_values
 from graphmem.files.values import ExportReport, Record
 from graphmem.files.walking import absolute
-from graphmem.ledger import inputs
-from graphmem.ledger.scopes import ScopeLike
+from graphmem.ledger import inputs, records
+from graphmem.ledger.schema import snapshot_records
+from graphmem.ledger.scopes import ScopeLike, every, named
+from graphmem.ledger.sessions.rows import SessionRows
 from graphmem.ledger.store import Store
 
 FORMATS = ("jsonl", "csv", "markdown")
@@ -27,6 +31,14 @@ _BY_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", "": "markdow
 _STARTS = {"jsonl": EXPORT_START, "csv": ("\ufeff" + ",".join(sheet.COLUMNS)).encode()}
 # Escaped, since some tools take these for the end of a line.
 _LINE_BREAKS = {ord(character): json.dumps(character)[1:-1] for character in "\x85\u2028\u2029"}
+_LEFT_OUT = {
+    "jsonl": (),
+    "csv": ("A CSV leaves out earlier, expired and forgotten versions, and sessions. A .jsonl has them.",),
+    "markdown": (
+        "The notes leave out earlier, expired and forgotten versions, and sessions. "
+        f"Those are in {notes.RECORDS_FILE}, beside them.",
+    ),
+}
 _LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -45,14 +57,27 @@ def export(
     try:
         if target.exists():
             _check_replaceable(target, format)
-        with replacing(target) as draft, closing(store.dump(scopes)) as lines:
-            counts = _write(draft, format, lines)
+        with replacing(target) as draft, store.database.read() as connection:
+            covered, rows = every(connection, scopes), SessionRows(store, connection)
+            # A CSV needs no sessions, and so no Redis.
+            sessions = (line for stored in covered if format != "csv" for line in rows.dump(stored.scope))
+            counts = _write(draft, format, chain(records.dump(connection, covered), sessions))
+            remarks = (*_LEFT_OUT[format], *_in_snapshots(connection, scopes))
     except OSError as error:
         raise StorageError(
             f"Cannot write {target}: {error.strerror}. Nothing was replaced. Choose another place."
         ) from error
     versions = counts["live" if format == "csv" else "memory"]
-    return ExportReport(target, format, counts["scope"], counts["live"], versions)
+    return ExportReport(target, format, counts["scope"], counts["live"], versions, counts["session"], remarks)
+
+
+def _in_snapshots(connection: Connection, scopes: Sequence[ScopeLike] | None) -> Iterator[str]:
+    kept = snapshot_records.c
+    query = select(kept.snapshot_id).where(kept.record.not_like('{"type": "scope"%'))
+    if scopes is not None:
+        query = query.where(kept.scope_key.in_([named(scope).node_set for scope in scopes]))
+    if ids := sorted(connection.scalars(query.distinct())):
+        yield f"It leaves out what resets keep in snapshots: {', '.join(ids)}. Restore them to export that."
 
 
 def _format_of(target: Path) -> str:
@@ -112,9 +137,9 @@ def _write(path: Path, format: str, lines: Iterable[Record]) -> Counter[str]:
         path /= notes.RECORDS_FILE
     with path.open("w", encoding="utf-8", newline="") as file:
         if format == "csv":
-            file.write(_STARTS["csv"].decode() + "\r\n")
+            file.write(f"{_STARTS['csv'].decode()},{sheet.CHECK_COLUMN}\r\n")
         for line in lines:
-            counts.update({line["type"]: 1, "live": (live := is_live(line))})
+            counts.update({line["type"]: 1, "live": (live := is_current(line))})
             if format != "csv":
                 file.write(json.dumps(line, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
             elif live:

@@ -12,11 +12,13 @@ from typing import Any
 from graphmem.errors import InvalidInputError
 from graphmem.files import dates
 from graphmem.files.points import labelled
+from graphmem.files.stopping import checkpoint, stoppable
 from graphmem.files.values import Contents, Piece, Place
 from graphmem.scope import Scope
 
 PieceMaker = Callable[[dict[str, Any], Place, str | None], Piece]
 Entry = tuple[Mapping[str, Any], Place]
+MEM0_PREFIX = "mem0:"
 
 # For each field, the names that it goes by, the first choice first.
 _NAMES = {
@@ -47,7 +49,8 @@ _NO_VALUE = ("", "-", "n/a", "na", "#n/a", "null", "none", "nan", "\\n")
 
 @contextmanager
 def at_place(place: Place) -> Iterator[None]:
-    """Add the position to an error about the input."""
+    """Add the position to an error about the input. Between two rows is also where an import may stop."""
+    checkpoint()
     try:
         yield
     except InvalidInputError as error:
@@ -77,7 +80,9 @@ def piece(values: dict[str, Any], place: Place, date_order: str | None) -> Piece
 def pieces_of(
     entries: Sequence[Entry], date_order: str | None, remarks: list[str], make: PieceMaker = piece
 ) -> Contents:
-    named = [{plain_name(name) or name: value for name, value in entry.items()} for entry, _ in entries]
+    named = [
+        {plain_name(name) or name: value for name, value in entry.items()} for entry, _ in stoppable(entries)
+    ]
     order = date_order or dates.order_shown(
         values.get(name) for values in named for name in (*_NAMES["at"], *_NAMES["expires_at"])
     )
@@ -118,11 +123,11 @@ def memory_row(values: Mapping[str, Any], date_order: str | None = None) -> dict
     row = {field: _take(rest, field) for field in ("key", "thread", "speaker", "source", "ttl")}
     row["text"] = "\n".join([*filter(None, heads), text])
     if is_mem0 and row["key"] is None:
-        row["key"] = f"mem0:{rest.pop('id')}"
+        row["key"] = f"{MEM0_PREFIX}{rest.pop('id')}"
     if kind := _take(rest, "kind"):
         row["kind"] = str(kind).strip().lower()
     if (pinned := _take(rest, "pinned")) is not None:
-        row["pinned"] = _FLAGS.get(str(pinned).strip().lower(), pinned)
+        row["pinned"] = flag(pinned)
     if (at := _take(rest, "at")) is not None:
         if re.fullmatch(r"\d\d?:\d\d.{0,12}", str(rest.get("time"))) and ":" not in str(at):
             at = f"{at} {rest.pop('time')}"
@@ -132,6 +137,11 @@ def memory_row(values: Mapping[str, Any], date_order: str | None = None) -> dict
     given = _metadata(_take(rest, "metadata"))
     row["metadata"] = {**rest, **given}
     return {field: value for field, value in row.items() if value is not None}
+
+
+def flag(value: Any) -> Any:
+    """True or False, or else the value, for the ledger to refuse."""
+    return _FLAGS.get(str(value).strip().lower(), value)
 
 
 def _take(values: dict[str, Any], field: str) -> Any:

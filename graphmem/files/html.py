@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
 from graphmem.errors import InvalidInputError
-from graphmem.files.points import Block, table_blocks
-from graphmem.files.values import Place
+from graphmem.files.points import Block, points, table_blocks
+from graphmem.files.stopping import stoppable
+from graphmem.files.values import Contents, Place
 
 _UNSEEN = ("script", "style", "template", "noscript", "svg", "nav", "select", "button", "iframe")
+# A whole comment, script or style, or else the start of another tag that hides what it holds.
+_HIDING = re.compile(
+    r"(?is)(?P<raw><!--|<(?P<code>script|style)(?=[\s>])(?![^<>]*/>)).*?(?P<end>(?(code)</(?P=code)|-->)|\Z)"
+    rf"|<(?P<slash>/?)(?P<tag>{'|'.join(_UNSEEN[2:])}|title)(?=[\s>])(?![^<>]*/>)"
+)
 _HEADINGS = {"title": 0, **{f"h{level}": level for level in range(1, 7)}, "dt": 7, "summary": 7, "caption": 7}
 _BREAKS = {
     *("p", "div", "section", "article", "main", "header", "footer", "aside", "blockquote", "pre", "body"),
@@ -21,7 +28,31 @@ _BREAKS = {
 }
 
 
+def read_html(text: str) -> Contents:
+    remarks = []
+    for match in _unclosed(text)[:5]:
+        line = text.count("\n", 0, match.start()) + 1
+        name = "A comment" if match["raw"] == "<!--" else f"<{match['tag'] or match['code']}>"
+        result = "the rest is left out" if match["raw"] else "what it holds is read as text"
+        remarks.append(f"Line {line}: {name} is never closed, so {result}.")
+    return Contents(tuple(points(html_blocks(text))), remarks=tuple(remarks))
+
+
+def _unclosed(text: str) -> list[re.Match[str]]:
+    """The tags that would hide the rest of the page."""
+    opened: dict[str, list[re.Match[str]]] = defaultdict(list)
+    for match in _HIDING.finditer(text):
+        same = opened[(match["tag"] or "").lower()]
+        if match["slash"]:
+            del same[-1:]
+        elif match["tag"] or not match["end"]:
+            same.append(match)
+    return sorted((match for same in opened.values() for match in same), key=lambda match: match.start())
+
+
 def html_blocks(text: str, first_line: int = 1) -> list[Block]:
+    unclosed = {match.start() for match in _unclosed(text) if match["tag"]}
+    text = _HIDING.sub(lambda match: "<span" if match.start() in unclosed else match[0], text)
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
     # Browsers show what follows the end of the page, and lxml drops it.
     root = etree.fromstring(re.sub(r"(?i)</(?:body|html) *>", "", text).encode(errors="replace"), parser)
@@ -39,7 +70,7 @@ class _Page:
 
     def blocks_in(self, root: Element) -> list[Block]:
         walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
-        for event, element in walk:
+        for event, element in stoppable(walk):
             self._line = max(self._line, element.sourceline or 0)
             if event == "start" and (element.tag in _UNSEEN or self._read_table(element)):
                 self._line += "".join(map(str, element.itertext())).count("\n")

@@ -11,9 +11,13 @@ from markdown_it.tree import SyntaxTreeNode
 
 from graphmem.files.html import html_blocks
 from graphmem.files.points import Block, table_blocks
+from graphmem.files.stopping import checkpoint
 from graphmem.files.values import Place
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'-]+:)(.{0,2000000}?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
+# Text from a web page or a word processor has these after its bullets and on its blank lines.
+_ODD_SPACE = "[\xa0\u2000-\u200a\u202f\u3000]"
+_MARKERS = re.compile(r"(?m)^[^\S\n]*+(?:(?:(?:[-*+>]|\d{1,9}[.)]|#{1,6})[^\S\n]++)+|$)")
 _BOLD_LINE = re.compile(r"\*\*([^*\n]{1,200}[^*\n.:!。：])\*\*")
 
 
@@ -28,10 +32,18 @@ def markdown_blocks(text: str) -> Iterator[Block]:
     if header:
         yield from _header_blocks(header)
         body = "\n" * (header.count("\n") + 2) + body
+    body = _MARKERS.sub(lambda marker: re.sub(_ODD_SPACE, " ", marker[0]), body)
     lines = body.split("\n")
     parser = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
+    parser.block.ruler.before("table", "checkpoint", _may_stop)
     for node in SyntaxTreeNode(parser.parse(body)).children:
         yield from _blocks(node, lines)
+
+
+def _may_stop(*_: object) -> bool:
+    """A rule that matches nothing, so that a long parse can be stopped."""
+    checkpoint()
+    return False
 
 
 def _header_blocks(header: str) -> Iterator[Block]:

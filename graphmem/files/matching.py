@@ -16,6 +16,7 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import Row
 
+from graphmem.files.stopping import stoppable
 from graphmem.ledger.inputs import Draft
 
 Version: TypeAlias = Row[Any]
@@ -37,7 +38,10 @@ def identity(memory: Version | Draft) -> tuple[object, ...]:
 
 def with_keys(drafts: Sequence[Draft], before: Sequence[Version]) -> list[Draft]:
     """These distinct drafts, each with a key, but for those that were merged into another memory."""
-    known = {identity(row): row for row in before if (row.key or "").startswith(KEY_PREFIX)}
+    # The last version under each key, so that a row which returns to its file is the same memory again.
+    ours = {row.key: row for row in sorted(before, key=is_live) if (row.key or "").startswith(KEY_PREFIX)}
+    usable = (row for row in ours.values() if row.state != "forgotten" or not row.merged_into)
+    known = {identity(row): row for row in sorted(usable, key=lambda row: row.state != "forgotten")}
     matched = {n: known.pop(identity(draft)) for n, draft in enumerate(drafts) if identity(draft) in known}
     changed = {n: draft for n, draft in enumerate(drafts) if n not in matched}
     gone = [row for row in known.values() if row.state == "current"]
@@ -64,7 +68,7 @@ def _candidates(changed: dict[int, Draft], gone: Sequence[Version]) -> list[tupl
         for word in words[old]:
             holders[word].append(old)
     found = []
-    for n, draft in changed.items() if gone else ():
+    for n, draft in stoppable(changed.items() if gone else ()):
         own = _words(draft.text)
         votes = Counter(old for word in own if len(holders[word]) <= _COMMON for old in holders[word])
         for old, _ in votes.most_common(5):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
-from datetime import date
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -51,9 +51,9 @@ def parse(text: str) -> Contents | None:
     try:
         if "*" in header and any(isinstance(token, yaml.AliasToken) for token in yaml.scan(header)):
             raise yaml.YAMLError  # Aliases can unpack to any size.
-        values = json.loads(json.dumps(yaml.safe_load(header), default=date.isoformat))
+        values = json.loads(json.dumps(yaml.safe_load(header), default=methodcaller("isoformat")))
         values["id"] = str(values.pop("graphmem"))
-    except (yaml.YAMLError, ValueError, TypeError, KeyError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise InvalidInputError(
             f"Line {mark.line + 2 if mark else 2}: The part between the --- lines is not plain YAML. "

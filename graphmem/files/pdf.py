@@ -17,6 +17,7 @@ from graphmem.errors import InvalidInputError
 from graphmem.files.decoding import check_size
 from graphmem.files.plain import paragraph_blocks, with_headings
 from graphmem.files.points import Block, ends_sentence, points
+from graphmem.files.stopping import stoppable
 from graphmem.files.values import Contents, Place
 
 _PAGE_NUMBER = re.compile(r"(?i)[-– ]*(?:page )?\d{1,3}(?: ?(?:of|/) ?\d{1,4})?[-– ]*")
@@ -55,7 +56,7 @@ def _pages(data: bytes) -> list[list[_Line]]:
             contents = page.get_contents()
             unpacked += 0 if contents is None else len(contents.get_data())
             check_size(unpacked, "Unpacked, it is")
-        return [_lines(page, number) for number, page in enumerate(reader.pages, 1)]
+        return [_lines(page, number) for number, page in enumerate(stoppable(reader.pages), 1)]
     except InvalidInputError:
         raise
     except Exception as error:  # On a damaged file, pypdf raises errors of nearly every built-in type.

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from graphmem.files.points import BULLET, QUESTION, STEP, Block, ends_sentence
+from graphmem.files.stopping import stoppable
 from graphmem.files.values import Place
 
 Line = tuple[str, Place]
@@ -19,7 +20,9 @@ _WRAPPED_WIDTH = 60
 def text_blocks(text: str) -> list[Block]:
     lines = [(line.rstrip(), Place(number)) for number, line in enumerate(text.split("\n"), 1)]
     paragraphs = (list(run) for filled, run in groupby(lines, key=lambda line: bool(line[0])) if filled)
-    return with_headings([block for paragraph in paragraphs for block in paragraph_blocks(paragraph)])
+    return with_headings(
+        [block for paragraph in stoppable(paragraphs) for block in paragraph_blocks(paragraph)]
+    )
 
 
 def paragraph_blocks(lines: Sequence[Line]) -> Iterator[Block]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
+from graphmem.files.stopping import stoppable
 from graphmem.files.values import Piece, Place
 from graphmem.recall.splitter import split
 
@@ -52,10 +53,10 @@ def table_blocks(rows: Sequence[tuple[Sequence[str], Place]], *, has_header: boo
 
 def points(blocks: Iterable[Block]) -> Iterator[Piece]:
     """Each point starts with a line of the headings above it. No text is left out."""
-    tidy = (replace(block, text=block.text.strip()) for block in blocks if block.text.strip())
+    tidy = (replace(block, text=block.text.strip()) for block in stoppable(blocks) if block.text.strip())
     above: list[Block] = []
     unused = False
-    for block in _joined(_lists(_questions(tidy))):
+    for block in stoppable(_joined(_lists(_questions(tidy)))):
         if block.kind != "heading":
             whole = len(block.text) <= MAX_POINT or "PRIVATE KEY" in block.text
             yield from (

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from graphmem.files import notes
 from graphmem.files.decoding import decode, read_bytes, unix_lines
 from graphmem.files.docx import docx_blocks
-from graphmem.files.html import html_blocks
+from graphmem.files.html import read_html
 from graphmem.files.markdown import markdown_blocks
 from graphmem.files.pdf import read_pdf
 from graphmem.files.plain import text_blocks
@@ -28,13 +29,16 @@ FORMATS = {
     ".pdf": "pdf",
     ".docx": "docx",
 }
-_BLOCKS = {"text": text_blocks, "markdown": markdown_blocks, "html": html_blocks}
 # Data that was copied out of a chat, with its code fence.
 _FENCED = re.compile(r"```\w*(\r?\n.*\n)```", re.DOTALL)
 
 
 def read_file(
-    path: Path, name: str | None = None, encoding: str | None = None, date_order: str | None = None
+    path: Path,
+    name: str | None = None,
+    encoding: str | None = None,
+    date_order: str | None = None,
+    earlier: Iterable[str] = (),
 ) -> Contents:
     """`name` is what sources call the file. One with an unknown ending is read as text, if it is text."""
     data, format = read_bytes(path, EXPORT_START), FORMATS.get(path.suffix.lower(), "text")
@@ -44,7 +48,7 @@ def read_file(
         return read_pdf(data)
     if format == "docx":
         return Contents(tuple(points(docx_blocks(data))))
-    text, encoding = decode(data, encoding)
+    text, encoding = decode(data, encoding, earlier)
     return replace(_read_text(text, format, printable(name or path.name), date_order), encoding=encoding)
 
 
@@ -58,7 +62,9 @@ def _read_text(text: str, format: str, name: str, date_order: str | None) -> Con
         return read_json(text, name, date_order)
     if format == "markdown" and (note := notes.parse(text)):
         return note
-    return Contents(tuple(points(_BLOCKS[format](text))))
+    if format == "html":
+        return read_html(text)
+    return Contents(tuple(points(markdown_blocks(text) if format == "markdown" else text_blocks(text))))
 
 
 def printable(name: str) -> str:

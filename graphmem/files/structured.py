@@ -12,28 +12,41 @@ from typing import Any
 
 from graphmem.errors import InvalidInputError
 from graphmem.files import fields
+from graphmem.files.points import ends_sentence
+from graphmem.files.stopping import checkpoint, stoppable
 from graphmem.files.values import Contents, Place, Record
 from graphmem.ledger.inputs import timestamp
 
 EXPORT_START = b'{"type": "scope"'
+MAX_DEPTH = 100
+TOO_DEEP = f"It is nested more than {MAX_DEPTH} levels deep. Flatten it to a list of records."
 _VALUE_START = re.compile(r"[^\s\ufeff]")
 # Instructions to a model and what its tools returned are not things that anyone said.
 _UNSPOKEN = ("system", "developer", "tool", "function")
+_IN_EVERY_MEMORY = {"key", "kind", "thread", "speaker", "pinned", "source", "metadata", "state", "expires_at"}
+_PAGING = ("count", "total", "page", "page_size", "limit", "offset", "previous")
+_NEXT_PAGE = {"next", "next_cursor", "has_more"}
 _LISTS_OF_TEXTS = ("facts", "notes", "texts", "data")
 
 
 def read_json(text: str, file_name: str, date_order: str | None) -> Contents:
-    try:
-        values = list(json_values(text))
-        if values and _is_export(values[0][0]):
-            return Contents(records=export_records(values))
-        walk = _Walk(file_name, by_line=len(values) > 1 or file_name.lower().endswith(("jsonl", "ndjson")))
-        for value, place in values:
-            walk.visit(value, place)
-        remarks = [f"Left out {walk.unspoken} system, tool or empty messages."] if walk.unspoken else []
-        return fields.pieces_of(walk.entries, date_order, remarks)
-    except RecursionError:
-        raise InvalidInputError("Its JSON is nested too deeply. Flatten it to a list of records.") from None
+    values = list(stoppable(json_values(text)))
+    if values and _is_export(values[0][0]):
+        return Contents(records=export_records(values))
+    walk = _Walk(file_name, by_line=len(values) > 1 or file_name.lower().endswith(("jsonl", "ndjson")))
+    for value, place in values:
+        _check_depth(value, place)
+        walk.visit(value, place)
+    return fields.pieces_of(walk.entries, date_order, list(walk.remarks()))
+
+
+def _check_depth(value: Any, place: Place) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        if not (nested := [each for each in level if isinstance(each, dict | list)]):
+            return
+        level = [item for each in nested for item in (each.values() if isinstance(each, dict) else each)]
+    raise InvalidInputError(f"{place}: {TOO_DEEP}")
 
 
 def json_values(text: str) -> Iterator[tuple[Any, Place]]:
@@ -45,6 +58,8 @@ def json_values(text: str) -> Iterator[tuple[Any, Place]]:
         counted = start.start()
         try:
             value, end = decoder.raw_decode(text, counted)
+        except RecursionError:
+            raise InvalidInputError(f"{Place(line)}: {TOO_DEEP}") from None
         except ValueError as error:
             where = error.lineno if isinstance(error, json.JSONDecodeError) else line
             cause = error.msg if isinstance(error, json.JSONDecodeError) else "a number is too long"
@@ -61,10 +76,15 @@ def export_records(values: Sequence[tuple[Any, Place]]) -> tuple[Mapping[str, An
             raise InvalidInputError(
                 f"{place} is not a record that graphmem exported. Move it to another file."
             )
+        if value["type"] == "memory" and not (
+            value.keys() >= _IN_EVERY_MEMORY
+            and all(isinstance(value.get(n), str) for n in ("id", "version", "text"))
+        ):
+            raise InvalidInputError(f"{place} lacks a field that graphmem exported. Export again.")
     return tuple(value for value, _ in values)
 
 
-def is_live(record: Record) -> bool:
+def is_current(record: Record) -> bool:
     """Whether a record is a memory's current version, and has not expired."""
     if record["type"] != "memory" or record["state"] != "current":
         return False
@@ -72,7 +92,7 @@ def is_live(record: Record) -> bool:
 
 
 def _is_export(value: Any) -> bool:
-    if not isinstance(value, dict) or value.get("type") not in ("scope", "memory"):
+    if not isinstance(value, dict) or value.get("type") not in ("scope", "memory", "session"):
         return False
     return (
         isinstance(value.get("scope"), dict) and {"name", "private", "tenant", "app"} <= value["scope"].keys()
@@ -84,12 +104,34 @@ class _Walk:
 
     def __init__(self, file_name: str, *, by_line: bool) -> None:
         self.entries: list[fields.Entry] = []
-        self.unspoken = 0
+        self._unspoken = 0
+        self._shapeless = 0
+        self._grouped = False
+        self._left_out: set[str] = set()
         self._file_name = file_name
         self._by_line = by_line
         self._threads: Counter[str] = Counter()
 
+    def remarks(self) -> Iterator[str]:
+        if self._unspoken:
+            yield f"Left out {self._unspoken} system, tool or empty messages."
+        if self._left_out & _NEXT_PAGE:
+            yield "It is one page of a longer list, and points to a next one. Export and import that too."
+        if names := [repr(name[:40]) for name in sorted(self._left_out - _NEXT_PAGE)]:
+            yield f"Left out what stands beside the list of memories: {', '.join(names[:10])}."
+        if self._grouped:
+            yield (
+                "Its JSON is of no known shape: each text in its lists became a memory, with the list's name "
+                "as metadata. All went to one scope, so import a user's list apart."
+            )
+        if self._shapeless:
+            yield (
+                f"Its JSON is of no known shape: objects with no text field ({self._shapeless:,}) were each "
+                'saved as `name: value` lines. For one memory a text, write [{"text": "..."}, ...].'
+            )
+
     def visit(self, value: Any, place: Place, thread: str | None = None) -> None:
+        checkpoint()
         if isinstance(value, list):
             if value and _is_message(value[0]):
                 thread = thread or self._thread_of(value)
@@ -114,14 +156,22 @@ class _Walk:
         if text and not isinstance(names[text], list | dict):
             self._add(value, place)
             return
-        # Mem0's answers and other envelopes: the list is the content, and the rest is paging.
+        # Mem0's answers and other envelopes: the list is the content.
         for envelope in ("memories", "results", "records"):
             if isinstance(names.get(envelope), list):
-                self.visit(names[envelope], place)
+                self.visit(names.pop(envelope), place)
+                self._left_out |= {name for name, item in names.items() if item and name not in _PAGING}
                 return
+        if _is_grouped_texts(value):
+            self._grouped = True
+            for name, texts in value.items():
+                for each in texts:
+                    self._add({"text": each, "list": name}, place)
+            return
         lists = [name for name, item in value.items() if _holds_records(name, item)]
         rest = {name: item for name, item in value.items() if name not in lists}
         if description := fields.described(rest):
+            self._shapeless += 1
             self._add({"text": description} if text or lists else value, place)
         for name in lists:
             self.visit(value[name], place)
@@ -130,7 +180,7 @@ class _Walk:
         values = {fields.plain_name(name): item for name, item in message.items()}
         role, text = str(values.pop("role")), _spoken(values.pop("content", None))
         if role.lower() in _UNSPOKEN or not text.strip():
-            self.unspoken += 1
+            self._unspoken += 1
             return
         values.pop("tool_calls", None)
         said = {"text": text, "speaker": values.pop("name", None) or role}
@@ -164,6 +214,18 @@ def _spoken(content: Any) -> str:
     if isinstance(content, dict):
         return _spoken(content.get("text") or content.get("value") or content.get("parts"))
     return "" if content is None else str(content)
+
+
+def _is_grouped_texts(value: dict[str, Any]) -> bool:
+    """Whether it is only lists of sentences, as against a record whose fields are lists of words."""
+    if not all(isinstance(item, list) for item in value.values()):
+        return False
+    if all(name.lower() in _LISTS_OF_TEXTS for name in value):
+        return False
+    texts = [text for item in value.values() for text in item]
+    if not all(isinstance(text, str) and text.strip() for text in texts):
+        return False
+    return 2 * sum(ends_sentence(text.strip()) or len(text.split()) > 3 for text in texts) > len(texts)
 
 
 def _holds_records(name: str, value: Any) -> bool:

@@ -2,94 +2,90 @@
 
 from __future__ import annotations
 
-import time
+import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
-from graphmem import privacy
 from graphmem.files import matching
-from graphmem.files.matching import Version
-from graphmem.files.values import COUNTS, FileReport
-from graphmem.ledger import reading
+from graphmem.files.changes import OPT_IN, Changes, HeldBack, refuse_doubtful
+from graphmem.files.fields import MEM0_PREFIX
+from graphmem.files.matching import Version, is_live
+from graphmem.files.stopping import stoppable
+from graphmem.files.walking import has_gone
 from graphmem.ledger.inputs import Draft
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
-from graphmem.values import Saved
+from graphmem.ledger.scopes import StoredScope
 
 
-@dataclass
-class Tally:
-    """What has been done for one file so far."""
-
-    counts: Counter[str] = field(default_factory=Counter)
-    redacted: set[str] = field(default_factory=set)
-    remarks: list[str] = field(default_factory=list)
-
-    def count(self, saved: Saved) -> Saved:
-        self.counts[saved.outcome] += 1
-        self.redacted.update(saved.redacted)
-        return saved
-
-    def report(self, path: Path, encoding: str) -> FileReport:
-        if stale := self.counts["stale"]:
-            self.remarks.append(
-                f"Left {stale} as the store has it: corrected or forgotten since the export. "
-                "Export again before editing."
-            )
-        added, updated, unchanged, retired = (self.counts[name] for name in COUNTS)
-        redacted = tuple(category for category in privacy.CATEGORIES if category in self.redacted)
-        named = None if encoding.lower() in ("utf-8", "utf8") else encoding
-        return FileReport(
-            path, added, updated, unchanged, retired, redacted, tuple(self.remarks), None, named
-        )
+class KeysTaken(HeldBack):
+    """Another file has these keys. It may yet give them up later in the same import."""
 
 
-def origins(writer: Writer) -> list[str]:
-    """The files from which the scope holds current memories."""
-    query = select(versions.c.origin).where(reading.within([writer.stored]), reading.is_current(time.time()))
-    return sorted(filter(None, writer.connection.scalars(query.distinct())))
+def from_file(connection: Connection, stored: StoredScope, origin: str) -> Sequence[Version]:
+    """The versions that came from a file, oldest first, but for superseded ones."""
+    query = select(versions).where(versions.c.scope_id == stored.id, versions.c.origin == origin)
+    return connection.execute(query.where(versions.c.state != "superseded").order_by(versions.c.seq)).all()
 
 
-def from_file(writer: Writer, origin: str) -> Sequence[Version]:
-    query = select(versions).where(versions.c.scope_id == writer.stored.id, versions.c.origin == origin)
-    return writer.connection.execute(query.where(versions.c.state.in_(["current", "merged"]))).all()
-
-
-def live_ids(rows: Iterable[Version]) -> set[str]:
-    return {row.memory_id for row in rows if matching.is_live(row)}
-
-
-def moved_from(writer: Writer, drafts: Sequence[Draft], gone: Iterable[str]) -> str | None:
-    """Of the files of this name that have gone, one whose memories are mostly in this one."""
-    texts = {draft.text for draft in drafts}
-    for origin in gone:
-        rows = from_file(writer, origin)
-        if rows and 2 * sum(row.text in texts for row in rows) >= len(rows):
-            return origin
-    return None
-
-
-def save_file(writer: Writer, drafts: Sequence[Draft], origin: str, earlier: str, tally: Tally) -> None:
+def save_file(
+    writer: Writer, drafts: Sequence[Draft], origin: str, earlier: str, changes: Changes, *, allow_reset: bool
+) -> None:
     """Save the file's memories, and retire the others that came from it when it was at `earlier`."""
-    before = from_file(writer, earlier)
+    before = from_file(writer.connection, writer.stored, earlier)
+    live = list(filter(is_live, before))
+    if not allow_reset:
+        cause = "It is much shorter than at the last import" if drafts else "It is now empty"
+        refuse_doubtful(len(live) - len(drafts), len(drafts), cause)
+        _refuse_taken_keys(writer, drafts, earlier)
     keyless = {matching.identity(draft): draft for draft in reversed(drafts) if draft.key is None}
     # What the scope already has from `add` needs no second copy.
-    fresh = [d for d in reversed(keyless.values()) if not live_ids(writer.same_memory(d))]
-    wanted = [*_keyed(writer, drafts, tally), *matching.with_keys(fresh, before)]
-    kept = {tally.count(writer.save(replace(draft, origin=origin))).id for draft in wanted}
-    tally.counts["unchanged"] += len(drafts) - len(wanted)
-    writer.forget(retired := live_ids(before) - kept)
-    tally.counts["retired"] += len(retired)
+    fresh = [draft for draft in stoppable(reversed(keyless.values())) if not _current(writer, draft)]
+    wanted = [*_keyed(writer, drafts, changes), *matching.with_keys(fresh, before)]
+    kept = {_save(writer, replace(draft, origin=origin), changes) for draft in stoppable(wanted)}
+    changes.counts["unchanged"] += len(drafts) - len(wanted)
+    changes.retire(writer, (row for row in live if row.memory_id not in kept))
 
 
-def _keyed(writer: Writer, drafts: Sequence[Draft], tally: Tally) -> list[Draft]:
+def _current(writer: Writer, draft: Draft) -> Version | None:
+    return next(filter(is_live, writer.same_memory(draft)), None)
+
+
+def _save(writer: Writer, draft: Draft, changes: Changes) -> str:
+    history = writer.same_memory(draft)
+    current = next((row for row in history if row.state == "current"), None)
+    last = max(history, key=lambda row: row.seq, default=None)
+    if last and not current and last.origin == draft.origin:  # It left the file, and returns as it was.
+        had = {"pinned": last.pinned, "kind": last.kind, "metadata": json.loads(last.metadata)}
+        draft = replace(draft, **{name: value for name, value in had.items() if getattr(draft, name) is None})
+    changes.saved(writer, saved := writer.save(draft), current)
+    return saved.id
+
+
+def _keyed(writer: Writer, drafts: Sequence[Draft], changes: Changes) -> list[Draft]:
     """The rows with a key of their own. One that a later row replaces is saved once, not at each import."""
     keyed = [draft for draft in drafts if draft.key is not None]
     if repeated := sum(times > 1 for times in Counter(draft.key for draft in keyed).values()):
-        tally.remarks.append(f"Keys that are on several rows: {repeated}. The latest row of each is current.")
+        changes.remarks.append(f"Keys on several rows: {repeated}. The latest row of each is current.")
     last = {(draft.key, draft.at): draft for draft in keyed}
-    return [d for d in keyed if last[d.key, d.at] is d or not live_ids(writer.same_memory(d))]
+    return [draft for draft in keyed if last[draft.key, draft.at] is draft or not _current(writer, draft)]
+
+
+def _refuse_taken_keys(writer: Writer, drafts: Sequence[Draft], origin: str) -> None:
+    """Two files that number their rows alike would replace each other. Mem0's ids are unique everywhere."""
+    taken: dict[str, str] = {}
+    for draft in stoppable(drafts):
+        row = _current(writer, draft) if draft.key and not draft.key.startswith(MEM0_PREFIX) else None
+        differs = row and matching.identity(row) != matching.identity(draft)
+        if row and differs and row.origin not in (None, origin) and not has_gone(row.origin):
+            taken[row.key] = row.origin
+    for key, other in taken.items():
+        more = f", and {len(taken) - 1:,} more keys are taken" if len(taken) > 1 else ""
+        raise KeysTaken(
+            f"The key {key!r} belongs to a row of {other}{more}. To keep both, rename this file's key "
+            f"column or use another scope. To replace the other rows, {OPT_IN}.",
+            len(taken),
+        )

@@ -7,11 +7,12 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 
 from graphmem.errors import InvalidInputError
 from graphmem.files import fields, sheet
 from graphmem.files.points import ends_sentence
+from graphmem.files.stopping import stoppable
 from graphmem.files.values import Contents, Piece, Place
 
 Row = tuple[list[str], Place]
@@ -25,7 +26,7 @@ def read_table(text: str, usual_delimiter: str, date_order: str | None) -> Conte
         text, delimiter = text[hint.end() :], hint[1]
     else:
         delimiter = max(dict.fromkeys(usual_delimiter + ",;\t|"), key=lambda each: _fit(text, each))
-    rows = list(_rows(text, delimiter))
+    rows = list(stoppable(_rows(text, delimiter)))
     start = _header_index(rows)
     if start is None:
         lines = ((" | ".join(filter(None, map(str.strip, cells))), place) for cells, place in rows)
@@ -33,6 +34,8 @@ def read_table(text: str, usual_delimiter: str, date_order: str | None) -> Conte
         return Contents(tuple(Piece({"text": line}, place) for line, place in lines), remarks=tuple(remarks))
     names = _names(rows[start][0])
     remarks = [f"{rows[start][1]} was taken for the header, and what is above it left out."] if start else []
+    if not start and _known_header(rows) is None and not _stands_out(rows):
+        remarks.append(f"{rows[0][1]} was taken for the header. If it is data, put a header above it.")
     if len(rows) > start + 2 and _TOTAL.fullmatch(next(filter(None, map(str.strip, rows[-1][0])))):
         remarks.append(f"{rows.pop()[1]} was taken for a row of totals, and left out.")
     tidy, piece = (sheet.unescaped, sheet.piece) if sheet.is_ours(names) else (str.strip, fields.piece)
@@ -102,7 +105,8 @@ def _header_index(rows: Sequence[Row]) -> int | None:
         # Merged cells that group the columns leave gaps, with the real header under them.
         groups = len(below) > len(cells) and _is_header(below) and rows[index][0][0].strip() != ""
         if len(cells) > 1 and len(cells) > widest / 2 and not groups:
-            return index if _is_header(cells) and index + 1 < len(rows) else None
+            has_header = _is_header(cells) and index + 1 < len(rows) and not _is_data(rows[index:])
+            return index if has_header else None
     return None
 
 
@@ -112,6 +116,35 @@ def _is_header(cells: Sequence[str]) -> bool:
     return not numbers and not any(
         ends_sentence(name) and len(name) > 20 and "?" not in name for name in names
     )
+
+
+def _columns(rows: Sequence[Row]) -> Iterator[tuple[str, list[str]]]:
+    """Each filled cell of the first row, with the filled ones under it. A repeated header is passed over."""
+    body = (cells for cells, _ in rows[1:_LOOK_AT] if cells != rows[0][0])
+    for column in zip_longest(rows[0][0], *body, fillvalue=""):
+        top, *below = map(str.strip, column)
+        if top and any(below):
+            yield top, list(filter(None, below))
+
+
+def _style(cell: str) -> str:
+    return "figure" if re.search(r"[\d@]", cell) else "capital" if cell[0].isupper() else "plain"
+
+
+def _stands_out(rows: Sequence[Row]) -> bool:
+    """Whether some cell of the first row is written unlike all those under it, as a column's name is."""
+    return any(_style(top) not in map(_style, below) for top, below in _columns(rows))
+
+
+def _is_data(rows: Sequence[Row]) -> bool:
+    """Whether the first row is like the others: it has their words, or their mix of styles."""
+    columns = list(_columns(rows))
+    echoed = any(
+        top in below or (" " in top and top.split()[0] in (cell.split()[0] for cell in below))
+        for top, below in columns
+    )
+    styles = {_style(top) for top, _ in columns if not top.isupper() and not top.isdigit()}
+    return (echoed or len(styles) > 1) and not _stands_out(rows)
 
 
 def _names(header: Sequence[str]) -> list[str]:

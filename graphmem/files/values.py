@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from graphmem.scope import Scope
+from graphmem.values import Memory
 
 Record: TypeAlias = Mapping[str, Any]
 """A line of the JSON Lines export."""
@@ -38,6 +39,8 @@ class Piece:
     """The scope that the file says it belongs to."""
     id: str | None = None
     """Set when graphmem itself exported it."""
+    edited: frozenset[str] | None = None
+    """The fields that were changed since that export, if the file shows it."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,10 @@ class FileReport:
     error: str | None = None
     encoding: str | None = None
     """What it was read as, unless that was UTF-8."""
+    replaced: tuple[Memory, ...] = ()
+    """The memories that it updated or retired, as they were before."""
+    held_back: int = 0
+    """How many memories it would have retired or replaced with `allow_reset=True`."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +90,14 @@ class ImportReport:
     def failed(self) -> tuple[FileReport, ...]:
         return tuple(file for file in self.files if file.error)
 
+    @property
+    def replaced(self) -> tuple[Memory, ...]:
+        return tuple(memory for file in self.files for memory in file.replaced)
+
+
+def counts_of(report: FileReport | ImportReport) -> str:
+    return ", ".join(f"{getattr(report, name):,} {name}" for name in COUNTS)
+
 
 @dataclass(frozen=True)
 class ExportReport:
@@ -93,3 +108,6 @@ class ExportReport:
     scopes: int
     memories: int
     versions: int
+    sessions: int = 0
+    remarks: tuple[str, ...] = ()
+    """What the store holds on these scopes that the export leaves out."""

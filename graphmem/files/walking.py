@@ -8,6 +8,7 @@ from pathlib import Path
 
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
+from graphmem.files.notes import RECORDS_FILE
 from graphmem.files.readers import printable
 
 _NOT_NOTES = ("node_modules", "__pycache__", "__MACOSX")
@@ -24,10 +25,12 @@ def walk(folder: Path, store_root: Path, on_error: Callable[[OSError], object]) 
     """Files and links, but not hidden files, Office's lock files or the store itself."""
     for parent, folders, names in os.walk(folder, onerror=on_error):
         here = Path(parent)
+        # In an export, each folder is a scope, whatever it is called.
+        passed_over = () if RECORDS_FILE in names else _NOT_NOTES
         folders[:] = sorted(
             name
             for name in folders
-            if name[0] != "." and name not in _NOT_NOTES and here / name != store_root
+            if name[0] != "." and name not in passed_over and here / name != store_root
         )
         yield from (here / name for name in folders if (here / name).is_symlink())
         yield from (here / name for name in sorted(names) if not name.startswith((".", "~$")))

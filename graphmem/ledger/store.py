@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import warnings
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
@@ -171,7 +171,7 @@ class Store:
         with self.database.read() as connection:
             return deleting.audit_log(connection)
 
-    def dump(self, wanted: Scopes = None) -> Generator[records.Record, None, None]:
+    def dump(self, wanted: Scopes = None) -> Iterator[records.Record]:
         """Every version of the named scopes, or of all, from one consistent view."""
         with self.database.read() as connection:
             yield from records.dump(connection, scopes.every(connection, wanted))

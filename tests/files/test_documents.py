@@ -291,3 +291,31 @@ def test_splitting_loses_no_word(lines, blocks_of):
     found = [piece.row["text"] for piece in points(blocks_of(text))]
     assert all(point.strip() for point in found)
     assert set(re.findall(r"Word\d+", "\n".join(found))) == set(re.findall(r"Word\d+", text))
+
+
+@pytest.mark.parametrize("tag", ["nav", "button", "select", "svg", "noscript", "iframe", "template"])
+def test_an_unclosed_tag_does_not_hide_the_rest_of_a_page(write, tag):
+    page = f"<{tag}>Menu</{tag}><p>The pier is shut.</p>\n<{tag} class=x><p>The bar is open.</p>"
+    path = write("page.html", page)
+    assert texts(path) == ["The pier is shut.", "The bar is open."]
+    assert read_file(path).remarks[0].startswith(f"Line 2: <{tag}> is never closed")
+
+
+@pytest.mark.parametrize("start", ["<script>", "<style>", "<!--"])
+def test_a_page_that_ends_inside_a_script_or_comment_gets_a_remark(write, start):
+    contents = read_file(write("page.html", f"<script>'<nav>'</script><p>Shut.</p>{start}<p>Open."))
+    (remark,) = contents.remarks
+    assert len(contents.pieces) == 1 and "the rest is left out" in remark
+
+
+def test_text_after_the_end_of_a_page_or_deep_inside_it_is_read(write):
+    page = "<div>" * 1500 + "Deep." + "</div>" * 1500 + "</body></html><p>Late.</p>"
+    assert texts(write("page.html", page)) == ["Deep.", "Late."]
+    with pytest.raises(InvalidInputError, match="nested too deeply"):
+        read_file(write("page.html", "<div>" * 5000 + "Deep."))
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u202f", "\u3000"])
+def test_markdown_typed_with_other_spaces_reads_alike(write, space):
+    text = "#_Rules\n_\n-_Dogs stay on a lead.\n-_Bikes go below.\n\n1._Queue\n2._Board\n"
+    assert read(write("a.md", text.replace("_", space))) == read(write("b.md", text.replace("_", " ")))

@@ -1,12 +1,15 @@
 import csv
 import itertools
+import json
 from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from graphmem import GraphMemory
 from graphmem.errors import InvalidInputError, StorageError, UnknownScopeError
+from graphmem.files import importing
 from graphmem.files.exporting import export
 from graphmem.files.importing import import_paths
 from graphmem.ledger.reading import Filter
@@ -204,3 +207,145 @@ def test_a_failed_export_leaves_the_earlier_one(filled, tmp_path, monkeypatch):
     with pytest.raises(StorageError, match="No space"):
         export(filled, path, [TEAM])
     assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
+
+
+def without_checksums(path):
+    """As the first release wrote it."""
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = [row[:-1] for row in csv.reader(file)]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+@pytest.mark.parametrize("form", ["csv", "first csv", "csv in another store", "notes", "one note"])
+def test_an_old_export_undoes_no_later_pin_or_metadata(store, make_store, tmp_path, form):
+    store.add(TEAM, [{"text": "Pier shut", "metadata": {"by": "kim"}, "ttl": "30d"}])
+    path = export(store, tmp_path / ("out.csv" if "csv" in form else "notes")).path
+    if form == "first csv":
+        without_checksums(path)
+    elif form == "csv in another store":
+        take_back(store := make_store(), path)
+    elif form == "one note":
+        path = note_with(path, "Pier shut")
+    id = current(store)["Pier shut"].id
+    store.update(id, "Pier shut", pinned=True, kind="episodic", metadata={"by": "lu"}, ttl="90d")
+    before = list(store.dump())
+    report = import_paths(store, path)
+    assert list(store.dump()) == before
+    assert any("as the store has it" in remark for file in report.files for remark in file.remarks)
+
+
+def test_only_the_edited_cells_of_a_csv_are_applied(store, tmp_path):
+    (saved,) = store.add(TEAM, ["Pier shut"])
+    path = export(store, tmp_path / "out.csv").path
+    store.update(saved.id, "Pier shut", pinned=True)
+    edit(path, '"false"', '"FALSE"')
+    edit(path, "semantic", "episodic")
+    assert take_back(store, path) == (0, 1, 0)
+    assert (current(store)["Pier shut"].kind, current(store)["Pier shut"].pinned) == ("episodic", True)
+    import_paths(store, without_checksums(path), allow_reset=True)
+    assert not current(store)["Pier shut"].pinned
+
+
+def test_one_note_can_be_imported_without_its_folder(filled, tmp_path):
+    note = note_with(export(filled, tmp_path / "notes").path, "Pier shut")
+    edit(note, "pinned: false", "pinned: true")
+    edit(note, "'2024-03-05T00:00:00+00:00'", "2024-03-05 09:30:00")
+    assert take_back(filled, note) == (0, 1, 0)
+    assert (current(filled)["Pier shut"].pinned, current(filled)["Pier shut"].at.hour) == (True, 9)
+
+
+@pytest.mark.parametrize("name", ["node_modules", "__pycache__", ".git"])
+def test_a_scope_with_the_name_of_an_ignored_folder_comes_back(store, tmp_path, name):
+    store.add(Scope(name), ["Pier shut", "Bar open"])
+    folder = export(store, tmp_path / "notes").path
+    edit(note_with(folder, "Bar open"), "Bar open", "Bar shut")
+    assert take_back(store, folder) == (0, 1, 0)
+
+
+def test_an_emptied_note_or_subfolder_forgets_nothing(filled, tmp_path):
+    folder = export(filled, tmp_path / "notes").path
+    note_with(folder, "room 4").write_text("")
+    assert take_back(filled, folder) == (0, 0, 0)
+    note_with(folder, "peanuts").unlink()
+    assert [file.held_back for file in import_paths(filled, folder).failed] == [1]
+    assert [old.text for old in import_paths(filled, folder, allow_reset=True).replaced] == [
+        "Allergic to peanuts"
+    ]
+
+
+@pytest.mark.parametrize("name", ["notes", "out.csv"])
+def test_a_forget_during_the_import_of_edits_stops_nothing(store, tmp_path, monkeypatch, name):
+    saved = store.add(TEAM, ["A pier is shut", "B pier is shut", "C pier is shut"])
+    path = export(store, tmp_path / name).path
+    for file in [path] if path.is_file() else path.rglob("*.md"):
+        edit(file, "is shut", "is open")
+    writers = importing.writers
+
+    def after_a_forget(*arguments):
+        store.forget(saved[1].id)
+        return writers(*arguments)
+
+    monkeypatch.setattr(importing, "writers", after_a_forget)
+    assert take_back(store, path) == (0, 2, 0)
+    assert set(current(store)) == {"A pier is open", "C pier is open"}
+
+
+def test_a_csv_with_one_bad_edit_changes_nothing(filled, tmp_path):
+    path = export(filled, tmp_path / "out.csv").path
+    edit(path, "room 4", "room 9")
+    edit(path, "2024-03-05", "2020-03-05")
+    assert import_paths(filled, path).failed
+    assert "Demo is in room 4" in current(filled) and not filled.audit()
+
+
+def test_an_export_that_replaces_a_keyed_memory_says_so(filled, make_store, tmp_path):
+    other = make_store()
+    other.add(TEAM, [{"text": "Demo is in room 1", "key": "room", "at": "2020-01-01"}])
+    report = import_paths(other, export(filled, tmp_path / "all.jsonl", [TEAM]).path)
+    assert (report.added, report.updated, report.replaced[0].text) == (1, 1, "Demo is in room 1")
+    assert [entry.subject for entry in other.audit()] == [report.replaced[0].id]
+
+
+@pytest.mark.parametrize("name", ["sam.jsonl", "notes"])
+async def test_a_users_export_has_their_sessions_and_forgotten_versions(tmp_path, name):
+    call = {"id": "call_4111111111111111", "type": "function", "function": {"name": "f", "arguments": "{}"}}
+    said = [{"role": "user", "content": "I am vegan."}, {"role": "assistant", "tool_calls": [call]}]
+    said.append({"role": "tool", "tool_call_id": call["id"], "content": "Done."})
+    async with GraphMemory(tmp_path / "a") as source, GraphMemory(tmp_path / "b") as copy:
+        store = await source._runtime.call(lambda store: store)  # So that saving starts no builder.
+        store.forget(store.add(SAM, ["Lives in Leeds"])[0].id)
+        await source.session("chat", scope=SAM).append(said)
+        await source.session("chat", scope=SAM).set_goal("Plan a meal")
+        await source.session("chat", scope=Scope.user("kim")).append({"role": "user", "content": "Not Sam."})
+        done = await source.export(tmp_path / name, scope=SAM)
+        assert (done.sessions, done.versions, done.memories) == (1, 1, 0)
+        assert not (await copy.import_files(done.path)).failed
+        assert await copy.session("chat", scope=SAM).messages() == said
+        first, second = [
+            await each.export(tmp_path / f"{n}.jsonl", scope=wanted)
+            for n, (each, wanted) in enumerate([(source, SAM), (copy, None)])
+        ]
+        assert first.path.read_text() == second.path.read_text() and "Plan a meal" in first.path.read_text()
+        assert "sessions" in (await source.export(tmp_path / "sam.csv", scope=SAM)).remarks[0]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [{"section": "goal", "text": "Call 415-555-2671"}, [{"role": "user", "content": "Call 415-555-2671"}]],
+)
+def test_an_imported_session_is_screened_and_checked(store, write, tmp_path, value):
+    line = {"type": "session", "scope": SAM.to_json(), "session": "a", "expires_at": 4e9}
+    report = import_paths(store, write("a.jsonl", json.dumps(line | {"entries": {"goal": [1, value]}})))
+    assert report.files[0].redacted == ("phone",)
+    assert "555" not in export(store, tmp_path / "out.jsonl").path.read_text().partition('"entries"')[2]
+    assert import_paths(store, write("a.jsonl", json.dumps(line | {"entries": {"goal": [1, 2]}}))).failed
+
+
+async def test_an_export_names_the_snapshots_that_it_leaves_out(write, tmp_path):
+    async with GraphMemory(tmp_path / "store", allow_reset=True) as memory:
+        await memory.import_files(write("a.txt", "Lives in Leeds."), scope=SAM)
+        snapshot = await memory.reset(scope=SAM)
+        assert snapshot.id in (await memory.export(tmp_path / "sam.jsonl", scope=SAM)).remarks[0]
+        assert not (await memory.export(tmp_path / "kim.jsonl", scope=Scope.user("kim"))).remarks

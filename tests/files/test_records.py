@@ -63,7 +63,7 @@ def test_tables_of_other_shapes_lose_no_row(write, table, expected):
         ("a.csv", "text,key\nGreen,paint\n,trim\n", "Line 3: It has no text"),
         ("a.jsonl", '{"text": "Green"}\n{"text": Red}\n', "Line 2 is not valid JSON"),
         ("a.jsonl", '{"text": "Green"}\n{"key": "trim"}\n', "Line 2: It has no text"),
-        ("a.json", "[" * 5000, "nested too deeply"),
+        ("a.json", "[" * 5000, "more than 100 levels"),
     ],
     ids=lambda value: value[:20],
 )
@@ -144,3 +144,85 @@ def test_other_json_is_kept_as_labelled_text(write):
         "harbour: North",
         "name: Heron\nseats: 40",
     ]
+
+
+def remarks(path):
+    return " ".join(read_file(path).remarks)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Kim,plays chess\nLu,plays go\n",
+        "Kim,chess\nLu,go\n",
+        "pier,north\nkiosk,north\n",
+        "Kim,k@a.io\nLu,l@a.io\n",
+    ],
+)
+def test_a_first_row_like_the_others_is_no_header(write, table):
+    path = write("a.csv", table)
+    assert [row["text"] for row in rows(path)] == table.replace(",", " | ").splitlines()
+    assert "no header" in remarks(path)
+
+
+@pytest.mark.parametrize(
+    ("table", "doubtful"),
+    [("Name,City\nKim,Leeds\n", True), ("name,city\nKim,Leeds\n", False), ("Boat,Seats\nHeron,40\n", False)],
+)
+def test_a_header_that_could_be_data_gets_a_remark(write, table, doubtful):
+    path = write("a.csv", table)
+    assert len(rows(path)) == 1 and ("taken for the header" in remarks(path)) == doubtful
+
+
+@pytest.mark.parametrize("spelling", ["202403050930", "20240305093000", 202403050930, "20240305T0930"])
+def test_a_date_with_no_separators_is_no_unix_time(spelling):
+    assert parse_date(spelling) == MARCH_5.replace(hour=9, minute=30)
+
+
+@pytest.mark.parametrize("spelling", ["2024030509", "202413050930", "240305", "05032024", "05 03 2024"])
+def test_digits_that_read_two_ways_or_none_are_refused(spelling):
+    with pytest.raises(InvalidInputError, match=spelling):
+        parse_date(spelling)
+
+
+def test_a_date_against_the_given_order_is_refused():
+    with pytest.raises(InvalidInputError):
+        parse_date("25/03/2024", "mdy")
+
+
+@pytest.mark.parametrize("spelling", ["2024-03-04T17:00:00-07:00", "Mar 4, 2024 5 PM MST"])
+def test_a_date_keeps_its_offset(spelling):
+    assert parse_date(spelling).isoformat() == "2024-03-04T17:00:00-07:00"
+
+
+def test_what_stands_beside_mem0s_results_gets_a_remark(write):
+    page = {"count": 9, "next": None, "relations": [], "results": [{"memory": "Is vegan"}]}
+    assert not remarks(write("a.json", json.dumps(page)))
+    page |= {"next": "/v1/memories?page=2", "relations": [{"source": "sam", "target": "tofu"}]}
+    path = write("a.json", json.dumps(page))
+    assert len(rows(path)) == 1 and "one page" in remarks(path) and "'relations'" in remarks(path)
+
+
+def test_named_lists_of_texts_give_a_memory_for_each_text(write):
+    path = write(
+        "a.json", json.dumps({"boats": ["The Heron is green.", "It is slow."], "piers": ["北码头关了。"]})
+    )
+    assert [(row["text"], row["metadata"]["list"]) for row in rows(path)] == [
+        ("The Heron is green.", "boats"),
+        ("It is slow.", "boats"),
+        ("北码头关了。", "piers"),
+    ]
+    assert "no known shape" in remarks(path)
+
+
+@pytest.mark.parametrize(
+    "data", [{"colours": ["red", "blue"]}, {"a": {"b": "It is green."}}, [{"boat": "Tern"}]]
+)
+def test_json_of_no_known_shape_gets_a_remark(write, data):
+    assert "no known shape" in remarks(write("a.json", json.dumps(data)))
+
+
+def test_json_may_be_nested_100_levels_deep_and_no_more(write):
+    assert rows(write("a.json", "[" * 100 + '"Green"' + "]" * 100))[0]["text"] == "Green"
+    with pytest.raises(InvalidInputError, match="100 levels"):
+        read_file(write("a.json", "[" * 101 + '"Green"' + "]" * 101))
