@@ -49,7 +49,9 @@ def decode(data: bytes, encoding: str | None = None, earlier: Iterable[str] = ()
         text = data.decode(encoding).lstrip("\ufeff").rstrip("\0\x1a")
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InvalidInputError(f"Line {line} is not valid {encoding}. Name another encoding.") from None
+        raise InvalidInputError(
+            f"Line {line} is not valid {encoding}: the file is damaged, or needs another --encoding."
+        ) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InvalidInputError(
@@ -67,9 +69,8 @@ def _as_before(data: bytes, guess: str, earlier: Iterable[str]) -> str:
     def words_kept(name: str) -> int:
         return len(words.intersection(re.findall(r"\w+", data[:_SAMPLE].decode(name, "replace"))))
 
-    return max(
-        [guess, *(name for name in _ENCODINGS if words and not name.startswith("utf"))], key=words_kept
-    )
+    others = (name.replace("_", "-") for name in _ENCODINGS if words and name not in ("utf_16", "utf_32"))
+    return max([guess, *others], key=words_kept)
 
 
 def _detect(data: bytes) -> str:

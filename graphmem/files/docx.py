@@ -36,9 +36,8 @@ def docx_blocks(data: bytes) -> list[Block]:
             document.styles.element, parts["numbering"].target_part.element if "numbering" in parts else None
         )
         body = list(reader.blocks(document.element))
-        notes = [
-            parse_xml(parts[name].target_part.blob) for name in ("footnotes", "endnotes") if name in parts
-        ]
+        notes = (parts[name].target_part.blob for name in ("footnotes", "endnotes") if name in parts)
+        return [*with_headings(body, unless_marked=True), *reader.blocks(map(parse_xml, notes))]
     except InvalidInputError:
         raise
     except Exception as error:  # python-docx passes on the errors of zipfile, zlib and lxml, and its own.
@@ -46,7 +45,6 @@ def docx_blocks(data: bytes) -> list[Block]:
             "It is not a readable Word document: it is damaged, has a password, or is a .doc or Strict "
             "Open XML. Open it and save it again as .docx."
         ) from error
-    return [*with_headings(body, unless_marked=True), *reader.blocks(notes)]
 
 
 def _name(element: Any) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from lxml import etree
@@ -67,6 +67,7 @@ class _Page:
         self._blocks: list[Block] = []
         self._open = Block("text", "", Place(first_line))
         self._words: list[str] = []
+        self._steps: Counter[Element] = Counter()
 
     def blocks_in(self, root: Element) -> list[Block]:
         walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
@@ -124,8 +125,8 @@ class _Page:
     def _start_item(self, item: Element) -> None:
         lists, marker = list(item.iterancestors("ul", "ol")), "- "
         if lists and lists[0].tag == "ol":
-            lists[0].set("items", number := str(int(lists[0].get("items", 0)) + 1))
-            marker = f"{number}. "
+            self._steps[lists[0]] += 1
+            marker = f"{self._steps[lists[0]]}. "
         if len(lists) > 1 and self._words:
             self._words.append("\n" + marker)
         else:

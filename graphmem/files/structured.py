@@ -23,7 +23,12 @@ TOO_DEEP = f"It is nested more than {MAX_DEPTH} levels deep. Flatten it to a lis
 _VALUE_START = re.compile(r"[^\s\ufeff]")
 # Instructions to a model and what its tools returned are not things that anyone said.
 _UNSPOKEN = ("system", "developer", "tool", "function")
-_IN_EVERY_MEMORY = {"key", "kind", "thread", "speaker", "pinned", "source", "metadata", "state", "expires_at"}
+_MEMORY: dict[str, Any] = {
+    **dict.fromkeys(("id", "version", "text", "kind", "state"), str),
+    **dict.fromkeys(("key", "thread", "speaker", "source", "origin", "expires_at"), str | None),
+    "pinned": bool,
+    "metadata": dict | None,
+}
 _PAGING = ("count", "total", "page", "page_size", "limit", "offset", "previous")
 _NEXT_PAGE = {"next", "next_cursor", "has_more"}
 _LISTS_OF_TEXTS = ("facts", "notes", "texts", "data")
@@ -76,11 +81,10 @@ def export_records(values: Sequence[tuple[Any, Place]]) -> tuple[Mapping[str, An
             raise InvalidInputError(
                 f"{place} is not a record that graphmem exported. Move it to another file."
             )
-        if value["type"] == "memory" and not (
-            value.keys() >= _IN_EVERY_MEMORY
-            and all(isinstance(value.get(n), str) for n in ("id", "version", "text"))
+        if value["type"] == "memory" and not all(
+            isinstance(value.get(name, ...), kind) for name, kind in _MEMORY.items()
         ):
-            raise InvalidInputError(f"{place} lacks a field that graphmem exported. Export again.")
+            raise InvalidInputError(f"{place} is not as graphmem exported it. Export again.")
     return tuple(value for value, _ in values)
 
 

@@ -319,3 +319,7 @@ def test_text_after_the_end_of_a_page_or_deep_inside_it_is_read(write):
 def test_markdown_typed_with_other_spaces_reads_alike(write, space):
     text = "#_Rules\n_\n-_Dogs stay on a lead.\n-_Bikes go below.\n\n1._Queue\n2._Board\n"
     assert read(write("a.md", text.replace("_", space))) == read(write("b.md", text.replace("_", " ")))
+
+
+def test_a_lists_attributes_do_not_disturb_its_numbers(write):
+    assert texts(write("page.html", '<ol items="{}"><li>Queue<li>Board</ol>')) == ["1. Queue\n2. Board"]

@@ -349,3 +349,11 @@ async def test_an_export_names_the_snapshots_that_it_leaves_out(write, tmp_path)
         snapshot = await memory.reset(scope=SAM)
         assert snapshot.id in (await memory.export(tmp_path / "sam.jsonl", scope=SAM)).remarks[0]
         assert not (await memory.export(tmp_path / "kim.jsonl", scope=Scope.user("kim"))).remarks
+
+
+@pytest.mark.parametrize("damage", ['"origin": []', '"orign": null'])
+def test_a_damaged_record_fails_its_file_and_no_other(filled, make_store, write, tmp_path, damage):
+    path = export(filled, tmp_path / "all.jsonl", [TEAM]).path
+    edit(path, '"origin": null', damage)
+    report = import_paths(make_store(), [path, write("a.txt", "Green.")], TEAM)
+    assert report.added == 1 and report.failed[0].error.startswith("Line 2")

@@ -170,3 +170,10 @@ async def test_a_cancelled_import_stops_and_says_what_it_saved(write, tmp_path, 
         assert "Files saved whole: 1 (2 added" in caplog.text
         assert {found.source[:4] for found in await memory.list(scope=DOCS)} == {"a.md"}
         assert (await memory.import_files(folder, scope=DOCS)).added == 4
+
+
+def test_utf_8_that_was_cut_inside_a_character_is_not_read_as_something_else(store, write):
+    text = page("A", 20) + "The café is open.\n\nSo is the crêperie."
+    import_paths(store, write("a.md", text), DOCS)
+    report = import_paths(store, write("a.md", text.encode()[:-7]), DOCS)
+    assert "not valid utf-8" in report.failed[0].error
