@@ -7,9 +7,8 @@ itself, retired versions with the same text go. Another memory that is current n
 from __future__ import annotations
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, or_, select
@@ -36,6 +35,7 @@ class _Copy:
     snapshot: str | None
     row: int
     id: str
+    version: str
     text: str
     key: str | None
     origin: str | None
@@ -57,40 +57,46 @@ def find(connection: Connection, stored: StoredScope, memory_id: str) -> Erasure
         *_in_ledger(connection, stored, family),
         *(c for c in kept if memory_id in (c.id, c.merged_into)),
     ]
-    texts = {copy.text for copy in named}
-    copies = [*_candidates(connection, stored, named, kept), *kept]
-    histories: dict[tuple[str | None, str], list[_Copy]] = defaultdict(list)
-    for copy in sorted(copies, key=lambda copy: (copy.state == "current", copy.at, copy.row)):
-        histories[copy.snapshot, copy.id].append(copy)
-    live = {copy.id for copy in copies if copy.snapshot is None and copy.state == "current"}
-
-    def is_earlier_life(last: _Copy) -> bool:
-        if last.id in live:
-            return False
-        if last.key is not None and any(last.key == copy.key for copy in named):
-            return True
-        # Current in a snapshot, it is a memory of its own if it has a key or stood beside the named one.
-        beside = any(copy.snapshot == last.snapshot and copy.state == "current" for copy in named)
-        return last.text in texts and not (last.state == "current" and (last.own_key or beside))
-
-    lasts = [history[-1] for history in histories.values()]
-    standing = {last.id for last in lasts if last.state == "current" and not is_earlier_life(last)}
-    own = {copy.id for copy in named}
-    twins = {last.id for last in lasts if is_earlier_life(last)} - standing - own
+    own, texts = {copy.id for copy in named}, {copy.text for copy in named}
+    in_ledger = _candidates(connection, stored, named, kept)
+    copies = [*_under_todays_ids(kept, in_ledger, own), *in_ledger]
+    # Each memory as it last stood: in the ledger if it is there, else in a snapshot.
+    in_order = sorted(copies, key=lambda c: (c.snapshot is None, c.state == "current", c.at, c.row))
+    latest = {copy.id: copy for copy in in_order}
+    live = {copy.id for copy in in_ledger if copy.state == "current"}
+    twins = {id for id, last in latest.items() if id not in live and _is_earlier_life(last, named)}
     whole = _with_dependants(own, copies) | (_with_dependants(twins, copies) - live)
     keyed = any(copy.own_key for copy in named)
 
     def goes(copy: _Copy) -> bool:
+        last = latest[copy.id]
         # What another of the caller's keys once said is that fact's history, though the words are the same.
-        spared = copy.state == "current" or (keyed and copy.own_key and copy.id in standing)
+        spared = last.state == "current" and (copy.text == last.text or (keyed and copy.own_key))
         return copy.id in whole or (copy.text in texts and not spared)
 
     return Erasure(
-        seqs=[copy.row for copy in copies if copy.snapshot is None and goes(copy)],
-        snapshot_rows=[copy.row for copy in kept if goes(copy)],
-        memories=len({copy.id for copy in copies if copy.snapshot is None} & whole),
+        seqs=[copy.row for copy in in_ledger if goes(copy)],
+        snapshot_rows=[copy.row for copy in copies if copy.snapshot and goes(copy)],
+        memories=len({copy.id for copy in in_ledger} & whole),
         left=sorted({copy.id for copy in copies if copy.text in texts and not goes(copy)}),
     )
+
+
+def _is_earlier_life(last: _Copy, named: Sequence[_Copy]) -> bool:
+    """Whether a memory that is no longer current is the named one, saved under an earlier id."""
+    if last.key is not None and any(last.key == copy.key for copy in named):
+        return True
+    # Current in a snapshot, it is a memory of its own if it has a key or stood beside the named one.
+    beside = any(copy.snapshot == last.snapshot and copy.state == "current" for copy in named)
+    apart = last.state == "current" and (last.own_key or beside)
+    return not apart and any(last.text == copy.text for copy in named)
+
+
+def _under_todays_ids(kept: Sequence[_Copy], in_ledger: Sequence[_Copy], but: set[str]) -> list[_Copy]:
+    """A restore can join a snapshot's versions to a memory that has another id."""
+    owners = {copy.version: copy.id for copy in in_ledger}
+    today = {copy.id: owners[copy.version] for copy in kept if copy.version in owners and copy.id not in but}
+    return [replace(copy, id=today.get(copy.id, copy.id)) for copy in kept]
 
 
 def _with_dependants(ids: set[str], copies: Sequence[_Copy]) -> set[str]:
@@ -120,7 +126,7 @@ def _candidates(
 
 def _in_ledger(connection: Connection, stored: StoredScope, which: ColumnElement[bool]) -> Iterable[_Copy]:
     for row in connection.execute(select(versions).where(versions.c.scope_id == stored.id, which)).all():
-        fields = row._asdict() | reading.memory_fields(row, stored.scope)
+        fields = row._asdict() | reading.memory_fields(row, stored.scope) | {"version": row.uid}
         yield _copy(None, row.seq, fields)
 
 
@@ -137,7 +143,7 @@ def _copy(snapshot: str | None, row: int, fields: dict[str, Any]) -> _Copy:
     return _Copy(
         snapshot,
         row,
-        **{name: fields[name] for name in ("id", "text", "key", "origin", "merged_into", "state")},
+        **{name: fields[name] for name in ("id", "version", "text", "key", "origin", "merged_into", "state")},
         at=inputs.timestamp(fields["at"], "at"),
         sources=lineage.listed(fields["metadata"]) if lineage.is_rule(fields["key"]) else set(),
     )

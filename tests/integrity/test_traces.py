@@ -35,6 +35,19 @@ async def test_a_forgotten_twin_goes_too(fresh, user, reset_between):
     assert texts(await fresh.list(scope=user, state="all")) == [other.text]
 
 
+@pytest.mark.parametrize("since", ["forgotten", "corrected"])
+async def test_a_snapshot_does_not_keep_a_twin_that_was_retired_since(local, user, since):
+    await local.add(TEXT, scope=user, key="locker")
+    snapshot = await local.reset(user)
+    twin = await local.add("The locker is empty.", scope=user, key="locker")
+    await local.restore(snapshot)
+    if since == "forgotten":
+        await local.forget(twin.id)
+    await local.erase(id=(await local.add(TEXT, scope=user)).id)
+    assert held(local) == []
+    assert texts(await local.history(twin.id)) == [twin.text]
+
+
 @pytest.mark.parametrize("meanwhile", ["", "Bring a torch."], ids=["removed", "replaced"])
 async def test_a_paragraph_that_left_a_file_and_returned_goes(local, scope, tmp_path, meanwhile):
     stays = "# Pier\n\nThe pier opens at nine.\n\n"

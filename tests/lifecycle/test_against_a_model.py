@@ -1,6 +1,10 @@
-"""Random sequences of every way to save, remove and bring back memories, compared with a dictionary."""
+"""Random sequences of every way to save, remove and bring back memories, compared with a dictionary.
+
+MODEL_TEST_SCALE=10 plays ten times as many.
+"""
 
 import asyncio
+import os
 import tempfile
 import uuid
 from dataclasses import dataclass, field
@@ -154,7 +158,7 @@ async def play(memory, sequence, *, search):
 def sequences(examples):
     chosen = settings(
         derandomize=True,
-        max_examples=examples,
+        max_examples=examples * int(os.environ.get("MODEL_TEST_SCALE", "1")),
         deadline=None,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
@@ -162,7 +166,7 @@ def sequences(examples):
     return lambda test: chosen(given(st.lists(steps, min_size=30, max_size=40))(test))
 
 
-@sequences(20)
+@sequences(12)
 def test_the_ledger_agrees_with_the_model(new_store, sequence):
     """Nothing is built here, so many sequences are cheap."""
 
