@@ -37,13 +37,26 @@ class ReadOnlyLedger:
 
     @contextmanager
     def as_stored(self) -> Iterator[Connection]:
-        before = self._state()
+        before = _stamp(self._path)
         with self._file.connect() as connection:
-            connection.exec_driver_sql("BEGIN")
-            yield connection
             unlocked = connection.exec_driver_sql("PRAGMA query_only").scalar()
-        if unlocked and before[0] != self._state()[0]:
-            raise StorageError(f"The ledger at {self._path} changed while it was being read. Try again.")
+            connection.exec_driver_sql("BEGIN")
+            try:
+                yield connection
+            finally:
+                if unlocked and before != _stamp(self._path):
+                    raise StorageError(f"The ledger at {self._path} changed while it was read. Try again.")
+
+    def is_cut_short(self) -> bool:
+        """Whether the file, without its log, is shorter than its header says, and not just being written."""
+        before = self._state()
+        try:
+            with closing(_connect(f"{self._path.as_uri()}?mode=ro&immutable=1")) as file:
+                file.execute("SELECT count(*) FROM sqlite_master")
+                short = bool((size_of(self._path) or 0) % file.execute("PRAGMA page_size").fetchone()[0])
+        except sqlite3.DatabaseError as error:
+            short = not isinstance(error, sqlite3.OperationalError)  # That is no fault of its contents.
+        return short and before == self._state()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -95,16 +108,6 @@ class ReadOnlyLedger:
 
 def size_of(path: Path) -> int | None:
     return stamp[1] if (stamp := _stamp(path)) else None
-
-
-def is_cut_short(path: Path) -> bool:
-    """Whether the file, without its log, is shorter than its header says. It is during a checkpoint."""
-    try:
-        with closing(_connect(f"{path.as_uri()}?mode=ro&immutable=1")) as file:
-            file.execute("SELECT count(*) FROM sqlite_master")
-            return bool((size_of(path) or 0) % file.execute("PRAGMA page_size").fetchone()[0])
-    except sqlite3.DatabaseError:
-        return True
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:

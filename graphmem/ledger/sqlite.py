@@ -17,7 +17,7 @@ from graphmem.errors import StorageError
 from graphmem.ledger import migrations, recovery
 from graphmem.ledger.database import Database
 from graphmem.ledger.held_file import HeldFile
-from graphmem.ledger.read_only import ReadOnlyLedger, companions, is_cut_short, size_of
+from graphmem.ledger.read_only import ReadOnlyLedger, companions, size_of
 from graphmem.scope import Scope
 
 LEDGER_FILE = "ledger.sqlite"
@@ -71,10 +71,16 @@ class SqliteDatabase(Database):
             raise self._loss("is missing", advice)
         if not size:
             raise self._loss("is empty")
-        if is_cut_short(self._path):
-            self._verify()  # The log may have the rest.
-            if is_cut_short(self._path) and not size_of(companions(self._path)[0]):
-                raise self._loss("is damaged (cut short)")
+        has_log = size_of(companions(self._path)[0])
+        if not self._reader.is_cut_short():
+            return
+        if not has_log and not size_of(companions(self._path)[0]):
+            raise self._loss("is damaged (cut short or overwritten)")
+        try:
+            self._verify()  # After an interrupted checkpoint, the log has the rest.
+        except StorageError:
+            if self._lost:
+                raise
 
     def _verify(self) -> None:
         with self._failures(), self._reader.as_stored() as connection:

@@ -62,6 +62,15 @@ async def test_damage_in_the_middle_is_named_and_erase_mentions_the_kept_file(re
     assert "cannot reach the damaged ledger" in caplog.text
 
 
+async def test_a_checkpoint_that_was_cut_short_is_no_damage(local, tmp_path):
+    await local.add("Only in the log.", scope=NOTES)
+    copy = shutil.copytree(local.root, tmp_path / "copy")
+    await local.close()
+    (copy / "ledger.sqlite").write_bytes((local.root / "ledger.sqlite").read_bytes()[:8192])
+    async with GraphMemory(copy) as memory:
+        assert texts(await memory.list()) == ["Only in the log."]
+
+
 async def test_an_emptied_ledgers_log_is_kept(local, tmp_path):
     await local.add("Only in the log.", scope=NOTES)
     copy = shutil.copytree(local.root, tmp_path / "copy")
