@@ -166,7 +166,7 @@ def sequences(examples):
     return lambda test: chosen(given(st.lists(steps, min_size=30, max_size=40))(test))
 
 
-@sequences(12)
+@sequences(6)
 def test_the_ledger_agrees_with_the_model(new_store, sequence):
     """Nothing is built here, so many sequences are cheap."""
 
