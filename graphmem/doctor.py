@@ -18,10 +18,11 @@ from graphmem.errors import AmbiguousScopeError, GraphMemoryError, UnknownScopeE
 from graphmem.guards import key, root
 from graphmem.index import Index, Request
 from graphmem.ledger import inputs, meta, parts, reading, scopes
+from graphmem.ledger.marker import MARKER
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.sessions import redis_server
-from graphmem.ledger.store import MARKER, Store
+from graphmem.ledger.store import Store
 from graphmem.models import load_chat
 from graphmem.recall.language import is_unread
 from graphmem.recall.terms import terms

@@ -38,7 +38,7 @@ def listing(store: Store, look_up: LookUp, max_tokens: int) -> str:
     budget.offer([*pinned, *latest])
     if left := latest.total - len(budget.memories):
         notes.append(f"Not listed: {counted(left)}. A query finds them.")
-    shown = sorted(budget.memories[::-1], key=lambda memory: memory.at)
+    shown = sorted(budget.memories, key=lambda memory: memory.at, reverse=True)[::-1]
     return prompt.frame(prompt.entries(shown, with_id=True), notes) or "Nothing is stored here yet."
 
 

@@ -86,12 +86,13 @@ def restore(store: Store, url: str) -> int:
 
 @contextmanager
 def _opened(store: Store, url: str, verb: str) -> Iterator[tuple[BlobServiceClient, BlobClient, IO[bytes]]]:
-    """The account, the blob and a nameless file in the root. Azure's messages can quote a signature."""
+    """The account, the blob and a nameless file to work in. Azure's messages can quote a signature."""
     service, container, name = _locate(store.settings, url)
     from azure.core.exceptions import AzureError
 
     try:
-        with service, tempfile.TemporaryFile(dir=store.settings.root) as file:
+        folder = None if store.database.read_only else store.settings.root
+        with service, tempfile.TemporaryFile(dir=folder) as file:
             yield service, service.get_blob_client(container, name), file
     except ModelError as error:
         raise StorageError(f"Cannot {verb} {_shown(url)}. {error}") from None

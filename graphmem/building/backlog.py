@@ -25,8 +25,8 @@ _FAILURES_SHOWN = 10
 _HINT_VERSION = "2"
 _LANGUAGE_HINT = (
     "Text that is not English was embedded by the English model, so it is found by keywords and names but "
-    "not by meaning. Either the multilingual model could not be downloaded from huggingface.co, or the scope was "
-    "built without it. With the network up, run `graphmem build --rebuild`."
+    "not by meaning. Either the multilingual model could not be downloaded from huggingface.co, or the "
+    "scope was built without it. With the network up, run `graphmem build --rebuild`."
 )
 
 

@@ -78,6 +78,7 @@ def _loses_nothing(row: Row[Any], kept: Row[Any]) -> bool:
     """A key is the caller's handle on a memory, so a keyed one is never merged away."""
     return bool(
         row.key is None
+        and "[redacted " not in row.text  # What the privacy screen took out may have differed.
         and row.pinned <= kept.pinned
         and row.metadata in ("{}", kept.metadata)
         and (row.expires_at or float("inf")) <= (kept.expires_at or float("inf"))

@@ -70,12 +70,14 @@ STANDING = re.compile(
 )
 PREFERENCE = re.compile(
     r"\b(?:prefer\w*|favou?rite|dislike|hate|detest|despise|avoid|refuse|averse|aversion|allerg\w+|always"
-    r"|never|can(?:'t|not) stand|(?:i|we) (?:\w+ly |do not |don't )?(?:like|love|enjoy|only)(?! (?:th\w+|your|it)\b))\b"
+    r"|never|can(?:'t|not) stand|(?:i|we) (?:\w+ly |do not |don't )?(?:like|love|enjoy|only)"
+    r"(?! (?:th\w+|your|it)\b))\b"
     r"|喜欢|讨厌|偏好|偏爱|爱[吃喝看听]|过敏|从不|受不了",
     re.IGNORECASE,
 )
 ASKS_ASSISTANT = re.compile(
-    r"\b(?:did you|you (?:\w+ly |just |once )?(?:said|told|gave|wrote|made|came up|sent|found|showed|\w{3,}ed)"
+    r"\b(?:did you|you (?:\w+ly |just |once )?(?:said|told|gave|wrote|made|came up|sent|found|showed"
+    r"|\w{3,}ed)"
     r"|your (?:\w+ )?(?:advice|answer|reply|recommendation|suggestion|recipe|list|plan|draft|idea)s?)\b"
     r"|你(?:之前|上次|刚才|昨天|那天|以前)|你(?:说|推荐|建议|写|给|提|列)[^，。]{0,4}[的过了]",
     re.IGNORECASE,

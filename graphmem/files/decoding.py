@@ -17,7 +17,7 @@ _SAMPLE = 200_000
 # What programs save text in, the commoner first. With rarer ones in play, more guesses are wrong.
 _ENCODINGS = [
     *("utf_8", "cp1252", "cp1254", "gb18030", "cp1250", "cp1251", "cp932", "cp949", "cp950", "cp1253"),
-    *("cp1255", "cp1256", "cp1257", "cp874", "euc_jp", "utf_16", "utf_32"),
+    *("cp1255", "cp1256", "cp1257", "euc_jp", "utf_16", "utf_32"),
 ]
 _AS_IN_BROWSERS = {"latin_1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
 _CENTRAL_EUROPEAN = ("Czech", "Slovak", "Polish", "Hungarian", "Slovene", "Croatian", "Romanian")

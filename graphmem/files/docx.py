@@ -20,6 +20,7 @@ from graphmem.files.points import Block, table_blocks
 from graphmem.files.stopping import stoppable
 from graphmem.files.values import Place
 
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(wordprocessingml|officeDocument)/")
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Formatting, text that was deleted or moved away, and the second copy of a text box.
 _UNREAD = {"pPr", "rPr", "del", "moveFrom", "Fallback"}
@@ -30,7 +31,7 @@ def docx_blocks(data: bytes) -> list[Block]:
         check_size(
             sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()), "Unpacked, it is"
         )
-        document = docx.Document(io.BytesIO(data))
+        document = docx.Document(_transitional(data))
         parts = {link.reltype.rpartition("/")[2]: link for link in document.part.rels.values()}
         reader = _Reader(
             document.styles.element, parts["numbering"].target_part.element if "numbering" in parts else None
@@ -42,9 +43,22 @@ def docx_blocks(data: bytes) -> list[Block]:
         raise
     except Exception as error:  # python-docx passes on the errors of zipfile, zlib and lxml, and its own.
         raise InvalidInputError(
-            "It is not a readable Word document: it is damaged, has a password, or is a .doc or Strict "
-            "Open XML. Open it and save it again as .docx."
+            "It is not a readable Word document: it is damaged, has a password, or is a .doc. "
+            "Open it and save it again as .docx."
         ) from error
+
+
+def _transitional(data: bytes) -> io.BytesIO:
+    """Word's Strict Open XML has the same elements under other namespaces, which python-docx does not know."""
+    source, copy = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
+    if not _STRICT.search(source.read("_rels/.rels")):
+        return io.BytesIO(data)
+    with zipfile.ZipFile(copy, "w") as archive:
+        for name in source.namelist():
+            archive.writestr(
+                name, _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", source.read(name))
+            )
+    return copy
 
 
 def _name(element: Any) -> str:

@@ -90,6 +90,7 @@ def take_back(
     kept: dict[str, Any] = {
         name: stored.get(name) for name in (*_ATTRIBUTES, "text", "at", "ttl") if name not in edited
     }
+    kept |= {} if "at" in edited else {"utc_offset": current.utc_offset if current.dated else None}
     changes.saved(writer, writer.correct(history, current, replace(draft, **kept)), current)
 
 

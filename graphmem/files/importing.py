@@ -235,7 +235,6 @@ class _Import:
             if found and exported:  # The records file has counted it already.
                 del changes.counts["unchanged"]
         self._written |= dict.fromkeys(groups)
-        self._store.hint_at_language([draft.text for group in drafts.values() for draft in group])
 
     def _sync(self, origin: str, drafts: dict[Scope, list[inputs.Draft]], changes: Changes) -> None:
         gone = {scope: self._gone_files(scope) for scope in drafts}

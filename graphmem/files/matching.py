@@ -41,10 +41,12 @@ def with_keys(drafts: Sequence[Draft], before: Sequence[Version]) -> list[Draft]
     # The last version under each key, so that a row which returns to its file is the same memory again.
     ours = {row.key: row for row in sorted(before, key=is_live) if (row.key or "").startswith(KEY_PREFIX)}
     usable = (row for row in ours.values() if row.state != "forgotten" or not row.merged_into)
-    known = {identity(row): row for row in sorted(usable, key=lambda row: row.state != "forgotten")}
-    matched = {n: known.pop(identity(draft)) for n, draft in enumerate(drafts) if identity(draft) in known}
+    known = defaultdict(list)  # Several, where the privacy screen left the same of different texts.
+    for row in sorted(usable, key=lambda row: row.state == "forgotten"):
+        known[identity(row)].append(row)
+    matched = {n: rows.pop(0) for n, draft in enumerate(drafts) if (rows := known.get(identity(draft)))}
     changed = {n: draft for n, draft in enumerate(drafts) if n not in matched}
-    gone = [row for row in known.values() if row.state == "current"]
+    gone = [row for rows in known.values() for row in rows if row.state == "current"]
     taken = set()
     for _, n, old in sorted(_candidates(changed, gone), key=lambda candidate: -candidate[0]):
         at = changed[n].at

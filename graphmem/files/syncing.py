@@ -41,7 +41,9 @@ def save_file(
         cause = "It is much shorter than at the last import" if drafts else "It is now empty"
         refuse_doubtful(len(live) - len(drafts), len(drafts), cause)
         _refuse_taken_keys(writer, drafts, earlier)
-    keyless = {matching.identity(draft): draft for draft in reversed(drafts) if draft.key is None}
+    keyless = {
+        (matching.identity(draft), draft.tag): draft for draft in reversed(drafts) if draft.key is None
+    }
     # What the scope already has from `add` needs no second copy.
     fresh = [draft for draft in stoppable(reversed(keyless.values())) if not _current(writer, draft)]
     wanted = [*_keyed(writer, drafts, changes), *matching.with_keys(fresh, before)]

@@ -55,7 +55,9 @@ async def read(
                 f"Saved but not built yet: {backlog.size} of the memories to search. Call build(), or run "
                 '`graphmem build`; or pass on_pending="stale" to search the rest.'
             )
-        await work_off(runtime, backlog)
+        # Nothing can be built in a read-only store, so the result counts what is pending instead.
+        if not await runtime.call(lambda store: store.database.read_only):
+            await work_off(runtime, backlog)
     return await runtime.call(work, look_up, *args, **kwargs)
 
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
 from graphmem import privacy
-from graphmem.errors import LanguageHint, UnknownMemoryError
+from graphmem.errors import UnknownMemoryError
 from graphmem.extraction import speech
 from graphmem.ledger import deleting, inputs, meta, reading, records, scopes
 from graphmem.ledger.opening import open_database
@@ -18,11 +17,8 @@ from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, Scopes, StoredScope
 from graphmem.scope import Scope
-from graphmem.settings import DEFAULT_EMBEDDING_MODEL, Settings
+from graphmem.settings import Settings
 from graphmem.values import AuditEntry, Memory, Page, Saved, Snapshot, Status
-
-MARKER = "graphmem.store"
-"""The file that marks a folder as a store."""
 
 
 class Store:
@@ -60,28 +56,7 @@ class Store:
         with self.database.write(scopes.named(scope)) as connection:
             meta.check_embedder(connection, self.settings.embedder_name)
             writer = Writer(connection, scopes.to_write(connection, scope))
-            saved = [writer.save(draft, overwrite=overwrite) for draft in drafts]
-        self.hint_at_language([draft.text for draft in drafts])
-        return saved
-
-    def hint_at_language(self, texts: list[str]) -> None:
-        if self.settings.embedder_name != DEFAULT_EMBEDDING_MODEL or not mostly_non_english(texts):
-            return
-        with self.database.read() as connection:
-            latest = select(versions.c.text).order_by(versions.c.seq.desc()).limit(50)
-            if meta.get(connection, "language_hint") or not mostly_non_english(
-                list(connection.scalars(latest))
-            ):
-                return
-        with self.database.write() as connection:
-            meta.put(connection, "language_hint", "given")
-        warnings.warn(
-            "Most of this store's text is not English, and the default embedder knows only English: keywords "
-            "and names are found, paraphrases are not. For those, install graphmem's 'multilingual' extra, "
-            "set GRAPHMEM_EMBEDDING_MODEL=multilingual and run `graphmem build --rebuild`.",
-            LanguageHint,
-            stacklevel=1,
-        )
+            return [writer.save(draft, overwrite=overwrite) for draft in drafts]
 
     def update(self, /, id: str, text: str, scope: ScopeLike | None = None, **fields: Any) -> Saved:
         stored = self.locate(id, scope)

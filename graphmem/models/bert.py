@@ -45,7 +45,7 @@ class Bert:
             states = self._add(states, widened, f"{layer}.output")
         return np.asarray(np.add.reduceat(states, starts) / lengths[:, None], dtype=np.float32)
 
-    def _attend(self, states: Vectors, starts: Vectors, name: str) -> Vectors:
+    def _attend(self, states: Vectors, starts: np.typing.NDArray[np.intp], name: str) -> Vectors:
         by_head = (
             self._linear(states, f"{name}.{role}").reshape(len(states), self._heads, -1).swapaxes(0, 1)
             for role in ("query", "key", "value")

@@ -62,6 +62,15 @@ def paragraph(text, properties=""):
     return f"<p><pPr>{properties}</pPr><r><t>{text}</t></r></p>"
 
 
+def test_strict_open_xml_reads_as_the_usual_form(tmp_path):
+    usual = zipfile.ZipFile(io.BytesIO(docx(paragraph("The ferry sails at six."))))
+    with zipfile.ZipFile(tmp_path / "strict.docx", "w") as strict:
+        for name in usual.namelist():
+            old = rb"schemas\.openxmlformats\.org/(wordprocessingml|officeDocument)/2006/"
+            strict.writestr(name, re.sub(old, rb"purl.oclc.org/ooxml/\1/", usual.read(name)))
+    assert texts(tmp_path / "strict.docx") == ["The ferry sails at six."]
+
+
 GUIDE = """\
 ---
 title: Ferry guide
@@ -254,6 +263,7 @@ def test_other_encodings_and_line_endings_give_the_same_text(write, text, encodi
     ("text", "encoding"),
     [
         ("Ключ лежит в синем ящике.", "cp1251"),
+        ("仓库的钥匙在蓝色抽屉里。", "gb18030"),
         ("鍵は青い引き出しの中にあります。", "cp932"),
         ("열쇠는 파란 서랍 안에 있습니다.", "cp949"),
         ("Klíč od skladu leží v modré zásuvce. Schůzka se přesouvá na středu, přijďte včas.", "cp1250"),

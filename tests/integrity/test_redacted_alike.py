@@ -48,3 +48,11 @@ async def test_a_restore_does_not_join_them(local, user):
     await local.add(BO, scope=user)
     await local.restore(snapshot)
     assert texts(await local.list(scope=user)) == [STORED] * 2
+
+
+async def test_two_rows_of_one_file_stay_two(local, user, new_process, tmp_path):
+    (tmp_path / "notes.csv").write_text(f"text\n{ANN}\n{BO}\n{ANN}\n")
+    for _ in range(2):
+        await local.import_files(tmp_path / "notes.csv", scope=user)
+        assert texts(await local.list(scope=user, state="all")) == [STORED] * 2
+        new_process()

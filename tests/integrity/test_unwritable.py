@@ -27,6 +27,7 @@ async def main(root, out, limit):
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(limit), -1))
     async with GraphMemory(root) as memory:
         seen = [hit.text for hit in await memory.search("allergy", scope=USER)]
+        assert (await memory.search("ferry", scope="Harbour Notes")).pending == 1
         await memory.export(out + "/all.jsonl")
         await memory.backup(out + "/all.zip")
         try:
