@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # The guards, on real Cognee, and the folders whose tests need no builder of their own.
-QUICK := guards extraction files privacy recall sessions
+QUICK := guards extraction files privacy recall sessions statements
 
 .PHONY: demo quick test lint
 

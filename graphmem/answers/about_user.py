@@ -73,22 +73,15 @@ class AboutUser:
         rows = self._rows.get(hit.id, [])
         if hit.id in self._sheet or any(self._known.statements[row].is_whole_note for row in rows):
             return
-        sentences = [each for each in sentences_of(hit) if self._may_show(hit, each, rows)]
+        sentences = [piece for each in sentences_of(hit) for piece in self._to_show(hit, each, rows)]
         is_talk = hit.thread is not None or any(each.role for each in sentences)
-        room = self._sheet.room / 2 if self._asks_assistant or not is_talk else _EXCERPT_TOKENS
-        excerpt = best_excerpt(hit, sentences, self._terms, self._sheet.fits(hit, room))
-        if excerpt is None or (
-            not self._asks_assistant and excerpt.share < (_ASKED_FOR if early else 1e-6 * is_talk)
-        ):
+        is_asked_for = early and self._asks_assistant
+        room = self._sheet.room / 2 if is_asked_for or not is_talk else _EXCERPT_TOKENS
+        if not (excerpt := best_excerpt(hit, sentences, self._terms, self._sheet.fits(hit, room))):
             return
-        quoted = [
-            row
-            for row in rows
-            if any(_overlap(self._known.statements[row].span, span) for span in excerpt.spans)
-        ]
-        seq = self._known.statements[rows[0]].seq if rows else 0
-        item = Item((hit.id, "excerpt"), hit, excerpt.text, (seq, excerpt.spans[0].start))
-        self._sheet.offer([item, *self._later(quoted, but=rows)])
+        if is_asked_for or (excerpt.share >= _ASKED_FOR if early else excerpt.share or not is_talk):
+            place = (self._known.statements[rows[0]].seq if rows else 0, excerpt.end)
+            self._sheet.offer([Item((hit.id, "excerpt"), hit, excerpt.text, place)])
 
     def show_notes_in_full(self) -> None:
         """With room to spare, a note shows its date and source."""
@@ -96,17 +89,26 @@ class AboutUser:
             if (each := self._known.statements[row]).is_whole_note:
                 self._sheet.restyle(Item(_key(each), each.memory, each.memory.text, (each.seq, 0)))
 
-    def _may_show(self, hit: Hit, sentence: Sentence, rows: Sequence[int]) -> bool:
-        if sentence.role == "assistant":
-            return (self._asks_assistant or not self._is_personal) and not self._repeats_outdated(
-                hit, sentence.text
-            )
-        statements = [row for row in rows if _overlap(self._known.statements[row].span, sentence.span)]
-        return all(
-            self._current[row] and _key(self._known.statements[row]) not in self._sheet for row in statements
+    def _to_show(self, hit: Hit, sentence: Sentence, rows: Sequence[int]) -> list[Sentence]:
+        """Statements come by themselves, with what they need. The assistant is heard only if asked about."""
+        if sentence.role != "assistant":
+            is_stated = any(_overlap(self._known.statements[row].span, sentence.span) for row in rows)
+            return [] if is_stated else [sentence]
+        if self._is_personal and not self._asks_assistant:
+            return []
+        if not self._repeats_outdated(sentence.text):
+            return [sentence]
+        clauses = (
+            Sentence(sentence.role, span, span.of(hit.text))
+            for span in speech.clauses(hit.text, sentence.span)
         )
+        return [
+            clause
+            for clause in clauses
+            if clause.text != sentence.text and not self._repeats_outdated(clause.text)
+        ]
 
-    def _repeats_outdated(self, hit: Hit, said: str) -> bool:
+    def _repeats_outdated(self, said: str) -> bool:
         """Whether the assistant is saying back what was since corrected, forgotten or changed."""
         found, to_user = set(terms(said)), bool(speech.SECOND_PERSON.search(said))
         for row in self._known.sharing(found):

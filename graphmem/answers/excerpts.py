@@ -25,7 +25,7 @@ class Sentence(NamedTuple):
 @dataclass(frozen=True)
 class Excerpt:
     text: str
-    spans: tuple[Span, ...]
+    end: int
     share: float
     """Of the question's terms, in its best sentence."""
 
@@ -70,11 +70,7 @@ def best_excerpt(
         elif n not in requests[-1:]:
             break
     kept = [sentences[n] for n in sorted(chosen)]
-    return (
-        Excerpt(_joined(hit.text, kept), tuple(each.span for each in kept), shares[best])
-        if best in chosen
-        else None
-    )
+    return Excerpt(_joined(hit.text, kept), kept[-1].span.end, shares[best]) if best in chosen else None
 
 
 def _joined(text: str, sentences: list[Sentence]) -> str:
@@ -84,6 +80,8 @@ def _joined(text: str, sentences: list[Sentence]) -> str:
             joined += ("\n" if before else "") + _LABELS[each.role]
         else:
             between = text[before.span.end : each.span.start]
-            joined += " … " if any(map(str.isalnum, between)) else between
+            joined += (
+                " … " if any(map(str.isalnum, between)) else " " if speech.LABEL.match(each.text) else between
+            )
         joined, before = joined + each.text, each
     return joined

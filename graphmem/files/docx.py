@@ -49,7 +49,7 @@ def docx_blocks(data: bytes) -> list[Block]:
 
 
 def _transitional(data: bytes) -> io.BytesIO:
-    """Word's Strict Open XML has the same elements under other namespaces, which python-docx does not know."""
+    """Word's Strict Open XML has the same elements, under namespaces that python-docx does not know."""
     source, copy = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
     if not _STRICT.search(source.read("_rels/.rels")):
         return io.BytesIO(data)

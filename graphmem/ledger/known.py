@@ -5,12 +5,14 @@ The builder finds them as it builds. A reader finds any that are missing, as in 
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from graphmem.errors import StorageError
 from graphmem.extraction.speech import Span
 from graphmem.ledger import statements
 from graphmem.ledger.database import Database
@@ -25,6 +27,7 @@ from graphmem.statements.known import Known, Stated
 from graphmem.values import Memory
 
 _CACHED_USERS = 256
+_log = logging.getLogger("graphmem")
 
 
 @dataclass(frozen=True)
@@ -71,8 +74,11 @@ class UserStatements:
         sources = [source_of(row, row.multilingual) for row in rows]
         found = dict(zip((row.seq for row in rows), find(self.judges, sources), strict=True))
         if found and not database.read_only:
-            with database.write(stored.scope) as connection:
-                statements.store(connection, found, {})
+            try:
+                with database.write(stored.scope) as connection:
+                    statements.store(connection, found, {})
+            except StorageError as error:  # As for a reader whose database role cannot write.
+                _log.warning("A user's statements were not kept, so each process finds them anew. %s", error)
         return found
 
     def _stated(

@@ -41,6 +41,7 @@ class Timeline:
             np.array([getattr(each, name) for each in statements], dtype=np.float32)
             for name in ("lasting", "standing", "change")
         )
+        self._later: dict[tuple[int, bytes], list[int]] = {}
         self._rows: dict[str, list[int]] = {}
         for row, each in enumerate(statements):
             for term in set(terms(each.text)):
@@ -72,6 +73,11 @@ class Timeline:
 
     def later_ones(self, row: int, among: Mask) -> list[int]:
         """Those without which a statement could mislead: the last on its subject, and the closest."""
+        if (key := (row, among.tobytes())) not in self._later:
+            self._later[key] = self._find_later(row, among)
+        return self._later[key]
+
+    def _find_later(self, row: int, among: Mask) -> list[int]:
         found: set[int] = set()
         waiting = [(row, True)]
         while waiting:

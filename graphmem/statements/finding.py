@@ -31,6 +31,7 @@ _BINDING = re.compile(
     r"\b(?:always|never|from now on|allerg\w+|intoleran\w+|budget)\b|过敏|预算|(?<![封完好了])以后",
     re.IGNORECASE,
 )
+_SUPPOSES = re.compile(r"(?:what )?if\b[^,]*$|(?:要是|如果|假如)[^，]*$", re.IGNORECASE)
 _REFERS_BACK = re.compile(
     r"\W*(?:(?:it|its|that|thats|this|they|he|she|hes|shes|his|her|so|but|and|not|which|nothing)\b|[他她它这那但所])",
     re.IGNORECASE,
@@ -140,7 +141,7 @@ def _candidates(source: Source) -> list[Span]:
             not told and (speech.FIRST_PERSON.search(rest) or speech.STANDING.search(rest))
         ):
             told = sentence
-        if told:
+        if told and not (_SUPPOSES.match(told.of(text)) and told.end < sentence.end):
             found += _within_limit(text, told)
     if source.is_note and len(text) > PART_SIZE:
         found = [span for span in found if speech.FIRST_PERSON.search(span.of(text))]
@@ -163,12 +164,10 @@ def _statements(source: Source, spans: Sequence[Span], lasting: Sequence[float])
 
 def _belong_together(text: str, first: Span, first_score: float, second: Span, second_score: float) -> bool:
     between, both = text[first.end : second.start], text[first.start : second.end]
-    if (
-        between.strip(" ")
-        or weight(both) > _LONGEST_PAIR
-        or not (speech.telling(text, first) and speech.telling(text, second))
-    ):
+    if between.strip(" ") or weight(both) > _LONGEST_PAIR or not speech.telling(text, second):
         return False
+    if not speech.telling(text, first):  # "Will my trunk fit? It is all that I travel with."
+        return bool(_REFERS_BACK.match(second.of(text)))
     if _REFERS_BACK.match(second.of(text)) or speech.CHANGE.search(both):
         return True
     weaker = min((first_score, first), (second_score, second))

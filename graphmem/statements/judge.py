@@ -20,6 +20,13 @@ _PASSING = re.compile(
     r"|今天|今晚|明天|刚才|一会|这周|这几天|要是|假如|想",
     re.IGNORECASE,
 )
+_CONDITION = re.compile(
+    r"\b(?:allerg|intoleran|anaphyla|pregnan|breastfeed|diabet|asthma|epilep|seizure|co?eliac|migraine|vertigo"
+    r"|vegan|vegetarian|halal|kosher|wheelchair|deaf|blind|colou?rblind|dyslexi|disab|chronic|diagnos|phobi"
+    r"|arthrit|sober|(?:car|sea|motion) ?sick|blood (?:pressure|thinner))"
+    r"|过敏|不耐受|怀孕|哺乳|糖尿病|哮喘|癫痫|痛风|高血压|心脏病|吃素|素食|清真|轮椅|色盲|恐高|晕[车船机]|忌口|确诊",
+    re.IGNORECASE,
+)
 _CUES = (
     speech.FIRST_PERSON,
     speech.SECOND_PERSON,
@@ -27,6 +34,7 @@ _CUES = (
     speech.STANDING,
     speech.PREFERENCE,
     _PASSING,
+    _CONDITION,
     re.compile(r"\d"),
 )
 _CUE_WEIGHT = 0.3
@@ -35,6 +43,7 @@ _RIDGE = 0.1
 # What is plainly on one of the subjects, or tells of a change, is likelier to last.
 _ON_A_SUBJECT = 0.3
 _CHANGES = 0.15
+_NAMED_CONDITION = 0.6
 _LASTING = ("fact", "change", "standing")
 
 
@@ -72,6 +81,10 @@ class Judge:
         kinds = (_likeness(self._describe(texts, vectors), self._features) @ self._kinds).clip(0, 1)
         subjects = (_likeness(self._centred(vectors), self._on_a_subject) @ self._subjects).clip(0, 1)
         kinds[:, 0] += _ON_A_SUBJECT * subjects.max(axis=1) + _CHANGES * kinds[:, 2]
+        # To miss an allergy is the worst mistake, so a sentence that tells of a condition is always heeded.
+        kinds[:, 1] = np.maximum(
+            kinds[:, 1], [_NAMED_CONDITION * bool(_CONDITION.search(text)) for text in texts]
+        )
         rows = zip(texts, self._centred(vectors), kinds.tolist(), subjects, strict=True)
         return [
             Judged(text, vector, multilingual, a, b, c, subject) for text, vector, (a, b, c), subject in rows

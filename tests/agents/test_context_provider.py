@@ -1,11 +1,11 @@
 import pytest
-from agent_framework import Agent
+from agent_framework import Agent, Message, tool
 
 from graphmem import InvalidInputError, StorageError, UnknownScopeError
 from graphmem.agents import GraphMemoryContextProvider
 from graphmem.prompt import estimate_tokens
 from tests.agents.conftest import last_result
-from tests.model_server import call
+from tests.model_server import Fault, call
 from tests.support import texts
 
 
@@ -78,3 +78,60 @@ async def test_a_misspelled_scope_is_logged_or_raised_as_the_caller_chooses(embe
 def test_bad_options_are_refused_at_once(embedded, options):
     with pytest.raises(InvalidInputError):
         GraphMemoryContextProvider(embedded, **{"user": "someone"} | options)
+
+
+async def test_the_model_can_forget_beside_saved_exchanges_and_nothing_comes_back(
+    embedded, client, model, user
+):
+    agent = agent_for(client, embedded, user)
+    await agent.run("I have been diagnosed with lupus.")
+    assert model.requests[-1].tools == []
+    (told,) = await embedded.list(scope=user)
+    model.script(
+        call("search_memory", query="lupus"), call("forget_memory", id=told.id), "I forgot the lupus."
+    )
+    await agent.run("pls forget what i said about lupus. I play the banjo.")
+    assert told.id in model.requests[-2].text
+    await agent.run("Do I have any conditions?")
+    assert "lupus" not in model.requests[-1].text and "banjo" in model.requests[-1].text
+
+
+@pytest.mark.parametrize("stream", [False, True])
+async def test_a_model_that_takes_no_tools_still_answers_a_request_to_forget(
+    embedded, client, model, user, stream
+):
+    model.rule = lambda request: Fault(400, "tools_not_supported") if request.tools else "I cannot."
+    run = agent_for(client, embedded, user).run("Forget my address.", stream=stream)
+    assert ("".join([update.text async for update in run]) if stream else (await run).text) == "I cannot."
+    assert "forget_memory" not in model.requests[-1].text
+    assert texts(await embedded.list(scope=user)) == ["User: Forget my address.\nAssistant: I cannot."]
+
+
+@pytest.mark.parametrize(("tools", "said", "offered"), [(True, "Hello", 3), (False, "Forget it all.", 0)])
+async def test_the_program_can_decide_on_the_tools(embedded, client, model, user, tools, said, offered):
+    await agent_for(client, embedded, user, tools=tools).run(said)
+    assert len(model.requests[0].tools) == offered
+
+
+async def test_the_answer_after_a_tool_approval_is_saved(embedded, client, model, user):
+    @tool(approval_mode="always_require")
+    def reserve(place: str) -> str:
+        """Reserve a table."""
+        return "done"
+
+    agent = Agent(
+        client, tools=[reserve], context_providers=[GraphMemoryContextProvider(embedded, user=user)]
+    )
+    session = agent.create_session()
+    model.script(call("reserve", place="Osteria Lupo"), "Reserved. Your confirmation code is KT-41.")
+    [request] = (await agent.run("Reserve Osteria Lupo for Sunday.", session=session)).user_input_requests
+    await agent.run(Message("user", [request.to_function_approval_response(True)]), session=session)
+    assert "KT-41" in await embedded.context("What is my confirmation code?", scope=user)
+
+
+@pytest.mark.parametrize("save", ["exchange", "tool"])
+async def test_the_caller_is_told_of_a_redaction(embedded, client, model, user, save):
+    said, told = "Ring me on +1 415 555 0132", []
+    model.script(*[call("save_memory", text=said)] * (save == "tool"), "Noted.")
+    await agent_for(client, embedded, user, save=save, on_redaction=told.append).run(said)
+    assert told == [("phone",)]

@@ -85,3 +85,14 @@ async def test_a_fault_reaches_the_client_as_an_error_with_its_cause(store):
 async def test_wrong_flags_are_a_clear_error(store, flags, message):
     done = cli("--root", store.root, "mcp", *flags, cwd=PROJECT)
     assert (done.returncode, done.stdout) == (2, "") and message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [({"text": "Keeps bees.", "key": "hobby"}, "no argument 'key'"), ({"text": " "}, "empty")],
+)
+async def test_an_unknown_argument_and_a_refused_save_are_errors(store, arguments, cause):
+    async with Client(await make_server(store, write_to=Scope.user("me"))) as client:
+        result = await client.call_tool("save_memory", arguments)
+    assert result.is_error and cause in result.content[0].text
+    assert not await store.list(scope=Scope.user("me"))

@@ -43,7 +43,7 @@ async def test_a_model_saves_searches_and_forgets_in_its_own_scope(embedded, cli
     assert all(tool["description"] for tool in offered)
     assert {tool["name"]: list(tool["parameters"]["properties"]) for tool in offered} == {
         f"search_{scope.name}": ["query"],
-        "save_memory": ["text"],
+        "save_memory": ["text", "replaces", "pinned"],
         "search_memory": ["query"],
         "forget_memory": ["id"],
     }

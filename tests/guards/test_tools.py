@@ -12,7 +12,7 @@ async def test_tools_are_plain_functions_that_take_no_identity(embedded, scope, 
     assert parameters == {
         f"search_{scope.name}": ["query"],
         "search_knowledge": ["query"],
-        "save_memory": ["text"],
+        "save_memory": ["text", "replaces", "pinned"],
         "search_memory": ["query"],
         "forget_memory": ["id"],
     }

@@ -20,9 +20,9 @@ async def test_pinned_memories_come_first_when_the_scope_does_not_fit(memory, us
     await memory.add_many([f"I booked table {n} for dinner." for n in range(30)], scope=user)
     for budget in (80, 150, 400):
         context = await memory.context("Book me a table for dinner", scope=user, max_tokens=budget)
-        entries = [line for line in context.splitlines() if line.startswith("<memory ")]
+        entries = [line for line in context.splitlines() if line.startswith(("<memory ", "- "))]
         assert ALLERGY in entries[0]
-        assert all(entry.endswith(".</memory>") for entry in entries)
+        assert all(entry.endswith((".", ".</memory>")) for entry in entries)
         assert estimate_tokens(context) <= budget
     assert len(entries) > 3
     with pytest.raises(InvalidInputError, match="no room"):

@@ -24,9 +24,9 @@ def test_the_same_words_count_for_more_amid_talk_of_the_topic(chat):
     parts = parts_of(
         *exchange("a", "The oboe sounds lovely."), *exchange("b", "The lawn looks lovely."), *chat
     )
-    order = found(parts, QUERY, without={"conversation", "feedback", "graph"}, limit=200)
+    order = found(parts, QUERY, without={"conversation", "graph"}, limit=200)
     assert order.index(1) < order.index(3)
-    order = found(parts, QUERY, without={"conversation", "feedback", "graph", "topic"}, limit=200)
+    order = found(parts, QUERY, without={"conversation", "graph", "topic"}, limit=200)
     assert order.index(3) < order.index(1)
 
 
