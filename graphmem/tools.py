@@ -139,12 +139,15 @@ def _writing(bound: BoundWriter) -> list[Tool]:
     async def save(text: str, replaces: str | None = None, pinned: bool | None = None) -> str:
         try:
             old = await bound.get(replaces) if replaces else None
-            saved = await (bound.correct(old.id, text, pinned) if old else bound.save(text, pinned))
+            saved, merged = (
+                await bound.correct(old.id, text, pinned) if old else (await bound.save(text, pinned), [])
+            )
         except UnknownMemoryError:
             return Answer(f"Not saved: {_UNKNOWN_ID}", refused=True)
         except InvalidInputError as error:
             return Answer(f"Not saved. {error}", refused=True)
         said = f"{'Already saved' if saved.outcome == 'unchanged' else 'Saved'} as {saved.id}."
+        said += "".join(f" The copy {id} was merged into it." for id in merged)
         said += " It is pinned." * saved.pinned
         said += f" Removed for privacy: {', '.join(saved.redacted)}." if saved.redacted else ""
         if old and old.text != saved.text:

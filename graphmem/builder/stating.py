@@ -14,7 +14,7 @@ from graphmem.ledger import facts, statements
 from graphmem.ledger.scopes import StoredScope, by_id
 from graphmem.ledger.statements import source_of
 from graphmem.models import load_chat
-from graphmem.statements.finding import Found, Source, find
+from graphmem.statements.finding import Found, Source, find, tells_of_self
 
 
 class Stating:
@@ -33,10 +33,9 @@ class Stating:
         rows = sorted((row for row in rows if row.build != "ready"), key=lambda row: (row.at, row.seq))
         sources = {row.seq: source_of(row, any(part.multilingual for part in built[row.seq])) for row in rows}
         self._find(sources)
-        unread = [
-            row for row in rows if row.facts is None and self._found[row.seq] and not sources[row.seq].is_note
-        ]
-        if by_llm and unread:
+        talk = (row for row in rows if by_llm and row.facts is None and not sources[row.seq].is_note)
+        unread = [row for row in talk if self._found[row.seq] or tells_of_self(sources[row.seq])]
+        if unread:
             self._to_distil = {row.seq for row in unread}
             await self._distil(unread, sources)
 
@@ -54,7 +53,7 @@ class Stating:
         self._found.update(zip(sources, found, strict=True))
 
     async def _distil(self, rows: Sequence[Row[Any]], sources: dict[int, Source]) -> None:
-        """Only conversations in which the judge saw something are sent, so small talk costs no tokens."""
+        """Only messages in which the user may tell something are sent, so most cost no tokens."""
         from graphmem.statements.distilling import Distiller
 
         resources = self._resources

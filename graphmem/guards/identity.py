@@ -50,10 +50,10 @@ class BoundWriter(Bound):
     async def get(self, id: str) -> Memory:
         return await self.runtime.call(Store.get, id, self.scope)
 
-    async def correct(self, id: str, text: str, pinned: bool | None) -> Saved:
-        saved = await self.runtime.call(Store.replace, id, text, self.scope, pinned)
+    async def correct(self, id: str, text: str, pinned: bool | None) -> tuple[Saved, list[str]]:
+        corrected = await self.runtime.call(Store.replace, id, text, self.scope, pinned)
         self.background.start([self.scope])
-        return saved
+        return corrected
 
     async def forget(self, id: str) -> None:
         await self.runtime.call(Store.forget, id, self.scope)

@@ -65,8 +65,8 @@ class Store:
             history = [row for row in reading.family(connection, id) if row.memory_id == id]
             return Writer(connection, stored).correct(history, _current(id, history), draft)
 
-    def replace(self, id: str, text: str, scope: Scope, pinned: bool | None) -> Saved:
-        """A model's correction. If it has just saved the same text by itself, that copy joins the history."""
+    def replace(self, id: str, text: str, scope: Scope, pinned: bool | None) -> tuple[Saved, list[str]]:
+        """A model's correction. If it has just saved the same text, that copy is merged in, and its id given."""
         stored = self.locate(id, scope)
         draft = inputs.draft({"text": text, "pinned": pinned}, scope, self.policy(scope))
         with self.database.write(scope) as connection:
@@ -85,7 +85,8 @@ class Store:
                 saved = writer.correct(history, current, draft)
             for row in copies:
                 writer.merge(id, row.memory_id)
-            return saved
+                deleting.log(connection, "consolidate", scope, 1, row.memory_id)
+            return saved, [row.memory_id for row in copies]
 
     def forget(self, id: str, scope: ScopeLike | None = None) -> None:
         stored = self.locate(id, scope)

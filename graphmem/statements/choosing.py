@@ -12,7 +12,7 @@ from graphmem.statements.judge import Judged
 
 SURELY_LASTING = 0.65
 """From here on a statement is in the profile. Below it, it is given only when it bears on the question."""
-STANDING = 0.42
+STANDING = 0.4
 RELEVANT = 0.35
 
 # A statement's bearing on a question, and on another statement: cosine similarity, plus these.

@@ -68,8 +68,14 @@ class Distiller:
     async def distil(self, source: Source, found: Sequence[Found], at: float) -> list[Fact]:
         """The supported facts. If the model makes nothing usable of the message, its own words stand."""
         said = "\n".join(span.of(source.text).strip() for span in source.spoken())
-        said = said if len(said) <= _LONGEST_MESSAGE else "\n".join(each.text for each in found)
-        shown = self._nearest(self._judged(found), at)
+        said = (
+            said
+            if len(said) <= _LONGEST_MESSAGE
+            else "\n".join(each.text for each in found) or said[:_LONGEST_MESSAGE]
+        )
+        multilingual = found[0].multilingual if found else source.multilingual
+        vector = [] if found else list(self._judges.embedders.embed([said], [multilingual]))
+        shown = self._nearest(self._judged(found or [Found(0, said, vector[0], multilingual)]), at)
         known = [f"Known {n}: {prompt.as_data(each.judged.text)}" for n, each in enumerate(shown, 1)]
         text = "\n".join([*known, f"Message: {prompt.as_data(said)}"])
         try:
@@ -77,7 +83,7 @@ class Distiller:
         except BadReply as error:
             _log.warning("A message keeps its own words as its statements. %s", error)
             return []
-        facts = (self._supported(claim, source, shown, found[0].multilingual) for claim in reply.facts)
+        facts = (self._supported(claim, source, shown, multilingual) for claim in reply.facts)
         return list(dict.fromkeys(filter(None, facts)))
 
     def learn(self, uid: str, at: float, found: Sequence[Found], facts: Sequence[Fact]) -> None:

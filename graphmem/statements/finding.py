@@ -11,6 +11,7 @@ from graphmem.extraction.speech import Span
 from graphmem.graph import Vectors
 from graphmem.recall.language import needs_multilingual
 from graphmem.recall.splitter import PART_SIZE, weight
+from graphmem.recall.terms import words
 from graphmem.statements.facts import Fact
 from graphmem.statements.judges import Judges
 
@@ -22,7 +23,6 @@ LONGEST = 400  # By `weight`, as are the next two.
 _LONGEST_PAIR = 240
 _LONGEST_COMPANION = 120
 _MOST_SENTENCES = 60
-_COVERED = 0.7
 # Code and long quotations: the "I" in them is someone else.
 _PASTED = re.compile(
     r'```.*?(?:```|\Z)|(?<!\w)"[^"]{25,2000}"|“[^“”]{12,2000}”|^>[^\n]*', re.DOTALL | re.MULTILINE
@@ -83,9 +83,12 @@ class Found(NamedTuple):
 def find(judges: Judges, sources: Sequence[Source]) -> list[list[Found]]:
     """Each memory's statements. A distilled fact takes the place of the words that it was made from."""
     embedders = judges.embedders
-    spans = [_candidates(source) for source in sources]
+    spans = [_unquoted(source, _candidates(source)) for source in sources]
     flags = [
-        (source.multilingual or needs_multilingual(" ".join(span.of(source.text) for span in some)))
+        (
+            source.multilingual
+            or needs_multilingual(" ".join(span.of(source.text) for span in source.spoken()))
+        )
         and embedders.has_multilingual()
         for source, some in zip(sources, spans, strict=True)
     ]
@@ -103,10 +106,12 @@ def find(judges: Judges, sources: Sequence[Source]) -> list[list[Found]]:
     judged = iter(
         judges.judge([t for t, _ in pairs], [vectors[pair] for pair in pairs], [flag for _, flag in pairs])
     )
-    kept = [
-        _with_facts(source, _statements(source, some, [next(judged).lasting for _ in some]))
-        for source, some in zip(sources, spans, strict=True)
-    ]
+    kept = []
+    for source, some in zip(sources, spans, strict=True):
+        own = _statements(source, some, [next(judged).lasting for _ in some])
+        kept.append(
+            sorted([*((s.start, s.of(source.text)) for s in own), *((f.start, f.text) for f in source.facts)])
+        )
     embed([[text for _, text in some] for some in kept])
     return [
         [Found(start, text, vectors[text, flag], flag) for start, text in some]
@@ -114,15 +119,22 @@ def find(judges: Judges, sources: Sequence[Source]) -> list[list[Found]]:
     ]
 
 
-def _with_facts(source: Source, spans: Sequence[Span]) -> list[tuple[int, str]]:
-    """By place. Words stay unless the model's quotations cover most of them: it may have missed a fact."""
-    quoted = {place for fact in source.facts for place in range(fact.start, fact.start + len(fact.quote))}
-    own = (
-        span for span in spans if len(quoted.intersection(range(*span))) < _COVERED * (span.end - span.start)
-    )
-    return sorted(
-        [*((span.start, span.of(source.text)) for span in own), *((f.start, f.text) for f in source.facts)]
-    )
+def _unquoted(source: Source, spans: Sequence[Span]) -> list[Span]:
+    """What is left beside the words that facts were distilled from, since the model may have missed one."""
+    for fact in source.facts:
+        start, end = fact.start, fact.start + len(fact.quote)
+        halves = (
+            half for s in spans for half in (Span(s.start, min(s.end, start)), Span(max(s.start, end), s.end))
+        )
+        spans = [
+            each for half in halves if half.start < half.end for each in speech.sentences(source.text, half)
+        ]
+    return [span for span in spans if not source.facts or len(words(span.of(source.text))) > 2]
+
+
+def tells_of_self(source: Source) -> bool:
+    told = (span for span in _candidates(source) if speech.telling(source.text, span))
+    return any(speech.FIRST_PERSON.search(span.of(source.text)) for span in told)
 
 
 def _candidates(source: Source) -> list[Span]:

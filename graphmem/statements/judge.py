@@ -23,8 +23,13 @@ _PASSING = re.compile(
 _CONDITION = re.compile(
     r"\b(?:allerg|intoleran|anaphyla|pregnan|breastfeed|diabet|asthma|epilep|seizure|co?eliac|migraine|vertigo"
     r"|vegan|vegetarian|halal|kosher|wheelchair|deaf|blind|colou?rblind|dyslexi|disab|chronic|diagnos|phobi"
-    r"|arthrit|sober|(?:car|sea|motion) ?sick|blood (?:pressure|thinner))"
-    r"|过敏|不耐受|怀孕|哺乳|糖尿病|哮喘|癫痫|痛风|高血压|心脏病|吃素|素食|清真|轮椅|色盲|恐高|晕[车船机]|忌口|确诊",
+    r"|budget|diet\b|arthrit|sober|(?:car|sea|motion) ?sick|blood (?:pressure|thinner))"
+    r"|过敏|不耐受|怀孕|哺乳|糖尿病|哮喘|癫痫|痛风|高血压|心脏病|吃素|素食|清真|轮椅|色盲|恐高|晕[车船机]|忌口|确诊|预算",
+    re.IGNORECASE,
+)
+_DESCRIBES_SELF = re.compile(
+    r"\b(?:i(?: am|'?m) an?|(?:i|we) (?:live|work|own|study|speak|teach|play|drive|use|keep|run)|my \w+ is)\b"
+    r"|我(?:是|叫|住|养|在.{1,10}(?:上班|工作|读|当))",
     re.IGNORECASE,
 )
 _CUES = (
@@ -35,14 +40,17 @@ _CUES = (
     speech.PREFERENCE,
     _PASSING,
     _CONDITION,
+    _DESCRIBES_SELF,
     re.compile(r"\d"),
 )
 _CUE_WEIGHT = 0.3
 _SHARPNESS = 0.4
 _RIDGE = 0.1
-# What is plainly on one of the subjects, or tells of a change, is likelier to last.
+# What is plainly on one of the subjects, tells of a change or binds is likelier to last.
 _ON_A_SUBJECT = 0.3
 _CHANGES = 0.15
+_STANDS = 0.1
+_BINDING_SUBJECTS, _BINDS = ("health", "answers"), 0.3
 _NAMED_CONDITION = 0.6
 _LASTING = ("fact", "change", "standing")
 
@@ -74,17 +82,21 @@ class Judge:
         )
         # A subject is the same whether it is asked about or told, so cues have no part in it.
         self._on_a_subject = self._centred(vectors[subjects != "other"])
-        members = subjects[subjects != "other", None] == np.unique(subjects[subjects != "other"])
+        names = np.unique(subjects[subjects != "other"])
+        members = subjects[subjects != "other", None] == names
+        self._binding = np.isin(names, _BINDING_SUBJECTS)
         self._subjects = _fit(_likeness(self._on_a_subject, self._on_a_subject), members)
 
     def judge(self, texts: Sequence[str], vectors: Vectors, multilingual: bool) -> list[Judged]:
         kinds = (_likeness(self._describe(texts, vectors), self._features) @ self._kinds).clip(0, 1)
         subjects = (_likeness(self._centred(vectors), self._on_a_subject) @ self._subjects).clip(0, 1)
         kinds[:, 0] += _ON_A_SUBJECT * subjects.max(axis=1) + _CHANGES * kinds[:, 2]
+        kinds[:, 1] += _BINDS * subjects[:, self._binding].max(axis=1)
         # To miss an allergy is the worst mistake, so a sentence that tells of a condition is always heeded.
         kinds[:, 1] = np.maximum(
             kinds[:, 1], [_NAMED_CONDITION * bool(_CONDITION.search(text)) for text in texts]
         )
+        kinds[:, 0] += _STANDS * kinds[:, 1]
         rows = zip(texts, self._centred(vectors), kinds.tolist(), subjects, strict=True)
         return [
             Judged(text, vector, multilingual, a, b, c, subject) for text, vector, (a, b, c), subject in rows

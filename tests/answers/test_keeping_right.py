@@ -16,7 +16,10 @@ async def test_a_save_names_what_it_may_replace_and_a_correction_links_them(memo
     save, find, _ = await memory.tools(write_to=user)
     answer = await save("I drive a Dacia Duster now.", pinned=True)
     assert old.id in answer and "Fiat Panda" in answer and unrelated.id not in answer
-    assert (await save("I drive a Dacia Duster now.", replaces=old.id)).startswith(f"Saved as {old.id}")
+    copy = re.search(r"m_\w+", answer)[0]
+    answer = await save("I drive a Dacia Duster now.", replaces=old.id)
+    assert answer.startswith(f"Saved as {old.id}") and f"{copy} was merged" in answer
+    assert copy in [entry.subject for entry in await memory.audit()]
     assert texts(await memory.list(scope=user)) == ["I drive a Dacia Duster now.", unrelated.text]
     assert (await memory.history(old.id))[0].text == old.text and (await memory.get(old.id)).pinned
     listed = await find()

@@ -2,14 +2,9 @@ import pytest
 
 from graphmem.consolidate import wording
 from graphmem.errors import InvalidInputError, UnknownMemoryError
-from graphmem.ledger.unmerging import unmerge
 from tests.support import texts
 
 TWINS = ["The user prefers dark mode.", "the user prefers  dark mode"]
-
-
-def undo(memory, id, scope=None):
-    return memory._runtime.call(unmerge, id, scope)
 
 
 async def logged(memory, scope):
@@ -28,7 +23,7 @@ async def test_near_duplicates_merge_with_their_history_after_a_dry_run(memory, 
     await memory.forget(merge.kept.id)
     assert {version.state for version in await memory.history(merge.merged[0].id)} == {"forgotten"}
     with pytest.raises(InvalidInputError, match="not a merged duplicate"):
-        await undo(memory, merge.merged[0].id)
+        await memory.unmerge(merge.merged[0].id)
 
 
 async def test_a_merge_is_reported_and_logged_and_can_be_undone_for_good(memory, user):
@@ -42,7 +37,7 @@ async def test_a_merge_is_reported_and_logged_and_can_be_undone_for_good(memory,
 
     assert f"= {first.id}  {TWINS[0]}" in str(await memory.consolidate(scope=user))
     assert texts(await memory.search("mode", scope=user)) == [TWINS[1]]
-    assert await undo(memory, first.id) == before[-1]
+    assert await memory.unmerge(first.id) == before[-1]
     assert await memory.history(first.id) == before
     assert await logged(memory, user) == [("consolidate", 1, first.id), ("unmerge", 1, first.id)]
     assert len(await memory.search("mode", scope=user)) == 2
@@ -56,10 +51,10 @@ async def test_undoing_keeps_to_its_scope_and_makes_no_double(embedded, user, sc
     merged, _ = await embedded.add_many(TWINS, scope=user)
     await embedded.consolidate(scope=user)
     with pytest.raises(UnknownMemoryError):
-        await undo(embedded, merged.id, scope)
+        await embedded.unmerge(merged.id, scope)
     again = await embedded.add(merged.text, scope=user)
     with pytest.raises(InvalidInputError, match=again.id):
-        await undo(embedded, merged.id)
+        await embedded.unmerge(merged.id)
 
 
 async def test_a_memory_is_not_merged_into_a_file_that_may_drop_it(embedded, user, tmp_path):

@@ -36,14 +36,15 @@ def test_news_of_something_else_and_a_question_about_the_past_replace_nothing():
     assert found(parts, "Where did Noor work before?")[0] == 0
 
 
-def test_a_stated_preference_outranks_other_talk_on_its_topic():
+def test_a_stated_preference_outranks_an_earlier_request_on_its_topic():
     turns = [
         ("User", "I can't stand crowded beach resorts.", "a"),
         ("User", "Which beach holidays are good in June?", "b"),
         ("Assistant", "Good beach holidays in June include Crete, Sardinia and the Algarve.", "b"),
     ]
     parts = parts_of(*({"speaker": s, "text": f"{s}: {text}", "thread": t} for s, text, t in turns))
-    assert found(parts, "Can you recommend a beach holiday?")[0] == 0
+    assert found(parts, "Can you recommend a beach holiday?", without={"conversation"})[-1] == 0
+    assert found(parts, "Can you recommend a beach holiday?")[-1] == 1
     assert found(parts, "Which beach holidays did you suggest?")[0] == 2
 
 
