@@ -66,7 +66,7 @@ class Store:
             return Writer(connection, stored).correct(history, _current(id, history), draft)
 
     def replace(self, id: str, text: str, scope: Scope, pinned: bool | None) -> tuple[Saved, list[str]]:
-        """A model's correction. If it has just saved the same text, that copy is merged in, and its id given."""
+        """A model's correction. If it has just saved the same text, that copy is merged and named."""
         stored = self.locate(id, scope)
         draft = inputs.draft({"text": text, "pinned": pinned}, scope, self.policy(scope))
         with self.database.write(scope) as connection:

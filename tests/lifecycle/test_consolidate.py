@@ -51,7 +51,7 @@ async def test_undoing_keeps_to_its_scope_and_makes_no_double(embedded, user, sc
     merged, _ = await embedded.add_many(TWINS, scope=user)
     await embedded.consolidate(scope=user)
     with pytest.raises(UnknownMemoryError):
-        await embedded.unmerge(merged.id, scope)
+        await embedded.unmerge(merged.id, scope=scope)
     again = await embedded.add(merged.text, scope=user)
     with pytest.raises(InvalidInputError, match=again.id):
         await embedded.unmerge(merged.id)
