@@ -17,6 +17,7 @@ from benchmarks.running import Part, Results, parser_for, run, size
 from benchmarks.systems import peers
 from benchmarks.systems.driver import Result, System
 from benchmarks.systems.setups import mem0_description
+from benchmarks.weights import leave_one_out
 from graphmem.recall.ranking import STAGES
 
 _UNRELATED_QUESTIONS = 100
@@ -24,7 +25,7 @@ _CUT_OFFS = (2, 5, 10)  # Reported in the JSON, beside each set's own.
 
 
 def graphmem(sets: Sequence[DataSet], options: Namespace) -> Results:
-    """Default settings on every question, and the no-filler floor."""
+    """Default settings on every question, and the relevance threshold."""
     results = {}
     with System(options.work, "graphmem", "recall") as system:
         for data in sets:
@@ -42,9 +43,8 @@ def stages(sets: Sequence[DataSet], options: Namespace) -> Results:
     """Each stage switched off in turn."""
     variants = {
         "All stages": [],
-        **{f"Without {stage}": [stage] for stage in STAGES},
+        **{f"Without {stage}": [stage] for stage in STAGES if stage != "feedback"},
         "Keywords and vectors only": _all_but("keywords", "vectors"),
-        "Vectors only": _all_but("vectors"),
     }
     results = {}
     with System(options.work, "graphmem", "recall") as system:
@@ -62,6 +62,19 @@ def stages(sets: Sequence[DataSet], options: Namespace) -> Results:
                     "without freshness": _on_the_last_day(system, data, ["freshness"]),
                 }
     return results
+
+
+def weights(sets: Sequence[DataSet], options: Namespace) -> Results:
+    """Each chat set, under the weights that the other chat sets choose."""
+    chats = [data for data in sets if data.is_chat]
+    with System(options.work, "graphmem", "recall") as system:
+        for data in chats:
+            _build(system, data)
+        return (
+            leave_one_out(chats, lambda data, changed: _recall(data, _search(system, data, weights=changed)))
+            if len(chats) > 1
+            else {}
+        )
 
 
 def vectors(sets: Sequence[DataSet], options: Namespace) -> Results:
@@ -196,6 +209,7 @@ def _silent_when_unrelated(system: System, data: DataSet, sets: Sequence[DataSet
 PARTS: dict[str, Part] = {
     "graphmem": graphmem,
     "stages": stages,
+    "weights": weights,
     "vectors": vectors,
     "mem0": mem0,
     "cognee": cognee,

@@ -23,6 +23,8 @@ def report(results: Results) -> dict[str, str]:
         files["floor.md"] = _floor(results["graphmem"])
     if "stages" in results:
         files["stages.md"] = _stages(results["stages"])
+    if results.get("weights"):
+        files["weights.md"] = _weights(results["weights"])
     if "cognee" in results:
         files["sample.md"] = _sample(results["cognee"])
     return files
@@ -86,6 +88,12 @@ def _stages(sets: Results) -> str:
         if (live := each.get("on the last day"))
     ]
     return "\n\n".join([table(["Stages", *_columns(sets)], rows), *notes])
+
+
+def _weights(sets: Results) -> str:
+    labels = {"shipped": "As shipped", "left out": "As the other sets choose"}
+    rows = [[label, *(f"{each[key]:.3f}" for each in sets.values())] for key, label in labels.items()]
+    return table(["Weights", *_columns(sets)], rows)
 
 
 def _sample(sets: Results) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from benchmarks.systems.serving import serve
 from graphmem import GraphMemory, Scope
+from graphmem.recall import weights
 
 
 class Graphmem:
@@ -20,7 +21,11 @@ class Graphmem:
         if "query_type" in options:
             reply = await self._memory.cognee_search(query, scope=_scope(scope, user), limit=limit, **options)
             return {"context": reply.context}
+        changed = options.pop("weights", {})
+        shipped = {name: getattr(weights, name) for name in changed}
+        vars(weights).update(changed)
         hits = await self._memory.search(query, scope=_scope(scope, user), limit=limit, **options)
+        vars(weights).update(shipped)
         return {"keys": [hit.key for hit in hits], "relevant": [hit.relevant for hit in hits]}
 
     async def live(self, user: str, exchanges: list[list[str]], turn_by_turn: bool) -> None:

@@ -103,7 +103,7 @@ def _with_source(row: Row[Any], stored: StoredScope, found: Found, judged: Judge
     is_whole = source.is_note and found.text == row.text.strip()
     if fact:
         judged = replace(judged, lasting=1.0, standing=max(judged.standing, float(fact.standing)))
-    elif is_whole or row.pinned:
+    elif source.is_short_note or row.pinned:
         judged = replace(judged, lasting=max(judged.lasting, SURELY_LASTING))
     memory = replace(
         Memory(**memory_fields(row, stored.scope)), text=row.text if is_whole else "", metadata={}

@@ -11,14 +11,14 @@ from graphmem.extraction.speech import Span
 from graphmem.graph import Vectors
 from graphmem.recall.language import needs_multilingual
 from graphmem.recall.splitter import PART_SIZE, weight
-from graphmem.recall.terms import words
+from graphmem.recall.terms import terms, words
 from graphmem.statements.facts import Fact
 from graphmem.statements.judges import Judges
 
 LASTING = 0.4
 """The least that the judge must give a sentence. It is low, since a missed allergy costs more than noise."""
 
-_NOTE_LASTING = 0.1  # Someone chose to save a note, so only plain small talk is left out.
+_NOTE_LASTING = 0.1
 LONGEST = 400  # By `weight`, as are the next two.
 _LONGEST_PAIR = 240
 _LONGEST_COMPANION = 120
@@ -52,6 +52,10 @@ class Source(NamedTuple):
     def is_note(self) -> bool:
         """Someone chose to save it, which is not so for a conversation."""
         return not (self.is_turn or self.speaker or speech.LABEL.match(self.text))
+
+    @property
+    def is_short_note(self) -> bool:
+        return self.is_note and len(self.text) <= PART_SIZE
 
     def sides(self) -> list[tuple[speech.Role | None, Span]]:
         found = speech.sides(self.text, self.speaker)
@@ -155,7 +159,7 @@ def _candidates(source: Source) -> list[Span]:
             told = sentence
         if told and not (_SUPPOSES.match(told.of(text)) and told.end < sentence.end):
             found += _within_limit(text, told)
-    if source.is_note and len(text) > PART_SIZE:
+    if source.is_note and not source.is_short_note:
         found = [span for span in found if speech.FIRST_PERSON.search(span.of(text))]
     # Of a long text, the sentences most likely to be about its writer. Search finds the rest.
     return sorted(sorted(found, key=lambda span: -_promise(span.of(text)))[:_MOST_SENTENCES])
@@ -164,14 +168,19 @@ def _candidates(source: Source) -> list[Span]:
 def _statements(source: Source, spans: Sequence[Span], lasting: Sequence[float]) -> list[Span]:
     """The lasting candidates, each with the neighbour without which it would be misread."""
     text = source.text
-    least = _NOTE_LASTING if source.is_note and len(spans) == 1 else LASTING
     groups: list[tuple[Span, float]] = []
     for span, score in zip(spans, lasting, strict=True):
         if groups and _belong_together(text, *groups[-1], span, score):
             before, best = groups.pop()
             span, score = Span(before.start, span.end), max(best, score)
         groups.append((span, score))
-    return [span for span, score in groups if score >= least]
+    return [span for span, score in groups if score >= _least(source, span.of(text))]
+
+
+def _least(source: Source, said: str) -> float:
+    """Someone chose to save a note, so of that only plain small talk is left out."""
+    has_substance = len(terms(said)) > 2 or any(map(str.isdigit, said))
+    return _NOTE_LASTING if source.is_short_note and has_substance else LASTING
 
 
 def _belong_together(text: str, first: Span, first_score: float, second: Span, second_score: float) -> bool:

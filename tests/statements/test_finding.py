@@ -12,7 +12,9 @@ from graphmem.statements.judges import Judges
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
     judges = Judges(Embedders(load_settings(tmp_path_factory.mktemp("root"))))
-    return lambda text, speaker=None: [each.text for each in find(judges, [Source(text, speaker, True)])[0]]
+    return lambda text, speaker=None, is_turn=True: [
+        each.text for each in find(judges, [Source(text, speaker, is_turn)])[0]
+    ]
 
 
 @pytest.mark.parametrize(
@@ -37,6 +39,16 @@ def found(tmp_path_factory):
 )
 def test_the_lasting_part_of_a_message_is_kept_in_the_users_own_words(found, said, statements):
     assert found(f"User: {said}\nAssistant: I live in a data centre and I never sleep.") == statements
+
+
+def test_a_note_is_kept_unless_it_is_small_talk(found):
+    notes = [
+        "The spare fuse is taped inside the meter box.",
+        "Port is 8080",
+        "thanks, bye",
+        "what time is it?",
+    ]
+    assert [found(note, is_turn=False) for note in notes] == [[notes[0]], [notes[1]], [], []]
 
 
 def test_the_assistant_cannot_speak_as_the_user(found):
