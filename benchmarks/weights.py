@@ -25,7 +25,7 @@ _FACTORS = (0.5, 1.5)
 def leave_one_out(
     sets: Sequence[DataSet], recall: Callable[[DataSet, Mapping[str, float]], float]
 ) -> Results:
-    """For each set: its recall with each weight as shipped, halved or raised by half, as the others prefer."""
+    """Each set's recall with each weight as shipped, halved or raised by half, as the other sets prefer."""
     shipped = {data.name: recall(data, {}) for data in sets}
     tried = {
         (name, factor): {data.name: recall(data, {name: getattr(weights, name) * factor}) for data in sets}

@@ -20,9 +20,7 @@ from graphmem.values import Hit, Memory
 _BEST = 3  # So many of the best matches come before anything but constraints, and show their day.
 _MISSES = 25  # After so many statements in a row have not fitted, the sheet is full.
 _ANSWERED = 0.7  # With a statement of this bearing, the user's own words answer the question.
-_ABOUT_THE_USER = (
-    0.5  # A question that is so plainly on one of the judge's subjects is not for the assistant.
-)
+_ABOUT_THE_USER = 0.5  # A question so plainly on one of the judge's subjects is not for the assistant.
 _ASKED_FOR = 0.5  # The share of the question's terms that puts an excerpt before the profile.
 _EXCERPT_TOKENS = 160
 

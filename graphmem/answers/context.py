@@ -19,6 +19,7 @@ from graphmem.recall.terms import terms
 from graphmem.values import Hit, Memory, unbuilt_notes
 
 EVERYTHING = "What do you know?"
+_TOO_LONG = "The memories found are too long for the token budget."
 _SMALLEST_ENTRY = 10  # In tokens. It bounds how many memories a budget could hold.
 _EARLY_EXCERPTS = 2
 _LATE_EXCERPTS = 8
@@ -61,7 +62,9 @@ def assemble(
         if wants_overview(request.query):
             others = [stored for stored in found.scopes if not stored.scope.private]
             shared = page(found.connection, others, Filter(built=True), request.limit, 0)
-    sheet = Sheet(max_tokens, unbuilt_notes(hits.pending, hits.failed), count, with_ids=for_tool)
+    sheet = Sheet(
+        max_tokens, unbuilt_notes(hits.pending, hits.failed), count, with_ids=for_tool, with_user=bool(reads)
+    )
     users = {}
     for scope, finish in reads.items():
         known = finish(store.database)
@@ -85,7 +88,7 @@ def assemble(
         users[hit.scope].offer_excerpt(hit, early=False)
     for user in users.values():
         user.show_notes_in_full()
-    return sheet.text() or ("The memories found are too long for the token budget." if shared else "")
+    return sheet.text() or (_TOO_LONG if sheet.has_refused or shared else "")
 
 
 def _offer(sheet: Sheet, memories: Sequence[Memory], request: Request, keep: float = 0) -> None:

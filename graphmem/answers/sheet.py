@@ -30,14 +30,19 @@ class Item:
 
 class Sheet:
     def __init__(
-        self, max_tokens: int, notes: list[str], count: Callable[[str], int], *, with_ids: bool
+        self,
+        max_tokens: int,
+        notes: list[str],
+        count: Callable[[str], int],
+        *,
+        with_ids: bool,
+        with_user: bool,
     ) -> None:
         self._max_tokens, self._notes, self._count, self._with_ids = max_tokens, notes, count, with_ids
-        self.room = max_tokens - count(prompt.frame([""], notes, with_user=True))
-        if self.room <= 0:
-            raise InvalidInputError(
-                f"max_tokens={max_tokens} leaves no room: the frame alone takes {max_tokens - self.room}."
-            )
+        if max_tokens <= (least := count(prompt.frame([""], notes))):
+            raise InvalidInputError(f"max_tokens={max_tokens} leaves no room: the frame alone takes {least}.")
+        self.room = max_tokens - count(prompt.frame([""], notes, with_user=with_user))
+        self.has_refused = False
         self._items: dict[Hashable, Item] = {}
         self._headings: set[str] = set()
         self._taken: list[list[Hashable]] = []
@@ -49,12 +54,14 @@ class Sheet:
         """Take all of these or none, leaving `keep` tokens free. One that is here already stays as it is."""
         new = {item.key: item for item in items if item.key not in self._items}
         if sum(len(item.text) for item in new.values()) > 20 * self.room:  # Hopeless, and slow to count.
+            self.has_refused = True
             return False
         headings = {_month(item) for item in new.values() if item.is_line} - self._headings
         cost = sum(map(self._cost, new.values())) + sum(self._count(heading + "\n") for heading in headings)
         if new and not self._headings and any(item.is_line for item in new.values()):
             cost += self._count(_HEADING + "\n")
         if new and cost > self.room - keep:
+            self.has_refused = True
             return False
         self.room -= cost
         self._items |= new

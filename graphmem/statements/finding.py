@@ -94,7 +94,7 @@ def find(judges: Judges, sources: Sequence[Source]) -> list[list[Found]]:
             or needs_multilingual(" ".join(span.of(source.text) for span in source.spoken()))
         )
         and embedders.has_multilingual()
-        for source, some in zip(sources, spans, strict=True)
+        for source in sources
     ]
     vectors: dict[tuple[str, bool], Vectors] = {}
 

@@ -40,6 +40,11 @@ async def test_an_earlier_statement_never_arrives_without_the_later_one(embedded
     assert arrived
 
 
+async def test_a_budget_that_holds_no_statement_says_so(embedded, user):
+    await embedded.add(exchange("im allergic to walnuts and to most other tree nuts"), scope=user)
+    assert "too long for the token budget" in await embedded.context("dinner", scope=user, max_tokens=40)
+
+
 async def test_the_profile_has_constraints_first_and_follows_its_memories(memory, user):
     await memory.add_many(amid_requests(*LIFE), scope=user)
     profile = await memory.profile(user)
