@@ -15,10 +15,9 @@ from graphmem.files import fields
 from graphmem.files.points import ends_sentence
 from graphmem.files.stopping import checkpoint, stoppable
 from graphmem.files.values import Contents, Place, Record
-from graphmem.ledger.inputs import timestamp
+from graphmem.ledger.inputs import MAX_DEPTH, timestamp, too_deep
 
 EXPORT_START = b'{"type": "scope"'
-MAX_DEPTH = 100
 TOO_DEEP = f"It is nested more than {MAX_DEPTH} levels deep. Flatten it to a list of records."
 _VALUE_START = re.compile(r"[^\s\ufeff]")
 # Instructions to a model and what its tools returned are not things that anyone said.
@@ -40,18 +39,10 @@ def read_json(text: str, file_name: str, date_order: str | None) -> Contents:
         return Contents(records=export_records(values))
     walk = _Walk(file_name, by_line=len(values) > 1 or file_name.lower().endswith(("jsonl", "ndjson")))
     for value, place in values:
-        _check_depth(value, place)
+        if isinstance(value, dict | list) and too_deep(value):
+            raise InvalidInputError(f"{place}: {TOO_DEEP}")
         walk.visit(value, place)
     return fields.pieces_of(walk.entries, date_order, list(walk.remarks()))
-
-
-def _check_depth(value: Any, place: Place) -> None:
-    level = [value]
-    for _ in range(MAX_DEPTH + 1):
-        if not (nested := [each for each in level if isinstance(each, dict | list)]):
-            return
-        level = [item for each in nested for item in (each.values() if isinstance(each, dict) else each)]
-    raise InvalidInputError(f"{place}: {TOO_DEEP}")
 
 
 def json_values(text: str) -> Iterator[tuple[Any, Place]]:
