@@ -147,7 +147,7 @@ class _Case:
             unread = [
                 s.scope
                 for s in scopes.every(connection, self.scope)
-                if is_unread(parts.latest(connection, s.id))
+                if any(is_unread([part]) for part in parts.latest(connection, s.id))
             ]
         if unread:
             names = ", ".join(map(str, unread[:5])) + ", ..." * (len(unread) > 5)

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
-from graphmem import ConfigurationError, GraphMemory, LanguageHint, Scope
+from graphmem import ConfigurationError, GraphMemory, Scope
 from graphmem.index import search
 from tests.answers.talk import exchange
 from tests.released.make_store import HERE, USER
@@ -58,7 +58,9 @@ async def test_without_the_model_keywords_work_and_a_rebuild_brings_meaning(embe
     root = tmp_path / "store"
     async with GraphMemory(root) as memory:
         await memory.add_many(NOTES, scope=Scope("笔记"))
-        await memory.add(**exchange("How do I greet someone in Chinese?", "你好，很高兴认识你。"), scope=USER)
+        await memory.add(
+            **exchange("How do I greet someone in Chinese?", "你好，很高兴认识你。" * 9), scope=USER
+        )
         found = cli("--root", root, "search", "机场", **offline)
         assert found.stdout.startswith("1. 周五下午去机场接人。") and "--rebuild" in found.stderr
         (problem,) = (await memory.doctor(scope="笔记")).problems
@@ -69,6 +71,7 @@ async def test_without_the_model_keywords_work_and_a_rebuild_brings_meaning(embe
         await memory.build()
         (greeting,) = await memory.list(scope=USER)
         assert not memory._runtime._open().locate(greeting.id).multilingual
+        assert (await memory.doctor()).ok
 
 
 async def test_a_released_store_gains_statements_and_keeps_its_vectors_until_a_rebuild(tmp_path):
@@ -78,8 +81,7 @@ async def test_a_released_store_gains_statements_and_keeps_its_vectors_until_a_r
         assert texts(await memory.profile(USER)) == ["I have a peanut allergy."]
         assert "Harbour Notes" in str(await memory.doctor())
         await memory.add(WANTED, scope="Harbour Notes")
-        with pytest.warns(LanguageHint, match="--rebuild"):
-            assert "钥匙" in (await memory.search("钥匙", scope="Harbour Notes"))[0].text
+        assert "钥匙" in (await memory.search("钥匙", scope="Harbour Notes"))[0].text
     async with GraphMemory(tmp_path / "store", embedding_model="multilingual") as memory:
         with pytest.raises(ConfigurationError, match="--rebuild"):
             await memory.search("代码习惯")

@@ -13,6 +13,7 @@ from graphmem.extraction.dates import RELATIVE_DATE
 from graphmem.extraction.speech import Span
 from graphmem.recall.terms import terms
 from graphmem.statements import choosing
+from graphmem.statements.finding import has_substance
 from graphmem.statements.judge import Judged
 from graphmem.statements.known import Known, Stated
 from graphmem.values import Hit, Memory
@@ -65,6 +66,11 @@ class AboutUser:
         self._offer_all(
             [row for row in self._in_order(self._known.worth(self._bearing)) if wanted[row]], keep
         )
+
+    def offer_the_rest(self) -> None:
+        """With room to spare, the judge's doubts go the user's way."""
+        rows = self._in_order(self._known.worth(self._bearing))
+        self._offer_all([row for row in rows if has_substance(self._known.statements[row].judged.text)])
 
     def offer_excerpt(self, hit: Hit, *, early: bool) -> None:
         """What a hit says beyond its statements. `early`, only if it is plainly what was asked for."""

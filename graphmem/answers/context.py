@@ -87,6 +87,7 @@ def assemble(
     for hit in own[:_LATE_EXCERPTS]:
         users[hit.scope].offer_excerpt(hit, early=False)
     for user in users.values():
+        user.offer_the_rest()
         user.show_notes_in_full()
     return sheet.text() or (_TOO_LONG if sheet.has_refused or shared else "")
 

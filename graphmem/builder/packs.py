@@ -110,7 +110,9 @@ class Pack:
         unembedded = [
             (self._rows[seq], d) for seq, drafts in by_seq.items() for d in drafts if not len(d.vector)
         ]
-        chosen = self._resources.languages.choose([_own_words(row, draft.text) for row, draft in unembedded])
+        chosen = self._resources.languages.choose(
+            [speech.own_words(row.text, row.speaker, draft.text) for row, draft in unembedded]
+        )
         for (_, draft), multilingual in zip(unembedded, chosen, strict=True):
             draft.multilingual = multilingual
         groups = [list(by_seq)]
@@ -206,12 +208,6 @@ def _last_built(connection: Connection, rows: Iterable[Row[Any]]) -> list[int]:
     ours = versions.c.memory_id.in_({row.memory_id for row in rows if row.build != "ready"})
     # Spelled so that no database answers from the index on `build`, which lists nearly every version.
     return list(connection.scalars(latest.where(ours, versions.c.build.not_in(["pending", "failed"]))))
-
-
-def _own_words(row: Row[Any], part: str) -> str:
-    """What decides a part's language. An assistant's translation for an English speaker does not."""
-    role, side = speech.sides(row.text, row.speaker)[0]
-    return part if role is None else side.of(row.text) if role == "user" else ""
 
 
 def _halves(seqs: list[int]) -> list[list[int]]:

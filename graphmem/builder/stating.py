@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Row
 from graphmem.builder.resources import BuilderResources
 from graphmem.graph import BuiltPart
 from graphmem.ledger import facts, statements
+from graphmem.ledger.inputs import moment
 from graphmem.ledger.scopes import StoredScope, by_id
 from graphmem.ledger.statements import source_of
 from graphmem.models import load_chat
@@ -65,7 +66,7 @@ class Stating:
         ]
         distiller = Distiller(load_chat(resources.settings), resources.statements.judges, current)
         for row in rows:
-            distilled = await distiller.distil(sources[row.seq], self._found[row.seq], row.at)
+            distilled = await distiller.distil(sources[row.seq], self._found[row.seq], moment(row.at))
             self._facts[row.seq] = facts.checked([asdict(fact) for fact in distilled], row.text, self._stored)
             self._find({row.seq: sources[row.seq]._replace(facts=facts.from_text(self._facts[row.seq]))})
-            distiller.learn(row.uid, row.at, self._found[row.seq], distilled)
+            distiller.learn(row.uid, moment(row.at), self._found[row.seq], distilled)

@@ -112,6 +112,12 @@ def sides(text: str, speaker: str | None = None) -> list[tuple[Role | None, Span
     return [(role_of(label[1]), Span(label.end(), end)) for label, end in zip(labels, ends, strict=True)]
 
 
+def own_words(text: str, speaker: str | None, part: str) -> str:
+    """What decides the language of a memory's part. An assistant's translation for its user does not."""
+    role, side = sides(text, speaker)[0]
+    return part if role is None else side.of(text) if role == "user" else ""
+
+
 def sentences(text: str, within: Span) -> list[Span]:
     return _cut(text, within, _SENTENCE_END)
 

@@ -8,8 +8,9 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Row, column, select, table
+from sqlalchemy import ColumnElement, Connection, Row, column, func, select, table
 
+from graphmem.extraction.speech import own_words
 from graphmem.graph import BuiltPart, Extraction, Vectors
 from graphmem.ledger import postgres_index
 from graphmem.ledger.reading import batches
@@ -104,15 +105,14 @@ def renew_terms(connection: Connection) -> None:
         store(connection, built_parts(connection, some))
 
 
-def latest(connection: Connection, scope_id: int) -> Sequence[tuple[str, bool]]:
-    """The `text` and `multilingual` of the parts of a scope's last few versions."""
+def latest(connection: Connection, scope_id: int) -> list[tuple[str, bool]]:
+    """For each part of a scope's last versions: the words that decide its language, and `multilingual`."""
     built = (versions.c.build == "ready") & (versions.c.scope_id == scope_id)
-    last = select(versions.c.seq).where(built).order_by(versions.c.seq.desc()).limit(30)
-    return (
-        connection.execute(select(*parts.c["text", "multilingual"]).where(parts.c.seq.in_(last)).limit(100))
-        .tuples()
-        .all()
-    )
+    last = select(versions.c.seq).where(built).order_by(versions.c.seq.desc()).limit(30).correlate(None)
+    opening = func.substr(versions.c.text, 1, 5000).label("opening")
+    query = select(*parts.c["text", "multilingual"], opening, versions.c.speaker).join(versions)
+    rows = connection.execute(query.where(parts.c.seq.in_(last)).limit(100))
+    return [(own_words(row.opening, row.speaker, row.text), row.multilingual) for row in rows]
 
 
 def clear_vectors(connection: Connection, which: ColumnElement[bool]) -> None:

@@ -11,7 +11,7 @@ from graphmem.recall.terms import terms
 from graphmem.statements.judge import Judged
 
 SURELY_LASTING = 0.65
-"""From here on a statement is in the profile. Below it, it is given only when it bears on the question."""
+"""From here on a statement is in the profile. Below it, it needs to bear on the question, or spare room."""
 STANDING = 0.4
 RELEVANT = 0.35
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -53,7 +54,7 @@ class Facts(BaseModel):
 
 class _Open(NamedTuple):
     place: tuple[str, int]
-    at: float
+    at: datetime
     judged: Judged
 
 
@@ -63,9 +64,9 @@ class Distiller:
     def __init__(self, chat: Chat, judges: Judges, current: Iterable[Stated]) -> None:
         self._chat = chat
         self._judges = judges
-        self._open = [_Open((s.uid, s.span.start), s.memory.at.timestamp(), s.judged) for s in current]
+        self._open = [_Open((s.uid, s.span.start), s.memory.at, s.judged) for s in current]
 
-    async def distil(self, source: Source, found: Sequence[Found], at: float) -> list[Fact]:
+    async def distil(self, source: Source, found: Sequence[Found], at: datetime) -> list[Fact]:
         """The supported facts. If the model makes nothing usable of the message, its own words stand."""
         said = "\n".join(span.of(source.text).strip() for span in source.spoken())
         said = (
@@ -86,7 +87,7 @@ class Distiller:
         facts = (self._supported(claim, source, shown, multilingual) for claim in reply.facts)
         return list(dict.fromkeys(filter(None, facts)))
 
-    def learn(self, uid: str, at: float, found: Sequence[Found], facts: Sequence[Fact]) -> None:
+    def learn(self, uid: str, at: datetime, found: Sequence[Found], facts: Sequence[Fact]) -> None:
         """Take in a message's statements, so that the next message can replace them."""
         closed = {place for fact in facts for place in fact.replaces}
         self._open = [each for each in self._open if each.place not in closed]
@@ -97,13 +98,13 @@ class Distiller:
             [f.text for f in found], [f.vector for f in found], [f.multilingual for f in found]
         )
 
-    def _nearest(self, new: Sequence[Judged], at: float) -> list[_Open]:
+    def _nearest(self, new: Sequence[Judged], at: datetime) -> list[_Open]:
         if not (earlier := [each for each in self._open if each.at <= at]):
             return []
         timeline = Timeline([each.judged for each in earlier])
         bearings = [max(each) for each in zip(*(timeline.bearing_of(judged) for judged in new), strict=True)]
         best = sorted(range(len(earlier)), key=lambda row: -bearings[row])[:_KNOWN_SHOWN]
-        return [earlier[row] for row in sorted(best) if bearings[row] >= _RELATED]
+        return [earlier[row] for row in sorted(best)]
 
     def _supported(
         self, claim: Claim, source: Source, shown: Sequence[_Open], multilingual: bool

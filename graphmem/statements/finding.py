@@ -179,8 +179,11 @@ def _statements(source: Source, spans: Sequence[Span], lasting: Sequence[float])
 
 def _least(source: Source, said: str) -> float:
     """Someone chose to save a note, so of that only plain small talk is left out."""
-    has_substance = len(terms(said)) > 2 or any(map(str.isdigit, said))
-    return _NOTE_LASTING if source.is_short_note and has_substance else LASTING
+    return _NOTE_LASTING if source.is_short_note and has_substance(said) else LASTING
+
+
+def has_substance(said: str) -> bool:
+    return len(terms(said)) > 2 or any(map(str.isdigit, said))
 
 
 def _belong_together(text: str, first: Span, first_score: float, second: Span, second_score: float) -> bool:
@@ -191,8 +194,9 @@ def _belong_together(text: str, first: Span, first_score: float, second: Span, s
         return bool(_REFERS_BACK.match(second.of(text)))
     if _REFERS_BACK.match(second.of(text)) or speech.CHANGE.search(both):
         return True
-    weaker = min((first_score, first), (second_score, second))
-    return LASTING / 2 <= weaker[0] < LASTING and weight(weaker[1].of(text)) <= _LONGEST_COMPANION
+    score, weaker = min((first_score, first), (second_score, second))
+    adds_little = weight(weaker.of(text)) > _LONGEST_COMPANION or "[redacted " in weaker.of(text)
+    return LASTING / 2 <= score < LASTING and not adds_little
 
 
 def _within_limit(text: str, span: Span) -> list[Span]:

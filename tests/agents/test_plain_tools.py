@@ -41,9 +41,9 @@ async def test_a_model_saves_searches_and_forgets_in_its_own_scope(embedded, cli
 
     offered = [tool["function"] for tool in model.requests[0].body["tools"]]
     assert all(tool["description"] for tool in offered)
-    assert {tool["name"]: list(tool["parameters"]["properties"]) for tool in offered} == {
+    assert {tool["name"]: sorted(tool["parameters"]["properties"]) for tool in offered} == {
         f"search_{scope.name}": ["query"],
-        "save_memory": ["text", "replaces", "pinned"],
+        "save_memory": ["pinned", "replaces", "text"],
         "search_memory": ["query"],
         "forget_memory": ["id"],
     }

@@ -50,7 +50,7 @@ EXPECTED = {
         "reset-refused": ["ResetNotAllowedError"],
         "reset-undone": ["graphmem restore", "Restored: ['Never deploy"],
         "id-from-the-model": ["peanuts", "short: []", "AmbiguousScopeError", "Nothing is saved for"],
-        "bound-identity": ["save_memory(text)", "search_memory(query)", "peanuts"],
+        "bound-identity": ["save_memory(text, replaces, pinned)", "search_memory(query)", "peanuts"],
     },
     "04-from-plain-cognee": {
         "cognee-search": ["Harbour Team"],

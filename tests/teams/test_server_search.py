@@ -11,7 +11,7 @@ from graphmem import GraphMemory, Scope
 from graphmem.graph import BuiltPart, Extraction
 from graphmem.guards.root import open_store
 from graphmem.index import Request, loaded, postgres, search
-from graphmem.ledger import builds, parts, scopes
+from graphmem.ledger import builds, meta, parts, scopes
 from graphmem.ledger.schema import versions
 from graphmem.settings import load_settings
 from tests.recall import notes
@@ -130,7 +130,8 @@ def test_a_rebuild_may_change_the_length_of_vectors(store, scope, monkeypatch):
     monkeypatch.setattr(postgres, "SCANNED_PARTS", 0)
     for dimensions, indexed in [(16, True), (3072, True), (4096, False), (16, True)]:
         with store.database.write() as connection:
-            builds.start_over(connection, store.settings.embedder_name, dimensions, reextract=False)
+            meta.set_embedder(connection, store.settings.embedder_name, dimensions)
+            builds.start_over(connection, scopes.every(connection, None), reextract=False)
         stored, own = index(store, scope, dimensions, count=20)
         text, vector = own.popitem()
         found, scans = nearest(store, stored, vector, 5)
