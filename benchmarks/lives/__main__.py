@@ -12,13 +12,12 @@ from typing import TypeAlias
 from benchmarks.data import BenchmarkError, Corpus
 from benchmarks.lives.life import Life, read_lives, with_noise
 from benchmarks.lives.scores import report, score, within
-from benchmarks.running import Results, common_parser, run
+from benchmarks.running import Results, common_parser, run, size
 from benchmarks.systems import peers
 from benchmarks.systems.driver import Result, System
 
 Folders: TypeAlias = Mapping[str, Sequence[Life]]
 
-_BUDGET = 1000  # Tokens, as is the provider's default.
 _HITS = 20  # More than the budget holds.
 
 
@@ -40,7 +39,9 @@ def _told(system: System, life: Life, options: Namespace) -> list[str]:
             "live", [{"user": user, "exchanges": life.exchanges, "turn_by_turn": options.turn_by_turn}]
         )
         lived.touch()
-    results = system.ask("told", [{"user": user, "question": ask.text} for ask in life.asks])
+    results = system.ask(
+        "told", [{"user": user, "question": ask.text, "budget": options.budget} for ask in life.asks]
+    )
     contexts = [result["context"] for result in results]
     for ask, context in zip(life.asks, contexts, strict=True):
         if options.misses and not ask.is_covered(context):
@@ -50,13 +51,15 @@ def _told(system: System, life: Life, options: Namespace) -> list[str]:
 
 def _peer(name: str, folders: Folders, options: Namespace) -> Results:
     corpora = [life.corpus for lives in folders.values() for life in lives]
-    contexts = map(_filled, corpora, peers.search(options.work, name, corpora, _HITS))
+    contexts = map(
+        partial(_filled, options.budget), corpora, peers.search(options.work, name, corpora, _HITS)
+    )
     return {folder: score(lives, [next(contexts) for _ in lives]) for folder, lives in folders.items()}
 
 
-def _filled(corpus: Corpus, found: Sequence[Result]) -> list[str]:
+def _filled(budget: int, corpus: Corpus, found: Sequence[Result]) -> list[str]:
     texts = {row["key"]: row["text"] for row in corpus.memories}
-    return [within(_BUDGET, (texts[key] for key in result["keys"])) for result in found]
+    return [within(budget, (texts[key] for key in result["keys"])) for result in found]
 
 
 def _read(options: Namespace) -> Folders:
@@ -78,6 +81,7 @@ def main() -> None:
     parser = common_parser("lives", __doc__, PARTS)
     parser.add_argument("folders", type=Path, nargs="+", help="folders of lives, each reported apart")
     parser.add_argument("--one-offs", type=int, default=100, help="one-off requests mixed into each life")
+    parser.add_argument("--budget", type=size, default=1000, help="tokens for each context")
     parser.add_argument("--turn-by-turn", action="store_true", help="recall and build in every turn")
     parser.add_argument("--rebuild", action="store_true", help="empty graphmem's store first")
     parser.add_argument("--misses", action="store_true", help="print graphmem's contexts that fall short")

@@ -56,10 +56,10 @@ async def live(
     await memory.build(scope=user)
 
 
-async def told(memory: GraphMemory, user: Scope, question: str) -> str:
+async def told(memory: GraphMemory, user: Scope, question: str, budget: int) -> str:
     """All the text that reaches the model in a new session, besides the question. Nothing is saved."""
     client = ScriptedClient()
-    provider = GraphMemoryContextProvider(memory, user=user, save="none", on_error=_fail)
+    provider = GraphMemoryContextProvider(memory, user=user, save="none", max_tokens=budget, on_error=_fail)
     await Agent(client, context_providers=[provider]).run(question)
     return "\n".join(text for text in client.heard if text and text != question)
 

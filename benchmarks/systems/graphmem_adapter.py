@@ -33,10 +33,10 @@ class Graphmem:
 
         await agent.live(self._memory, Scope.user(user), exchanges, turn_by_turn)
 
-    async def told(self, user: str, question: str) -> dict[str, Any]:
+    async def told(self, user: str, question: str, budget: int) -> dict[str, Any]:
         from benchmarks.lives import agent
 
-        return {"context": await agent.told(self._memory, Scope.user(user), question)}
+        return {"context": await agent.told(self._memory, Scope.user(user), question, budget)}
 
     async def close(self) -> None:
         await self._memory.close()

@@ -20,7 +20,7 @@ from graphmem.ledger.reading import batches, memory_fields
 from graphmem.ledger.scopes import StoredScope
 from graphmem.ledger.statements import source_of
 from graphmem.statements.choosing import SURELY_LASTING
-from graphmem.statements.finding import Found, find
+from graphmem.statements.finding import Found, find, has_substance
 from graphmem.statements.judge import Judged
 from graphmem.statements.judges import Judges
 from graphmem.statements.known import Known, Stated
@@ -103,7 +103,7 @@ def _with_source(row: Row[Any], stored: StoredScope, found: Found, judged: Judge
     is_whole = source.is_note and found.text == row.text.strip()
     if fact:
         judged = replace(judged, lasting=1.0, standing=max(judged.standing, float(fact.standing)))
-    elif source.is_short_note or row.pinned:
+    elif row.pinned or (source.is_short_note and has_substance(found.text)):
         judged = replace(judged, lasting=max(judged.lasting, SURELY_LASTING))
     memory = replace(
         Memory(**memory_fields(row, stored.scope)), text=row.text if is_whole else "", metadata={}

@@ -73,7 +73,7 @@ def with_assistant(view: View, query: Query, direct: Scores) -> Scores:
     # "The second one, please" is about whatever it answers.
     gains: Scores = weights.ANSWERS * np.maximum(0, _before(view, direct) - direct)
     if query.asks_assistant:
-        return gains - weights.ADVISER * ~are(Trait.BY_ASSISTANT)
+        return gains - weights.ASSISTANT * ~are(Trait.BY_ASSISTANT)
     # And a user's turn is about whatever the assistant made of it.
     answer = np.append(direct * view.visible, np.float32(0))[view.corpus.threads.next.values]
     gains += weights.ANSWERS * np.maximum(0, answer - direct) * ~are(Trait.BY_ASSISTANT)

@@ -27,6 +27,9 @@ BEARS_ON_STANDING = 0.3  # When not all constraints fit, what their bearing on t
 # A later statement is on an earlier one's subject from this bearing, to which a sign of change adds.
 SAME_SUBJECT = 0.8
 ANNOUNCES = 0.45
+# A change can share no word with what it replaces. Where their subjects are alike, it gains this.
+CHANGES_SUBJECT = 0.5
+_FAINT_SUBJECT = 0.3  # Subjects fainter than this are not scaled up to be compared.
 
 
 class Timeline:
@@ -36,6 +39,9 @@ class Timeline:
         self._statements = statements
         self._vectors = np.array([each.vector for each in statements])
         self._subjects = np.array([each.subject for each in statements])
+        self._directions = np.array(
+            [each.subject / max(float(np.linalg.norm(each.subject)), _FAINT_SUBJECT) for each in statements]
+        )
         self._multilingual = np.array([each.multilingual for each in statements])
         self.lasting, self.standing, self._change = (
             np.array([getattr(each, name) for each in statements], dtype=np.float32)
@@ -78,20 +84,20 @@ class Timeline:
         return self._later[key]
 
     def _find_later(self, row: int, among: Mask) -> list[int]:
+        alike = self._directions @ self._directions[row]
+        links = self._links(row, among)
+        likely = links + CHANGES_SUBJECT * alike * self._change * among * (np.arange(len(links)) > row)
+        waiting = {*_last_linked(links), *([int(likely.argmax())] if likely.max() >= SAME_SUBJECT else [])}
         found: set[int] = set()
-        waiting = [(row, True)]
         while waiting:
-            earlier, is_first = waiting.pop()
-            links = (self.bearing_of(self._statements[earlier]) + ANNOUNCES * self._change) * among
-            links[: earlier + 1] = 0
-            if len(linked := (links >= SAME_SUBJECT).nonzero()[0]):
-                new = {
-                    int(linked[-1]),
-                    *(map(int, np.argsort(-links)[: min(2, len(linked))]) if is_first else ()),
-                } - found
-                found |= new
-                waiting += [(later, False) for later in new]
+            found.add(later := waiting.pop())
+            waiting |= set(_last_linked(self._links(later, among))) - found
         return sorted(found)
+
+    def _links(self, row: int, among: Mask) -> Scores:
+        links: Scores = (self.bearing_of(self._statements[row]) + ANNOUNCES * self._change) * among
+        links[: row + 1] = 0
+        return links
 
     def sharing(self, some_terms: Iterable[str]) -> set[int]:
         return {row for term in some_terms for row in self._rows.get(term, ())}
@@ -105,3 +111,7 @@ class Timeline:
             scores[rows] += rarity
             whole += rarity if rows else rarity / 2
         return scores / max(whole, 1.0)
+
+
+def _last_linked(links: Scores) -> list[int]:
+    return list(map(int, (links >= SAME_SUBJECT).nonzero()[0][-1:]))

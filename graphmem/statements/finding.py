@@ -19,6 +19,7 @@ LASTING = 0.4
 """The least that the judge must give a sentence. It is low, since a missed allergy costs more than noise."""
 
 _NOTE_LASTING = 0.1
+_BARE_LASTING = 0.5  # For a word or two, which is more often a greeting than a fact.
 LONGEST = 400  # By `weight`, as are the next two.
 _LONGEST_PAIR = 240
 _LONGEST_COMPANION = 120
@@ -179,7 +180,9 @@ def _statements(source: Source, spans: Sequence[Span], lasting: Sequence[float])
 
 def _least(source: Source, said: str) -> float:
     """Someone chose to save a note, so of that only plain small talk is left out."""
-    return _NOTE_LASTING if source.is_short_note and has_substance(said) else LASTING
+    if not has_substance(said):
+        return _BARE_LASTING
+    return _NOTE_LASTING if source.is_short_note else LASTING
 
 
 def has_substance(said: str) -> bool:

@@ -40,8 +40,21 @@ async def test_an_earlier_statement_never_arrives_without_the_later_one(embedded
     assert arrived
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later", "question"),
+    [
+        ("I live in Trondheim.", "we packed up and moved to Zaragoza", "Am I near Trondheim?"),
+        ("I drive a red Fiesta", "picked up the Tesla on Saturday, the old car is gone", "Fiesta tyres?"),
+    ],
+)
+async def test_a_change_told_in_other_words_comes_along(embedded, user, earlier, later, question):
+    await embedded.add_many(amid_requests(earlier, "my dog Ptolemy is a lurcher", later), scope=user)
+    contexts = [await embedded.context(question, scope=user, max_tokens=n) for n in range(70, 160, 4)]
+    assert {later in context for context in contexts if earlier in context} == {True}
+
+
 async def test_a_budget_that_holds_no_statement_says_so(embedded, user):
-    await embedded.add(exchange("im allergic to walnuts and to most other tree nuts"), scope=user)
+    await embedded.add(**exchange("im allergic to walnuts and to most other tree nuts"), scope=user)
     assert "too long for the token budget" in await embedded.context("dinner", scope=user, max_tokens=40)
 
 
