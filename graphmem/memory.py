@@ -6,7 +6,7 @@ import builtins
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack, get_args
 
 from graphmem import doctor, prompt, tools
 from graphmem.answers import ask, cognee_search, context, profile
@@ -193,20 +193,25 @@ class GraphMemory:
         *,
         scope: Scopes = None,
         max_tokens: int = 1000,
-        on_pending: OnPending = "build",
+        on_pending: OnPending | Literal["include"] = "build",
         count_tokens: Callable[[str], int] = prompt.estimate_tokens,
     ) -> str:
-        """Prompt-ready text within the budget: a user's profile and what bears on the query, as data."""
+        """Prompt-ready text within the budget: a user's profile and what bears on the query, as data.
+
+        `on_pending="include"` waits for no build, and adds what was just saved, marked as not yet built.
+        """
         request = context.request_for(query, scope, max_tokens)
+        inputs.choice(on_pending, "on_pending", [*get_args(OnPending), "include"])
         return await gate.read(
             self._runtime,
             request.scopes,
-            on_pending,
+            "stale" if on_pending == "include" else on_pending,
             context.assemble,
             self._runtime.index,
             request,
             max_tokens,
             count_tokens,
+            with_fresh=on_pending == "include",
         )
 
     async def profile(self, scope: Scope, *, on_pending: OnPending = "build") -> Profile:
@@ -222,9 +227,15 @@ class GraphMemory:
         whole_graph: bool | None = None,
         write_to: ScopeLike | None = None,
         on_pending: OnPending = "build",
+        wait: float | None = None,
     ) -> Tools:
-        """Async functions for an agent. With no arguments: one for each shared scope, and one for all."""
-        return await tools.bind(self._runtime, self.background, scopes, whole_graph, write_to, on_pending)
+        """Async functions for an agent. With no arguments: one for each shared scope, and one for all.
+
+        `search_memory` gives what was just saved, and waits for no build unless `wait` gives it seconds to.
+        """
+        return await tools.bind(
+            self._runtime, self.background, scopes, whole_graph, write_to, on_pending, inputs.wait(wait)
+        )
 
     def session(
         self,

@@ -76,6 +76,7 @@ async def bind(
     whole_graph: bool | None,
     write_to: ScopeLike | None,
     on_pending: OnPending,
+    wait: float,
 ) -> Tools:
     scopes = listed(wanted) or []
     if wanted is None and whole_graph is None and write_to is None:
@@ -85,18 +86,21 @@ async def bind(
         await runtime.call(
             Store.set_policy, target, {}
         )  # Creates it, so that it can be searched while empty.
-    if (named := [*scopes, *([target] if target else [])]) and on_pending != "stale":
-        await gate.admit(runtime, named, on_pending)
+    if scopes and on_pending != "stale":
+        await gate.admit(runtime, scopes, on_pending)
+    if target and on_pending != "stale":
+        await gate.admit(runtime, target, on_pending, but_fresh=on_pending == "build")
+    patience = runtime.settings.tool_wait
     tools = Tools(
-        _search(Bound(runtime, background, scope), name, _summary(scope))
+        _search(Bound(runtime, background, scope, patience), name, _summary(scope))
         for name, scope in zip(_names(scopes), scopes, strict=True)
     )
     if whole_graph:
         await gate.admit(runtime, None, on_pending)
-        everything = Bound(runtime, background, None)
+        everything = Bound(runtime, background, None, patience)
         tools.append(_search(everything, "search_knowledge", "Search all shared knowledge at once."))
     if target:
-        tools += _writing(BoundWriter(runtime, background, target))
+        tools += _writing(BoundWriter(runtime, background, target, wait))
     if not tools:
         raise InvalidInputError("That makes no tools. Pass scopes=[...], whole_graph=True or write_to=...")
     return tools
@@ -125,14 +129,17 @@ def _search(bound: Bound, name: str, summary: str) -> Tool:
 
 
 async def _recall(bound: Bound, query: str) -> str:
-    index = bound.runtime.index
+    # Only `search_memory` gives what is not built. The graph's search tools keep to the gate.
+    index, fresh = bound.runtime.index, isinstance(bound, BoundWriter)
     if bound.scope and bound.scope.private:
         request = context.request_for(query, bound.scope, _TOKENS)
-        found = await bound.read(context.assemble, index, request, _TOKENS, for_tool=True)
+        found = await bound.read(context.assemble, index, request, _TOKENS, for_tool=True, with_fresh=fresh)
         return found or "Nothing is stored about this user that lasts or that matches."
     if context.wants_overview(query):
-        return await bound.read(for_tools.listing, _TOKENS)
-    return for_tools.relevant(await bound.read(index.search, Request.checked(query, bound.scope, _HITS)))
+        return await bound.read(for_tools.listing, _TOKENS, with_fresh=fresh)
+    return await bound.read(
+        for_tools.relevant, index, Request.checked(query, bound.scope, _HITS), with_fresh=fresh
+    )
 
 
 def _writing(bound: BoundWriter) -> list[Tool]:

@@ -34,7 +34,7 @@ class ScriptedClient(FunctionInvocationLayer, ChatMiddlewareLayer, BaseChatClien
 
 
 class _SavingOnly(GraphMemoryContextProvider):
-    """Scripted replies need no recall, and recall is what waits for a build in each turn."""
+    """Scripted replies need no recall."""
 
     async def before_run(self, **_: Any) -> None:
         pass

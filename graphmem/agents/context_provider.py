@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import functools
 import re
 import time
@@ -49,6 +48,8 @@ class GraphMemoryContextProvider(ContextProvider):
     `save` is what goes to the user's scope: each "exchange", the "user"'s side of it, what the model passes
     to the save "tool", or "none". A fault goes to `on_error`, and the turn goes on unless that raises.
 
+    A turn gets what was just saved from the ledger, and waits for no build unless `wait` gives it seconds to.
+
     `tools` gives the model the tools to correct, pin, list and forget: True always, False never, and None
     when the user asks to forget something. `on_redaction` is told what the privacy screen took from a save.
     """
@@ -76,9 +77,7 @@ class GraphMemoryContextProvider(ContextProvider):
         self._shared = [scope if isinstance(scope, Scope) else Scope(scope) for scope in listed]
         self._max_tokens = inputs.count(max_tokens, "max_tokens")
         self._save = inputs.choice(save, "save", get_args(Save))
-        self._wait = memory.settings.tool_wait if wait is None else wait
-        if not isinstance(self._wait, int | float) or not self._wait >= 0:
-            raise InvalidInputError(f"wait must be a number of seconds, 0 or more, not {wait!r}.")
+        self._wait = inputs.wait(wait)
         self._on_error, self._on_redaction = on_error, on_redaction
         self._tools = None if tools is None else inputs.flag(tools, "tools")
         if tools is False and save == "tool":
@@ -87,15 +86,17 @@ class GraphMemoryContextProvider(ContextProvider):
     async def before_run(
         self, *, agent: Any, session: AgentSession, context: SessionContext, state: dict[str, Any]
     ) -> None:
+        scopes, background = [self._user, *self._shared], self._memory.background
         try:
             await self._offer_tools(context, state)
-            build_error = await self._await_build()
+            build_error = await background.wait(scopes, self._wait) if self._wait else None
             recalled = await self._memory.context(
                 _query(context),
-                scope=[self._user, *self._shared],
+                scope=scopes,
                 max_tokens=self._max_tokens,
-                on_pending="stale",
+                on_pending="include",
             )
+            build_error = build_error or await background.wait(scopes, 0)
         except GraphMemoryError as error:
             context.extend_instructions(self.source_id, _UNAVAILABLE)
             self._on_error(error)
@@ -106,7 +107,7 @@ class GraphMemoryContextProvider(ContextProvider):
                 context.extend_middleware(
                     self.source_id, Resend(context.context_messages[self.source_id][-1])
                 )
-        if isinstance(build_error, GraphMemoryError):
+        if build_error:
             self._on_error(build_error)
 
     async def after_run(
@@ -143,7 +144,7 @@ class GraphMemoryContextProvider(ContextProvider):
             )
         if not (self._tools or self._save == "tool" or (unasked and state[_TURNS_LEFT])):
             return
-        tools = await self._memory.tools(write_to=self._user, on_pending="stale")
+        tools = await self._memory.tools(write_to=self._user, on_pending="stale", wait=self._wait)
         context.extend_tools(self.source_id, [self._watched(tool, state) for tool in tools])
         context.extend_instructions(self.source_id, tools.instructions)
         if unasked:
@@ -170,12 +171,6 @@ class GraphMemoryContextProvider(ContextProvider):
             # Before the history: nothing may stand between its last call and that call's result.
             context.context_messages = {self.source_id: []} | context.context_messages
         context.extend_messages(self, [Message("user", [recalled])])
-
-    async def _await_build(self) -> BaseException | None:
-        """Give pending memories a bounded time. The context counts those that are still not built."""
-        build = self._memory.background.start([self._user, *self._shared])
-        await asyncio.wait([build], timeout=self._wait)
-        return build.exception() if build.done() and not build.cancelled() else None
 
 
 def _continues(context: SessionContext) -> bool:

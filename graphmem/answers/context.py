@@ -10,6 +10,7 @@ from graphmem.answers.about_user import AboutUser
 from graphmem.answers.excerpts import best_excerpt, sentences_of
 from graphmem.answers.sheet import Item, Sheet
 from graphmem.index import Index, Request
+from graphmem.index.fresh import Fresh, in_turns
 from graphmem.ledger import inputs
 from graphmem.ledger.coverage import LookUp
 from graphmem.ledger.reading import Filter, page
@@ -50,41 +51,50 @@ def assemble(
     count: Callable[[str], int] = prompt.estimate_tokens,
     *,
     for_tool: bool = False,
+    with_fresh: bool = False,
 ) -> str:
     """What is pinned, constraints, the best matches, and then as much of the profile as fits.
 
     Similarity alone misses what matters about a person: an allergy is nothing like "book me a table".
+    `with_fresh` adds what was just saved and is not built yet.
     """
+    is_overview = wants_overview(request.query)
     with index.searching(store, look_up, request) as (found, hits):
+        fresh = Fresh(found, wanted=with_fresh)
         pinned = page(found.connection, found.scopes, Filter(built=True, pinned=True), request.limit, 0)
-        reads = {s.scope: index.statements.read(found.connection, s) for s in found.scopes if s.scope.private}
-        shared: list[Memory] = [hit for hit in hits if hit.relevant and not hit.scope.private]
-        if wants_overview(request.query):
-            others = [stored for stored in found.scopes if not stored.scope.private]
-            shared = page(found.connection, others, Filter(built=True), request.limit, 0)
+        reads = {
+            stored.scope: index.statements.read(found.connection, stored, fresh.rows)
+            for stored in found.scopes
+            if stored.scope.private
+        }
+        others = [stored for stored in found.scopes if not stored.scope.private]
+        listed = page(found.connection, others, Filter(built=True), request.limit, 0) if is_overview else None
+    new, relevant = fresh.hits(index, request), [hit for hit in hits if hit.relevant]
+    matches = [*fresh.memories, *listed] if listed is not None else in_turns(new, relevant)
+    shared = [memory for memory in matches if not memory.scope.private]
     sheet = Sheet(
-        max_tokens, unbuilt_notes(hits.pending, hits.failed), count, with_ids=for_tool, with_user=bool(reads)
+        max_tokens, unbuilt_notes(fresh.backlog, hits.failed), count, with_ids=for_tool, with_user=bool(reads)
     )
     users = {}
     for scope, finish in reads.items():
         known = finish(store.database)
         asked = index.judged(request, {each.judged.multilingual for each in known.statements})
         users[scope] = AboutUser(sheet, known, request.query, asked)
-    own = [hit for hit in hits if hit.scope.private and hit.relevant]
+    own_new, own_built = ([hit for hit in some if hit.scope.private] for some in (new, relevant))
 
-    for memory in pinned:
+    for memory in [*(each for each in fresh.memories if each.pinned), *pinned]:
         users[memory.scope].offer_pinned(memory) if memory.scope.private else _offer(sheet, [memory], request)
     for user in users.values():
         user.offer_standing(keep=sheet.room / 2)
         user.offer_best()
-    for hit in own[:_EARLY_EXCERPTS]:
+    for hit in in_turns(own_built[:_EARLY_EXCERPTS], own_new[:_EARLY_EXCERPTS]):
         users[hit.scope].offer_excerpt(hit, early=True)
     _offer(sheet, shared[:1], request)
     _offer(sheet, shared, request, keep=sheet.room / 2 if users else 0)
     for number, user in enumerate(users.values(), 1):
         user.offer_profile(keep=sheet.room * (1 - 1 / (len(users) - number + 1)))
     _offer(sheet, shared, request)
-    for hit in own[:_LATE_EXCERPTS]:
+    for hit in in_turns(own_new, own_built)[:_LATE_EXCERPTS]:
         users[hit.scope].offer_excerpt(hit, early=False)
     for user in users.values():
         user.offer_the_rest()

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from graphmem import prompt
 from graphmem.index import Index, Request
+from graphmem.index.fresh import Fresh, in_turns
 from graphmem.ledger import inputs
 from graphmem.ledger.coverage import LookUp
 from graphmem.ledger.reading import Filter, page
 from graphmem.ledger.store import Store
 from graphmem.recall.language import needs_multilingual
 from graphmem.statements.choosing import Timeline
-from graphmem.values import Hits, Saved, counted, unbuilt_notes
+from graphmem.values import Saved, counted, unbuilt_notes
 
 _LISTED = 100
 _RIVALS = 3
@@ -19,24 +20,28 @@ _UNBUILT_READ = 20
 _SHOWN = 300  # Characters.
 
 
-def relevant(hits: Hits) -> str:
-    entries = prompt.entries([hit for hit in hits if hit.relevant], with_id=True, excerpt=True)
-    notes = unbuilt_notes(hits.pending, hits.failed)
-    if not entries and (hits or not notes):
-        notes.insert(0, "Nothing relevant is stored." if hits else "Nothing is stored here yet.")
+def relevant(store: Store, look_up: LookUp, index: Index, request: Request, *, with_fresh: bool) -> str:
+    with index.searching(store, look_up, request) as (found, hits):
+        fresh = Fresh(found, wanted=with_fresh)
+    shown = in_turns(fresh.hits(index, request), [hit for hit in hits if hit.relevant])
+    entries = prompt.entries(shown[: request.limit], with_id=True, excerpt=True)
+    notes, has_any = unbuilt_notes(fresh.backlog, hits.failed), bool(hits or fresh.memories)
+    if not entries and (has_any or not notes):
+        notes.insert(0, "Nothing relevant is stored." if has_any else "Nothing is stored here yet.")
     return prompt.frame(entries, notes)
 
 
-def listing(store: Store, look_up: LookUp, max_tokens: int) -> str:
+def listing(store: Store, look_up: LookUp, max_tokens: int, *, with_fresh: bool) -> str:
     """What is pinned and the latest others that fit, oldest first."""
     with store.database.read() as connection:
         found = look_up(connection)
+        fresh = Fresh(found, wanted=with_fresh)
         pinned = page(connection, found.scopes, Filter(built=True, pinned=True), _LISTED, 0)
         latest = page(connection, found.scopes, Filter(built=True), _LISTED, 0)
-    notes = unbuilt_notes(found.pending, found.failed)
+    notes = unbuilt_notes(fresh.backlog, found.failed)
     budget = prompt.Budget(max_tokens, notes, prompt.estimate_tokens, for_tool=True)
-    budget.offer([*pinned, *latest])
-    if left := latest.total - len(budget.memories):
+    budget.offer([*pinned, *fresh.memories, *latest])
+    if left := latest.total + len(fresh.memories) - len(budget.memories):
         notes.append(f"Not listed: {counted(left)}. A query finds them.")
     shown = sorted(budget.memories, key=lambda memory: memory.at, reverse=True)[::-1]
     return prompt.frame(prompt.entries(shown, with_id=True), notes) or "Nothing is stored here yet."

@@ -122,6 +122,7 @@ class Sheet:
         labels = [
             item.memory.id if self._with_ids else "",
             item.memory.at.date().isoformat() if item.with_day else "",
+            prompt.NOT_BUILT if item.memory.build == "pending" else "",
         ]
         label = f"({', '.join(filter(None, labels))}) " if any(labels) else ""
         return f"- {label}{prompt.as_data(' '.join(item.text.split()))}"

@@ -14,7 +14,7 @@ from graphmem.building.backlog import Backlog, work_off
 from graphmem.building.runtime import Runtime
 from graphmem.errors import NotReadyError
 from graphmem.guards import key
-from graphmem.ledger import inputs
+from graphmem.ledger import fresh, inputs
 from graphmem.ledger.coverage import Coverage, LookUp
 from graphmem.ledger.scopes import Scopes
 from graphmem.ledger.store import Store
@@ -61,11 +61,24 @@ async def read(
     return await runtime.call(work, look_up, *args, **kwargs)
 
 
-async def admit(runtime: Runtime, wanted: Scopes, on_pending: OnPending) -> Coverage:
-    """Pass the gate, for a read that takes more than one transaction."""
+async def admit(
+    runtime: Runtime, wanted: Scopes, on_pending: OnPending, *, but_fresh: bool = False
+) -> Coverage:
+    """Pass the gate, for a read that takes more than one transaction.
+
+    `but_fresh` is for a reader that takes the latest saves from the ledger, so only a bulk backlog stops it.
+    """
+    if but_fresh and not await read(runtime, wanted, "stale", _bulk):
+        on_pending = "stale"
     return await read(runtime, wanted, on_pending, _coverage)
 
 
 def _coverage(store: Store, look_up: LookUp) -> Coverage:
     with store.database.read() as connection:
         return look_up(connection)
+
+
+def _bulk(store: Store, look_up: LookUp) -> int:
+    with store.database.read() as connection:
+        found = look_up(connection)
+        return found.pending - len(fresh.rows(found))

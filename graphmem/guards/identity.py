@@ -27,10 +27,13 @@ class Bound:
     runtime: Runtime
     background: BackgroundBuilds
     scope: Scope | None
+    patience: float
+    """Seconds for which a search waits for a build."""
 
     async def wait(self) -> list[str]:
         """Give pending memories a bounded time to build. Returns a note if the build has failed."""
-        return await self.background.wait([self.scope] if self.scope else None)
+        error = await self.background.wait([self.scope] if self.scope else None, self.patience)
+        return [f"The build failed: {error}"] if error else []
 
     async def read(
         self, work: Callable[Concatenate[Store, LookUp, P], T], *args: P.args, **kwargs: P.kwargs

@@ -25,6 +25,7 @@ from graphmem.ledger.store import Store
 from graphmem.models.embedders import Embedders
 from graphmem.recall.baseline import measure_baseline
 from graphmem.recall.candidates import rank_candidates
+from graphmem.recall.part import Part
 from graphmem.recall.query import embed_query
 from graphmem.recall.ranking import Ranked, rank
 from graphmem.scope import Scope
@@ -49,6 +50,8 @@ class Index:
         self._settings = settings
         self.embedders = Embedders(settings)
         self.statements = UserStatements(Judges(self.embedders))
+        self.fresh_parts: dict[tuple[str, int], Sequence[Part]] = {}
+        """Of versions that await their build."""
         self._views: dict[tuple[int, ...], LoadedScopes] = {}
         # What the last search of some scopes found them to be, by their names.
         self._on_server: set[frozenset[Scope]] = set()
@@ -57,7 +60,7 @@ class Index:
         self._lock = threading.Lock()
 
     @cached_property
-    def _baseline(self) -> float:
+    def baseline(self) -> float:
         return 0.0 if self.embedders.is_english else measure_baseline(self.embedders.configured)
 
     def vector(self, request: Request, multilingual: bool) -> Vectors | None:
@@ -92,7 +95,7 @@ class Index:
                     yield found, _hits(found, [])
                     return
         while True:
-            vector, baseline = self.vector(request, False), self._baseline
+            vector, baseline = self.vector(request, False), self.baseline
             if named in self._multilingual:
                 self.vector(request, True)
             self._has_searched, was_large = True, named in self._on_server

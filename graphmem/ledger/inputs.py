@@ -268,3 +268,9 @@ _CHECKS: dict[str, Any] = {
     "ttl": duration,
     "metadata": metadata,
 }
+
+
+def wait(seconds: float | None) -> float:
+    if seconds is not None and not (isinstance(seconds, int | float) and seconds >= 0):
+        raise InvalidInputError(f"wait must be a number of seconds, 0 or more, not {seconds!r}.")
+    return seconds or 0

@@ -1,6 +1,7 @@
 """Users' statements: found once for each version, kept in the ledger, and held in memory by readers.
 
-The builder finds them as it builds. A reader finds any that are missing, as in a store of an older release.
+The builder finds them as it builds. A reader finds any that are missing, as in a store of an older release,
+and those of what the user has only just said.
 """
 
 from __future__ import annotations
@@ -35,7 +36,10 @@ class _Loaded:
     epoch: int
     revision: int = -1
     by_seq: dict[int, list[Stated]] = field(default_factory=dict)
-    known: Known = field(default_factory=lambda: Known(()))
+    fresh: dict[str, list[Found]] = field(default_factory=dict)
+    """By `uid`, of the versions that await their build."""
+    known: Known | None = None
+    """Of the built versions alone."""
 
 
 class UserStatements:
@@ -45,27 +49,48 @@ class UserStatements:
         self.judges = judges
         self._users: dict[int, _Loaded] = {}
 
-    def read(self, connection: Connection, stored: StoredScope) -> Callable[[Database], Known]:
-        """Fetch what has changed. Call the result after the transaction, since it may run a model."""
+    def read(
+        self, connection: Connection, stored: StoredScope, fresh: Sequence[Row[Any]] = ()
+    ) -> Callable[[Database], Known]:
+        """Fetch what has changed. Call the result after the transaction, since it may run a model.
+
+        The statements of the `fresh` versions, which are not built, are given too, and not kept.
+        """
         before = self._users.get(stored.id)
         before = before if before and before.epoch == stored.epoch else _Loaded(stored.epoch)
-        if before.revision >= stored.revision:
-            return lambda _: before.known
-        rows = statements.changed(connection, stored.id, before.revision)
+        # A thread with a later transaction may have loaded what this one sees as fresh.
+        fresh = [row for row in fresh if row.scope_id == stored.id and row.seq not in before.by_seq]
+        is_behind = before.revision < stored.revision
+        rows = statements.changed(connection, stored.id, before.revision) if is_behind else []
         found = statements.of(connection, [row.seq for row in rows if row.stated])
 
         def finish(database: Database) -> Known:
             for some in batches([row for row in rows if not row.stated], 200):
                 found.update(self._find(database, stored, some))
             by_seq = before.by_seq | self._stated(stored, rows, found)
-            known = Known(each for some in by_seq.values() for each in some)
+            unbuilt = self._find_fresh(stored, fresh, before.fresh) if fresh else before.fresh
+            more = self._stated(stored, fresh, {row.seq: unbuilt[row.uid] for row in fresh})
+            known = kept = None if rows else before.known
+            if more or not known:
+                known = Known(each for some in (by_seq | more).values() for each in some)
+                kept = kept if more else known
             self._users.pop(stored.id, None)
-            self._users[stored.id] = _Loaded(stored.epoch, stored.revision, by_seq, known)
+            revision = max(stored.revision, before.revision)
+            self._users[stored.id] = _Loaded(stored.epoch, revision, by_seq, unbuilt, kept)
             for id in list(self._users)[:-_CACHED_USERS]:
                 self._users.pop(id, None)
             return known
 
         return finish
+
+    def _find_fresh(
+        self, stored: StoredScope, rows: Sequence[Row[Any]], before: dict[str, list[Found]]
+    ) -> dict[str, list[Found]]:
+        """No model is downloaded for these: a turn would wait for it, and the builder fetches it anyway."""
+        new = [row for row in rows if row.uid not in before]
+        found = find(self.judges, [source_of(row, stored.multilingual) for row in new], download=False)
+        known = before | dict(zip((row.uid for row in new), found, strict=True))
+        return {row.uid: known[row.uid] for row in rows}
 
     def _find(
         self, database: Database, stored: StoredScope, rows: Sequence[Row[Any]]

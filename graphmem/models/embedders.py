@@ -14,7 +14,7 @@ from graphmem.errors import ModelError
 from graphmem.graph import Vectors
 from graphmem.models import load_embedder
 from graphmem.models.base import Embedder
-from graphmem.models.local import load_local_embedder
+from graphmem.models.local import is_cached, load_local_embedder
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL, Settings
 
 _RETRY_SECONDS = 600
@@ -33,9 +33,11 @@ class Embedders:
     def configured(self) -> Embedder:
         return load_embedder(self.settings)
 
-    def has_multilingual(self) -> bool:
+    def has_multilingual(self, *, download: bool = True) -> bool:
         """The first call downloads it. Without it, other languages are found by keywords alone."""
         if not self.is_english or time.monotonic() - self._failed_at < _RETRY_SECONDS:
+            return False
+        if not download and not is_cached(MULTILINGUAL_MODEL):
             return False
         try:
             load_local_embedder(MULTILINGUAL_MODEL)

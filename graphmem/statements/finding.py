@@ -85,7 +85,7 @@ class Found(NamedTuple):
     multilingual: bool
 
 
-def find(judges: Judges, sources: Sequence[Source]) -> list[list[Found]]:
+def find(judges: Judges, sources: Sequence[Source], *, download: bool = True) -> list[list[Found]]:
     """Each memory's statements. A distilled fact takes the place of the words that it was made from."""
     embedders = judges.embedders
     spans = [_unquoted(source, _candidates(source)) for source in sources]
@@ -94,7 +94,7 @@ def find(judges: Judges, sources: Sequence[Source]) -> list[list[Found]]:
             source.multilingual
             or needs_multilingual(" ".join(span.of(source.text) for span in source.spoken()))
         )
-        and embedders.has_multilingual()
+        and embedders.has_multilingual(download=download)
         for source in sources
     ]
     vectors: dict[tuple[str, bool], Vectors] = {}

@@ -50,9 +50,15 @@ async def test_with_the_save_tool_only_what_the_model_chooses_is_saved(embedded,
 async def test_a_turn_does_not_wait_for_a_build_and_the_model_is_told_of_it(embedded, client, model, user):
     await embedded.add("Keeps bees.", scope=user)
     with embedded._runtime._open().database.builder_lock(user.node_set) as taken:
-        await agent_for(client, embedded, user, wait=0).run("Hello")
-    assert taken and "still being built" in model.requests[0].text
+        await agent_for(client, embedded, user).run("Hello")
+    assert taken and 'state="memory not yet built">Keeps bees.' in model.requests[0].text
     assert len(await embedded.search("bees", scope=user)) == 2
+
+
+async def test_a_turn_that_is_asked_to_wait_gets_what_is_confirmed(embedded, client, model, user):
+    await embedded.add("Keeps bees.", scope=user)
+    await agent_for(client, embedded, user, wait=300).run("Hello")
+    assert "Keeps bees." in model.requests[0].text and "not yet built" not in model.requests[0].text
 
 
 async def test_a_broken_store_is_reported_and_the_turn_goes_on(unreachable, client, model, user):

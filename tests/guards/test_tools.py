@@ -55,9 +55,10 @@ async def test_a_search_tool_waits_only_so_long_then_says_what_is_pending(tmp_pa
     async with GraphMemory(tmp_path, tool_wait=0.01) as memory:
         tools = await memory.tools(write_to=scope)
         await tools["save_memory"]("The van is diesel.")
-        answer = await tools["search_memory"]("van")
-    assert "still being built" in answer
-    assert "Nothing" not in answer
+        (search,) = await memory.tools(scopes=[scope], on_pending="stale")
+        answer, own = await search("van"), await tools["search_memory"]("van")
+    assert answer == "Not searched: 1 saved memory still being built."
+    assert 'state="memory not yet built">The van is diesel.' in own and "Not searched" not in own
 
 
 async def test_a_shared_scopes_tool_gives_only_relevant_hits(embedded, scope):
