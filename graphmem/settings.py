@@ -85,6 +85,7 @@ class Settings:
     session_ttl: float = 30 * 86400.0
     builder_idle: float = 300.0
     tool_wait: float = 30.0
+    stall_timeout: float = 30.0
 
     @property
     def embedder_name(self) -> str:
@@ -124,6 +125,7 @@ class SettingsArguments(TypedDict, total=False):
     session_ttl: float | None
     builder_idle: float | None
     tool_wait: float | None
+    stall_timeout: float | None
 
 
 _DEFAULTS = {f.name: f.default for f in fields(Settings) if not f.name.startswith("root")}

@@ -1,112 +1,186 @@
-"""The builder process. It takes its jobs in turns, a pack at a time, so a long one holds up no other."""
+"""The builder process. It serves the process that started it, and an embedded store's other processes."""
 
 from __future__ import annotations
 
 import asyncio
-import json
 import os
-import queue
+import socket
 import sys
 import threading
 import time
 import traceback
-from collections import deque
+from collections.abc import Coroutine, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
 import psutil
 
+from graphmem.builder import wire
+from graphmem.builder.address import Address
 from graphmem.builder.causes import as_graphmem_error
-from graphmem.builder.jobs import Job, Jobs
+from graphmem.builder.jobs import Jobs
 from graphmem.builder.resources import BuilderResources, StartAfresh
+from graphmem.builder.wire import Message, Outbox
 from graphmem.errors import ModelError, UsageError
 from graphmem.settings import Settings
 
 _MAX_MEMORY = 1_500_000_000
 _MIN_GROWTH = 300_000_000  # Under a large embedder, a restart would free little and come after every pack.
+_LOOK_SECONDS = 0.1
+_GREETING_SECONDS = 10
+_STALLS_IN_A_TURN = 60  # One turn may take so many times `stall_timeout`, since an LLM can be slow.
+
+
+class _Left(BaseException):
+    """The process that asked for a job is gone."""
 
 
 class Child:
-    def __init__(self, settings: Settings, replies: IO[str]) -> None:
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._replies = replies
         self._resources = BuilderResources(settings)
-        self._inbox: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+        self._jobs = Jobs(self._resources)
+        self._loop = asyncio.new_event_loop()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._asked: dict[Outbox, set[int]] = {}
+        """The open requests of each process that is connected."""
+        self._file: tuple[Path, Address] | None = None
+        self._busy_at = time.monotonic()
         self._memory_limit = 0
 
-    def listen(self, requests: IO[str]) -> NoReturn:
-        for line in requests:
-            request = json.loads(line)
-            if request["job"] == "stop":
-                with self._resources.writing:
-                    _exit()
-            self._inbox.put(request)
-        _exit()  # The parent is dead.
+    def run(self, requests: Iterator[Message], replies: IO[bytes], address_file: str | None) -> None:
+        _in_thread(self._watch_parent, os.getppid())
+        if address_file:
+            with suppress(OSError):  # Then other processes start builders of their own, and all take turns.
+                address, door = Address.listen(file := self._settings.root / address_file)
+                self._file = file, address
+                _in_thread(self._admit, door, address)
+        _in_thread(self._serve_parent, requests, replies)
+        asyncio.set_event_loop(self._loop)
+        self._loop.run_until_complete(self._rest())
 
-    async def serve(self) -> None:
-        jobs = Jobs(self._resources)
-        running: deque[tuple[int, Job]] = deque()
+    def _watch_parent(self, parent: int) -> NoReturn:
+        """The pipe alone cannot tell of the parent's death, since a fork of the parent holds it open."""
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        self._exit()
+
+    def _serve_parent(self, requests: Iterator[Message], replies: IO[bytes]) -> NoReturn:
+        self._serve(requests, replies)
+        self._exit()
+
+    def _admit(self, door: socket.socket, address: Address) -> None:
         while True:
-            while not (running and self._inbox.empty()):
-                try:
-                    request = self._inbox.get(timeout=self._settings.builder_idle)
-                except queue.Empty:
-                    _exit()
-                running.append((request["id"], getattr(jobs, request["job"])(**request["arguments"])))
-            id, job = running.popleft()
-            if await self._advance(id, job):
-                running.append((id, job))
+            with suppress(ConnectionError):
+                _in_thread(self._serve_guest, door.accept()[0], address)
 
-    async def _advance(self, id: int, job: Job) -> bool:
-        """Run a job's next turn. Returns whether it has more."""
+    def _serve_guest(self, line: socket.socket, address: Address) -> None:
+        with line, suppress(OSError), line.makefile("rb") as incoming:
+            line.settimeout(_GREETING_SECONDS)
+            if wire.is_next(incoming, address.guest_password):
+                line.settimeout(None)
+                line.sendall(address.builder_password.encode())
+                self._serve(wire.messages(incoming), line.makefile("wb"))
+
+    def _serve(self, requests: Iterator[Message], replies: IO[bytes]) -> None:
+        outbox, asked = Outbox(), set[int]()
+        self._asked[outbox] = asked
+        longest = _STALLS_IN_A_TURN * self._settings.stall_timeout
+        outbox.start(replies, beats=lambda: bool(asked) and self._resources.turns.seconds < longest)
+        outbox.put({})
+        for request in requests:
+            if request["job"] != "stop":
+                asked.add(request["id"])
+                self._loop.call_soon_threadsafe(self._begin, self._work(outbox, request))
+            elif self._resources.has_engine:
+                self._loop.call_soon_threadsafe(self._begin, self._stop())
+            else:
+                self._exit()
+        del self._asked[outbox]
+        outbox.close()
+
+    def _begin(self, work: Coroutine[Any, Any, None]) -> None:
+        self._tasks.add(task := self._loop.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+
+    async def _work(self, outbox: Outbox, request: Message) -> None:
+        id, job = request["id"], getattr(self._jobs, request["job"])
         try:
-            reply = await anext(job)
+            result = await job(partial(self._step, outbox, id), **request["arguments"])
+            outbox.put({"id": id, "result": result})
+        except _Left:
+            pass
         except StartAfresh:
-            _exit()
+            self._exit()
         except Exception as error:
             traceback.print_exc()
             failure = as_graphmem_error(error)
-            self._reply(id, {"error": type(failure).__name__, "message": str(failure)})
+            outbox.put({"id": id, "error": type(failure).__name__, "message": str(failure)})
             if self._resources.has_engine and not isinstance(failure, UsageError | ModelError):
-                _exit()  # Cognee may be left with dead connections or half-open files.
-            return False
-        if reply:
-            self._reply(id, reply)
-        if reply and self._resources.has_engine:
+                self._exit()  # Cognee may be left with dead connections or half-open files.
+        self._asked.get(outbox, set()).discard(id)
+        self._busy_at = time.monotonic()
+        self._check_memory()
+
+    def _step(self, outbox: Outbox, id: int, step: Message) -> None:
+        self._check_memory()
+        if outbox not in self._asked:
+            raise _Left
+        outbox.put({"id": id, "step": step})
+
+    def _check_memory(self) -> None:
+        """Not in the middle of a long text, which would start again from its beginning."""
+        if self._resources.has_engine and not self._resources.turns.suspended:
             used = psutil.Process().memory_info().rss
             self._memory_limit = self._memory_limit or max(_MAX_MEMORY, used + _MIN_GROWTH)
             if used > self._memory_limit:
-                _exit()
-        return "result" not in reply
+                self._begin(self._stop())
 
-    def _reply(self, id: int, reply: dict[str, Any]) -> None:
-        print(json.dumps({"id": id, **reply}), file=self._replies, flush=True)
+    async def _rest(self) -> None:
+        try:
+            while self._tasks or time.monotonic() - self._busy_at < self._settings.builder_idle:
+                await asyncio.sleep(_LOOK_SECONDS)
+                await self._resources.rest()
+            await self._stop()
+        finally:
+            self._exit()
+
+    async def _stop(self) -> None:
+        async def leave() -> None:
+            try:
+                await self._resources.put_away()
+            finally:
+                self._exit()
+
+        await self._resources.turns.end_with(leave)
+
+    def _exit(self) -> NoReturn:
+        """Leave at once: libraries' threads must not keep a builder alive."""
+        try:
+            if self._file and Address.read(self._file[0]) == self._file[1]:
+                self._file[0].unlink()
+            for outbox in list(self._asked):
+                outbox.close(seconds=0.5)
+        finally:
+            os._exit(0)
 
 
-def _exit() -> NoReturn:
-    """Leave at once: libraries' threads must not keep a builder alive."""
-    os._exit(0)
-
-
-def _watch_parent(parent: int) -> NoReturn:
-    """The pipe alone cannot tell of the parent's death, since a fork of the parent holds it open."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    _exit()
+def _in_thread(work: Any, *arguments: object) -> None:
+    threading.Thread(target=work, args=arguments, daemon=True).start()
 
 
 def main() -> None:
-    threading.Thread(target=_watch_parent, args=(os.getppid(),), daemon=True).start()
     # The pipes move to private descriptors, out of reach of libraries that print or prompt.
-    requests, replies = os.fdopen(os.dup(0), encoding="utf-8"), os.fdopen(os.dup(1), "w", encoding="utf-8")
+    requests, replies = wire.messages(os.fdopen(os.dup(0), "rb")), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    start = json.loads(requests.readline())
-    if start["folder"]:
-        sys.path.append(start["folder"])
-    child = Child(Settings(**start["settings"] | {"root": Path(start["settings"]["root"])}), replies)
-    threading.Thread(target=child.listen, args=(requests,), daemon=True).start()
-    asyncio.run(child.serve())
+    if start := next(requests, None):
+        if start["folder"]:
+            sys.path.append(start["folder"])
+        settings = Settings(**start["settings"] | {"root": Path(start["settings"]["root"])})
+        Child(settings).run(requests, replies, start["address"])
 
 
 if __name__ == "__main__":

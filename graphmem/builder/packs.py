@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import Connection, Row, func, select
 
 from graphmem.builder.causes import describe, storage_fault
+from graphmem.builder.languages import Languages
 from graphmem.builder.resources import BuilderResources
 from graphmem.builder.stating import Stating
 from graphmem.errors import GraphMemoryError, ModelError
@@ -22,13 +24,20 @@ from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.models.base import BadReply
 from graphmem.models.calls import for_each
-from graphmem.recall.splitter import split
+from graphmem.recall.splitter import PART_SIZE, split
 
 if TYPE_CHECKING:
     from graphmem.engine.cognee_engine import Engine
 
 PACK_SIZE = 200
 _LLM_ROUNDS = 4  # An LLM's pack is a few rounds of requests, so that progress shows and a kill costs little.
+_SLICE = builds.PACK_CHARACTERS // PART_SIZE
+_OPENING = 5000  # Characters that say who speaks, and in which language.
+T = TypeVar("T")
+
+
+class _Erased(BaseException):
+    """The long text in hand is no longer stored."""
 
 
 @dataclass
@@ -52,7 +61,12 @@ class Pack:
     """Builds some versions of one scope. The caller holds that scope's turn."""
 
     def __init__(
-        self, resources: BuilderResources, engine: Engine, stored: StoredScope, rows: Sequence[Row[Any]]
+        self,
+        resources: BuilderResources,
+        engine: Engine,
+        stored: StoredScope,
+        rows: Sequence[Row[Any]],
+        languages: Languages,
     ) -> None:
         self._resources = resources
         self._database = resources.database
@@ -63,18 +77,25 @@ class Pack:
         self._at_once = resources.settings.llm_concurrency if self._by_llm else 1
         self._extracted: dict[str, Extraction | Exception] = {}
         self._stating = Stating(resources, stored)
-        self.built = 0
-        """How many versions have become searchable."""
+        self._languages = languages
+        self._is_long = builds.is_long(rows)
+        self._built = 0
 
-    async def build(self) -> None:
-        """With an LLM, only the first few versions are built. The rest stay pending for the next pack."""
+    async def build(self) -> int:
+        """Returns how many versions became searchable. With an LLM, all but the first few stay pending."""
+        with suppress(_Erased):
+            await self._build()
+        return self._built
+
+    async def _build(self) -> None:
         by_seq = self._drafts()
         # Embedding is the cheaper step, so it comes first: if its service is down, no extraction is wasted.
-        self._embed(by_seq)
+        await self._embed(by_seq)
         wanted = [draft.text for drafts in by_seq.values() for draft in drafts if draft.graph is None]
         outage = None
         try:
-            await for_each(dict.fromkeys(wanted), self._extract, self._at_once)
+            async for some in self._slices(list(dict.fromkeys(wanted))):
+                await for_each(some, self._extract, self._at_once)
         except ModelError as error:
             outage = error
         whole = {seq: done for seq in by_seq if (done := self._finished(seq, by_seq[seq]))}
@@ -105,13 +126,13 @@ class Pack:
             room -= sum(draft.graph is None for draft in drafts[seq])
         return drafts
 
-    def _embed(self, by_seq: dict[int, list[_Draft]]) -> None:
+    async def _embed(self, by_seq: dict[int, list[_Draft]]) -> None:
         """Fill in the vectors. A version whose text the service refuses fails, and leaves `by_seq`."""
         unembedded = [
             (self._rows[seq], d) for seq, drafts in by_seq.items() for d in drafts if not len(d.vector)
         ]
-        chosen = self._resources.languages.choose(
-            [speech.own_words(row.text, row.speaker, draft.text) for row, draft in unembedded]
+        chosen = self._languages.choose(
+            [speech.own_words(row.text[:_OPENING], row.speaker, draft.text) for row, draft in unembedded]
         )
         for (_, draft), multilingual in zip(unembedded, chosen, strict=True):
             draft.multilingual = multilingual
@@ -120,18 +141,29 @@ class Pack:
             seqs = groups.pop()
             lacking = [draft for seq in seqs for draft in by_seq[seq] if not len(draft.vector)]
             try:
-                vectors = self._resources.embedders.embed(
-                    [d.text for d in lacking], [d.multilingual for d in lacking]
-                )
+                async for some in self._slices(lacking):
+                    vectors = self._resources.embedders.embed(
+                        [d.text for d in some], [d.multilingual for d in some]
+                    )
+                    for draft, vector in zip(some, vectors, strict=True):
+                        draft.vector = vector
             except BadReply as error:
                 if len(seqs) > 1:
                     groups += _halves(seqs)
                 else:
                     self._fail(seqs[0], "Embedding", error)
                     del by_seq[seqs[0]]
-            else:
-                for draft, vector in zip(lacking, vectors, strict=True):
-                    draft.vector = vector
+
+    async def _slices(self, items: Sequence[T]) -> AsyncIterator[Sequence[T]]:
+        """A long text's parts come a few at a time, and other jobs have their turns in between."""
+        size = _SLICE if not self._by_llm else min(_SLICE, self._at_once * _LLM_ROUNDS)
+        for some in batches(items, size if self._is_long else max(1, len(items))):
+            if self._is_long:
+                await self._resources.turns.give_way()
+                with self._database.read() as connection:
+                    if not builds.still_stored(connection, list(self._rows)):
+                        raise _Erased
+            yield some
 
     async def _extract(self, text: str) -> None:
         try:
@@ -176,7 +208,7 @@ class Pack:
             return
         read_back = {seq: [confirmed[part.id] for part in by_seq[seq]] for seq in seqs}
         with self._database.write(scope) as connection:
-            self.built += builds.publish(connection, self._stored, pack, read_back)
+            self._built += builds.publish(connection, self._stored, pack, read_back)
             self._stating.store(connection, seqs)
 
     async def _through_cognee(self, built: Sequence[BuiltPart]) -> dict[uuid.UUID, BuiltPart]:
@@ -184,11 +216,11 @@ class Pack:
         try:
             return {
                 c.id: c
-                for some in batches(built, PACK_SIZE)
+                async for some in self._slices(built)
                 for c in await self._engine.build(scope, list(some))
             }
         finally:
-            await self._engine.release(scope)
+            await self._resources.release(self._engine, scope)
 
     def _fail(self, seq: int, stage: str, error: Exception) -> None:
         row = self._rows[seq]

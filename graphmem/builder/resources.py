@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import asyncio
 import importlib
 import os
 import secrets
 import shutil
-import threading
 import time
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import ExitStack, asynccontextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from graphmem.builder.extractors import load_extractor
 from graphmem.builder.languages import Languages
+from graphmem.builder.turns import Turns
 from graphmem.engine.environment import cognee_folder
+from graphmem.errors import BuildError
 from graphmem.graph import Extractor, Vectors
 from graphmem.ledger import builds, meta
 from graphmem.ledger.database import Database
@@ -28,6 +30,9 @@ from graphmem.statements.judges import Judges
 
 if TYPE_CHECKING:
     from graphmem.engine.cognee_engine import Engine
+
+_OPEN_DATASETS = 4  # Fewer than Cognee's own cache holds.
+_OPEN_SECONDS = 60
 
 
 class StartAfresh(BaseException):
@@ -46,9 +51,11 @@ class BuilderResources:
         """The models load on first use, so that erasing and resetting work without them."""
         self.statements = UserStatements(Judges(self.embedders))
         self.languages = Languages(self.embedders, [])
-        """Of the scope whose turn it is."""
-        self.writing = threading.Lock()
-        """Held while Cognee's files change, so that an orderly stop falls between packs."""
+        """Of the scope that Cognee searches."""
+        self.turns = Turns()
+        self._open: dict[Scope, float] = {}
+        """The datasets that are kept open, with when each was last used."""
+        self._kept_lock = ExitStack()
         self._engine: Engine | None = None
         self._opened_for: tuple[str | None, int] | None = None
         # Says for which root Cognee's folder was made, with a token that changes when it is made anew.
@@ -85,12 +92,40 @@ class BuilderResources:
     async def turn(self, key: str) -> AsyncIterator[Engine | None]:
         """Cognee, with the sole use of one dataset; or None while another builder has it."""
         importlib.import_module("graphmem.engine.cognee_engine")  # Slow, so not under the lock.
-        with self.database.builder_lock(key, on_loss=_abandon) as taken:
-            if not taken:
-                yield None
-                return
-            with self.writing:
-                yield await self._current_engine()
+        async with self.turns.next():
+            with self.database.builder_lock(key, on_loss=_abandon) as taken:
+                yield await self._current_engine() if taken else None
+
+    async def release(self, engine: Engine, scope: Scope) -> None:
+        """After a dataset's use. While no other builder asks for the lock, it is kept and they stay open."""
+        if not self.database.may_keep_builder_lock():
+            await engine.release(scope)
+            await self.put_away()
+            return
+        if not self._open:
+            self._kept_lock.enter_context(self.database.builder_lock(scope.node_set))
+        self._open.pop(scope, None)
+        self._open[scope] = time.monotonic()
+        await self.put_away(list(self._open)[:-_OPEN_DATASETS])
+
+    async def rest(self) -> None:
+        """Between turns: close the datasets that have lain unused, or all if the lock is asked for."""
+        if self._open and not self.turns.seconds and self._to_close():
+            async with self.turns.next():
+                await self.put_away(self._to_close())
+
+    async def put_away(self, scopes: Iterable[Scope] | None = None) -> None:
+        for scope in list(self._open if scopes is None else scopes):
+            assert self._engine
+            await self._engine.release(scope)
+            del self._open[scope]
+        if not self._open:
+            self._kept_lock.close()
+
+    def _to_close(self) -> list[Scope]:
+        if not self.database.may_keep_builder_lock():
+            return list(self._open)
+        return [scope for scope, used in self._open.items() if time.monotonic() - used > _OPEN_SECONDS]
 
     async def drop(self, engine: Engine, key: str) -> None:
         """Remove a dataset. The index goes on serving, and `cognee_search` refills it when asked."""
@@ -108,6 +143,7 @@ class BuilderResources:
 
     async def prune(self, engine: Engine) -> None:
         """Empty Cognee's folder. Without its stamp, every other builder must restart before it goes on."""
+        await self.put_away()
         self._stamp.unlink()
         await engine.prune()
         self._clear_folder()
@@ -118,13 +154,18 @@ class BuilderResources:
         with self.database.read() as connection:
             dimensions = int(meta.get(connection, "dimensions") or 1)
         wanted = (self._checked_stamp(), dimensions)
+        deadline = time.monotonic() + 4 * self.settings.stall_timeout
         while self._engine is None:
             with self.database.builder_lock("Cognee's set-up") as taken:
                 if taken:
                     self._engine = await Engine.open(self.settings, self, dimensions)
                     self._opened_for = wanted
+                elif time.monotonic() > deadline:
+                    raise BuildError(
+                        "Another builder hangs while it sets up Cognee's tables. End its process."
+                    )
                 else:
-                    time.sleep(0.1)
+                    await asyncio.sleep(0.1)
         if self._opened_for != wanted:
             raise StartAfresh
         return self._engine

@@ -12,6 +12,7 @@ from cognee.infrastructure.databases.relational import Base, get_relational_engi
 from cognee.modules.data.methods import get_unique_dataset_id
 from cognee.modules.data.models import Data
 from cognee.modules.pipelines.models import PipelineRun
+from cognee.modules.pipelines.models.DataItemStatus import is_data_item_completed
 from cognee.modules.users.methods import get_user
 from cognee.modules.users.methods.create_user import NO_PASSWORD_SENTINEL
 from cognee.modules.users.models import User
@@ -53,6 +54,11 @@ class Entry:
                 session.add(User(id=self.user_id, email=email, hashed_password=NO_PASSWORD_SENTINEL))
                 await session.commit()
         return await get_user(self.user_id)
+
+    async def has_completed(self, document: UUID) -> bool:
+        """Whether Cognee has recorded a finished `cognify` of the document in this dataset."""
+        status = (await execute(sa.select(Data.pipeline_status).where(Data.id == document))).scalar() or {}
+        return bool(is_data_item_completed(status.get("cognify_pipeline", {}).get(str(self.dataset_id))))
 
     async def count(self) -> int:
         counting = sa.select(sa.func.count()).where(_chunks.c.dataset_id == self.dataset_id)

@@ -18,7 +18,6 @@ import cognee
 from cognee.context_global_variables import set_database_global_context_variables
 from cognee.infrastructure.databases.unified import get_unified_engine
 from cognee.modules.engine.models import NodeSet
-from cognee.modules.pipelines.models.DataItemStatus import is_data_item_completed
 
 from graphmem.engine import vectors
 from graphmem.engine.backends import Embedded, Postgres, remove_folder
@@ -62,6 +61,10 @@ class Engine:
         self._folder = cognee_folder(settings)
         self._embedding = vectors.Embedding(embedder, dimensions)
         self._backend = Postgres(settings) if settings.database_url else Embedded(settings)
+        self._users: dict[Scope, Any] = {}
+        """Of the open datasets."""
+        self._searched: set[Scope] = set()
+        """The scopes whose read key has been seen to find what their write key stored."""
 
     @classmethod
     async def open(cls, settings: Settings, embedder: Embedder, dimensions: int) -> Engine:
@@ -78,16 +81,20 @@ class Engine:
         """Add and cognify one pack, and return it as read back. After a failure, drop the dataset."""
         pack, entry = PackDocument(parts), await Entry.of(scope)
         confirm(len(pack.parts) == len(parts), "two parts have one id")
-        user = await entry.user()
-        await _cognify(scope, user, pack)
+        user = self._users[scope] = self._users.get(scope) or await entry.user()
+        await _cognify(scope, entry, user, pack)
         async with _stores(entry) as stores:
             points = [vectors.Indexed.of(part.id, part.text, [scope.node_set]) for part in parts]
             given = [part.vector for part in parts]
             await vectors.store(stores.vector, self._embedding, vectors.CHUNKS, points, given)
             built = await pack.read_back(stores)
-        # The nearest chunk is this one, or one with the same vector.
-        nearest = (await self._ask(scope, user, "pack", given[0], "CHUNKS", 1))["objects_result"]
-        confirm(bool(nearest) and nearest[0].score < 1e-3, "a search under the scope's key missed a chunk")
+        if scope not in self._searched:
+            # The nearest chunk is this one, or one with the same vector.
+            nearest = (await self._ask(scope, user, "pack", given[0], "CHUNKS", 1))["objects_result"]
+            confirm(
+                bool(nearest) and nearest[0].score < 1e-3, "a search under the scope's key missed a chunk"
+            )
+            self._searched.add(scope)
         await entry.add_waiting([part.id for part in parts])
         await entry.forget_runs()
         self._remove_documents(entry)
@@ -113,6 +120,8 @@ class Engine:
     async def drop(self, scope: Scope) -> None:
         """Remove the scope's dataset without trace, whatever state it is in."""
         entry = await Entry.of(scope)
+        self._users.pop(scope, None)
+        self._searched.discard(scope)
         await self._backend.release(entry)
         await self._backend.drop(entry)
         self._remove_documents(entry)
@@ -120,6 +129,7 @@ class Engine:
     @_in_turn
     async def release(self, scope: Scope) -> None:
         """Close the scope's dataset, so that another process may change it."""
+        self._users.pop(scope, None)
         await self._backend.release(await Entry.of(scope))
 
     @_in_turn
@@ -170,7 +180,7 @@ async def _stores(entry: Entry) -> AsyncIterator[Any]:
         yield await get_unified_engine()
 
 
-async def _cognify(scope: Scope, user: Any, pack: PackDocument) -> None:
+async def _cognify(scope: Scope, entry: Entry, user: Any, pack: PackDocument) -> None:
     added = await cognee.add(pack.document(), user=user, **scope.write_arguments())
     await cognee.cognify(
         [added.dataset_id],
@@ -182,10 +192,7 @@ async def _cognify(scope: Scope, user: Any, pack: PackDocument) -> None:
         summary_method="from_extraction",
         early_chunk_indexing=False,
     )
-    items = await cognee.datasets.list_data(added.dataset_id, user)
-    statuses = [item.pipeline_status.get("cognify_pipeline", {}) for item in items if item.id == pack.id]
-    done = any(is_data_item_completed(status.get(str(added.dataset_id))) for status in statuses)
-    confirm(done, "cognify did not complete the document")
+    confirm(await entry.has_completed(pack.id), "cognify did not complete the document")
 
 
 def _chunk_ids(query_type: str, objects: Any) -> list[Any]:

@@ -54,18 +54,23 @@ _FIXED = {
     "DATASET_QUEUE_ENABLED": "false",
     "ENABLE_AUTO_MIGRATIONS": "false",
     "COGNEE_PROVENANCE_MODE": "disabled",
-    # Cognee would open a new SQLite connection for each of a pack's hundred queries.
-    "POOL_ARGS": '{"pool_size": 2, "max_overflow": 20, "pool_pre_ping": true}',
 }
 
-# Cognee's SQL graph adapter. Its default, Ladybug, rewrites the graph's edges on every write.
-_EMBEDDED = {"DB_PROVIDER": "sqlite", "VECTOR_DB_PROVIDER": "lancedb", "GRAPH_DATABASE_PROVIDER": "turso"}
+_EMBEDDED = {
+    "DB_PROVIDER": "sqlite",
+    "VECTOR_DB_PROVIDER": "lancedb",
+    # Cognee's SQL graph adapter. Its default, Ladybug, rewrites the graph's edges on every write.
+    "GRAPH_DATABASE_PROVIDER": "turso",
+    # Cognee would open a new connection for each of a pack's hundred queries.
+    "POOL_ARGS": '{"pool_size": 2, "max_overflow": 20, "pool_pre_ping": false}',
+}
 
 SERVER_PLACEHOLDER = "graphmem"
 """Cognee's name for the PostgreSQL database and user. Connections are made from `database_url`."""
 
 _POSTGRES = {
     "DB_PROVIDER": "postgres",
+    "POOL_ARGS": '{"pool_size": 2, "max_overflow": 20, "pool_pre_ping": true}',
     "VECTOR_DB_PROVIDER": "pgvector",
     "VECTOR_DATASET_DATABASE_HANDLER": "pgvector_shared",
     "GRAPH_DATABASE_PROVIDER": "postgres_demo",

@@ -16,7 +16,8 @@ from graphmem.ledger.schema import datasets, versions
 from graphmem.ledger.scopes import StoredScope
 
 _PENDING = (versions.c.build == "pending") & BUILDABLE
-_PACK_CHARACTERS = 150_000
+PACK_CHARACTERS = 40_000
+"""A few seconds of work. A longer text is a pack of its own, which is built in slices."""
 
 
 def last_seq(connection: Connection) -> int:
@@ -41,7 +42,7 @@ def next_missing(connection: Connection, scope_id: int, size: int) -> list[Row[A
 
 def _next_pack(connection: Connection, which: ColumnElement[bool], size: int) -> list[Row[Any]]:
     pack: list[Row[Any]] = []
-    room = _PACK_CHARACTERS
+    room = PACK_CHARACTERS
     with connection.execute(select(versions).where(which).order_by(versions.c.seq).limit(size)) as rows:
         for row in rows:
             room -= len(row.text)
@@ -49,6 +50,10 @@ def _next_pack(connection: Connection, which: ColumnElement[bool], size: int) ->
                 break
             pack.append(row)
     return pack
+
+
+def is_long(pack: Sequence[Row[Any]]) -> bool:
+    return any(len(row.text) > PACK_CHARACTERS for row in pack)
 
 
 def retry_failed(connection: Connection, covered: Sequence[StoredScope]) -> None:

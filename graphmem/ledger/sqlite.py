@@ -185,6 +185,12 @@ class SqliteDatabase(Database):
                 taken = True
             yield taken
 
+    def may_keep_builder_lock(self) -> bool:
+        if not self._path.exists() or not _take(self._queue):  # Taking a lock would make a deleted root anew.
+            return False
+        self._queue.release()
+        return True
+
     @contextmanager
     def as_worker(self, on_loss: Callable[[], object]) -> Iterator[None]:
         slots = (FileLock(self._root / f"worker-{n}.lock", thread_local=False) for n in itertools.count())

@@ -1,0 +1,82 @@
+"""How the processes of an embedded store find the builder that one of them has started."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import secrets
+import socket
+import sys
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import psutil
+
+from graphmem import atomic
+from graphmem.ledger.sqlite import LEDGER_FILE
+from graphmem.settings import Settings
+
+_OF_BUILDING = ("embedding_", "extractor", "llm", "azure_")
+
+
+def file_for(settings: Settings) -> Path | None:
+    """Processes share a builder only if it would do for each just what their own would."""
+    if settings.database_url:
+        return None
+    building = {name: value for name, value in asdict(settings).items() if name.startswith(_OF_BUILDING)}
+    ledger = (settings.root / LEDGER_FILE).stat().st_ino  # A restore may put another file in its place.
+    identity = json.dumps([settings.root.as_uri(), ledger, __file__, building])
+    return settings.root / f"builder-{hashlib.sha256(identity.encode()).hexdigest()[:16]}.json"
+
+
+@dataclass(frozen=True)
+class Address:
+    """Only the store's owner can read its file. With the two passwords, each side knows the other."""
+
+    place: str | int
+    """On Linux the name of a socket that is no file, and elsewhere a port on the loopback interface."""
+    pid: int
+    started: float
+    guest_password: str
+    builder_password: str
+
+    @classmethod
+    def listen(cls, file: Path) -> tuple[Address, socket.socket]:
+        name = f"\0graphmem-{secrets.token_hex(16)}"
+        door = _socket(name if sys.platform == "linux" else 0)
+        door.bind(("127.0.0.1", 0) if door.family == socket.AF_INET else name)
+        door.listen()
+        place, process = door.getsockname()[1] if door.family == socket.AF_INET else name, psutil.Process()
+        address = cls(place, process.pid, process.create_time(), secrets.token_hex(), secrets.token_hex())
+        with atomic.replacing(file) as draft:
+            draft.write_text(json.dumps(asdict(address)))
+        return address, door
+
+    @classmethod
+    def read(cls, file: Path) -> Address | None:
+        with suppress(OSError, ValueError, TypeError):
+            return cls(**json.loads(file.read_text()))
+        return None
+
+    def process(self) -> psutil.Process | None:
+        """None for the file of a builder that was killed, or that runs in another container."""
+        with suppress(psutil.Error):
+            if abs((process := psutil.Process(self.pid)).create_time() - self.started) < 2:
+                return process
+        return None
+
+    def connect(self) -> socket.socket | None:
+        line = _socket(self.place)
+        if line.connect_ex(self.place if isinstance(self.place, str) else ("127.0.0.1", self.place)):
+            line.close()
+            return None
+        return line
+
+
+def _socket(place: str | int) -> socket.socket:
+    if isinstance(place, str):
+        return socket.socket(socket.AF_UNIX)
+    made = socket.socket()
+    made.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return made
