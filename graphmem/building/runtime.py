@@ -1,4 +1,4 @@
-"""What one `GraphMemory` holds open: the ledger, the index's cache, the builder and a few threads."""
+"""What one `GraphMemory` holds open: the ledger, the index's cache, the builder and its threads."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from graphmem.settings import Settings
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_THREADS = 256  # Started only when all are busy. One that waits on a lock or a service delays no other.
 
 
 class Runtime:
@@ -34,13 +35,11 @@ class Runtime:
         self.index = Index(self.settings)
         self._opening = threading.Lock()
         self._store: Store | None = None
-        self._threads = ThreadPoolExecutor(4, thread_name_prefix="graphmem")
+        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="graphmem")
         self._owner = os.getpid()
 
     async def call(self, work: Callable[Concatenate[Store, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run blocking work on the store, off the caller's event loop."""
-        if self._owner != os.getpid():  # Threads and connections do not survive a fork.
-            self._start_empty()
         try:
             return await self.in_thread(lambda: work(self._open(), *args, **kwargs))
         finally:
@@ -48,6 +47,8 @@ class Runtime:
                 await self.in_thread(self.close)
 
     async def in_thread(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if self._owner != os.getpid():  # Threads and connections do not survive a fork.
+            self._start_empty()
         return await asyncio.wrap_future(self._threads.submit(functools.partial(work, *args, **kwargs)))
 
     def _open(self) -> Store:

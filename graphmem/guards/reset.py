@@ -13,7 +13,7 @@ from graphmem.errors import GraphMemoryError, InvalidInputError, ResetNotAllowed
 from graphmem.ledger import deleting, inputs, meta, records, recovery, scopes
 from graphmem.ledger.saving import ID_PATTERN
 from graphmem.ledger.scopes import ScopeLike
-from graphmem.ledger.sessions.rows import SessionRows, sweep
+from graphmem.ledger.sessions.rows import SessionRows, frozen, sweep
 from graphmem.ledger.store import Store, owner
 from graphmem.values import Snapshot
 
@@ -86,8 +86,8 @@ def restore(store: Store, id: str | None) -> int:
 def _snapshot_and_empty(store: Store, wanted: ScopeLike | None) -> Snapshot:
     scope = None if wanted is None else scopes.named(wanted)
     id, now = deleting.new_snapshot_id(), time.time()
-    with store.database.write() as connection:
-        covered, session_rows = scopes.every(connection, scope), SessionRows(store, connection)
+    with frozen(store, scope) as fetched, store.database.write() as connection:
+        covered, session_rows = scopes.every(connection, scope), SessionRows(store, connection, fetched)
         saved = (
             (stored.scope.node_set, record)
             for stored in covered
@@ -107,7 +107,7 @@ def _snapshot_and_empty(store: Store, wanted: ScopeLike | None) -> Snapshot:
 
 def _erase_scope(store: Store, wanted: ScopeLike) -> int:
     scope = scopes.named(wanted)
-    with store.database.write() as connection:
+    with store.database.sessions(scope), store.database.write() as connection:
         scopes.to_read(connection, scope)  # A misspelled name must not pass for an erasure.
         erased = deleting.erase_scope(connection, scope)
         SessionRows(store, connection).remove(scope)

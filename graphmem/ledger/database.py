@@ -11,10 +11,14 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from graphmem.errors import StorageError
 from graphmem.ledger import migrations
+from graphmem.ledger.gates import Gate
 from graphmem.ledger.marker import Marker
 from graphmem.scope import Scope
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "42P01")  # The last is PostgreSQL's "no such table".
+_LOCKED = ("SQLITE_BUSY", "55P03")
+STALLS_FOR_A_WRITE = 4
+"""Times `stall_timeout` that a write waits for another, which may be a large import."""
 
 
 class Database(ABC):
@@ -26,8 +30,12 @@ class Database(ABC):
     """True once a restore has made a new ledger in place of a lost one. Caches of the old one are void."""
     _marker: Marker
 
-    def __init__(self, engine: Engine, place: str) -> None:
+    def __init__(self, engine: Engine, place: str, stall_timeout: float, *, writers: int) -> None:
+        """`writers` is how many of this process's threads may write at once, each to its own scope."""
         self._engine = engine
+        self._patience = STALLS_FOR_A_WRITE * stall_timeout
+        self._writers = Gate(writers, self._patience, self._busy)
+        self._session_writers = Gate((writers + 1) // 2, self._patience, self._busy)
         self._ready = self._lost = False
         self.place = place
         """Where it is, fit to show: no password."""
@@ -74,6 +82,17 @@ class Database(ABC):
         with self._writing(scope) as connection:
             yield connection
 
+    @contextmanager
+    def sessions(self, scope: Scope | None = None) -> Iterator[None]:
+        """Keep a scope's sessions (or all) from others' changes. Take it before `write`, never within.
+
+        Redis is called under this lock alone, so a Redis that hangs delays no memory.
+        """
+        if not self._ready:
+            self._get_ready()
+        with self._session_writers.passing(scope), self._sessions_lock(scope):
+            yield
+
     def is_lost(self) -> bool:
         """Look afresh, and thoroughly, whether the ledger is missing or damaged."""
         self._lost = False
@@ -102,7 +121,7 @@ class Database(ABC):
 
     @contextmanager
     def _writing(self, scope: Scope | None) -> Iterator[Connection]:
-        with self._connect() as connection:
+        with self._writers.passing(scope), self._connect() as connection:
             self._begin_write(connection, scope)
             yield connection
             connection.commit()
@@ -120,11 +139,20 @@ class Database(ABC):
             original = error.orig if isinstance(error, DBAPIError) else error
             # Lines after the first, and the chained exception, can quote the row.
             cause = str(original).partition("\n")[0]
-            if getattr(original, "sqlite_errorname", getattr(original, "sqlstate", None)) in _DAMAGE:
+            code = getattr(original, "sqlite_errorname", getattr(original, "sqlstate", None))
+            if code in _DAMAGE:
                 raise self._loss(f"is damaged ({cause})") from None
+            if code in _LOCKED:
+                raise self._busy() from None
             raise StorageError(
                 f"The ledger at {self.place} failed: {cause}. {self._remedy} What was saved before is kept."
             ) from None
+
+    def _busy(self) -> StorageError:
+        return StorageError(
+            f"The ledger at {self.place} stayed locked by another write for {self._patience:g} s. "
+            "Nothing was changed. Try again when that write is over, or raise GRAPHMEM_STALL_TIMEOUT."
+        )
 
     def _loss(self, what: str, advice: str = "") -> StorageError:
         self._ready, self._lost = False, True
@@ -157,6 +185,9 @@ class Database(ABC):
 
     @abstractmethod
     def _begin_write(self, connection: Connection, scope: Scope | None) -> None: ...
+
+    @abstractmethod
+    def _sessions_lock(self, scope: Scope | None) -> AbstractContextManager[object]: ...
 
     @abstractmethod
     def builder_lock(

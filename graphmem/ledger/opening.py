@@ -14,7 +14,7 @@ def open_database(settings: Settings) -> Database:
     else:
         from graphmem.ledger.sqlite import SqliteDatabase
 
-        database = SqliteDatabase(settings.root)
+        database = SqliteDatabase(settings.root, settings.stall_timeout)
     try:
         database.open(Marker(settings.root))
     except BaseException:

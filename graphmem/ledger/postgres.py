@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import re
 import threading
 from collections.abc import Callable, Iterator
@@ -13,17 +14,17 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 from sqlalchemy.schema import CreateSchema
 
 from graphmem.errors import ConfigurationError, require_extra
-from graphmem.ledger.database import Database
+from graphmem.ledger.database import STALLS_FOR_A_WRITE, Database
 from graphmem.scope import Scope
 from graphmem.settings import Settings
 
 _OLDEST_SERVER = (15,)
 _OLDEST_PGVECTOR = (0, 8)
 _HEARTBEAT_SECONDS = 0.2
+_WRITERS = 6  # With half as many for sessions, they leave readers 6 of the pool's 15 connections.
 # A machine that is cut off learns so within 30 s, before the server gives its locks away after 60 s.
 _CLIENT_OPTIONS = {
     "application_name": "graphmem",
-    "connect_timeout": "10",
     "keepalives_idle": "15",
     "keepalives_interval": "5",
     "keepalives_count": "3",
@@ -53,21 +54,29 @@ class PostgresDatabase(Database):
 
     def __init__(self, settings: Settings) -> None:
         require_extra("psycopg", "postgres")
+        from graphmem.ledger import postgres_stalls
+
+        stall = settings.stall_timeout
         url, self._schema = _url(settings.database_url), _schema(settings.database_schema)
-        server_options = _SERVER_OPTIONS | {"search_path": self._schema}
+        server_options = _SERVER_OPTIONS | {
+            "search_path": self._schema,
+            "lock_timeout": math.ceil(1000 * STALLS_FOR_A_WRITE * stall),
+        }
+        client_options = _CLIENT_OPTIONS | {"connect_timeout": str(math.ceil(stall / 3))}
         options = [
             *url.normalized_query.get("options", ()),
             *(f"-c {k}={v}" for k, v in server_options.items()),
         ]
         engine = create_engine(
-            url.update_query_dict({**_CLIENT_OPTIONS, **url.query, "options": " ".join(options)}),
+            url.update_query_dict({**client_options, **url.query, "options": " ".join(options)}),
             pool_pre_ping=True,
+            pool_timeout=stall,
             hide_parameters=True,
             isolation_level="READ COMMITTED",  # A write must see what was committed while it waited.
         )
-        super().__init__(
-            engine, f"{url.host or ''}:{url.port or 5432}/{url.database or ''} (schema {self._schema})"
-        )
+        postgres_stalls.watch(engine, stall)
+        place = f"{url.host or ''}:{url.port or 5432}/{url.database or ''} (schema {self._schema})"
+        super().__init__(engine, place, stall, writers=_WRITERS)
 
     def _check_place(self, connection: Connection) -> None:
         schemas = {"ours": self._schema, "cognee": f"{self._schema}_cognee"}
@@ -91,11 +100,20 @@ class PostgresDatabase(Database):
         connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
 
     def _begin_write(self, connection: Connection, scope: Scope | None) -> None:
-        store = _lock_id(self._schema, "write")
+        self._lock(connection, "write", scope)
+
+    @contextmanager
+    def _sessions_lock(self, scope: Scope | None) -> Iterator[None]:
+        with self._connect() as connection:
+            self._lock(connection, "sessions", scope)
+            yield
+
+    def _lock(self, connection: Connection, purpose: str, scope: Scope | None) -> None:
+        store = _lock_id(self._schema, purpose)
         if scope is None:
             connection.execute(select(func.pg_advisory_xact_lock(store)))
         else:
-            own = _lock_id(self._schema, "write", scope.caseless_key)
+            own = _lock_id(self._schema, purpose, scope.caseless_key)
             connection.execute(select(func.pg_advisory_xact_lock_shared(store)))
             connection.execute(select(func.pg_advisory_xact_lock(own)))
 

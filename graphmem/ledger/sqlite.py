@@ -21,19 +21,19 @@ from graphmem.ledger.read_only import ReadOnlyLedger, companions, size_of
 from graphmem.scope import Scope
 
 LEDGER_FILE = "ledger.sqlite"
-_BUSY_SECONDS = 120
+_ROLL_CALL = "workers.lock"  # Asking for workers takes their slots, which another asker must not see.
 _PRAGMAS = ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", "temp_store=MEMORY")
 
 
 class SqliteDatabase(Database):
     _remedy = "Check that the disk has space and that the root is writable, then try again."
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, stall_timeout: float) -> None:
         self._root, self._path = root, root / LEDGER_FILE
         engine = create_engine(
             "sqlite://", creator=self._open_file, poolclass=QueuePool, max_overflow=-1, hide_parameters=True
         )
-        super().__init__(engine, str(self._path))
+        super().__init__(engine, str(self._path), stall_timeout, writers=1)
         self._builder = FileLock(root / "builder.lock")
         self._queue = FileLock(root / "queue.lock")
         self._held: HeldFile | None = None
@@ -111,12 +111,15 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def write(self, scope: Scope | None = None) -> Iterator[Connection]:
+        self._check_writable()
+        with self._writing(scope) as connection:
+            yield connection
+
+    def _check_writable(self) -> None:
         if not self._ready or self.read_only:
             self._get_ready()
         if self.read_only:
             raise self._refusal()
-        with self._writing(scope) as connection:
-            yield connection
 
     @contextmanager
     def replacing(self) -> Iterator[Connection]:
@@ -128,7 +131,7 @@ class SqliteDatabase(Database):
 
     def _open_file(self) -> sqlite3.Connection:
         uri = f"{self._path.as_uri()}?mode={'rwc' if self._may_create else 'rw'}"
-        file = sqlite3.connect(uri, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+        file = sqlite3.connect(uri, self._patience, isolation_level=None, check_same_thread=False, uri=True)
         try:
             self._set_up(file)
         except BaseException:
@@ -142,7 +145,7 @@ class SqliteDatabase(Database):
         if file.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
             # This switch fails at once, instead of waiting, when two processes attempt it together.
             try:
-                with FileLock(self._root / "setup.lock"):
+                with self._locked("setup.lock"):
                     file.execute("PRAGMA journal_mode=WAL")
             except OSError as error:
                 raise sqlite3.OperationalError(error.strerror) from error
@@ -172,6 +175,23 @@ class SqliteDatabase(Database):
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     @contextmanager
+    def _sessions_lock(self, scope: Scope | None) -> Iterator[None]:
+        self._check_writable()
+        if self._held:
+            self._held.check()  # Taking a lock would make a deleted root anew.
+        with self._locked("sessions.lock"):
+            yield
+
+    @contextmanager
+    def _locked(self, name: str) -> Iterator[None]:
+        try:
+            held = FileLock(self._root / name).acquire(self._patience, poll_interval=0.002)
+        except Timeout:
+            raise self._busy() from None
+        with held:
+            yield
+
+    @contextmanager
     def builder_lock(self, name: str, on_loss: Callable[[], object] | None = None) -> Iterator[bool]:
         """One lock serves every name, since all embedded datasets share Cognee's one SQLite file."""
         with ExitStack() as held:
@@ -194,7 +214,8 @@ class SqliteDatabase(Database):
     @contextmanager
     def as_worker(self, on_loss: Callable[[], object]) -> Iterator[None]:
         slots = (FileLock(self._root / f"worker-{n}.lock", thread_local=False) for n in itertools.count())
-        slot = next(filter(_take, slots))
+        with self._locked(_ROLL_CALL):
+            slot = next(filter(_take, slots))
         try:
             yield
         finally:
@@ -203,17 +224,19 @@ class SqliteDatabase(Database):
     def has_workers(self) -> bool:
         if self.read_only:  # Asking takes a lock.
             return False
-        for slot in map(FileLock, self._root.glob("worker-*.lock")):
-            if not _take(slot):
-                return True
-            slot.release()
+        slots = [FileLock(path) for path in self._root.glob("worker-*.lock")]
+        with self._locked(_ROLL_CALL) if slots else nullcontext():
+            for slot in slots:
+                if not _take(slot):
+                    return True
+                slot.release()
         return False
 
     def scrub(self) -> None:
         with self._connect() as connection:
             connection.exec_driver_sql("VACUUM")
             # A checkpoint waits for readers, but gives up at once while another checkpoint runs.
-            deadline = time.monotonic() + _BUSY_SECONDS
+            deadline = time.monotonic() + self._patience
             while busy := connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                 if time.monotonic() > deadline:
                     break

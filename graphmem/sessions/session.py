@@ -15,6 +15,7 @@ from graphmem.ledger import inputs, meta, scopes
 from graphmem.ledger.inputs import Duration
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.scopes import ScopeLike
+from graphmem.ledger.sessions import rows
 from graphmem.ledger.sessions.entries import Change, Entries, in_order
 from graphmem.ledger.sessions.rows import SessionRows, sweep, sweep_or_warn
 from graphmem.ledger.store import Store
@@ -141,9 +142,7 @@ class Session:
         await self._runtime.call(sweep, self.scope)
 
     def _read(self, store: Store) -> Entries:
-        with store.database.read() as connection:
-            scopes.find(connection, self._wanted)  # A wrong name must not read as an empty session.
-            return SessionRows(store, connection).read(self.scope, self._stored_id)
+        return rows.read(store, self._wanted, self._stored_id)
 
     def _append(self, store: Store, name: str, batch: list[Message]) -> tuple[str, ...]:
         policy = store.policy(self._wanted)
@@ -163,21 +162,21 @@ class Session:
         return self._change(store, Change(replace={entry: {"section": section, "text": screened}}))
 
     def _change(self, store: Store, change: Change) -> None:
-        done = False
-        while not done:
-            with store.database.write(self.scope) as connection:
-                done = SessionRows(store, connection).change(self._wanted, self._stored_id, change, self._ttl)
+        rows.apply(store, self._wanted, self._stored_id, change, self._ttl)
 
     def _remove(self, store: Store, *, save: bool) -> list[Saved]:
         policy, saved = store.policy(self._wanted), []
-        with store.database.write(self.scope) as connection:
-            session_rows = SessionRows(store, connection)
-            timed = _timed(session_rows.read(self.scope, self._stored_id)) if save else []
+        held = (
+            rows.frozen(store, self.scope, self._stored_id) if save else store.database.sessions(self.scope)
+        )
+        with held as fetched, store.database.write(self.scope) as connection:
+            session_rows = SessionRows(store, connection, fetched)
+            timed = _timed(session_rows.read(scope, id)) if save else []
             if drafts := inputs.drafts(exchanges.as_rows(timed, self.id), self.scope, policy):
                 meta.check_embedder(connection, store.settings.embedder_name)
                 writer = Writer(connection, scopes.to_write(connection, self._wanted))
                 saved = [writer.save(draft) for draft in drafts]
-            session_rows.remove(self.scope, self._stored_id)
+            session_rows.remove(scope, id)
         return saved
 
 

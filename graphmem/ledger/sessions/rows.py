@@ -1,7 +1,8 @@
 """Where sessions are kept. Every session has a ledger row, which holds its entries or names its Redis key.
 
-Redis is reached only through those rows, and written only under the scope's lock. So one ledger transaction
-resets or erases sessions wherever they are, and leaves a tombstone for each key that is still to be deleted.
+Redis is reached only through those rows, and written only under `Database.sessions`, never within a write to
+the ledger. So one transaction resets or erases sessions wherever they are, and leaves a tombstone for each
+key that is still to be deleted.
 """
 
 from __future__ import annotations
@@ -12,9 +13,10 @@ import secrets
 import time
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from sqlalchemy import ColumnElement, Connection, select, tuple_
 
@@ -34,6 +36,8 @@ _TOMBSTONE = "~"  # Goes before the scope's key, which never starts with it.
 _ROW_OUTLIVES_KEY = 3600  # Seconds, so that most writes to Redis need none to the ledger.
 _log = logging.getLogger("graphmem")
 _servers: weakref.WeakKeyDictionary[Store, RedisServer] = weakref.WeakKeyDictionary()
+Fetched: TypeAlias = Mapping[str, Entries]
+"""What Redis holds, by key."""
 
 
 @dataclass(frozen=True)
@@ -48,31 +52,32 @@ class _Row:
 class SessionRows:
     """A store's sessions, within one ledger transaction."""
 
-    def __init__(self, store: Store, connection: Connection) -> None:
+    def __init__(self, store: Store, connection: Connection, fetched: Fetched | None = None) -> None:
         self._store = store
+        self._fetched = fetched or {}
         self._connection = connection
 
     def read(self, scope: Scope, id: str) -> Entries:
-        return self._entries(self._row(scope, id))
+        return self._entries(self.row(scope, id))
 
-    def change(self, wanted: ScopeLike, id: str, change: Change, ttl: float) -> bool:
-        """Returns False if it only named the Redis key: commit that, so that erase knows it, and repeat."""
-        row = self._row(scopes.to_write(self._connection, wanted).scope, id)
+    def change(self, wanted: ScopeLike, id: str, change: Change, ttl: float) -> _Row:
+        """Apply a change, or for a session in Redis only make its row name a key that will last."""
+        row = self.row(scopes.to_write(self._connection, wanted).scope, id)
         expires_at = time.time() + ttl
-        if not row.redis_key and not self._store.settings.redis_url:
-            self._put(replace(row, expires_at=expires_at, entries=change.applied_to(row.entries)))
-            self._purge_expired()
-            return True
-        server = _server(self._store)
-        if not row.redis_key or row.expires_at < expires_at:
+        if row.redis_key or self._store.settings.redis_url:
+            _server(self._store)  # Raises if there is none to use.
             key = row.redis_key or self._new_key(row)
-            self._put(replace(row, expires_at=expires_at + _ROW_OUTLIVES_KEY, redis_key=key))
-            self._purge_expired()
-            return False
-        server.write(row.redis_key, change, ttl=ttl, older=row.entries)
-        if row.entries:
-            self._put(replace(row, entries={}))
-        return True
+            row = replace(row, expires_at=expires_at + _ROW_OUTLIVES_KEY, redis_key=key)
+        else:
+            row = replace(row, expires_at=expires_at, entries=change.applied_to(row.entries))
+        self._put(row)
+        self._purge_expired()
+        return row
+
+    def let_go(self, scope: Scope, id: str, moved: Entries) -> None:
+        """Drop from a row the entries that Redis now has. A restore may have added others since."""
+        row = self.row(scope, id)
+        self._put(replace(row, entries={name: e for name, e in row.entries.items() if name not in moved}))
 
     def remove(self, scope: Scope, id: str | None = None) -> None:
         """Remove one session or all of a scope's. `sweep` then deletes their Redis keys."""
@@ -98,7 +103,7 @@ class SessionRows:
             if record["type"] != "session":
                 yield record
             elif record["expires_at"] > time.time():
-                row = self._row(scope_of(record), record["session"])
+                row = self.row(scope_of(record), record["session"])
                 entries = from_json(record["entries"]) | row.entries
                 self._put(replace(row, expires_at=max(row.expires_at, record["expires_at"]), entries=entries))
 
@@ -109,6 +114,10 @@ class SessionRows:
         )
         return [row.redis_key for row in self._rows(which) if row.redis_key]
 
+    def redis_keys(self, scope: Scope | None, id: str | None = None) -> list[str]:
+        which = _address(scope.node_set, id) if scope else ~sessions.c.scope_key.startswith(_TOMBSTONE)
+        return [row.redis_key for row in self._rows(which) if row.redis_key]
+
     @cached_property
     def _here(self) -> dict[str, str]:
         return ownership.this_store(self._connection, self._store.settings)
@@ -117,9 +126,12 @@ class SessionRows:
         return f"graphmem:{meta.get(self._connection, 'store_id')}:{row.scope_key}:{secrets.token_hex(16)}"
 
     def _entries(self, row: _Row) -> Entries:
-        return row.entries | (_server(self._store).read(row.redis_key) if row.redis_key else {})
+        if not row.redis_key:
+            return row.entries
+        held = self._fetched.get(row.redis_key)
+        return row.entries | (_server(self._store).read(row.redis_key) if held is None else held)
 
-    def _row(self, scope: Scope, id: str) -> _Row:
+    def row(self, scope: Scope, id: str) -> _Row:
         return next(self._rows(_address(scope.node_set, id)), _Row(scope.node_set, id))
 
     def _rows(self, which: ColumnElement[bool]) -> Iterator[_Row]:
@@ -146,6 +158,38 @@ class SessionRows:
         expired = select(*address).where(sessions.c.expires_at <= time.time()).limit(100)
         unclaimed = expired.with_for_update(skip_locked=True)
         self._connection.execute(sessions.delete().where(tuple_(*address).in_(unclaimed)))
+
+
+def read(store: Store, wanted: ScopeLike, id: str) -> Entries:
+    with store.database.read() as connection:
+        scopes.find(connection, wanted)  # A wrong name must not read as an empty session.
+        row = SessionRows(store, connection).row(scopes.named(wanted), id)
+    return row.entries | (_server(store).read(row.redis_key) if row.redis_key else {})
+
+
+def apply(store: Store, wanted: ScopeLike, id: str, change: Change, ttl: float) -> None:
+    scope, database = scopes.named(wanted), store.database
+    with database.sessions(scope):
+        with database.read() as connection:
+            row = SessionRows(store, connection).row(scope, id)
+        if not row.redis_key or row.expires_at < time.time() + ttl:
+            # The key is committed before Redis has it, so that an erasure knows of it.
+            with database.write(scope) as connection:
+                row = SessionRows(store, connection).change(wanted, id, change, ttl)
+        if row.redis_key:
+            _server(store).write(row.redis_key, change, ttl=ttl, older=row.entries)
+            if row.entries:
+                with database.write(scope) as connection:
+                    SessionRows(store, connection).let_go(scope, id, row.entries)
+
+
+@contextmanager
+def frozen(store: Store, scope: Scope | None, id: str | None = None) -> Iterator[Fetched]:
+    """Keep sessions from changing, and fetch them from Redis for a write that will save and remove them."""
+    with store.database.sessions(scope):
+        with store.database.read() as connection:
+            keys = SessionRows(store, connection).redis_keys(scope, id)
+        yield {key: _server(store).read(key) for key in keys}
 
 
 def sweep(store: Store, scope: Scope | None = None) -> None:
