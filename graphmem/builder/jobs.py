@@ -14,6 +14,7 @@ from graphmem.builder.languages import Languages
 from graphmem.builder.packs import PACK_SIZE, Pack
 from graphmem.builder.resources import BuilderResources
 from graphmem.errors import BuildError, ModelError
+from graphmem.index import packing
 from graphmem.ledger import builds, parts, scopes
 from graphmem.ledger.scopes import StoredScope
 from graphmem.models.base import BadReply
@@ -36,20 +37,24 @@ class Jobs:
 
     async def build(self, step: Step, scope_ids: list[int], upto: int, wait: bool = True) -> None:
         """Build these scopes' versions up to `upto`. Without `wait`, leave those that another builder has."""
-        patience = _Patience(self._resources)
+        patience, grown = _Patience(self._resources), set()
         while backlog := self._backlog(scope_ids, upto):
             self._resources.settle_embedder()
             for scope_id in backlog:
                 with metered() as meter:
                     done = await self._build_pack(scope_id, upto, queue=len(backlog) == 1)
                 if done is not None:
+                    grown.add(scope_id)
                     left = sum(self._backlog(scope_ids, upto).values())
                     step(done | {"left": left, "usage": asdict(meter.usage)})
                     break
             else:
                 if not wait:
-                    return
+                    break
                 await patience.pause(backlog)
+        if not self._resources.settings.database_url:
+            for scope_id in grown:
+                packing.pack_if_due(self._resources.database, scope_id)
 
     async def search(
         self, step: Step, scope_id: int, query: str, query_type: str, limit: int

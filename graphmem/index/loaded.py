@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 import math
 from array import array
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, Row, select
 
 from graphmem.index.request import Request
-from graphmem.ledger.parts import PARTS, to_part
+from graphmem.ledger.parts import PARTS, to_part, to_vector
 from graphmem.ledger.reading import batches
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
@@ -34,6 +35,36 @@ class LoadedScopes:
     def can_reach(self, covered: Sequence[StoredScope]) -> bool:
         """Whether catching up leads to this state of the ledger."""
         return all(s.epoch == self._epochs[s.id] and s.revision >= self._revisions[s.id] for s in covered)
+
+    def is_ahead_of(self, covered: Sequence[StoredScope]) -> bool:
+        return any((self._epochs[s.id], self._revisions[s.id]) > (s.epoch, s.revision) for s in covered)
+
+    def packed(self) -> bytes:
+        """All but the vectors, which the parts have."""
+        by_row = [column.tobytes() for column in self._columns()]
+        firsts = {seq: (rows.start, rows.stop) for seq, rows in self._rows.items()}
+        return marshal.dumps((self.corpus.packed(), by_row, firsts))
+
+    def unpack(self, connection: Connection, packed: Row[Any]) -> None:
+        """Start, while still empty, from one of the scopes as it was packed."""
+        corpus, by_row, firsts = marshal.loads(packed.data)
+        self.corpus.unpack(corpus)
+        for column, data in zip(self._columns(), by_row, strict=True):
+            column.frombytes(data)
+        self._rows = {seq: range(*ends) for seq, ends in firsts.items()}
+        self._revisions[packed.scope_id] = packed.revision
+        query = (
+            select(parts.c.id, parts.c.vector).join(versions).where(versions.c.scope_id == packed.scope_id)
+        )
+        rows = {id: row for row, id in enumerate(self.corpus.ids.values.tolist())}
+        for some in connection.execute(query).partitions(2000):
+            if found := [(rows[id], vector) for id, vector in some if id in rows]:
+                places, vectors = zip(*found, strict=True)
+                block = to_vector(b"".join(vectors)).reshape(len(found), -1)
+                self.corpus.vectors.reserve(len(rows), block.shape[1])[list(places)] = block
+
+    def _columns(self) -> tuple[array[Any], ...]:
+        return self._at, self._closed, self._expires, self._kind
 
     def catch_up(self, connection: Connection, covered: Sequence[StoredScope]) -> None:
         for stored in covered:

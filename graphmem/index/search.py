@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import bindparam, select
 
 from graphmem.graph import Vectors
 from graphmem.index import postgres
-from graphmem.index.loaded import LoadedScopes
 from graphmem.index.request import Request
+from graphmem.index.views import Overtaken, Views
 from graphmem.ledger import reading
 from graphmem.ledger.coverage import Coverage, LookUp
 from graphmem.ledger.known import UserStatements
@@ -25,6 +24,7 @@ from graphmem.ledger.store import Store
 from graphmem.models.embedders import Embedders
 from graphmem.recall.baseline import measure_baseline
 from graphmem.recall.candidates import rank_candidates
+from graphmem.recall.joined import join
 from graphmem.recall.part import Part
 from graphmem.recall.query import embed_query
 from graphmem.recall.ranking import Ranked, rank
@@ -37,8 +37,7 @@ from graphmem.values import Hit, Hits
 LOADED_PARTS = 2_000
 """On PostgreSQL, scopes with more parts than this between them are searched there, and never loaded."""
 
-_CACHED_PARTS = 50_000
-_CACHED_VIEWS = 256
+_RETRIES = 3  # A ledger that was put back from a copy is behind for good.
 _PART = select(versions, parts.c.id.label("part"), parts.c.chunk_id, parts.c.text.label("excerpt")).join(
     parts
 )
@@ -52,12 +51,10 @@ class Index:
         self.statements = UserStatements(Judges(self.embedders))
         self.fresh_parts: dict[tuple[str, int], Sequence[Part]] = {}
         """Of versions that await their build."""
-        self._views: dict[tuple[int, ...], LoadedScopes] = {}
-        # What the last search of some scopes found them to be, by their names.
-        self._on_server: set[frozenset[Scope]] = set()
+        self._views = Views()
+        # The names of the scopes that an earlier search found to need the multilingual model.
         self._multilingual: set[frozenset[Scope]] = set()
         self._has_searched = False
-        self._lock = threading.Lock()
 
     @cached_property
     def baseline(self) -> float:
@@ -94,23 +91,28 @@ class Index:
                 if not (found := look_up(connection)).has_built:
                     yield found, _hits(found, [])
                     return
+        overtaken = 0
         while True:
             vector, baseline = self.vector(request, False), self.baseline
             if named in self._multilingual:
                 self.vector(request, True)
-            self._has_searched, was_large = True, named in self._on_server
-            # The lock comes first, so that no view is ever ahead of the transaction that uses it.
-            with nullcontext() if was_large else self._lock, store.database.read() as connection:
+            self._has_searched = True
+            with store.database.read() as connection:
                 found = look_up(connection)
-                if True in request.vectors or not any(stored.multilingual for stored in found.scopes):
-                    on_server = self._is_large(found, named) or was_large
-                    assert vector is not None
-                    yield found, _hits(found, self._rank(found, request, vector, baseline, on_server))
-                    return
-            self._multilingual.add(named)
+                if True not in request.vectors and any(stored.multilingual for stored in found.scopes):
+                    self._multilingual.add(named)
+                    continue
+                assert vector is not None
+                try:
+                    ranked = self._rank(found, request, vector, baseline, insist=overtaken == _RETRIES)
+                except Overtaken:
+                    overtaken += 1
+                    continue
+                yield found, _hits(found, ranked)
+                return
 
     def _rank(
-        self, found: Coverage, request: Request, vector: Vectors, baseline: float, on_server: bool
+        self, found: Coverage, request: Request, vector: Vectors, baseline: float, *, insist: bool
     ) -> list[Ranked]:
         now = time.time()
         options: dict[str, Any] = {
@@ -122,37 +124,15 @@ class Index:
             "multilingual": request.vectors.get(True),
         }
         passing = reading.passing(found.connection, found.scopes, request.only) if request.only else None
-        if on_server:
+        if self._settings.database_url and postgres.totals(found.connection, found.scopes)[0] > LOADED_PARTS:
             source = postgres.PostgresSource(found.connection, found.scopes, request, now, passing)
             return rank_candidates(source, request.query, vector, **options)
-        view = self._view(found.connection, found.scopes)
-        visible = view.visible(request, now)
-        if passing is not None:
-            visible &= np.isin(view.corpus.versions.values, passing)
-        return rank(view.corpus, request.query, vector, visible=visible, **options)
-
-    def _is_large(self, found: Coverage, named: frozenset[Scope]) -> bool:
-        """Scopes that were large at their last search are searched on the server, which needs no lock."""
-        large = (
-            self._settings.database_url and postgres.totals(found.connection, found.scopes)[0] > LOADED_PARTS
-        )
-        (self._on_server.add if large else self._on_server.discard)(named)
-        return bool(large)
-
-    def _view(self, connection: Connection, covered: Sequence[StoredScope]) -> LoadedScopes:
-        """The scopes' view, up to date. The views used longest ago make room."""
-        key = tuple(sorted(stored.id for stored in covered))
-        view = self._views.pop(key, None)
-        if view is None or not view.can_reach(covered):
-            view = LoadedScopes(covered)
-        view.catch_up(connection, covered)
-        room = _CACHED_PARTS - len(view.corpus)
-        while self._views and (
-            len(self._views) >= _CACHED_VIEWS or sum(len(v.corpus) for v in self._views.values()) > room
-        ):
-            del self._views[next(iter(self._views))]
-        self._views[key] = view
-        return view
+        with self._views.of(found.connection, found.scopes, insist=insist) as views:
+            corpus = join([view.corpus for view in views])
+            visible = np.concatenate([np.zeros(0, np.bool_), *(view.visible(request, now) for view in views)])
+            if passing is not None:
+                visible &= np.isin(corpus.versions.values, passing)
+            return rank(corpus, request.query, vector, visible=visible, **options)
 
 
 def _hits(coverage: Coverage, ranked: Sequence[Ranked]) -> Hits:

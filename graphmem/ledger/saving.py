@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, or_, select
 
 from graphmem.errors import KeyExistsError
 from graphmem.ledger import lineage, scopes
@@ -23,7 +23,8 @@ from graphmem.values import Saved
 
 ID_PATTERN = r"m_[0-9a-f]{16}"
 _IN_SCOPE = select(versions).where(versions.c.scope_id == bindparam("scope"))
-_BY_KEY = _IN_SCOPE.where(versions.c.key == bindparam("key"))
+_BY_KEY = _IN_SCOPE.where(versions.c.key == bindparam("key")).order_by(versions.c.seq)
+_CURRENT_BY_KEY = _BY_KEY.where(versions.c.state == "current")
 # A stored fingerprint is followed by the draft's tag, if it has one.
 _BY_CONTENT = _IN_SCOPE.where(
     versions.c.fingerprint.between(bindparam("first"), bindparam("last")), versions.c.state == "current"
@@ -35,6 +36,11 @@ def fingerprint(draft: Draft) -> str:
     """Equal for two drafts that are the same memory."""
     identity = json.dumps([draft.text, draft.key, draft.thread, draft.speaker, draft.at])
     return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+
+def follows(draft: Draft, current: Row[Any]) -> bool:
+    """Whether a draft goes after the current version. Then saving it needs none of the older ones."""
+    return draft.at is None or bool(draft.at >= current.at)
 
 
 class Writer:
@@ -50,7 +56,8 @@ class Writer:
         return scopes.next_revision(self.connection, self.stored.id)
 
     def save(self, draft: Draft, *, overwrite: bool = True) -> Saved:
-        history = self.same_memory(draft)
+        latest = [] if draft.key is None else self._by_key(_CURRENT_BY_KEY, draft.key)
+        history = latest if latest and follows(draft, latest[0]) else self.same_memory(draft)
         if (
             draft.key
             and not overwrite
@@ -62,10 +69,13 @@ class Writer:
     def same_memory(self, draft: Draft) -> Sequence[Row[Any]]:
         """The versions under the draft's key, or for a keyless draft the current one with its content."""
         if draft.key is not None:
-            return self.connection.execute(_BY_KEY, {"scope": self.stored.id, "key": draft.key}).all()
+            return self._by_key(_BY_KEY, draft.key)
         first = fingerprint(draft) + draft.tag
         lookup = {"scope": self.stored.id, "first": first, "last": first if draft.tag else first + "g"}
         return self.connection.execute(_BY_CONTENT, lookup).all()[:1]
+
+    def _by_key(self, query: Select[Any], key: str) -> Sequence[Row[Any]]:
+        return self.connection.execute(query, {"scope": self.stored.id, "key": key}).all()
 
     def correct(
         self,
@@ -115,7 +125,9 @@ class Writer:
             "metadata": "{}",
         }
         row = self.connection.execute(_INSERT, values | self._attributes(draft)).one()
-        if current:
+        if current and row.at >= current.at:
+            self._update(versions.c.seq == current.seq, state="superseded", closed_at=row.at)
+        elif current:
             self.put_in_order(row.memory_id)
             row = self._fetch(row.seq)
         return self._saved(row, draft, "updated" if current else "added")

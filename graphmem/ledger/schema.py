@@ -105,6 +105,17 @@ statements = Table(
     Column("multilingual", Boolean, nullable=False),
 )
 
+# A large scope's index as a reader holds it, which loads far faster than its parts. It goes with the epoch.
+packed_scopes = Table(
+    "packed_scopes",
+    tables,
+    Column("scope_id", ForeignKey("scopes.id"), primary_key=True),
+    Column("made_by", Text, nullable=False),  # Only the same code reads it.
+    Column("revision", BigInteger, nullable=False),
+    Column("parts", Integer, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
 # Cognee's datasets. A row outlives its scope until the dataset is really gone.
 datasets = Table(
     "datasets",

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from sqlalchemy import Connection, Row, bindparam, select
 
 from graphmem.errors import AmbiguousScopeError, InvalidInputError, UnknownScopeError
-from graphmem.ledger.schema import scopes
+from graphmem.ledger.schema import packed_scopes, scopes
 from graphmem.scope import Scope
 
 ScopeLike: TypeAlias = Scope | str
@@ -131,6 +131,7 @@ def next_revision(connection: Connection, scope_id: int) -> int:
 def next_epoch(connection: Connection, scope_id: int) -> None:
     """Make readers load the scope afresh."""
     connection.execute(scopes.update().where(scopes.c.id == scope_id).values(epoch=scopes.c.epoch + 1))
+    connection.execute(packed_scopes.delete().where(packed_scopes.c.scope_id == scope_id))
 
 
 def _unknown(connection: Connection, scope: Scope) -> UnknownScopeError:

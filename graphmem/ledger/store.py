@@ -13,7 +13,7 @@ from graphmem.errors import UnknownMemoryError
 from graphmem.extraction import speech
 from graphmem.ledger import deleting, inputs, meta, reading, records, scopes
 from graphmem.ledger.opening import open_database
-from graphmem.ledger.saving import Writer
+from graphmem.ledger.saving import Writer, follows
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, Scopes, StoredScope
 from graphmem.scope import Scope
@@ -62,7 +62,7 @@ class Store:
         stored = self.locate(id, scope)
         draft = inputs.draft({"text": text, **fields}, stored.scope, self.policy(stored.scope))
         with self.database.write(stored.scope) as connection:
-            history = [row for row in reading.family(connection, id) if row.memory_id == id]
+            history = _history(connection, id, draft)
             return Writer(connection, stored).correct(history, _current(id, history), draft)
 
     def replace(self, id: str, text: str, scope: Scope, pinned: bool | None) -> tuple[Saved, list[str]]:
@@ -70,10 +70,7 @@ class Store:
         stored = self.locate(id, scope)
         draft = inputs.draft({"text": text, "pinned": pinned}, scope, self.policy(scope))
         with self.database.write(scope) as connection:
-            writer, history = (
-                Writer(connection, stored),
-                [r for r in reading.family(connection, id) if r.memory_id == id],
-            )
+            writer, history = Writer(connection, stored), _history(connection, id, draft)
             current = _current(id, history)
             copies = [row for row in writer.same_memory(draft) if row.memory_id != id]
             if any(row.pinned for row in copies) and pinned is None:
@@ -163,6 +160,13 @@ def owner(connection: Connection, id: str, scope: ScopeLike | None = None) -> St
             f"There is no memory with the id {id[:40]!r}{where}. Search and list give ids."
         )
     return stored
+
+
+def _history(connection: Connection, id: str, draft: inputs.Draft) -> Sequence[Row[Any]]:
+    """As much of a memory's history as saving this correction needs."""
+    own = select(versions).where(versions.c.memory_id == id)
+    latest = connection.execute(own.where(versions.c.state == "current")).all()
+    return latest if latest and follows(draft, latest[0]) else connection.execute(own).all()
 
 
 def _current(id: str, history: Sequence[Row[Any]]) -> Row[Any]:

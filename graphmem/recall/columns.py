@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bisect
 import itertools
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -32,6 +32,17 @@ class Column(Generic[_Item]):
         self._room: NDArray[_Item] = np.empty(0, dtype)
         self.values = self._room
 
+    def adopt(self, values: NDArray[Any]) -> None:
+        """Start again from these values. They are copied when the column first grows."""
+        self._room = self.values = values
+
+    def reserve(self, rows: int, width: int) -> NDArray[_Item]:
+        """The values, made first if there are none, for the caller to fill."""
+        if not len(self.values):
+            self._room = np.empty((2 * rows, width), self._room.dtype)
+            self.values = self._room[:rows]
+        return self.values
+
     def extend(self, items: Sequence[Any]) -> None:
         if not items:
             return
@@ -43,6 +54,20 @@ class Column(Generic[_Item]):
                 self._room[:start] = self.values
         self._room[start:end] = new
         self.values = self._room[:end]
+
+
+def columns_of(holder: object) -> dict[str, Column[Any]]:
+    return {name: value for name, value in vars(holder).items() if isinstance(value, Column)}
+
+
+def pack_columns(holder: object, but: str = "") -> dict[str, bytes]:
+    return {name: column.values.tobytes() for name, column in columns_of(holder).items() if name != but}
+
+
+def unpack_columns(holder: object, stored: Mapping[str, bytes]) -> None:
+    for name, data in stored.items():
+        column = getattr(holder, name)
+        column.adopt(np.frombuffer(data, column.values.dtype).copy())
 
 
 class Threads:
@@ -67,6 +92,13 @@ class Threads:
         self.previous.extend([NO_ROW] * len(threads))
         self.next.extend([NO_ROW] * len(threads))
         self.opens.extend([False] * len(threads))
+
+    def packed(self) -> tuple[Any, ...]:
+        return pack_columns(self), self._numbers, self._turns
+
+    def unpack(self, packed: tuple[Any, ...]) -> None:
+        stored, self._numbers, self._turns = packed
+        unpack_columns(self, stored)
 
     def place(self, row: int, order: tuple[float, ...]) -> None:
         """Put a row among its thread's other placed rows."""

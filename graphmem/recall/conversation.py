@@ -105,12 +105,11 @@ def topic(view: View, query: Query, among: Mask, scores: Scores, similarity: Sco
     if len(rows) < weights.TOPIC_POOL:
         return gains
     pool = rows[best_rows(scores[rows], weights.TOPIC_POOL)]
-    vectors = view.corpus.vectors.values
-    windows = vectors[pool]
+    windows = view.corpus.vectors_of(pool)
     for distance in (-1, 1):
         beside = view.corpus.threads.step(pool, distance)
         is_there = (beside != NO_ROW) & among[beside]
-        windows[is_there] += weights.TOPIC_NEIGHBOUR * vectors[beside[is_there]]
+        windows[is_there] += weights.TOPIC_NEIGHBOUR * view.corpus.vectors_of(beside[is_there])
     voices = _voices(view, rows)
     asked = vector - voices @ (vector @ voices)
     likeness = _unit(windows - windows @ voices @ voices.T) @ _unit(asked)
@@ -126,7 +125,7 @@ def _voices(view: View, rows: Rows) -> Vectors:
     speakers = view.corpus.speakers.values[sample]
     numbers, counts = np.unique(speakers, return_counts=True)
     spoke = speakers == numbers[counts >= _FEWEST_FOR_VOICE, None]
-    sums = spoke.astype(np.float32) @ view.corpus.vectors.values[sample]
+    sums = spoke.astype(np.float32) @ view.corpus.vectors_of(sample)
     return np.asarray(np.linalg.qr(sums.T)[0], dtype=np.float32)
 
 

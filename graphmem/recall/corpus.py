@@ -6,14 +6,15 @@ import marshal
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from graphmem.extraction.dates import CALENDAR_DATE
 from graphmem.extraction.english import WEEKDAYS
-from graphmem.graph import Relation
+from graphmem.graph import Relation, Vectors
 from graphmem.recall import weights
-from graphmem.recall.columns import NO_ROW, Column, Mask, Rows, Threads
+from graphmem.recall.columns import NO_ROW, Column, Mask, Rows, Scores, Threads, pack_columns, unpack_columns
 from graphmem.recall.keys import entity_types, index_keys, name_key
 from graphmem.recall.part import Part
 from graphmem.recall.periods import Period, calendar_periods, relative_periods
@@ -84,6 +85,24 @@ class Corpus:
             self._entities.append(marshal.dumps(entity_types(part.graph)))
             self._relations.append(marshal.dumps(part.graph.to_json()[1]))
         return first
+
+    def packed(self) -> tuple[Any, ...]:
+        """All but the vectors, as values that `marshal` takes."""
+        postings = {key: rows.tobytes() for key, rows in self._postings.items()}
+        by_row = self._entities, self._relations
+        return pack_columns(self, "vectors"), self.threads.packed(), self.speaker_numbers, postings, *by_row
+
+    def unpack(self, packed: tuple[Any, ...]) -> None:
+        stored, threads, self.speaker_numbers, postings, self._entities, self._relations = packed
+        unpack_columns(self, stored)
+        self.threads.unpack(threads)
+        self._postings.update((key, array("i", rows)) for key, rows in postings.items())
+
+    def cosines(self, vector: Vectors) -> Scores:
+        return self.vectors.values @ vector
+
+    def vectors_of(self, rows: Rows) -> Vectors:
+        return self.vectors.values[rows]
 
     def are(self, trait: Trait) -> Mask:
         return np.asarray(self.traits.values & trait.value, dtype=np.bool_)

@@ -72,14 +72,12 @@ def keywords(view: View, matches: Iterable[Match]) -> Scores:
 
 def vectors(view: View, query: Query) -> Scores:
     """Cosine similarity to the query, on a scale where the embedder's baseline is 0."""
-    cosines = view.corpus.vectors.values @ query.vector
+    cosines = view.corpus.cosines(query.vector)
     scaled = (cosines - query.baseline) * (query.weight / (1 - query.baseline))
     if (multilingual := view.corpus.are(Trait.MULTILINGUAL)).any():
         low = weights.MULTILINGUAL_BASELINE
         theirs = (
-            0
-            if query.multilingual is None
-            else (view.corpus.vectors.values @ query.multilingual - low) / (1 - low)
+            0 if query.multilingual is None else (view.corpus.cosines(query.multilingual) - low) / (1 - low)
         )
         scaled = np.where(multilingual, theirs, scaled)
     return np.asarray(scaled * view.visible, dtype=np.float32)

@@ -38,7 +38,7 @@ def updating(
     if query.periods or query.asks_when or query.asks_past or not claim.any():
         return gains
     # In each table, the row is the earlier part and the column is the claim that may replace it.
-    at, speakers, vectors = corpus.at.values[rows], corpus.speakers.values[rows], corpus.vectors.values[rows]
+    at, speakers, vectors = corpus.at.values[rows], corpus.speakers.values[rows], corpus.vectors_of(rows)
     baseline = np.where(multilingual, weights.MULTILINGUAL_BASELINE, query.baseline)
     alike = (vectors @ vectors.T - baseline) / (1 - baseline) * (multilingual[:, None] == multilingual)
     has = np.array([np.isin(rows, match.rows) for match in matches], np.float32).reshape(-1, len(rows))

@@ -8,3 +8,11 @@ CREATE TABLE statements (
     multilingual BOOLEAN NOT NULL, FOREIGN KEY (seq) REFERENCES versions (seq) ON DELETE CASCADE
 );
 CREATE INDEX ix_statements_seq ON statements (seq);
+DROP INDEX versions_by_key;
+CREATE INDEX versions_by_key ON versions (scope_id, "key", state);
+DROP INDEX ix_versions_memory_id;
+CREATE INDEX versions_by_memory ON versions (memory_id, state);
+CREATE TABLE packed_scopes (
+    scope_id ${reference} NOT NULL, made_by TEXT NOT NULL, revision BIGINT NOT NULL, parts INTEGER NOT NULL,
+    data ${bytes} NOT NULL, PRIMARY KEY (scope_id), FOREIGN KEY (scope_id) REFERENCES scopes (id) ON DELETE CASCADE
+);
