@@ -166,10 +166,9 @@ class Session:
 
     def _remove(self, store: Store, *, save: bool) -> list[Saved]:
         policy, saved = store.policy(self._wanted), []
-        held = (
-            rows.frozen(store, self.scope, self._stored_id) if save else store.database.sessions(self.scope)
-        )
-        with held as fetched, store.database.write(self.scope) as connection:
+        scope, id = self.scope, self._stored_id
+        held = rows.frozen(store, scope, id) if save else store.database.sessions(scope)
+        with held as fetched, store.database.write(scope) as connection:
             session_rows = SessionRows(store, connection, fetched)
             timed = _timed(session_rows.read(scope, id)) if save else []
             if drafts := inputs.drafts(exchanges.as_rows(timed, self.id), self.scope, policy):
