@@ -23,10 +23,10 @@ _EXAMPLES = 10
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.faults", description=__doc__)
     parser.add_argument("back_end", choices=["sqlite", "postgres"])
-    parser.add_argument("--kills", type=int, default=100)
+    parser.add_argument("--kills", type=int, default=300)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--pause", type=float, default=2.0, help="mean seconds between kills")
-    parser.add_argument("--max-seconds", type=float, default=1200, help="fail if the kills take longer")
+    parser.add_argument("--max-seconds", type=float, default=3600, help="fail if the kills take longer")
     parser.add_argument("--output", type=Path, help="also write the figures to this file")
     options = parser.parse_args()
     if options.kills < 1 or options.pause < 0:

@@ -68,6 +68,9 @@ class Cluster:
     def builders(self) -> list[psutil.Process]:
         return [child for name in self.processes for child in self._children(name) if _lives(child)]
 
+    def owners(self) -> list[str]:
+        return [name for name in self.processes if any(map(_lives, self._children(name)))]
+
     def kill_and_restart(self, name: str, down: float) -> None:
         if server := self.servers.get(name):
             server.kill()

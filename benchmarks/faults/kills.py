@@ -26,9 +26,12 @@ class Kill:
 
 
 def plan(seed: int, count: int, pause: float, servers: list[str]) -> list[Kill]:
-    """Victims take equal turns. Of the kills aimed at a chore, half hit its writer and half anyone."""
+    """Victims take equal turns. Of the kills aimed at a chore, half hit its writer and half anyone.
+
+    An owner is a process that has started a builder, which others may be using.
+    """
     chance = random.Random(seed)
-    victims = ["builder", "worker", *sorted(servers), "writer"]
+    victims = ["builder", "owner", "worker", *sorted(servers), "writer"]
     aimed = min(count, max(len(AIMS), round(count * _AIMED_SHARE)))
     pairs: list[tuple[str, str | None]] = [
         (chance.choice(victims) if n // len(AIMS) % 2 else "writer", AIMS[n % len(AIMS)])
@@ -50,7 +53,7 @@ class Killer:
     def carry_out(self, kill: Kill) -> None:
         cluster = self._cluster
         self.sleep(kill.after)
-        while kill.victim == "builder" and not cluster.builders():
+        while kill.victim in ("builder", "owner") and not cluster.builders():
             self.sleep(0.1)
         writer = self._hold_during(kill.during) if kill.during else self._chance.choice(cluster.writers)
         self._catch_up()
@@ -64,10 +67,17 @@ class Killer:
             with suppress(psutil.NoSuchProcess):
                 self._chance.choice(builders).kill()
             return
+        while kill.victim == "owner":
+            if owners := cluster.owners():
+                return self._restart(self._chance.choice(owners))
+            self.sleep(0.1)
         name = {"writer": writer, "worker": self._chance.choice(cluster.workers)}.get(
             kill.victim, kill.victim
         )
-        cluster.kill_and_restart(name, down=self._chance.uniform(0, 1))
+        self._restart(name)
+
+    def _restart(self, name: str) -> None:
+        self._cluster.kill_and_restart(name, down=self._chance.uniform(0, 1))
         self._chores.pop(name, None)
 
     def sleep(self, seconds: float) -> None:

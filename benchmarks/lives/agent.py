@@ -47,7 +47,7 @@ async def live(
     if user in await memory.scopes(private=True):  # From a run that was cut short.
         await memory.erase(user)
     client, provider = ScriptedClient(), GraphMemoryContextProvider if turn_by_turn else _SavingOnly
-    agent = Agent(client, context_providers=[provider(memory, user=user, on_error=_fail)])
+    agent = Agent(client, context_providers=[provider(memory, user=user, on_error=fail)])
     for start in range(0, len(exchanges), _SITTING):
         session = agent.create_session(session_id=f"sitting-{start // _SITTING}")
         for said, reply in exchanges[start : start + _SITTING]:
@@ -59,11 +59,11 @@ async def live(
 async def told(memory: GraphMemory, user: Scope, question: str, budget: int) -> str:
     """All the text that reaches the model in a new session, besides the question. Nothing is saved."""
     client = ScriptedClient()
-    provider = GraphMemoryContextProvider(memory, user=user, save="none", max_tokens=budget, on_error=_fail)
+    provider = GraphMemoryContextProvider(memory, user=user, save="none", max_tokens=budget, on_error=fail)
     await Agent(client, context_providers=[provider]).run(question)
     return "\n".join(text for text in client.heard if text and text != question)
 
 
-def _fail(error: Exception) -> None:
+def fail(error: Exception) -> None:
     """A fault must stop the run, and not pass for poor recall."""
     raise error

@@ -24,13 +24,14 @@ Result: TypeAlias = dict[str, Any]
 class System:
     """One system on one store. Each `with` block is a fresh process."""
 
-    def __init__(self, work: Path, name: str, store: str, *, empty: bool = False) -> None:
+    def __init__(self, work: Path, name: str, store: str, *, empty: bool = False, **environment: str) -> None:
         self.name = name
         self.folder = work / "stores" / name / store
         if empty and self.folder.exists():
             shutil.rmtree(self.folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self._setup = SETUPS[name](work, self.folder)
+        self._setup.environment.update(environment)
         self._log = self.folder / "log.txt"
 
     @classmethod

@@ -94,6 +94,7 @@ def _vectors(work: Path, folder: Path) -> Setup:
 
 SETUPS: dict[str, Callable[[Path, Path], Setup]] = {
     "graphmem": _graphmem,
+    "service": _graphmem,
     "cognee": _cognee,
     "mem0": _mem0,
     "vectors": _vectors,

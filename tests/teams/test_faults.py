@@ -13,7 +13,7 @@ from benchmarks.faults.workload import scope_of
 from tests.conftest import BACK_ENDS
 from tests.support import needs_server
 
-KILLS = 7  # One during each of reset, restore and erase, and one for each other kind of process.
+KILLS = 8  # One during each of reset, restore and erase, and one for each other kind of process.
 
 
 @pytest.mark.parametrize("back_end", BACK_ENDS)
@@ -23,7 +23,9 @@ def test_kills_lose_nothing_and_each_check_can_fail(back_end, tmp_path):
     assert verdict.faults(evidence) == {check: [] for check in verdict.CHECKS}
     figures = verdict.figures(evidence)
     assert figures["kills"] == KILLS
-    assert {"writer", "builder", "worker", "redis", back_end} - figures["victims"].keys() <= {"sqlite"}
+    assert {"writer", "builder", "owner", "worker", "redis", back_end} - figures["victims"].keys() <= {
+        "sqlite"
+    }
     assert all(figures["writers killed in their own"].values())
     assert figures["hits checked"]
 
