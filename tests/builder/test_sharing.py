@@ -1,0 +1,118 @@
+"""An embedded store has one builder, whichever processes use it."""
+
+import asyncio
+import subprocess
+
+import psutil
+import pytest
+
+from graphmem import BuildError, GraphMemory, Scope
+from tests.builder.test_processes import python
+from tests.support import builders, texts, until
+
+NOTES = Scope("notes")
+SAVES_EACH_LINE = """
+    import asyncio, sys
+    from graphmem import GraphMemory, Scope
+    async def main():
+        async with GraphMemory(sys.argv[1]) as memory:
+            for line in sys.stdin:
+                await memory.add(line.strip(), scope=Scope("notes"))
+                print(len(await memory.search("note")), flush=True)
+    asyncio.run(main())
+"""
+
+
+def saves(host, text):
+    print(text, file=host.stdin, flush=True)
+    return int(host.stdout.readline())
+
+
+async def test_processes_share_a_builder_take_it_over_and_leave_none(tmp_path):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with (
+        python(SAVES_EACH_LINE, tmp_path, **pipes) as owner,
+        python(SAVES_EACH_LINE, tmp_path, **pipes) as guest,
+    ):
+        assert (saves(owner, "Note one."), saves(guest, "Note two.")) == (1, 2)
+        async with GraphMemory(tmp_path) as memory:
+            await memory.add("Note three.", scope=NOTES)
+            assert len(await memory.search("note")) == 3
+        (first,) = builders(tmp_path)  # A guest that closes leaves it running.
+        assert first.ppid() == owner.pid
+
+        owner.kill()
+        assert saves(guest, "Note four.") == 4
+        await until(lambda: first not in builders(tmp_path))
+        assert saves(guest, "Note five.") == 5
+        (second,) = builders(tmp_path)
+        assert second.ppid() == guest.pid
+    assert builders(tmp_path) == []
+    assert list(tmp_path.glob("builder-*.json")) == []
+
+
+async def test_another_extractor_gets_its_own_builder_and_both_go_on(tmp_path):
+    async with (
+        GraphMemory(tmp_path) as plain,
+        GraphMemory(tmp_path, extractor="tests.support:FussyExtractor") as fussy,
+    ):
+        await plain.status()
+        (tmp_path / "refuse").write_text("secret")
+        for number in range(2):
+            await plain.add(f"A secret note, number {number}.", scope=NOTES)
+            await plain.build()
+            await fussy.add(f"An open note, number {number}.", scope=NOTES)
+            await fussy.build()
+        assert len(builders(tmp_path)) == 2
+        assert len(await plain.search("note")) == 4
+
+
+async def test_a_stopped_builder_is_a_clear_error_and_the_next_call_works(tmp_path):
+    async with (
+        GraphMemory(tmp_path, stall_timeout=6) as owner,
+        GraphMemory(tmp_path, stall_timeout=2) as guest,
+    ):
+        await owner.add("Note one.", scope=NOTES)
+        await owner.build()
+        (builder,) = builders(tmp_path)
+        for memory, text in ((guest, "Note two."), (owner, "Note three.")):
+            await memory.add(text, scope=NOTES)
+        builder.suspend()
+        with pytest.raises(BuildError, match=r"silence \(GRAPHMEM_STALL_TIMEOUT\).*memories are kept"):
+            await asyncio.wait_for(guest.search("note"), 100)
+        await until(lambda: not builder.is_running() or builder.status() == psutil.STATUS_ZOMBIE)
+        assert sorted(texts(await owner.search("note"))) == ["Note one.", "Note three.", "Note two."]
+
+
+def test_close_as_the_first_call_after_a_fork_returns_and_leaves_the_parent_working(tmp_path):
+    program = """
+        import asyncio, os, signal, sys
+        from graphmem import GraphMemory, Scope
+        memory = GraphMemory(sys.argv[1])
+        asyncio.run(memory.add("Before the fork.", scope=Scope("notes")))
+        if not os.fork():
+            signal.alarm(60)
+            asyncio.run(memory.close())
+            os._exit(0)
+        print(os.wait()[1], len(asyncio.run(memory.list())))
+    """
+    assert python(program, tmp_path, stdout=subprocess.PIPE).communicate()[0] == "0 1\n"
+
+
+def test_processes_that_ask_for_a_worker_do_not_take_each_other_for_one(tmp_path):
+    program = """
+        import sys
+        from graphmem.ledger.store import Store
+        from graphmem.settings import load_settings
+        database = Store(load_settings(sys.argv[1])).database
+        print("ready", flush=True)
+        input()
+        print(sum(database.has_workers() for _ in range(500)))
+    """
+    asyncio.run(GraphMemory(tmp_path).add("A note.", scope=NOTES))
+    (tmp_path / "worker-0.lock").touch()  # As a worker leaves it.
+    askers = [python(program, tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(3)]
+    assert [asker.stdout.readline() for asker in askers] == ["ready\n"] * 3
+    for asker in askers:
+        print(file=asker.stdin, flush=True)
+    assert [asker.communicate()[0] for asker in askers] == ["0\n"] * 3
