@@ -129,7 +129,10 @@ def context(
     tenant: Tenant = None,
     app: App = None,
     max_tokens: Annotated[int, typer.Option(help="The budget.")] = 1000,
-    on_pending: Pending = "build",
+    on_pending: Annotated[
+        Literal["build", "raise", "stale", "include"],
+        typer.Option(help="For unbuilt memories: build, raise, stale, or include what was just saved."),
+    ] = "build",
     as_json: Json = False,
 ) -> None:
     """Print prompt-ready memories within a token budget."""
