@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import html
 import math
 import re
@@ -20,22 +21,21 @@ _CLOSE = "</memories>"
 NOT_BUILT = "memory not yet built"
 _LONG_MEMORY = 2000
 _BRACKET = re.compile("[<＜﹤]")
-_PIECE = re.compile(r"(?P<word>\b[A-Za-z][a-z]*\b)|(?P<digits>\d{1,3})|\s{2,}|\n|\S", re.ASCII)
+_PIECE = re.compile(r"\b[A-Za-z][a-z]*\b|\d{1,3}|\s{2,}|\n|\S", re.ASCII)
 
 
 def estimate_tokens(text: str) -> int:
     """A count that errs high, since every model has its own tokenizer."""
-    tokens = 0.0
-    for piece in _PIECE.finditer(text):
-        if piece["word"]:
-            tokens += math.ceil(len(piece[0]) / 5)
-        elif piece["digits"]:
-            tokens += 1.5
-        elif piece[0].isspace():
-            tokens += math.ceil(len(piece[0]) / 4)
-        else:
-            tokens += max(1, 0.75 * len(piece[0].encode(errors="replace")))
-    return math.ceil(max(tokens, len(text) / 4))
+    return math.ceil(max(sum(map(_tokens_in, _PIECE.findall(text))), len(text) / 4))
+
+
+@functools.lru_cache(maxsize=20_000)
+def _tokens_in(piece: str) -> float:
+    if piece.isspace():
+        return math.ceil(len(piece) / 4)
+    if piece.isascii():
+        return 1.5 if piece.isdigit() else math.ceil(len(piece) / 5)
+    return max(1, 0.75 * len(piece.encode(errors="replace")))
 
 
 def frame(entries: Iterable[str], notes: Iterable[str] = (), *, with_user: bool = False) -> str:

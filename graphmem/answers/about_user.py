@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphmem.answers.excerpts import Sentence, best_excerpt, sentences_of
+from graphmem.answers.excerpts import Sentence, best_excerpt, sentences_of, share_of
 from graphmem.answers.sheet import Item, Sheet
 from graphmem.extraction import speech
 from graphmem.extraction.dates import RELATIVE_DATE
@@ -77,9 +77,13 @@ class AboutUser:
         rows = self._rows.get(hit.id, [])
         if hit.id in self._sheet or any(self._known.statements[row].is_whole_note for row in rows):
             return
+        is_asked_for = early and self._asks_assistant
+        if not self._sheet.fits(hit, self._sheet.room)(""):
+            return
+        if early and not is_asked_for and share_of(self._terms, hit.excerpt) < _ASKED_FOR:
+            return  # Then none of its sentences has that share.
         sentences = [piece for each in sentences_of(hit) for piece in self._to_show(hit, each, rows)]
         is_talk = hit.thread is not None or any(each.role for each in sentences)
-        is_asked_for = early and self._asks_assistant
         room = self._sheet.room / 2 if is_asked_for or not is_talk else _EXCERPT_TOKENS
         if not (excerpt := best_excerpt(hit, sentences, self._terms, self._sheet.fits(hit, room))):
             return
@@ -124,8 +128,8 @@ class AboutUser:
             ]
             if self._open[row] and not (later := self._known.later_ones(row, self._current)):
                 continue
-            own = set(terms(each.judged.text))
-            outdated = own.difference(*(terms(self._known.statements[n].judged.text) for n in later))
+            own = each.judged.terms
+            outdated = own.difference(*(self._known.statements[n].judged.terms for n in later))
             if found & outdated and ((to_user and not self._open[row]) or 2 * len(found & own) >= len(own)):
                 return True
         return False
@@ -146,7 +150,10 @@ class AboutUser:
         each = self._known.statements[row]
         if _key(each) in self._sheet or each.memory.id in self._sheet:
             return True
-        return self._sheet.offer([self._item(row), *self._later([row])], keep=keep)
+        item = self._item(row)
+        return self._sheet.has_room_for(item, keep) and self._sheet.offer(
+            [item, *self._later([row])], keep=keep
+        )
 
     def _later(self, rows: Sequence[int], but: Sequence[int] = ()) -> list[Item]:
         later = {each for row in rows for each in self._known.later_ones(row, self._current)}.difference(but)

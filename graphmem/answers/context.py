@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from graphmem import prompt
 from graphmem.answers.about_user import AboutUser
@@ -24,6 +25,7 @@ _TOO_LONG = "The memories found are too long for the token budget."
 _SMALLEST_ENTRY = 10  # In tokens. It bounds how many memories a budget could hold.
 _EARLY_EXCERPTS = 2
 _LATE_EXCERPTS = 8
+_OWN_HITS = 3 * _LATE_EXCERPTS  # A user's hits give only excerpts, and only the relevant ones do.
 _OVERVIEW = re.compile(
     r"\b(?:what|everything|anything|all)\b.{0,20}\b(?:you (?:know|remember|recall)|stored|saved|remembered)\b"
     r"(?: (?:about|on|of|for) (?:me|us|this|our|the user|the project)\b[\w ]{0,15}| so far| here)?\W*$"
@@ -59,7 +61,9 @@ def assemble(
     `with_fresh` adds what was just saved and is not built yet.
     """
     is_overview = wants_overview(request.query)
-    with index.searching(store, look_up, request) as (found, hits):
+    is_private = request.scopes and all(scope.private for scope in request.scopes)
+    searched = replace(request, limit=min(request.limit, _OWN_HITS)) if is_private else request
+    with index.searching(store, look_up, searched) as (found, hits):
         fresh = Fresh(found, wanted=with_fresh)
         pinned = page(found.connection, found.scopes, Filter(built=True, pinned=True), request.limit, 0)
         reads = {
@@ -69,7 +73,7 @@ def assemble(
         }
         others = [stored for stored in found.scopes if not stored.scope.private]
         listed = page(found.connection, others, Filter(built=True), request.limit, 0) if is_overview else None
-    new, relevant = fresh.hits(index, request), [hit for hit in hits if hit.relevant]
+    new, relevant = fresh.hits(index, searched), [hit for hit in hits if hit.relevant]
     matches = [*fresh.memories, *listed] if listed is not None else in_turns(new, relevant)
     shared = [memory for memory in matches if not memory.scope.private]
     sheet = Sheet(

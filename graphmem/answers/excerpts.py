@@ -44,6 +44,10 @@ def sentences_of(hit: Hit) -> list[Sentence]:
     return found
 
 
+def share_of(asked: Collection[str], text: str) -> float:
+    return len(set(terms(text)).intersection(asked)) / max(1, len(asked))
+
+
 def best_excerpt(
     hit: Hit, sentences: list[Sentence], asked: Collection[str], fits: Callable[[str], bool]
 ) -> Excerpt | None:
@@ -54,7 +58,7 @@ def best_excerpt(
     ]
     if not answers:
         return None
-    shares = [len(set(terms(each.text)).intersection(asked)) / max(1, len(asked)) for each in sentences]
+    shares = [share_of(asked, each.text) for each in sentences]
     best = max(answers, key=shares.__getitem__)
     requests = [n for n in range(best) if sentences[n].role == "user" != sentences[best].role]
     chosen: list[int] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -38,7 +39,8 @@ class Sheet:
         with_ids: bool,
         with_user: bool,
     ) -> None:
-        self._max_tokens, self._notes, self._count, self._with_ids = max_tokens, notes, count, with_ids
+        self._max_tokens, self._notes, self._with_ids = max_tokens, notes, with_ids
+        self._count = functools.cache(count)
         if max_tokens <= (least := count(prompt.frame([""], notes))):
             raise InvalidInputError(f"max_tokens={max_tokens} leaves no room: the frame alone takes {least}.")
         self.room = max_tokens - count(prompt.frame([""], notes, with_user=with_user))
@@ -68,6 +70,12 @@ class Sheet:
         self._headings |= headings
         self._taken.append(list(new))
         return True
+
+    def has_room_for(self, item: Item, keep: float) -> bool:
+        """A first test, before working out what must come with the item. Failing it counts as a refusal."""
+        fits = self._cost(item) <= self.room - keep
+        self.has_refused |= not fits
+        return fits
 
     def fits(self, memory: Memory, room: float) -> Callable[[str], bool]:
         """A test of whether an entry with some of this memory's text takes no more than the room."""

@@ -25,7 +25,8 @@ from graphmem.recall.splitter import split
 from graphmem.recall.terms import terms
 from graphmem.values import Hit, Memory
 
-_CACHED_VERSIONS = 1000
+_CACHED_READERS = 128
+_SPARE_VERSIONS = 10  # Those that have been built since stay in the corpus, hidden, up to about so many.
 
 
 class Fresh:
@@ -36,6 +37,7 @@ class Fresh:
         self.backlog = found.pending - len(self.rows)
         """How many pending versions are left out."""
         self._scopes = {stored.id: stored.scope for stored in found.scopes}
+        self._key = tuple((stored.id, stored.epoch) for stored in found.scopes)
         memories = ((row, Memory(**memory_fields(row, self._scopes[row.scope_id]))) for row in self.rows)
         self._current = {row.seq: (row, memory) for row, memory in memories if memory.state == "current"}
 
@@ -48,14 +50,20 @@ class Fresh:
         """Those that are relevant, the best first."""
         if not self._current or (vector := index.vector(request, False)) is None:
             return []
-        parts = [part for row, _ in self._current.values() for part in self._parts(index, row, len(vector))]
-        corpus = Corpus()
-        corpus.add(parts)
+        # Taken out while in use, so that no other thread adds to it.
+        corpus, parts, uids = index.fresh.pop(self._key, (Corpus(), [], set[str]()))
+        if len(uids) > 2 * len(self._current) + _SPARE_VERSIONS:
+            corpus, parts, uids = Corpus(), [], set()
+        for row, _ in self._current.values():
+            if row.uid not in uids:
+                corpus.add(new := self._parts(index, row, len(vector)))
+                parts += new
+                uids.add(row.uid)
         ranked = rank(
             corpus,
             request.query,
             vector,
-            visible=np.ones(len(parts), np.bool_),
+            visible=np.isin(corpus.versions.values, list(self._current)),
             limit=request.limit,
             now=time.time(),
             english_embedder=index.embedders.is_english,
@@ -63,6 +71,9 @@ class Fresh:
             multilingual=index.vector(request, True) if any(part.multilingual for part in parts) else None,
         )
         by_place, asked = {(part.version, part.id): part for part in parts}, set(terms(request.query))
+        index.fresh[self._key] = corpus, parts, uids
+        for key in list(index.fresh)[:-_CACHED_READERS]:
+            index.fresh.pop(key, None)
         return [
             Hit(**vars(self._current[each.version][1]), score=each.score, via=each.via, excerpt=part.text)
             for each in ranked
@@ -72,8 +83,6 @@ class Fresh:
 
     def _parts(self, index: Index, row: Row[Any], dimensions: int) -> Sequence[Part]:
         """A user's talk is matched by keywords alone, to keep the turn short: its statements have vectors."""
-        if known := index.fresh_parts.get((row.uid, row.seq)):
-            return known
         texts = split(row.text)
         flags, vectors = [False] * len(texts), np.zeros((len(texts), dimensions), np.float32)
         if not self._scopes[row.scope_id].private or source_of(row).is_note:
@@ -82,15 +91,12 @@ class Fresh:
             ]
             vectors = index.embedders.embed(texts, flags)
         shared = {name: getattr(row, name) for name in ("at", "kind", "thread", "speaker", "utc_offset")}
-        parts = index.fresh_parts[row.uid, row.seq] = [
+        return [
             Part(
                 n, row.seq, row.scope_id, text, terms(text), vector, Extraction(), multilingual=flag, **shared
             )
             for n, (text, vector, flag) in enumerate(zip(texts, vectors, flags, strict=True))
         ]
-        for key in list(index.fresh_parts)[:-_CACHED_VERSIONS]:
-            index.fresh_parts.pop(key, None)
-        return parts
 
 
 def in_turns(first: Sequence[Hit], second: Sequence[Hit]) -> list[Hit]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -24,6 +24,7 @@ from graphmem.ledger.store import Store
 from graphmem.models.embedders import Embedders
 from graphmem.recall.baseline import measure_baseline
 from graphmem.recall.candidates import rank_candidates
+from graphmem.recall.corpus import Corpus
 from graphmem.recall.joined import join
 from graphmem.recall.part import Part
 from graphmem.recall.query import embed_query
@@ -49,8 +50,8 @@ class Index:
         self._settings = settings
         self.embedders = Embedders(settings)
         self.statements = UserStatements(Judges(self.embedders))
-        self.fresh_parts: dict[tuple[str, int], Sequence[Part]] = {}
-        """Of versions that await their build."""
+        self.fresh: dict[Hashable, tuple[Corpus, list[Part], set[str]]] = {}
+        """For some scopes, the versions that await their build: ranked, as parts, and by `uid`."""
         self._views = Views()
         # The names of the scopes that an earlier search found to need the multilingual model.
         self._multilingual: set[frozenset[Scope]] = set()

@@ -36,8 +36,8 @@ class _Loaded:
     epoch: int
     revision: int = -1
     by_seq: dict[int, list[Stated]] = field(default_factory=dict)
-    fresh: dict[str, list[Found]] = field(default_factory=dict)
-    """By `uid`, of the versions that await their build."""
+    fresh: dict[int, tuple[int, list[Stated]]] = field(default_factory=dict)
+    """Of the versions that await their build, each with its revision."""
     known: Known | None = None
     """Of the built versions alone."""
 
@@ -69,7 +69,7 @@ class UserStatements:
                 found.update(self._find(database, stored, some))
             by_seq = before.by_seq | self._stated(stored, rows, found)
             unbuilt = self._find_fresh(stored, fresh, before.fresh) if fresh else before.fresh
-            more = self._stated(stored, fresh, {row.seq: unbuilt[row.uid] for row in fresh})
+            more = {row.seq: stated for row in fresh if (stated := unbuilt[row.seq][1])}
             known = kept = None if rows else before.known
             if more or not known:
                 known = Known(each for some in (by_seq | more).values() for each in some)
@@ -84,13 +84,14 @@ class UserStatements:
         return finish
 
     def _find_fresh(
-        self, stored: StoredScope, rows: Sequence[Row[Any]], before: dict[str, list[Found]]
-    ) -> dict[str, list[Found]]:
+        self, stored: StoredScope, rows: Sequence[Row[Any]], before: dict[int, tuple[int, list[Stated]]]
+    ) -> dict[int, tuple[int, list[Stated]]]:
         """No model is downloaded for these: a turn would wait for it, and the builder fetches it anyway."""
-        new = [row for row in rows if row.uid not in before]
+        new = [row for row in rows if row.seq not in before or before[row.seq][0] != row.revision]
         found = find(self.judges, [source_of(row, stored.multilingual) for row in new], download=False)
-        known = before | dict(zip((row.uid for row in new), found, strict=True))
-        return {row.uid: known[row.uid] for row in rows}
+        stated = self._stated(stored, new, dict(zip((row.seq for row in new), found, strict=True)))
+        known = before | {row.seq: (row.revision, stated.get(row.seq, [])) for row in new}
+        return {row.seq: known[row.seq] for row in rows}
 
     def _find(
         self, database: Database, stored: StoredScope, rows: Sequence[Row[Any]]

@@ -99,7 +99,9 @@ class Corpus:
         self._postings.update((key, array("i", rows)) for key, rows in postings.items())
 
     def cosines(self, vector: Vectors) -> Scores:
-        return self.vectors.values @ vector
+        # Not BLAS, whose threads gain little here and spin while a builder has the other cores.
+        cosines: Scores = np.einsum("ij,j->i", self.vectors.values, vector)
+        return cosines
 
     def vectors_of(self, rows: Rows) -> Vectors:
         return self.vectors.values[rows]

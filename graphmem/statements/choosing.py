@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -30,6 +31,7 @@ ANNOUNCES = 0.45
 # A change can share no word with what it replaces. Where their subjects are alike, it gains this.
 CHANGES_SUBJECT = 0.5
 _FAINT_SUBJECT = 0.3  # Subjects fainter than this are not scaled up to be compared.
+_KEEPS_LINKS = 500  # Of more statements than this, the links would take too much memory.
 
 
 class Timeline:
@@ -39,18 +41,18 @@ class Timeline:
         self._statements = statements
         self._vectors = np.array([each.vector for each in statements])
         self._subjects = np.array([each.subject for each in statements])
-        self._directions = np.array(
-            [each.subject / max(float(np.linalg.norm(each.subject)), _FAINT_SUBJECT) for each in statements]
-        )
+        strengths = np.linalg.norm(self._subjects, axis=-1, keepdims=True)
+        self._directions = self._subjects / np.maximum(strengths, _FAINT_SUBJECT)
         self._multilingual = np.array([each.multilingual for each in statements])
         self.lasting, self.standing, self._change = (
             np.array([getattr(each, name) for each in statements], dtype=np.float32)
             for name in ("lasting", "standing", "change")
         )
         self._later: dict[tuple[int, bytes], list[int]] = {}
+        self._all_links: dict[int, Scores] = {}
         self._rows: dict[str, list[int]] = {}
         for row, each in enumerate(statements):
-            for term in set(terms(each.text)):
+            for term in each.terms:
                 self._rows.setdefault(term, []).append(row)
 
     @property
@@ -63,14 +65,17 @@ class Timeline:
 
     def bearing(self, text: str, asked: Sequence[Judged]) -> Scores:
         """On one text, given also as each embedder in use read it."""
-        scores = self._keywords(text) * KEYWORDS
+        return self._bearing(set(terms(text)), asked)
+
+    def _bearing(self, its_terms: Iterable[str], asked: Sequence[Judged]) -> Scores:
+        scores = self._keywords(its_terms) * KEYWORDS
         for each in asked:
             scores += SUBJECT / len(asked) * (self._subjects @ each.subject)
             scores += (self._vectors @ each.vector) * (self._multilingual == each.multilingual)
         return scores
 
     def bearing_of(self, other: Judged) -> Scores:
-        return self.bearing(other.text, [other])
+        return self._bearing(other.terms, [other])
 
     def worth(self, bearing: Scores) -> Scores:
         recency = np.linspace(0, RECENT, len(bearing), dtype=np.float32)
@@ -95,22 +100,26 @@ class Timeline:
         return sorted(found)
 
     def _links(self, row: int, among: Mask) -> Scores:
-        links: Scores = (self.bearing_of(self._statements[row]) + ANNOUNCES * self._change) * among
-        links[: row + 1] = 0
-        return links
+        if (links := self._all_links.get(row)) is None:
+            links = self.bearing_of(self._statements[row]) + ANNOUNCES * self._change
+            links[: row + 1] = 0
+            if len(links) <= _KEEPS_LINKS:
+                self._all_links[row] = links
+        return links * among
 
     def sharing(self, some_terms: Iterable[str]) -> set[int]:
         return {row for term in some_terms for row in self._rows.get(term, ())}
 
-    def _keywords(self, text: str) -> Scores:
-        """The share of the text's terms that each statement has, rare terms counting most."""
-        scores, whole = np.zeros(len(self._statements), dtype=np.float32), 0.0
-        for term in set(terms(text)):
-            rows = self._rows.get(term, [])
-            rarity = 1 / np.sqrt(max(1, len(rows)))
-            scores[rows] += rarity
-            whole += rarity if rows else rarity / 2
-        return scores / max(whole, 1.0)
+    def _keywords(self, its_terms: Iterable[str]) -> Scores:
+        """The share of a text's terms that each statement has, rare terms counting most."""
+        holders = [self._rows.get(term, ()) for term in its_terms]
+        rarities = [len(rows) ** -0.5 if rows else 0.5 for rows in holders]
+        scores = np.bincount(
+            np.fromiter(chain.from_iterable(holders), np.intp),
+            np.repeat(rarities, [len(rows) for rows in holders]),
+            len(self._statements),
+        )
+        return (scores / max(sum(rarities), 1.0)).astype(np.float32)
 
 
 def _last_linked(links: Scores) -> list[int]:

@@ -6,12 +6,13 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from graphmem.extraction import speech
 from graphmem.graph import Vectors
-from graphmem.recall.terms import words
+from graphmem.recall.terms import terms, words
 from graphmem.statements.examples import Example
 
 _PASSING = re.compile(
@@ -45,6 +46,7 @@ _CUES = (
 )
 _CUE_WEIGHT = 0.3
 _SHARPNESS = 0.4
+_FEW = 32
 _RIDGE = 0.1
 # What is plainly on one of the subjects, tells of a change or binds is likelier to last.
 _ON_A_SUBJECT = 0.3
@@ -55,7 +57,7 @@ _NAMED_CONDITION = 0.6
 _LASTING = ("fact", "change", "standing")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Judged:
     """Each figure is near 1 for yes and near 0 for no. `subject` has one for each subject of the examples."""
 
@@ -67,6 +69,10 @@ class Judged:
     standing: float
     change: float
     subject: Vectors
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text))
 
 
 class Judge:
@@ -122,7 +128,9 @@ def _cues(text: str) -> list[float]:
 
 
 def _likeness(these: Vectors, those: Vectors) -> Vectors:
-    distances = (these**2).sum(axis=1)[:, None] + (those**2).sum(axis=1) - 2 * these @ those.T
+    # A turn judges a few texts. For those, BLAS's threads would mostly wait for a core that the builder has.
+    products = np.einsum("ik,jk->ij", these, those) if len(these) <= _FEW else these @ those.T
+    distances = (these**2).sum(axis=1)[:, None] + np.einsum("ij,ij->i", those, those) - 2 * products
     return np.asarray(np.exp(-_SHARPNESS * distances), dtype=np.float32)
 
 
