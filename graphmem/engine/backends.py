@@ -38,6 +38,9 @@ class Embedded:
         patches.apply_embedded()
         await catalogue.create_tables()
 
+    async def take(self, entry: Entry) -> None:
+        """Nothing of the dataset has outlived its last release."""
+
     async def release(self, entry: Entry) -> None:
         """Close the dataset's adapters, and with them all that Cognee has cached of it."""
         await graph_engine_cache.aevict_for_url(str(self._graph(entry)))
@@ -45,6 +48,7 @@ class Embedded:
 
     async def drop(self, entry: Entry) -> None:
         """Cognee's own deletion must open the dataset, and finds none that its catalogue has missed."""
+        await self.release(entry)
         await entry.delete()
         for suffix in ("", "-wal", "-shm", "-journal"):
             Path(f"{self._graph(entry)}{suffix}").unlink(missing_ok=True)
@@ -79,6 +83,7 @@ class Postgres:
         self._prefix = _schema_prefix(settings.database_schema)
         self._catalogue = f"{self._prefix}cognee"
         self._extensions = "public"
+        self._connected: Entry | None = None
 
     async def set_up(self) -> None:
         sa.event.listen(sa.Engine, "do_connect", self._connect_to_our_database)
@@ -90,11 +95,17 @@ class Postgres:
             self._extensions = (await connection.exec_driver_sql(home)).scalar_one()
         await catalogue.create_tables()
 
+    async def take(self, entry: Entry) -> None:
+        """The last dataset's adapters serve again, unless another builder has dropped its tables since."""
+        if entry != self._connected or await entry.is_empty():
+            await self._disconnect()
+        self._connected = entry
+
     async def release(self, entry: Entry) -> None:
-        await graph_engine_cache.aevict_for_database(SERVER_PLACEHOLDER)
-        await vector_engine_cache.aevict_for_database(SERVER_PLACEHOLDER)
+        """The adapters hold no lock, and remember only that their tables exist."""
 
     async def drop(self, entry: Entry) -> None:
+        await self._disconnect()
         await entry.delete()
         await self._drop_schema(self._prefix + entry.dataset_id.hex)
 
@@ -108,6 +119,11 @@ class Postgres:
             schemas = await connection.run_sync(lambda sync: sa.inspect(sync).get_schema_names())
         for name in filter(re.compile(re.escape(self._prefix) + "[0-9a-f]{32}").fullmatch, schemas):
             await self._drop_schema(name)
+
+    async def _disconnect(self) -> None:
+        self._connected = None
+        await graph_engine_cache.aevict_for_database(SERVER_PLACEHOLDER)
+        await vector_engine_cache.aevict_for_database(SERVER_PLACEHOLDER)
 
     async def _drop_schema(self, name: str) -> None:
         await catalogue.execute(DropSchema(name, cascade=True, if_exists=True))

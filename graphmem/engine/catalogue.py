@@ -60,9 +60,9 @@ class Entry:
         status = (await execute(sa.select(Data.pipeline_status).where(Data.id == document))).scalar() or {}
         return bool(is_data_item_completed(status.get("cognify_pipeline", {}).get(str(self.dataset_id))))
 
-    async def count(self) -> int:
-        counting = sa.select(sa.func.count()).where(_chunks.c.dataset_id == self.dataset_id)
-        return int((await execute(counting)).scalar_one())
+    async def is_empty(self) -> bool:
+        any_chunk = sa.exists().where(_chunks.c.dataset_id == self.dataset_id)
+        return not (await execute(sa.select(any_chunk))).scalar_one()
 
     async def waiting(self) -> list[UUID]:
         """The chunks whose entities and relations are not embedded yet."""

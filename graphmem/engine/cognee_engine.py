@@ -81,6 +81,7 @@ class Engine:
         """Add and cognify one pack, and return it as read back. After a failure, drop the dataset."""
         pack, entry = PackDocument(parts), await Entry.of(scope)
         confirm(len(pack.parts) == len(parts), "two parts have one id")
+        await self._backend.take(entry)
         user = self._users[scope] = self._users.get(scope) or await entry.user()
         await _cognify(scope, entry, user, pack)
         async with _stores(entry) as stores:
@@ -104,8 +105,9 @@ class Engine:
     async def search(self, scope: Scope, query: str, query_type: str, limit: int) -> Found:
         """Cognee's own search under the scope's key, by one of `QUERY_TYPES`. No dataset gives no context."""
         entry = await Entry.of(scope)
-        if not await entry.count():
+        if await entry.is_empty():
             return Found("", ())
+        await self._backend.take(entry)
         if query_type not in _CHUNKS_ONLY:
             await self._embed_waiting(entry)
         (vector,) = await self._embedding.embed([query])
@@ -122,13 +124,12 @@ class Engine:
         entry = await Entry.of(scope)
         self._users.pop(scope, None)
         self._searched.discard(scope)
-        await self._backend.release(entry)
         await self._backend.drop(entry)
         self._remove_documents(entry)
 
     @_in_turn
     async def release(self, scope: Scope) -> None:
-        """Close the scope's dataset, so that another process may change it."""
+        """From now on, another process may change the scope's dataset."""
         self._users.pop(scope, None)
         await self._backend.release(await Entry.of(scope))
 
@@ -181,7 +182,8 @@ async def _stores(entry: Entry) -> AsyncIterator[Any]:
 
 
 async def _cognify(scope: Scope, entry: Entry, user: Any, pack: PackDocument) -> None:
-    added = await cognee.add(pack.document(), user=user, **scope.write_arguments())
+    always_new = {"incremental_loading": False, "data_cache": False}
+    added = await cognee.add(pack.document(), user=user, **always_new, **scope.write_arguments())
     await cognee.cognify(
         [added.dataset_id],
         user=user,

@@ -69,6 +69,8 @@ def apply_embedded() -> None:
         lambda path: f"sqlite+aiosqlite:///{sqlite_uri(Path(path))}?uri=true",
     )
     _replace(f"{_DATABASES}.graph.turso.adapter:configure_engine", _configure_graph_engine)
+    # The adapter reopens its file for each query, and SQLite checkpoints at each close.
+    _replace(f"{_DATABASES}.graph.turso.adapter:NullPool", sa.AsyncAdaptedQueuePool)
     # Compaction rewrites up to 20,000 vectors after each pack, and keeps the old files for five minutes.
     _replace(f"{_DATABASES}.vector.lancedb.LanceDBAdapter:DEFAULT_TARGET_ROWS_PER_FRAGMENT", 1000)
     _replace(f"{_DATABASES}.vector.lancedb.LanceDBAdapter:DEFAULT_RETENTION_SECONDS", 0)
@@ -165,19 +167,22 @@ async def _has_own_collection(adapter: Any, name: str) -> bool:
 async def _own_table(adapter: Any, name: str) -> Any:
     if not await adapter.has_collection(name):
         raise resolve_name(f"{_DATABASES}.vector.exceptions:CollectionNotFoundError")(name)
-    return await originals["get_table"](adapter, name)
+    return _collection(adapter, name)
 
 
 async def _create_own_collection(adapter: Any, collection_name: str, payload_schema: object = None) -> None:
-    table = sa.Table(
-        collection_name,
+    async with adapter.engine.begin() as connection:
+        await connection.run_sync(_collection(adapter, collection_name).create, checkfirst=True)
+
+
+def _collection(adapter: Any, name: str) -> sa.Table:
+    return sa.Table(
+        name,
         sa.MetaData(schema=adapter.schema),
         sa.Column("id", sa.Uuid, primary_key=True),
         sa.Column("payload", sa.JSON),
         sa.Column("vector", adapter.Vector(adapter.embedding_engine.get_vector_size())),
     )
-    async with adapter.engine.begin() as connection:
-        await connection.run_sync(table.create, checkfirst=True)
 
 
 async def _has_edges(adapter: Any, edges: Sequence[tuple[str, str, str]]) -> list[tuple[str, ...]]:

@@ -11,6 +11,7 @@ import sys
 import traceback
 
 import graphmem.engine.cognee_engine as cognee_engine
+from graphmem.engine import catalogue
 from graphmem.errors import ModelError
 from graphmem.models import load_embedder
 
@@ -48,7 +49,10 @@ class Probe:
 
     async def count(self, scope):
         """How many confirmed chunks the scope's dataset holds."""
-        return await (await cognee_engine.Entry.of(scope)).count()
+        entry, chunks = await cognee_engine.Entry.of(scope), catalogue._chunks
+        return len(
+            (await catalogue.execute(chunks.select().where(chunks.c.dataset_id == entry.dataset_id))).all()
+        )
 
     async def hosts_dialled(self):
         return self._hosts

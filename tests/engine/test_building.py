@@ -136,6 +136,9 @@ def test_processes_see_what_the_other_added_dropped_and_made_anew(engines, scope
     second.drop(scope)
     new = second.turn("build", scope, notes()[:1])
     assert ids(second) == ids(first) == {new[0].id}
+    second.drop(scope)
+    last = first.turn("build", scope, notes()[1:2])
+    assert ids(second) == ids(first) == {last[0].id}
 
 
 def test_cognee_dials_no_host_and_ignores_the_nearest_env_file(engines, engine, scope):
