@@ -81,13 +81,13 @@ def _stages(sets: Results) -> str:
     whole, *others = columns[0]
     rows = [[whole, *(f"{scores[whole]:.3f}" for scores in columns)]]
     rows += [[name, *(f"{s[name]:.3f} ({s[name] - s[whole]:+.3f})" for s in columns)] for name in others]
-    notes = [
-        f"Asked as each conversation ends, {name} scores {live['with freshness']:.3f} with freshness "
-        f"and {live['without freshness']:.3f} without."
-        for name, each in sets.items()
-        if (live := each.get("on the last day"))
+    live = [each.get("on the last day") for each in sets.values()]
+    rows += [
+        [f"As the conversation ends, {way}", *(f"{each[way]:.3f}" if each else "" for each in live)]
+        for way in ("with freshness", "without freshness")
+        if any(live)
     ]
-    return "\n\n".join([table(["Stages", *_columns(sets)], rows), *notes])
+    return table(["Stages", *_columns(sets)], rows)
 
 
 def _weights(sets: Results) -> str:
