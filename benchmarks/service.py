@@ -6,7 +6,8 @@ import itertools
 import os
 import shutil
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
@@ -20,31 +21,31 @@ from benchmarks.systems.driver import System
 from tests import servers
 
 _HERE = Path(__file__).parent
-_USER, _TURNS, _SAVES = "regular", 40, 15
+_USER, _TURNS, _SAVES, _ROUNDS = "regular", 40, 20, 4
 _CROWD, _LONG_TEXT, _SHARED = 40, 990_000, 1200
 
 
 def service(lives: Sequence[Life], options: Namespace) -> Results:
+    life, said = lives[0], [said for life in lives[1:] for said, _ in life.exchanges]
     releases = {"": None} | ({", earlier": options.against} if options.against else {})
-    columns = {}
-    for back_end, (suffix, checkout) in itertools.product(options.back_ends, releases.items()):
-        with _workers(options.work, back_end, checkout) as worker:
-            columns[back_end + suffix] = _graphmem(worker, lives)
-    with System(options.work, "mem0", "service", empty=True) as mem0:
-        life = lives[0]
-        mem0.build(_USER, life.corpus.memories[:-_TURNS])
-        saves, searches = [], []
-        for (said, _), row in zip(life.exchanges[-_TURNS:], life.corpus.memories[-_TURNS:], strict=True):
-            searches.append(mem0.search(_USER, [said], 20)[0]["seconds"])
-            saves.append(mem0.build(_USER, [row]))
-    turn = median(map(sum, zip(saves, searches, strict=True)))
-    return columns | {"Mem0": {"search": median(searches), "turn": turn, "confirmed": median(saves)}}
+    with ExitStack() as stores:
+        workers = {
+            back_end + suffix: stores.enter_context(_workers(options.work, back_end, checkout))
+            for back_end, (suffix, checkout) in itertools.product(options.back_ends, releases.items())
+        }
+        with ExitStack() as running:
+            systems = {name: worker() for name, worker in workers.items()}
+            systems["Mem0"] = System(options.work, "mem0", "service", empty=True)
+            columns = _one_user({n: running.enter_context(s) for n, s in systems.items()}, life, said)
+        for name, worker in workers.items():
+            columns[name] |= _under_load(worker, lives, said)
+    return columns
 
 
 @contextmanager
 def _workers(work: Path, back_end: str, checkout: Path | None) -> Iterator[Callable[[], System]]:
     """Gives a maker of processes on one empty store."""
-    environment = {}
+    environment, store = {}, back_end + ("-earlier" if checkout else "")
     if checkout:  # Its graphmem, with these benchmarks.
         shutil.rmtree(work / "earlier", ignore_errors=True)
         shutil.copytree(checkout / "graphmem", work / "earlier" / "graphmem")
@@ -57,40 +58,52 @@ def _workers(work: Path, back_end: str, checkout: Path | None) -> Iterator[Calla
                 ).new_database()
             except servers.MissingServer as missing:
                 raise BenchmarkError(f"{missing}, or pass `--back-ends SQLite`.") from None
-        System(work, "service", "store", empty=True)
-        yield lambda: System(work, "service", "store", empty=False, **environment)
+        System(work, "service", store, empty=True)
+        yield lambda: System(work, "service", store, empty=False, **environment)
 
 
-def _graphmem(worker: Callable[[], System], lives: Sequence[Life]) -> Results:
-    life, said = lives[0], [said for life in lives[1:] for said, _ in life.exchanges]
+def _one_user(systems: Mapping[str, System], life: Life, said: Sequence[str]) -> Results:
+    """The systems take turns in short rounds, so that a machine whose speed drifts favours none."""
+    for system in systems.values():
+        system.build(_USER, life.corpus.memories[:-_TURNS], user=True)
+        system.search(_USER, said[:_TURNS], user=True)
+    texts, step = list(dict.fromkeys(said))[:_SAVES], _TURNS // _ROUNDS
+    times: dict[str, dict[str, list[float]]] = {name: defaultdict(list) for name in systems}
+    for number, (name, system) in itertools.product(range(_ROUNDS), systems.items()):
+        these = slice(number * step, (number + 1) * step)
+        exchanges, rows = life.exchanges[-_TURNS:][these], life.corpus.memories[-_TURNS:][these]
+        asked, taken = [said for said, _ in exchanges], times[name]
+        taken["search"] += [each["seconds"] for each in system.search(_USER, asked, user=True)]
+        if name == "Mem0":
+            turns = [
+                system.search(_USER, [query], 20, user=True)[0]["seconds"]
+                + system.build(_USER, [row], user=True)
+                for query, row in zip(asked, rows, strict=True)
+            ]
+        else:
+            turns = _ask(system, "turns", user=_USER, exchanges=exchanges)["added"]
+            system.build(_USER, [], user=True)
+        taken["turn"] += turns[1:]  # The first follows no save.
+        taken["confirmed"] += [system.build(_USER, [{"text": t}], user=True) for t in texts[number::_ROUNDS]]
+    return {name: {what: median(each) for what, each in taken.items()} for name, taken in times.items()}
+
+
+def _under_load(worker: Callable[[], System], lives: Sequence[Life], said: Sequence[str]) -> Results:
     with worker() as first:
-        first.build(_USER, life.corpus.memories[:-_TURNS], user=True)
-        results = _one_user(first, life, said) | _many_users(first, lives, said)
+        first.build(_USER, [{"text": "My bicycle is green."}], user=True)
+        few, many = (_ask(first, "correct", user=f"fickle-{n}", times=n)["seconds"] for n in (100, 1000))
+        results = {"corrections": many / few} | _many_users(first, lives, said)
         _ask(first, "save", user=_USER, text="My ferry leaves at seven.")
     with ExitStack() as running:
         three = [running.enter_context(worker())]
         _ask(three[0], "resident")  # Its imports are over.
-        (results["first turn"],) = _ask(three[0], "turns", user=_USER, exchanges=life.exchanges[:1])["added"]
+        opening = lives[0].exchanges[:1]
+        (results["first turn"],) = _ask(three[0], "turns", user=_USER, exchanges=opening)["added"]
         three += [running.enter_context(worker()) for _ in range(2)]
         for number, each in enumerate(three):
             _ask(each, "at_once", texts={_USER: f"My locker is number {number}."})
         sizes = [_ask(each, "resident") for each in three]
     return results | {"resident": sum(size["own"] + size["builders"] for size in sizes)}
-
-
-def _one_user(system: System, life: Life, said: Sequence[str]) -> Results:
-    exchanges = life.exchanges[-_TURNS:]
-    searches = system.search(_USER, [said for said, _ in exchanges] * 2, user=True)[_TURNS:]
-    turns = _ask(system, "turns", user=_USER, exchanges=exchanges)["added"][1:]
-    system.build(_USER, [], user=True)
-    saves = [system.build(_USER, [{"text": text}], user=True) for text in list(dict.fromkeys(said))[:_SAVES]]
-    few, many = (_ask(system, "correct", user=f"fickle-{n}", times=n)["seconds"] for n in (100, 1000))
-    return {
-        "search": median(each["seconds"] for each in searches),
-        "turn": median(turns),
-        "confirmed": median(saves),
-        "corrections": many / few,
-    }
 
 
 def _many_users(system: System, lives: Sequence[Life], said: Sequence[str]) -> Results:

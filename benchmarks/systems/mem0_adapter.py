@@ -46,7 +46,7 @@ class Mem0:
 
     async def build(self, scope: str, rows: list[dict[str, str]], user: bool) -> None:
         for row in rows:
-            self._memory.add(row["text"], user_id=scope, infer=False, metadata={"key": row["key"]})
+            self._memory.add(row["text"], user_id=scope, infer=False, metadata={"key": row.get("key")})
 
     async def search(self, scope: str, query: str, limit: int, user: bool, **options: Any) -> dict[str, Any]:
         found = self._memory.search(query, filters={"user_id": scope}, top_k=limit, threshold=0.0)

@@ -1,9 +1,10 @@
-"""How the processes of an embedded store find the builder that one of them has started."""
+"""How the processes that use one root find the builder that one of them has started."""
 
 from __future__ import annotations
 
 import hashlib
 import json
+import os
 import secrets
 import socket
 import sys
@@ -17,17 +18,25 @@ from graphmem import atomic
 from graphmem.ledger.sqlite import LEDGER_FILE
 from graphmem.settings import Settings
 
-_OF_BUILDING = ("embedding_", "extractor", "llm", "azure_")
+_OF_BUILDING = ("database_", "embedding_", "extractor", "llm", "azure_")
 
 
-def file_for(settings: Settings) -> Path | None:
+def file_for(settings: Settings) -> Path:
     """Processes share a builder only if it would do for each just what their own would."""
-    if settings.database_url:
-        return None
     building = {name: value for name, value in asdict(settings).items() if name.startswith(_OF_BUILDING)}
-    ledger = (settings.root / LEDGER_FILE).stat().st_ino  # A restore may put another file in its place.
+    ledger: object
+    if settings.database_url:  # These fill in what the URL leaves out.
+        ledger = sorted(item for item in os.environ.items() if item[0].startswith("PG"))
+    else:  # Another file may be put in its place.
+        ledger = (settings.root / LEDGER_FILE).stat().st_ino
     identity = json.dumps([settings.root.as_uri(), ledger, __file__, building])
     return settings.root / f"builder-{hashlib.sha256(identity.encode()).hexdigest()[:16]}.json"
+
+
+def disown(settings: Settings) -> None:
+    """Have no process join the builders that run now."""
+    for file in settings.root.glob("builder-*.json"):
+        file.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)

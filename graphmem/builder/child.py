@@ -1,4 +1,4 @@
-"""The builder process. It serves the process that started it, and an embedded store's other processes."""
+"""The builder process. It serves the process that started it, and the root's other processes."""
 
 from __future__ import annotations
 

@@ -103,7 +103,9 @@ class BuilderClient:
         return link
 
     def _submit(self, request: _Request) -> None:
-        self._link = self._link or Link(self._settings, self._route, self._resubmit)
+        # PostgreSQL locks each scope apart, so there each worker adds a builder.
+        shares = self.delegates or not self._settings.database_url
+        self._link = self._link or Link(self._settings, self._route, self._resubmit, shares=shares)
         self._link.send(request.message)
 
     def _route(self, reply: dict[str, Any]) -> None:

@@ -33,7 +33,10 @@ class Link:
         settings: Settings,
         on_message: Callable[[Message], None],
         on_end: Callable[[Link, int | OSError], None],
+        *,
+        shares: bool,
     ) -> None:
+        self._shares = shares
         self._settings, self._on_message, self._on_end = settings, on_message, on_end
         self._outbox = Outbox()
         self.send = self._outbox.put
@@ -81,7 +84,7 @@ class Link:
 
     def _connect(self) -> Iterator[Message]:
         with ExitStack() as starting:
-            if file := file_for(self._settings):
+            if file := file_for(self._settings) if self._shares else None:
                 with suppress(OSError):  # A time-out too. The builder reports a root that cannot be written.
                     starting.enter_context(FileLock(file.with_name("builder-start.lock"), _START_SECONDS))
             replies = (file and self._join(file)) or self._start(file)

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Concatenate, ParamSpec, TypeVar
 
+from graphmem.builder import address
 from graphmem.builder.client import BuilderClient
 from graphmem.index import Index
 from graphmem.ledger.store import Store
@@ -44,6 +45,7 @@ class Runtime:
             return await self.in_thread(lambda: work(self._open(), *args, **kwargs))
         finally:
             if self._store and self._store.database.replaced:  # The index and the builder knew the old one.
+                address.disown(self.settings)
                 await self.in_thread(self.close)
 
     async def in_thread(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:

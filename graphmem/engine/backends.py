@@ -87,6 +87,7 @@ class Postgres:
 
     async def set_up(self) -> None:
         sa.event.listen(sa.Engine, "do_connect", self._connect_to_our_database)
+        sa.event.listen(sa.Pool, "checkout", _refuse_closed)
         patches.apply_postgres(self._prefix)
         async with get_relational_engine().engine.begin() as connection:
             await connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS vector WITH SCHEMA public")
@@ -136,6 +137,12 @@ class Postgres:
         path = dialect.identifier_preparer.quote_identifier(schema or self._catalogue)
         path += f", {self._extensions}" if rest else ""
         return dialect.connect(dsn=self._dsn, server_settings={"search_path": path})
+
+
+def _refuse_closed(_: Any, record: Any, __: Any) -> None:
+    """Has the pool reconnect if the server hung up, which asyncpg knows without asking it."""
+    if (is_closed := getattr(record.driver_connection, "is_closed", None)) and is_closed():
+        raise sa.exc.DisconnectionError
 
 
 def _schema_prefix(schema: str) -> str:

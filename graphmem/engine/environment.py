@@ -70,7 +70,8 @@ SERVER_PLACEHOLDER = "graphmem"
 
 _POSTGRES = {
     "DB_PROVIDER": "postgres",
-    "POOL_ARGS": '{"pool_size": 2, "max_overflow": 20, "pool_pre_ping": true}',
+    # Pings would be a third of a pack's round trips. No connection gets old enough for a firewall to drop.
+    "POOL_ARGS": '{"pool_size": 2, "max_overflow": 20, "pool_pre_ping": false, "pool_recycle": 60}',
     "VECTOR_DB_PROVIDER": "pgvector",
     "VECTOR_DATASET_DATABASE_HANDLER": "pgvector_shared",
     "GRAPH_DATABASE_PROVIDER": "postgres_demo",

@@ -97,7 +97,7 @@ class PostgresDatabase(Database):
             connection.execute(CreateSchema(self._schema))
 
     def _begin_read(self, connection: Connection) -> None:
-        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
 
     def _begin_write(self, connection: Connection, scope: Scope | None) -> None:
         self._lock(connection, "write", scope)

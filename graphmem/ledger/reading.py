@@ -218,7 +218,8 @@ def page(
         total = connection.execute(
             matching.with_only_columns(func.count(versions.c.seq)).order_by(None)
         ).scalar_one()
-        seqs = list(connection.scalars(matching.limit(min(limit, total)).offset(min(offset, total))))
+        wanted = matching.limit(min(limit, total)).offset(offset)
+        seqs = list(connection.scalars(wanted)) if offset < total else []
     names = {stored.id: stored.scope for stored in covered}
     found = by_seq(connection, seqs)
     memories = [Memory(**memory_fields(found[seq], names[found[seq].scope_id])) for seq in seqs]

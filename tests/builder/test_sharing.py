@@ -1,4 +1,4 @@
-"""An embedded store has one builder, whichever processes use it."""
+"""A root has one builder, whichever processes use it."""
 
 import asyncio
 import subprocess
@@ -15,7 +15,7 @@ SAVES_EACH_LINE = """
     import asyncio, sys
     from graphmem import GraphMemory, Scope
     async def main():
-        async with GraphMemory(sys.argv[1]) as memory:
+        async with GraphMemory(sys.argv[1], database_url=sys.argv[2]) as memory:
             for line in sys.stdin:
                 await memory.add(line.strip(), scope=Scope("notes"))
                 print(len(await memory.search("note")), flush=True)
@@ -28,27 +28,55 @@ def saves(host, text):
     return int(host.stdout.readline())
 
 
-async def test_processes_share_a_builder_take_it_over_and_leave_none(tmp_path):
+async def test_processes_share_a_builder_take_it_over_and_leave_none(new_store):
+    root, url = new_store["root"], new_store["database_url"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with (
-        python(SAVES_EACH_LINE, tmp_path, **pipes) as owner,
-        python(SAVES_EACH_LINE, tmp_path, **pipes) as guest,
+        python(SAVES_EACH_LINE, root, url, **pipes) as owner,
+        python(SAVES_EACH_LINE, root, url, **pipes) as guest,
     ):
         assert (saves(owner, "Note one."), saves(guest, "Note two.")) == (1, 2)
-        async with GraphMemory(tmp_path) as memory:
+        async with GraphMemory(**new_store) as memory:
             await memory.add("Note three.", scope=NOTES)
             assert len(await memory.search("note")) == 3
-        (first,) = builders(tmp_path)  # A guest that closes leaves it running.
+        (first,) = builders(root)  # A guest that closes leaves it running.
         assert first.ppid() == owner.pid
 
         owner.kill()
         assert saves(guest, "Note four.") == 4
-        await until(lambda: first not in builders(tmp_path))
+        await until(lambda: first not in builders(root))
         assert saves(guest, "Note five.") == 5
-        (second,) = builders(tmp_path)
+        (second,) = builders(root)
         assert second.ppid() == guest.pid
-    assert builders(tmp_path) == []
-    assert list(tmp_path.glob("builder-*.json")) == []
+    assert builders(root) == []
+    assert list(root.glob("builder-*.json")) == []
+
+
+async def test_two_schemas_under_one_root_get_a_builder_each(tmp_path, postgres_url):
+    async with (
+        GraphMemory(tmp_path, database_url=postgres_url, database_schema="one") as one,
+        GraphMemory(tmp_path, database_url=postgres_url, database_schema="two") as two,
+    ):
+        for memory, text in ((one, "Note one."), (two, "Note two.")):
+            await memory.add(text, scope=NOTES)
+            assert texts(await memory.search("note")) == [text]
+        assert len(builders(tmp_path)) == 2
+
+
+async def test_an_idle_builder_goes_on_after_the_server_hung_up(tmp_path, postgres, postgres_url):
+    async with GraphMemory(tmp_path, database_url=postgres_url) as memory:
+        await memory.add("Note one.", scope=NOTES)
+        await memory.build()
+        before = builders(tmp_path)
+        with postgres.connect() as connection:
+            ended = connection.execute(
+                "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = %s",
+                [postgres_url.rpartition("/")[2]],
+            )
+            assert ended.rowcount > 2
+        await memory.add("Note two.", scope=NOTES)
+        assert sorted(texts(await memory.search("note"))) == ["Note one.", "Note two."]
+        assert builders(tmp_path) == before
 
 
 async def test_another_extractor_gets_its_own_builder_and_both_go_on(tmp_path):
