@@ -29,7 +29,7 @@ class Follower:
         for path in self._folder.glob(self._pattern):
             with path.open("rb") as file:
                 file.seek(offset := self._offsets.get(path, 0))
-                lines = [line for line in file if line.endswith(b"\n")]
-            self._offsets[path] = offset + sum(map(len, lines))
-            events += map(json.loads, lines)
+                lines, end, _being_written = file.read().rpartition(b"\n")
+            self._offsets[path] = offset + len(lines + end)
+            events += map(json.loads, lines.splitlines())
         return sorted(events, key=lambda event: event["time"])

@@ -7,7 +7,7 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from benchmarks.faults import cluster, kills, verdict
+from benchmarks.faults import cluster, journal, kills, verdict
 from benchmarks.faults.run import run
 from benchmarks.faults.workload import scope_of
 from tests.conftest import BACK_ENDS
@@ -31,6 +31,15 @@ def test_kills_lose_nothing_and_each_check_can_fail(back_end, tmp_path):
 
     for check, spoiled in spoilings(evidence):
         assert verdict.faults(spoiled)[check], check
+
+
+def test_a_line_that_is_being_written_is_read_once_it_is_whole(tmp_path):
+    (tmp_path / "journals").mkdir()
+    follower = journal.Follower(tmp_path)
+    with (tmp_path / "journals" / "writer-0").open("wb", buffering=0) as file:
+        for written, times in ((b'{"ti', []), (b'me": 1}\n{"time"', [1]), (b": 2}\n", [2]), (b"", [])):
+            file.write(written)
+            assert [event["time"] for event in follower.news()] == times
 
 
 def spoilings(evidence):
