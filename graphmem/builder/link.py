@@ -13,7 +13,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import psutil
-from filelock import FileLock
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from graphmem.builder import wire
 from graphmem.builder.address import Address, file_for
@@ -21,7 +21,7 @@ from graphmem.builder.wire import Message, Outbox
 from graphmem.engine.environment import cognee_environment
 from graphmem.settings import Settings
 
-_START_SECONDS = 20  # For another process that is starting a builder. After that, the two take turns.
+_START_SECONDS = 20  # For another process that is starting a builder.
 _STOP_SECONDS = 20
 
 
@@ -86,10 +86,17 @@ class Link:
         with ExitStack() as starting:
             if file := file_for(self._settings) if self._shares else None:
                 with suppress(OSError):  # A time-out too. The builder reports a root that cannot be written.
-                    starting.enter_context(FileLock(file.with_name("builder-start.lock"), _START_SECONDS))
+                    starting.enter_context(self._turn_to_start(file.parent))
             replies = (file and self._join(file)) or self._start(file)
             next(replies, None)  # A builder says that it is there once others can find it.
         return replies
+
+    def _turn_to_start(self, root: Path) -> AcquireReturnProxy:
+        """If a start drags on, one process starts another. All at once would swamp a machine that is slow."""
+        try:
+            return FileLock(root / "builder-start.lock").acquire(_START_SECONDS)
+        except Timeout:
+            return FileLock(root / "builder-restart.lock").acquire(self._settings.stall_timeout)
 
     def _join(self, file: Path) -> Iterator[Message] | None:
         address = Address.read(file)

@@ -5,6 +5,7 @@ import subprocess
 
 import psutil
 import pytest
+from filelock import FileLock
 
 from graphmem import BuildError, GraphMemory, Scope
 from tests.builder.test_processes import python
@@ -50,6 +51,16 @@ async def test_processes_share_a_builder_take_it_over_and_leave_none(new_store):
         assert second.ppid() == guest.pid
     assert builders(root) == []
     assert list(root.glob("builder-*.json")) == []
+
+
+async def test_those_who_tire_of_a_slow_start_share_one_other_builder(tmp_path, monkeypatch):
+    monkeypatch.setattr("graphmem.builder.link._START_SECONDS", 0.1)
+    async with GraphMemory(tmp_path) as one, GraphMemory(tmp_path) as two, GraphMemory(tmp_path) as three:
+        await one.add("Note one.", scope=NOTES)
+        with FileLock(tmp_path / "builder-start.lock"):
+            found = await asyncio.gather(*(memory.search("note") for memory in (one, two, three)))
+        assert list(map(texts, found)) == [["Note one."]] * 3
+        assert len(builders(tmp_path)) == 1
 
 
 async def test_two_schemas_under_one_root_get_a_builder_each(tmp_path, postgres_url):
