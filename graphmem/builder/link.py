@@ -8,12 +8,12 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 
 import psutil
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from graphmem.builder import wire
 from graphmem.builder.address import Address, file_for
@@ -91,7 +91,7 @@ class Link:
             next(replies, None)  # A builder says that it is there once others can find it.
         return replies
 
-    def _turn_to_start(self, root: Path) -> AcquireReturnProxy:
+    def _turn_to_start(self, root: Path) -> AbstractContextManager[object]:
         """If a start drags on, one process starts another. All at once would swamp a machine that is slow."""
         try:
             return FileLock(root / "builder-start.lock").acquire(_START_SECONDS)
