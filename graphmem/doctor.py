@@ -225,8 +225,9 @@ class _Case:
         try:
             with self.store.database.read() as connection:
                 meta.check_embedder(connection, self.store.settings.embedder_name)
+                meta.check_ontology(connection, self.store.settings, building=True)
         except GraphMemoryError as error:
-            yield Finding(_MODELS, "The embedder is not the store's.", str(error))
+            yield Finding(_MODELS, "The embedder or the ontology is not the store's.", str(error))
 
 
 def _services(settings: Settings, index: Index) -> list[Finding]:

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import unicodedata
-from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias
+from dataclasses import astuple, dataclass
+from typing import Any, NamedTuple, Protocol, TypeAlias
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
 Vectors: TypeAlias = NDArray[np.float32]
+
+USER = "User"
+"""The entity that "I" stands for where the speaker has no name."""
+IS_A = "is_a"
+CLASS = "class"
+"""The type of an ontology's class."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,22 +37,45 @@ class Relation:
 
 
 @dataclass(frozen=True, slots=True)
+class Implied:
+    """A term of the ontology that a text mentions, or that the ontology leads to from there."""
+
+    name: str
+    type: str
+    aliases: tuple[str, ...] = ()
+    fact: Relation | None = None
+    """What links it to an earlier term, or to an entity. None if the text mentions it."""
+
+
+@dataclass(frozen=True, slots=True)
 class Extraction:
     """The entities and relations of one part of a memory."""
 
     entities: tuple[Entity, ...] = ()
     relations: tuple[Relation, ...] = ()
+    implied: tuple[Implied, ...] = ()
+    """What Cognee added from the ontology. An extractor leaves it empty."""
 
     def to_json(self) -> list[Any]:
+        implied = [[t.name, t.type, t.aliases, t.fact and astuple(t.fact)] for t in self.implied]
         return [
             [[entity.name, entity.type] for entity in self.entities],
             [[relation.source, relation.label, relation.target] for relation in self.relations],
+            *([implied] if implied else []),
         ]
 
     @classmethod
     def from_json(cls, data: list[Any]) -> Extraction:
-        entities, relations = data
-        return cls(tuple(Entity(*row) for row in entities), tuple(Relation(*row) for row in relations))
+        entities, relations, *rest = data
+        implied = rest[0] if rest else []
+        return cls(
+            tuple(Entity(*row) for row in entities),
+            tuple(Relation(*row) for row in relations),
+            tuple(
+                Implied(name, kind, tuple(aliases), fact and Relation(*fact))
+                for name, kind, aliases, fact in implied
+            ),
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +88,15 @@ class BuiltPart:
     graph: Extraction
     multilingual: bool = False
     """The vector is the multilingual model's, and not the configured one's."""
+
+
+class Said(NamedTuple):
+    """A part of a memory, as an extractor has to read it apart from the parts before it."""
+
+    part: str
+    text: str
+    """The part, with the speaker's label or the code block that was open where it starts."""
+    speaker: str | None
 
 
 class Extractor(Protocol):

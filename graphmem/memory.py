@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack, get_arg
 from graphmem import doctor, prompt, tools
 from graphmem.answers import ask, cognee_search, context, profile
 from graphmem.backup import archive, blob
+from graphmem.builder import extractors
 from graphmem.building import backlog
 from graphmem.building.background import BackgroundBuilds
 from graphmem.building.runtime import Runtime
@@ -23,6 +24,7 @@ from graphmem.ledger.inputs import Duration, Row, When
 from graphmem.ledger.reading import Filter
 from graphmem.ledger.scopes import ScopeLike, Scopes
 from graphmem.ledger.store import Store
+from graphmem.recall.people import told_apart
 from graphmem.scope import Scope
 from graphmem.settings import SettingsArguments, load_settings
 from graphmem.tools import Tools
@@ -63,6 +65,7 @@ class GraphMemory:
     ) -> None:
         self.settings = load_settings(root, **settings)
         store_root.is_store(self.settings.root)
+        extractors.check(self.settings)
         self._allow_reset = allow_reset
         self._runtime = Runtime(self.settings, store_root.open_store)
         self.background = BackgroundBuilds(self._runtime)
@@ -345,6 +348,12 @@ class GraphMemory:
     async def unmerge(self, id: str, *, scope: ScopeLike | None = None) -> Memory:
         """Undo a merge: the duplicate is current again, and `consolidate` leaves it alone."""
         return await self._runtime.call(unmerging.unmerge, id, scope)
+
+    async def separate(self, short: str, full: str, *, scope: ScopeLike) -> Saved:
+        """Undo a join of two names, by saving that Mel is not Melanie. Forget that to join them again."""
+        return await self.add(
+            told_apart(inputs.label(short, "short"), inputs.label(full, "full")), scope=scope
+        )
 
     async def erase(self, scope: ScopeLike | None = None, *, id: str | None = None) -> int:
         """Remove a scope, or one memory, without trace. A shared scope needs `allow_reset=True`."""

@@ -69,6 +69,9 @@ class Settings:
     embedding_endpoint: str = field(default="", repr=False)
     embedding_api_key: str = field(default="", repr=False)
     extractor: str = "auto"
+    ontology: str = ""
+    extraction_prompt: str = ""
+    entity_types: str = ""
     llm: str = "none"
     llm_model: str = ""
     llm_endpoint: str = field(default="", repr=False)
@@ -109,6 +112,9 @@ class SettingsArguments(TypedDict, total=False):
     embedding_endpoint: str | None
     embedding_api_key: str | None
     extractor: str | None
+    ontology: str | os.PathLike[str] | None
+    extraction_prompt: str | None
+    entity_types: str | Sequence[str] | None
     llm: str | None
     llm_model: str | None
     llm_endpoint: str | None
@@ -251,6 +257,8 @@ def _env_files() -> Iterator[_EnvFile]:
                 f"Cannot read {path} ({type(error).__name__}). Make it a readable UTF-8 file."
             ) from error
         if any(name.startswith("GRAPHMEM_") for name in lines):
+            if ontology := lines.get("GRAPHMEM_ONTOLOGY"):
+                lines["GRAPHMEM_ONTOLOGY"] = str(path.parent / Path(ontology).expanduser())
             yield _EnvFile(path, {name: value for name, value in lines.items() if value})
         if lines.get("GRAPHMEM_ROOT"):
             return
@@ -298,6 +306,10 @@ def _checked(name: str, value: Any) -> str | float:
         if not 0 < seconds < math.inf:
             raise ConfigurationError(f"{variable} must be a positive number of seconds, not {value!r}.")
         return seconds
+    if name == "ontology" and isinstance(value, str | os.PathLike) and "\0" not in str(value):
+        return str(Path(value).expanduser().absolute()) if value else ""
+    if name == "entity_types" and isinstance(value, list | tuple) and all(isinstance(v, str) for v in value):
+        return ", ".join(value)
     if not isinstance(value, str):
         raise ConfigurationError(f"The setting {name} must be text, not {type(value).__name__}.")
     if name in _CHOICES and value not in _CHOICES[name]:

@@ -95,7 +95,7 @@ def read_archive(store: Store, file: IO[bytes]) -> int:
                 raise InvalidInputError("This backup was written by a newer graphmem. Upgrade to restore it.")
             with _restoring(store) as connection:
                 lines = SessionRows(store, connection).load(_lines(archive, "records.jsonl"))
-                loaded = records.load(connection, lines, embedder=store.settings.embedder_name)
+                loaded = records.load(connection, lines, settings=store.settings)
                 restored = len(loaded.memory_ids)
                 _read_history(connection, archive, manifest)
                 deleting.log(connection, "restore", None, restored, "backup")

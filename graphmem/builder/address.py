@@ -18,7 +18,7 @@ from graphmem import atomic
 from graphmem.ledger.sqlite import LEDGER_FILE
 from graphmem.settings import Settings
 
-_OF_BUILDING = ("database_", "embedding_", "extractor", "llm", "azure_")
+_OF_BUILDING = ("database_", "embedding_", "extract", "entity_", "ontology", "llm", "azure_")
 
 
 def file_for(settings: Settings) -> Path:

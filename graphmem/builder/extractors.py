@@ -3,23 +3,38 @@
 from __future__ import annotations
 
 import pkgutil
+from collections.abc import Awaitable, Callable
+from typing import TypeAlias
 
 from graphmem.errors import ConfigurationError
-from graphmem.graph import Extractor
+from graphmem.extraction import LocalExtractor
+from graphmem.graph import Extraction, Extractor, Said
 from graphmem.models import load_chat
+from graphmem.ontology import load_ontology
 from graphmem.settings import Settings
 
+Extract: TypeAlias = Callable[[Said], Awaitable[Extraction]]
 
-def load_extractor(settings: Settings) -> Extractor:
+
+def check(settings: Settings) -> None:
+    """Raise for a bad ontology, or for a setting that the extractor would pass over."""
+    load_ontology(settings)
+    for name in ("extraction_prompt", "entity_types"):
+        if getattr(settings, name) and settings.extractor_name != "llm":
+            raise ConfigurationError(
+                f"GRAPHMEM_{name.upper()} is for an LLM, but the extractor is {settings.extractor_name!r}. "
+                "Set GRAPHMEM_LLM, or remove the setting. An ontology needs no LLM."
+            )
+
+
+def load_extractor(settings: Settings) -> Extract:
     """The LLM extractor imports Cognee, so only a builder may load that one."""
     if settings.extractor_name == "llm":
         from graphmem.engine.llm import LLMExtractor
 
-        return LLMExtractor(load_chat(settings))
+        return LLMExtractor(load_chat(settings), settings).extract
     if settings.extractor_name == "local":
-        from graphmem.extraction import LocalExtractor
-
-        return LocalExtractor()
+        return lambda said: LocalExtractor().extract(said.text, said.speaker)
     try:
         extractor: Extractor = pkgutil.resolve_name(settings.extractor)()
         extractor.extract  # noqa: B018
@@ -28,4 +43,4 @@ def load_extractor(settings: Settings) -> Extractor:
             f"Cannot load the extractor {settings.extractor!r} ({type(error).__name__}: {error}). "
             "GRAPHMEM_EXTRACTOR takes auto, local, llm, or module:Class with `async extract(text)`."
         ) from error
-    return extractor
+    return lambda said: extractor.extract(said.part)

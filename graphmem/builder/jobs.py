@@ -6,6 +6,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from sqlalchemy import Connection
@@ -15,7 +16,7 @@ from graphmem.builder.packs import PACK_SIZE, Pack
 from graphmem.builder.resources import BuilderResources
 from graphmem.errors import BuildError, ModelError
 from graphmem.index import packing
-from graphmem.ledger import builds, parts, scopes
+from graphmem.ledger import builds, meta, parts, scopes
 from graphmem.ledger.scopes import StoredScope
 from graphmem.models.base import BadReply
 from graphmem.models.usage import metered
@@ -40,6 +41,7 @@ class Jobs:
         patience, grown = _Patience(self._resources), set()
         while backlog := self._backlog(scope_ids, upto):
             self._resources.settle_embedder()
+            self._read(partial(meta.check_ontology, settings=self._resources.settings, building=True))
             for scope_id in backlog:
                 with metered() as meter:
                     done = await self._build_pack(scope_id, upto, queue=len(backlog) == 1)

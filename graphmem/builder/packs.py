@@ -17,13 +17,15 @@ from graphmem.builder.resources import BuilderResources
 from graphmem.builder.stating import Stating
 from graphmem.errors import GraphMemoryError, ModelError
 from graphmem.extraction import speech
-from graphmem.graph import BuiltPart, Extraction, Vectors
+from graphmem.extraction.layout import as_said
+from graphmem.graph import BuiltPart, Extraction, Said, Vectors
 from graphmem.ledger import builds, meta, parts
 from graphmem.ledger.reading import batches
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.models.base import BadReply
 from graphmem.models.calls import for_each
+from graphmem.ontology import load_ontology
 from graphmem.recall.splitter import PART_SIZE, split
 
 if TYPE_CHECKING:
@@ -45,16 +47,20 @@ class _Draft:
     """A part that may still lack its vector and its graph."""
 
     id: uuid.UUID
-    text: str
+    said: Said
     vector: Vectors
     graph: Extraction | None
     multilingual: bool = False
 
     @classmethod
-    def of(cls, text: str, like: BuiltPart | None) -> _Draft:
+    def of(cls, said: Said, like: BuiltPart | None) -> _Draft:
         if like is None:
-            return cls(uuid.uuid4(), text, parts.NO_VECTOR, None)
-        return cls(uuid.uuid4(), text, like.vector, like.graph, like.multilingual)
+            return cls(uuid.uuid4(), said, parts.NO_VECTOR, None)
+        return cls(uuid.uuid4(), said, like.vector, like.graph, like.multilingual)
+
+    @property
+    def text(self) -> str:
+        return self.said.part
 
 
 class Pack:
@@ -75,9 +81,10 @@ class Pack:
         self._rows = {row.seq: row for row in rows}
         self._by_llm = resources.settings.extractor_name == "llm"
         self._at_once = resources.settings.llm_concurrency if self._by_llm else 1
-        self._extracted: dict[str, Extraction | Exception] = {}
+        self._extracted: dict[Said, Extraction | Exception] = {}
         self._stating = Stating(resources, stored)
         self._languages = languages
+        self._ontology = load_ontology(resources.settings)
         self._is_long = builds.is_long(rows)
         self._built = 0
 
@@ -91,7 +98,7 @@ class Pack:
         by_seq = self._drafts()
         # Embedding is the cheaper step, so it comes first: if its service is down, no extraction is wasted.
         await self._embed(by_seq)
-        wanted = [draft.text for drafts in by_seq.values() for draft in drafts if draft.graph is None]
+        wanted = [draft.said for drafts in by_seq.values() for draft in drafts if draft.graph is None]
         outage = None
         try:
             async for some in self._slices(list(dict.fromkeys(wanted))):
@@ -113,16 +120,21 @@ class Pack:
         """Each version's parts, with what earlier builds made of them: no text goes to a model twice."""
         with self._database.read() as connection:
             kept = parts.built_parts(connection, list(self._rows))
-            earlier = parts.built_parts(connection, _last_built(connection, self._rows.values()))
-        known = {part.text: part for some in earlier.values() for part in some}
+            last = _last_built(connection, self._rows.values())
+            earlier, speakers = parts.built_parts(connection, last), _speakers(connection, last)
+        known = {(part.text, speakers[seq]): part for seq, some in earlier.items() for part in some}
         room = self._at_once * _LLM_ROUNDS if self._by_llm else math.inf
         drafts: dict[int, list[_Draft]] = {}
         for seq, row in self._rows.items():
             if room <= 0:
                 break
             drafts[seq] = [
-                _Draft(c.id, c.text, c.vector, c.graph, c.multilingual) for c in kept.get(seq, ())
-            ] or [_Draft.of(text, known.get(text)) for text in split(row.text)]
+                _Draft(c.id, Said(c.text, c.text, None), c.vector, c.graph, c.multilingual)
+                for c in kept.get(seq, ())
+            ] or [
+                _Draft.of(said, known.get((said.part, row.speaker)))
+                for said in as_said(row.text, row.speaker, split(row.text))
+            ]
             room -= sum(draft.graph is None for draft in drafts[seq])
         return drafts
 
@@ -165,19 +177,19 @@ class Pack:
                         raise _Erased
             yield some
 
-    async def _extract(self, text: str) -> None:
+    async def _extract(self, said: Said) -> None:
         try:
-            self._extracted[text] = await self._resources.extractor.extract(text)
+            self._extracted[said] = await self._resources.extract(said)
         except Exception as error:
             if isinstance(error, GraphMemoryError) and not isinstance(error, BadReply):
                 raise
-            self._extracted[text] = error
+            self._extracted[said] = error
 
     def _finished(self, seq: int, drafts: Sequence[_Draft]) -> list[BuiltPart]:
         """The version's parts; or none, if its extraction failed or an outage cut it short."""
         done = []
         for draft in drafts:
-            graph = draft.graph or self._extracted.get(draft.text)
+            graph = draft.graph or self._extracted.get(draft.said)
             if isinstance(graph, Exception):
                 self._fail(seq, "Extraction", graph)
             if graph is None or isinstance(graph, Exception):
@@ -208,6 +220,8 @@ class Pack:
             return
         read_back = {seq: [confirmed[part.id] for part in by_seq[seq]] for seq in seqs}
         with self._database.write(scope) as connection:
+            if any(self._rows[seq].build != "ready" for seq in seqs):
+                meta.check_ontology(connection, self._resources.settings, building=True)
             self._built += builds.publish(connection, self._stored, pack, read_back)
             self._stating.store(connection, seqs)
 
@@ -217,7 +231,7 @@ class Pack:
             return {
                 c.id: c
                 async for some in self._slices(built)
-                for c in await self._engine.build(scope, list(some))
+                for c in await self._engine.build(scope, list(some), self._ontology)
             }
         finally:
             await self._resources.release(self._engine, scope)
@@ -240,6 +254,11 @@ def _last_built(connection: Connection, rows: Iterable[Row[Any]]) -> list[int]:
     ours = versions.c.memory_id.in_({row.memory_id for row in rows if row.build != "ready"})
     # Spelled so that no database answers from the index on `build`, which lists nearly every version.
     return list(connection.scalars(latest.where(ours, versions.c.build.not_in(["pending", "failed"]))))
+
+
+def _speakers(connection: Connection, seqs: Sequence[int]) -> dict[int, str | None]:
+    query = select(*versions.c["seq", "speaker"]).where(versions.c.seq.in_(seqs))
+    return dict(connection.execute(query).tuples().all()) if seqs else {}
 
 
 def _halves(seqs: list[int]) -> list[list[int]]:

@@ -13,12 +13,12 @@ from contextlib import ExitStack, asynccontextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from graphmem.builder.extractors import load_extractor
+from graphmem.builder.extractors import Extract, load_extractor
 from graphmem.builder.languages import Languages
 from graphmem.builder.turns import Turns
 from graphmem.engine.environment import cognee_folder
 from graphmem.errors import BuildError
-from graphmem.graph import Extractor, Vectors
+from graphmem.graph import Vectors
 from graphmem.ledger import builds, meta
 from graphmem.ledger.database import Database
 from graphmem.ledger.known import UserStatements
@@ -66,7 +66,7 @@ class BuilderResources:
         return open_database(self.settings)
 
     @cached_property
-    def extractor(self) -> Extractor:
+    def extract(self) -> Extract:
         return load_extractor(self.settings)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -85,8 +85,8 @@ class BuilderResources:
                 return
         dimensions = self.embedders.configured.embed(["dimensions"]).shape[1]
         with self.database.write() as connection:
-            meta.check_embedder(connection, name)
-            meta.set_embedder(connection, name, dimensions)
+            if not meta.check_embedder(connection, name):
+                meta.settle(connection, self.settings, dimensions)
 
     @asynccontextmanager
     async def turn(self, key: str) -> AsyncIterator[Engine | None]:

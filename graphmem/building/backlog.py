@@ -19,6 +19,7 @@ from graphmem.ledger.scopes import Scopes, StoredScope
 from graphmem.ledger.store import Store
 from graphmem.models import load_chat, load_embedder
 from graphmem.models.usage import Meter
+from graphmem.ontology import ontology_digest
 from graphmem.values import BuildReport, Failure, Progress, Usage
 
 _FAILURES_SHOWN = 10
@@ -105,7 +106,7 @@ def _backlog(
     store: Store, wanted: Scopes, find: Callable[[Connection, Scopes], list[StoredScope]] = scopes.every
 ) -> Backlog:
     with store.database.read() as connection:
-        return Backlog.of(Coverage.of(connection, find(connection, wanted), store.settings.embedder_name))
+        return Backlog.of(Coverage.of(connection, find(connection, wanted), store.settings))
 
 
 def start_over(store: Store, wanted: Scopes, *, reextract: bool) -> None:
@@ -114,12 +115,13 @@ def start_over(store: Store, wanted: Scopes, *, reextract: bool) -> None:
         load_chat(store.settings).check("extraction")
     dimensions = load_embedder(store.settings).embed(["dimensions"]).shape[1]
     with store.database.write() as connection:
-        if wanted is not None and meta.get(connection, "embedder") not in (
-            None,
-            store.settings.embedder_name,
-        ):
-            raise InvalidInputError("A change of embedder covers the whole store. Omit the scope.")
-        meta.set_embedder(connection, store.settings.embedder_name, dimensions)
+        built_with = meta.get(connection, "embedder"), meta.get(connection, "ontology")
+        is_changed = built_with != (store.settings.embedder_name, ontology_digest(store.settings))
+        if wanted is not None and built_with[0] and is_changed:
+            raise InvalidInputError(
+                "A change of embedder or ontology covers the whole store. Omit the scope."
+            )
+        meta.settle(connection, store.settings, dimensions)
         builds.start_over(connection, scopes.every(connection, wanted), reextract=reextract)
 
 

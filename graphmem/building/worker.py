@@ -131,5 +131,6 @@ def _backlogs(store: Store) -> dict[int, Backlog]:
     """By scope's id: the next stretch of its pending memories."""
     with store.database.read() as connection:
         meta.check_embedder(connection, store.settings.embedder_name)
+        meta.check_ontology(connection, store.settings, building=True)
         rows = connection.execute(_PENDING).tuples().all()
     return {id: Backlog([id], min(last, first + _STRETCH), size) for id, first, last, size in rows}

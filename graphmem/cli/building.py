@@ -8,6 +8,7 @@ import typer
 
 from graphmem.cli.app import (
     App,
+    Exact,
     Json,
     ManyScopes,
     OneScope,
@@ -29,6 +30,7 @@ def build(
     user: User = None,
     tenant: Tenant = None,
     app: App = None,
+    exact: Exact = False,
     rebuild: Annotated[
         bool, typer.Option("--rebuild", help="Embed again: these scopes, or everything.")
     ] = False,
@@ -36,7 +38,7 @@ def build(
     as_json: Json = False,
 ) -> None:
     """Build what is pending, and retry what failed."""
-    covered = some_scopes(scope, user, tenant, app)
+    covered = some_scopes(scope, user, tenant, app, exact)
     report = run(lambda memory: memory.build(scope=covered, rebuild=rebuild, reextract=reextract))
     show(report, as_json, f"Built {counted(report.built)}. Everything is searchable.")
     tell_usage(report.usage)
@@ -44,10 +46,15 @@ def build(
 
 @app.command()
 def status(
-    scope: ManyScopes = None, user: User = None, tenant: Tenant = None, app: App = None, as_json: Json = False
+    scope: ManyScopes = None,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    exact: Exact = False,
+    as_json: Json = False,
 ) -> None:
     """Count the memories that are ready, pending and failed."""
-    found = run(lambda memory: memory.status(scope=some_scopes(scope, user, tenant, app)))
+    found = run(lambda memory: memory.status(scope=some_scopes(scope, user, tenant, app, exact)))
     show(found, as_json, table_text(as_table(found)))
 
 
@@ -67,8 +74,9 @@ def doctor(
     user: User = None,
     tenant: Tenant = None,
     app: App = None,
+    exact: Exact = False,
     as_json: Json = False,
 ) -> None:
     """Answer "I saved it, why can't I find it?"."""
-    report = run(lambda memory: memory.doctor(query, scope=optional_scope(scope, user, tenant, app)))
+    report = run(lambda memory: memory.doctor(query, scope=optional_scope(scope, user, tenant, app, exact)))
     show(report, as_json, report)

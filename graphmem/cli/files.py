@@ -104,6 +104,7 @@ def export(
     user: User = None,
     tenant: Tenant = None,
     app: App = None,
+    exact: Exact = False,
     format: Annotated[
         str | None, typer.Option(metavar="jsonl|csv|markdown", help="Default: what the path ends in.")
     ] = None,
@@ -112,7 +113,7 @@ def export(
     """Write memories to a file or folder. With no scope, the whole store, users included."""
     from graphmem.files.walking import absolute
 
-    wanted = some_scopes(scope, user, tenant, app)
+    wanted = some_scopes(scope, user, tenant, app, exact)
     done = run(lambda memory: memory.export(absolute(path), scope=wanted, format=format))
     older = done.versions - done.memories
     history = f", and {older:,} earlier, expired or forgotten," if older else ""

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from graphmem import GraphMemory, Hits, Reply, Scope
-from graphmem.cli.app import App, Json, ManyScopes, Tenant, User, app, run, some_scopes
+from graphmem.cli.app import App, Exact, Json, ManyScopes, Tenant, User, app, run, some_scopes
 from graphmem.cli.output import memory_block, show, table_text, tell, tell_usage
 from graphmem.cli.saving import pairs
 from graphmem.display import Table, as_table
@@ -31,6 +31,7 @@ def search(
     user: User = None,
     tenant: Tenant = None,
     app: App = None,
+    exact: Exact = False,
     limit: Limit = 10,
     kind: Kinds = None,
     as_of: AsOf = None,
@@ -42,7 +43,7 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Find memories, the best first. By default, in every shared scope."""
-    covered = some_scopes(scope, user, tenant, app)
+    covered = some_scopes(scope, user, tenant, app, exact)
     hits = run(
         lambda m: m.search(
             query,
@@ -76,13 +77,14 @@ def ask(
     user: User = None,
     tenant: Tenant = None,
     app: App = None,
+    exact: Exact = False,
     limit: Limit = 10,
     as_of: AsOf = None,
     on_pending: Pending = "build",
     as_json: Json = False,
 ) -> None:
     """Answer from memory. With no LLM, print the context that one would get."""
-    covered = some_scopes(scope, user, tenant, app)
+    covered = some_scopes(scope, user, tenant, app, exact)
     _reply(
         run(lambda m: m.ask(query, scope=covered, limit=limit, as_of=as_of, on_pending=on_pending)), as_json
     )
@@ -95,6 +97,7 @@ def cognee_search(
     user: User = None,
     tenant: Tenant = None,
     app: App = None,
+    exact: Exact = False,
     limit: Limit = 10,
     query_type: Annotated[
         str, typer.Option(help="Cognee's search type, such as CHUNKS.")
@@ -103,7 +106,7 @@ def cognee_search(
     as_json: Json = False,
 ) -> None:
     """Run Cognee's own search through the scope's key."""
-    covered = some_scopes(scope, user, tenant, app)
+    covered = some_scopes(scope, user, tenant, app, exact)
 
     async def work(memory: GraphMemory) -> Reply:
         return await memory.cognee_search(
@@ -128,6 +131,7 @@ def context(
     user: User = None,
     tenant: Tenant = None,
     app: App = None,
+    exact: Exact = False,
     max_tokens: Annotated[int, typer.Option(help="The budget.")] = 1000,
     on_pending: Annotated[
         Literal["build", "raise", "stale", "include"],
@@ -136,7 +140,7 @@ def context(
     as_json: Json = False,
 ) -> None:
     """Print prompt-ready memories within a token budget."""
-    covered = some_scopes(scope, user, tenant, app)
+    covered = some_scopes(scope, user, tenant, app, exact)
     text = run(
         lambda memory: memory.context(query, scope=covered, max_tokens=max_tokens, on_pending=on_pending)
     )
@@ -148,12 +152,15 @@ def profile(
     user: Annotated[str, typer.Option("--user", metavar="ID", help="The user.")],
     tenant: Tenant = None,
     app: App = None,
+    exact: Exact = False,
     on_pending: Pending = "build",
     as_json: Json = False,
 ) -> None:
     """Show what a user has said about themselves that lasts, constraints first."""
     found = run(
-        lambda memory: memory.profile(Scope.user(user, tenant=tenant, app=app), on_pending=on_pending)
+        lambda memory: memory.profile(
+            Scope.user(user, tenant=tenant, app=app, exact=exact), on_pending=on_pending
+        )
     )
     table = as_table(found)
     rows = [[" ".join(str(cell).split()) for cell in row] for row in table.rows]
@@ -168,6 +175,7 @@ def list_memories(
     user: User = None,
     tenant: Tenant = None,
     app: App = None,
+    exact: Exact = False,
     limit: Limit = 100,
     offset: Annotated[int, typer.Option(help="Skip this many.")] = 0,
     kind: Kinds = None,
@@ -181,7 +189,7 @@ def list_memories(
     as_json: Json = False,
 ) -> None:
     """List memories, the latest first."""
-    covered, wanted = some_scopes(scope, user, tenant, app), pairs(meta)
+    covered, wanted = some_scopes(scope, user, tenant, app, exact), pairs(meta)
     page = run(
         lambda memory: memory.list(
             scope=covered,

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from graphmem.cli.app import App, Json, ManyScopes, Tenant, User, app, run, some_scopes
+from graphmem.cli.app import App, Exact, Json, ManyScopes, Tenant, User, app, run, some_scopes
 from graphmem.cli.finding import Pending
 from graphmem.cli.output import show, tell
 from graphmem.values import counted
@@ -20,6 +20,7 @@ def graph(
     user: User = None,
     tenant: Tenant = None,
     app: App = None,
+    exact: Exact = False,
     query: Annotated[str | None, typer.Option(help="Show how this search finds its hits.")] = None,
     limit: Annotated[int, typer.Option(help="Mark at most this many hits.")] = 5,
     max_memories: Annotated[int, typer.Option(help="Keep this many memories, the latest.")] = 10_000,
@@ -27,7 +28,7 @@ def graph(
     as_json: Json = False,
 ) -> None:
     """Draw the graph as one HTML page that needs no network. By default, every shared scope."""
-    covered = some_scopes(scope, user, tenant, app)
+    covered = some_scopes(scope, user, tenant, app, exact)
     page = run(
         lambda memory: memory.visualize(
             query, scope=covered, limit=limit, max_memories=max_memories, on_pending=on_pending

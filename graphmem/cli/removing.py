@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from graphmem import GraphMemory, InvalidInputError, Status
+from graphmem import GraphMemory, InvalidInputError, Saved, Status
 from graphmem.cli.app import (
     App,
+    Exact,
     Json,
     ManyScopes,
     OneScope,
@@ -17,6 +18,7 @@ from graphmem.cli.app import (
     Yes,
     app,
     confirm,
+    one_scope,
     optional_scope,
     run,
     some_scopes,
@@ -43,17 +45,41 @@ def unmerge(id: str, as_json: Json = False) -> None:
 
 
 @app.command()
+def separate(
+    short: str,
+    full: str,
+    scope: OneScope = None,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    exact: Exact = False,
+    as_json: Json = False,
+) -> None:
+    """Undo a join of two names, such as Mel and Melanie: they are two people."""
+    target = one_scope(scope, user, tenant, app, exact)
+
+    async def work(memory: GraphMemory) -> Saved:
+        saved = await memory.separate(short, full, scope=target)
+        await memory.build(scope=saved.scope)
+        return saved
+
+    saved = run(work)
+    show(saved, as_json, f"Saved {saved.id}: {saved.text} Forget it to join them again.")
+
+
+@app.command()
 def consolidate(
     scope: ManyScopes = None,
     user: User = None,
     tenant: Tenant = None,
     app: App = None,
+    exact: Exact = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be merged.")] = False,
     as_json: Json = False,
 ) -> None:
     """Merge near-duplicates, keeping their history."""
     done = run(
-        lambda memory: memory.consolidate(scope=some_scopes(scope, user, tenant, app), dry_run=dry_run)
+        lambda memory: memory.consolidate(scope=some_scopes(scope, user, tenant, app, exact), dry_run=dry_run)
     )
     show(done, as_json, done)
     tell_usage(done.usage)
@@ -66,12 +92,13 @@ def erase(
     user: User = None,
     tenant: Tenant = None,
     app: App = None,
+    exact: Exact = False,
     allow_reset: AllowReset = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Remove a memory, a user or a shared scope for good. This cannot be undone."""
-    target = optional_scope(scope, user, tenant, app)
+    target = optional_scope(scope, user, tenant, app, exact)
 
     async def work(memory: GraphMemory) -> int:
         if id is not None:
@@ -94,13 +121,14 @@ def reset(
     user: User = None,
     tenant: Tenant = None,
     app: App = None,
+    exact: Exact = False,
     allow_reset: AllowReset = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Empty the store or one scope, keeping a snapshot."""
     require_opt_in(allow_reset, "A reset")
-    target = optional_scope(scope, user, tenant, app)
+    target = optional_scope(scope, user, tenant, app, exact)
 
     async def work(memory: GraphMemory) -> None:
         confirm(f"This removes {_contents(await memory.status(scope=target))}, and keeps a snapshot.", yes)

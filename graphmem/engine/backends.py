@@ -15,7 +15,7 @@ from cognee.infrastructure.databases.relational import get_relational_config, ge
 from cognee.infrastructure.databases.vector.create_vector_engine import vector_engine_cache
 from sqlalchemy.schema import CreateSchema, DropSchema
 
-from graphmem.engine import catalogue, patches
+from graphmem.engine import adapters, catalogue, patches
 from graphmem.engine.catalogue import Entry
 from graphmem.engine.environment import SERVER_PLACEHOLDER, cognee_folder
 from graphmem.errors import require_extra
@@ -34,7 +34,7 @@ class Embedded:
     async def set_up(self) -> None:
         self._databases.mkdir(parents=True, exist_ok=True)
         config = get_relational_config()
-        config.db_path, config.db_name = patches.sqlite_uri(self._databases), "cognee_db?uri=true"
+        config.db_path, config.db_name = adapters.sqlite_uri(self._databases), "cognee_db?uri=true"
         patches.apply_embedded()
         await catalogue.create_tables()
 
@@ -88,9 +88,10 @@ class Postgres:
     async def set_up(self) -> None:
         sa.event.listen(sa.Engine, "do_connect", self._connect_to_our_database)
         sa.event.listen(sa.Pool, "checkout", _refuse_closed)
-        patches.apply_postgres(self._prefix)
+        from graphmem.engine import postgres_adapters  # It needs the extra.
+
+        postgres_adapters.register(self._prefix)
         async with get_relational_engine().engine.begin() as connection:
-            await connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS vector WITH SCHEMA public")
             await connection.execute(CreateSchema(self._catalogue, if_not_exists=True))
             home = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'"
             self._extensions = (await connection.exec_driver_sql(home)).scalar_one()

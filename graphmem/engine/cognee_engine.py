@@ -18,8 +18,9 @@ import cognee
 from cognee.context_global_variables import set_database_global_context_variables
 from cognee.infrastructure.databases.unified import get_unified_engine
 from cognee.modules.engine.models import NodeSet
+from cognee.tasks.storage import add_data_points
 
-from graphmem.engine import vectors
+from graphmem.engine import adapters, vectors
 from graphmem.engine.backends import Embedded, Postgres, remove_folder
 from graphmem.engine.catalogue import Entry
 from graphmem.engine.document import PackDocument, confirm
@@ -29,6 +30,7 @@ from graphmem.engine.values import Found
 from graphmem.errors import ConfigurationError
 from graphmem.graph import BuiltPart, Vectors
 from graphmem.models.base import Embedder
+from graphmem.ontology.terms import Ontology
 from graphmem.scope import Scope
 from graphmem.settings import Settings
 
@@ -73,13 +75,16 @@ class Engine:
         engine = cls(settings, embedder, dimensions)
         os.environ["EMBEDDING_DIMENSIONS"] = str(dimensions)  # Read on first use, unlike the rest.
         patches.apply(engine._embedding)
+        adapters.register()
         await _in_turn(engine._backend.set_up)()
         return engine
 
     @_in_turn
-    async def build(self, scope: Scope, parts: Sequence[BuiltPart]) -> list[BuiltPart]:
+    async def build(
+        self, scope: Scope, parts: Sequence[BuiltPart], ontology: Ontology | None = None
+    ) -> list[BuiltPart]:
         """Add and cognify one pack, and return it as read back. After a failure, drop the dataset."""
-        pack, entry = PackDocument(parts), await Entry.of(scope)
+        pack, entry = PackDocument(parts, ontology), await Entry.of(scope)
         confirm(len(pack.parts) == len(parts), "two parts have one id")
         await self._backend.take(entry)
         user = self._users[scope] = self._users.get(scope) or await entry.user()
@@ -88,6 +93,8 @@ class Engine:
             points = [vectors.Indexed.of(part.id, part.text, [scope.node_set]) for part in parts]
             given = [part.vector for part in parts]
             await vectors.store(stores.vector, self._embedding, vectors.CHUNKS, points, given)
+            if pack.from_ontology:
+                await add_data_points(pack.from_ontology, graph_only=True)
             built = await pack.read_back(stores)
         if scope not in self._searched:
             # The nearest chunk is this one, or one with the same vector.
@@ -191,6 +198,8 @@ async def _cognify(scope: Scope, entry: Entry, user: Any, pack: PackDocument) ->
         chunk_size=1024,  # Unused by the chunker. Left out, Cognee would ask an LLM client for it.
         extractor="llm",
         calculate_chunk_graphs=pack.graphs,
+        config={"ontology_config": {"ontology_resolver": pack.resolver, "ontology_mode": "annotate"}},
+        cache_entity_embeddings=pack.note_nodes,
         summary_method="from_extraction",
         early_chunk_indexing=False,
     )

@@ -8,21 +8,24 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from cognee.modules.chunking.models import DocumentChunk
-from cognee.modules.engine.models import Entity
-from cognee.modules.engine.utils import generate_edge_name
-from cognee.shared.data_models import Edge, KnowledgeGraph, Node
 from cognee.tasks.ingestion.data_item import DataItem
 
+from graphmem.engine.ontology import Resolver
+from graphmem.engine.part_graph import PartGraph
 from graphmem.engine.vectors import chunk_vectors
 from graphmem.errors import BuildError
-from graphmem.graph import BuiltPart, Extraction
+from graphmem.graph import BuiltPart
+from graphmem.ontology.terms import Ontology
 
 
 class PackDocument:
-    def __init__(self, parts: Sequence[BuiltPart]) -> None:
+    def __init__(self, parts: Sequence[BuiltPart], ontology: Ontology | None) -> None:
         self.id = uuid4()
         self.parts = {str(part.id): part for part in parts}
-        self._graphs = {id: _knowledge_graph(part.graph) for id, part in self.parts.items()}
+        self.resolver = Resolver(ontology) if ontology else None
+        self.from_ontology: list[Any] = []
+        """The nodes that Cognee took from the ontology. It stores only those that a new edge leads to."""
+        self._graphs = {id: PartGraph(part, self.resolver) for id, part in self.parts.items()}
 
     def document(self) -> Any:
         """Only the parts' ids: Cognee writes a document to disk, and the text must not rest there."""
@@ -53,53 +56,43 @@ class PackDocument:
 
     def graphs(self, chunks: Sequence[Any], *_: Any, **__: Any) -> list[Any]:
         """For `cognify(calculate_chunk_graphs=…)`, in place of an LLM."""
-        return [self._graphs[str(chunk.id)] for chunk in chunks]
+        return [self._graphs[str(chunk.id)].for_cognee() for chunk in chunks]
+
+    def note_nodes(self, nodes: Sequence[Any], **_: Any) -> None:
+        """For `cognify(cache_entity_embeddings=…)`, which is shown the nodes once they are made."""
+        self.from_ontology += [node for node in nodes if getattr(node, "ontology_valid", False)]
 
     async def read_back(self, stores: Any) -> list[BuiltPart]:
-        """Fetch by id all that Cognee should have stored. Cognee folds names, so those stay as given."""
+        """The parts as Cognee has stored them: its texts, vectors, nodes and edges."""
         ids = list(self.parts)
-        entities = {node.id for each in self._graphs.values() for node in each.nodes}
-        nodes = {str(node["id"]): node for node in await stores.graph.get_nodes([*ids, *entities])}
-        confirm(entities <= nodes.keys(), "an entity is missing from the graph")
-        same = all(nodes.get(id, {}).get("text") == part.text for id, part in self.parts.items())
-        confirm(same, "a chunk's text is missing or changed")
-        edges = self._edges()
-        confirm(edges <= set(await stores.graph.has_edges([*edges])), "a relation is missing from the graph")
-        stored = await chunk_vectors(stores.vector, ids)
-        confirm(stored.keys() == self.parts.keys(), "a chunk has no vector")
-        return [replace(part, text=nodes[id]["text"], vector=stored[id]) for id, part in self.parts.items()]
-
-    def _edges(self) -> set[tuple[str, str, str]]:
-        edges: set[tuple[str, str, str]] = set()
-        for id, graph in self._graphs.items():
-            edges.update((id, node.id, "contains") for node in graph.nodes)
-            edges.update((e.source_node_id, e.target_node_id, e.relationship_name) for e in graph.edges)
-        return edges
+        found, links = await stores.graph.get_id_filtered_graph_data(ids)
+        nodes = {str(id): node for id, node in found}
+        contained: dict[str, dict[str, str]] = {id: {} for id in ids}
+        for source, target, label, _ in links:
+            if label == "contains" and source in contained:
+                contained[source][target] = nodes[target]["name"]
+        wanted = {edge for graph in self._graphs.values() for edge in graph.edges()}
+        edges = set(await stores.graph.has_edges([*wanted])) if wanted else set()
+        vectors = await chunk_vectors(stores.vector, ids)
+        for id, part in self.parts.items():
+            confirm(nodes.get(id, {}).get("text") == part.text, "a chunk's text is missing or changed")
+            confirm(
+                contained[id].keys() >= {*self._graphs[id].ids.values()},
+                "an entity is missing from the graph",
+            )
+            confirm(id in vectors, "a chunk has no vector")
+        confirm(edges == wanted, "a relation is missing from the graph")
+        return [
+            replace(
+                part,
+                text=nodes[id]["text"],
+                vector=vectors[id],
+                graph=self._graphs[id].read(contained[id], edges),
+            )
+            for id, part in self.parts.items()
+        ]
 
 
 def confirm(holds: bool, otherwise: str) -> None:
     if not holds:
         raise BuildError(f"Cognee's build could not be confirmed: {otherwise}. The next build tries again.")
-
-
-def _knowledge_graph(extraction: Extraction) -> Any:
-    """Nodes go by the id that Cognee derives from the name: given two with one id, it merges neither."""
-    types = {entity.name: entity.type for entity in extraction.entities}
-    for relation in extraction.relations:
-        types.setdefault(relation.source, "")
-        types.setdefault(relation.target, "")
-    ids = {name: str(Entity.id_for(name)) for name in types}
-    nodes: dict[str, Any] = {}
-    for name, kind in types.items():
-        # Cognee would store a "timestamp" under another id, and turn its relations round.
-        kind = "date" if kind.lower().replace("'", "") == "timestamp" else kind
-        nodes.setdefault(ids[name], Node(id=ids[name], name=name, type=kind, description=""))
-    edges = [
-        Edge(
-            source_node_id=ids[relation.source],
-            target_node_id=ids[relation.target],
-            relationship_name=generate_edge_name(relation.label.strip()) or "related_to",
-        )
-        for relation in extraction.relations
-    ]
-    return KnowledgeGraph(nodes=list(nodes.values()), edges=edges)

@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
+from graphmem.extraction.text import word_set
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-DETERMINERS = _words("a an the my your his her its our their this these those some any each every another no")
-PREPOSITIONS = _words(
+DETERMINERS = word_set(
+    "a an the my your his her its our their this these those some any each every another no"
+)
+PREPOSITIONS = word_set(
     """about above across after against along among around as at before behind below beside between beyond
     by during for from in inside into near of off on onto out outside over per since through to toward
     towards under until up upon via with within without"""
 )
-LINKING_VERBS = _words("am is are was were be been being has have had having")
-FIRST_PERSON = _words("i my me we our i'm i've i'd i'll we're we've we'll")
-THIRD_PERSON = _words("he she it they his her its their he's she's it's they're")
-NEGATIONS = _words("not never no cannot")
+LINKING_VERBS = word_set("am is are was were be been being has have had having")
 
 STOP_WORDS = (
     DETERMINERS
     | PREPOSITIONS
     | LINKING_VERBS
-    | _words(
+    | word_set(
         """i me mine myself we us ours ourselves you yours yourself he him himself she hers herself it itself
         they them theirs themselves that there here what which who whom whose when where why how do does did
         doing done can could shall should will would might must and or but nor so yet if then than because
@@ -33,7 +29,7 @@ STOP_WORDS = (
 )
 
 # Words that name nothing: greetings, praise, adverbs and nouns as general as "thing".
-VAGUE_WORDS = _words(
+VAGUE_WORDS = word_set(
     """hey hi hello bye goodbye thanks thank please sorry congrats congratulations wow oh ah aw aww awww ooh
     oof whoa woah woohoo yay yeah yep yup yes nope ok okay haha hmm lol omg btw cheers dear sure well anyway
     good great nice cool awesome amazing wonderful fantastic lovely beautiful gorgeous cute fun glad happy
@@ -86,38 +82,24 @@ VERBS = frozenset(
 ) | {*_VERB_FORMS, "born"}
 
 # Lower-case words that may stand inside a name.
-NAME_JOINERS = _words("of the de del della der des di da du dos do la le von van den bin ibn al el y upon &")
-HONORIFICS = _words(
+NAME_JOINERS = word_set(
+    "of the de del della der des di da du dos do la le von van den bin ibn al el y upon &"
+)
+HONORIFICS = word_set(
     """mr mrs ms miss dr doctor prof professor sir dame lady lord president senator governor king queen
     prince princess captain aunt uncle"""
 )
-ABBREVIATIONS = _words("mr mrs ms dr prof st mt ft jr sr gen lt col rev vs no")
-ORGANISATION_WORDS = _words(
+ABBREVIATIONS = word_set("mr mrs ms dr prof st mt ft jr sr gen lt col rev vs")
+ORGANISATION_WORDS = word_set(
     """inc ltd llc plc gmbh corp corporation company co group bank university college school academy institute
     association society foundation council committee party ministry department agency authority club team fc
     league union records studios pictures press labs systems technologies software airlines airways hospital
-    clinic museum church army navy orchestra band industries logistics partners"""
+    clinic museum church army navy orchestra band industries logistics partners enterprises holdings motors"""
 )
-PLACE_WORDS = _words(
+PLACE_WORDS = word_set(
     """city town village county province state states district region kingdom republic island islands river
     lake sea ocean bay gulf mount mountain mountains valley canyon desert forest park beach coast street road
     avenue square bridge harbour harbor airport station hall township"""
-)
-PLACES = _words(
-    """africa america antarctica asia australia europe argentina austria belgium brazil britain canada chile
-    china colombia denmark egypt england finland france germany greece india indonesia iran ireland israel
-    italy japan kenya korea mexico netherlands nigeria norway pakistan peru poland portugal russia scotland
-    singapore spain sweden switzerland thailand turkey uk ukraine usa vietnam wales amsterdam beijing berlin
-    boston california chicago lisbon london madrid moscow paris rome seattle shanghai sydney texas tokyo"""
-)
-# Words after which a name is a person's, and verbs of which only a person is the subject.
-ROLES = _words(
-    """friend colleague manager boss wife husband partner mother father mum mom dad sister brother son
-    daughter cousin neighbour neighbor teacher mentor dentist engineer developer author writer director actor
-    actress singer hey hi hello thanks dear"""
-)
-PERSON_VERBS = _words(
-    "said says works worked lives lived born married likes loves prefers wrote met thinks studied manages"
 )
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),

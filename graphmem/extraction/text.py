@@ -15,12 +15,22 @@ UNSPACED = HAN + KATAKANA + HANGUL + "\u3041-\u3096\u0e00-\u0eff\u1000-\u109f\u1
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 WORD = rf"[^\W_{UNSPACED}]+(?:[{_MARKS}]+[^\W_{UNSPACED}]*)*"
 
-# The local extractor's labels for relations that the text has no word for.
+SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟谭陆汪范金"
+    "石廖贾夏韦方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔汤張劉陳楊黃趙吳孫馬羅鄭謝許韓馮鄧葉蘇"
+)
+"""The commonest Chinese ones."""
+
+# Labels for relations that the text has no word for. Graphs that earlier releases extracted have them.
 UNSTATED_LABELS = frozenset({"dated", "mentioned_with"})
 
 _LONGEST_TITLE = 120
 _TITLE_LINE = re.compile(rf"([^\n]{{1,{_LONGEST_TITLE}}})\n\s*(?=\S)")
 _QUALIFIER = re.compile(r"\s*[(（][^()（）]*[)）]$")
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def title_and_body(text: str) -> tuple[str, str]:

@@ -18,6 +18,6 @@ def look_up(settings: Settings, wanted: Scopes) -> LookUp:
     """The named scopes, or else every shared one. A user's scope is read only by name."""
 
     def find(connection: Connection) -> Coverage:
-        return Coverage.of(connection, scopes.to_read(connection, wanted), settings.embedder_name)
+        return Coverage.of(connection, scopes.to_read(connection, wanted), settings)
 
     return find

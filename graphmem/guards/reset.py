@@ -78,7 +78,7 @@ def restore(store: Store, id: str | None) -> int:
             )
         chosen = matching[0]
         saved = SessionRows(store, connection).load(deleting.records_of(connection, chosen.id))
-        restored = len(records.load(connection, saved, embedder=store.settings.embedder_name).memory_ids)
+        restored = len(records.load(connection, saved, settings=store.settings).memory_ids)
         deleting.log(connection, "restore", chosen.scope, restored, chosen.id)
     return restored
 

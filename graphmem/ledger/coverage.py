@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from graphmem.ledger import meta, reading
 from graphmem.ledger.scopes import StoredScope
+from graphmem.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,10 @@ class Coverage:
     failed: int
 
     @classmethod
-    def of(cls, connection: Connection, covered: list[StoredScope], embedder: str) -> Coverage:
-        has_built, unbuilt = meta.check_embedder(connection, embedder), reading.unbuilt(connection, covered)
+    def of(cls, connection: Connection, covered: list[StoredScope], settings: Settings) -> Coverage:
+        has_built = meta.check_embedder(connection, settings.embedder_name)
+        meta.check_ontology(connection, settings, building=False)
+        unbuilt = reading.unbuilt(connection, covered)
         return cls(connection, covered, has_built, unbuilt["pending"], unbuilt["failed"])
 
 

@@ -6,6 +6,8 @@ from sqlalchemy import Connection, select
 
 from graphmem.errors import ConfigurationError
 from graphmem.ledger.schema import meta
+from graphmem.ontology import ontology_digest
+from graphmem.settings import Settings
 
 _GET = select(meta.c.name, meta.c.value)
 
@@ -33,6 +35,25 @@ def check_embedder(connection: Connection, configured: str) -> bool:
     return stored is not None
 
 
-def set_embedder(connection: Connection, name: str, dimensions: int) -> None:
-    put(connection, "embedder", name)
+def check_ontology(connection: Connection, settings: Settings, *, building: bool) -> None:
+    """Refuse to mix what two ontologies imply. A process with none may still search."""
+    if not settings.ontology and not building:
+        return
+    facts = dict(connection.execute(_GET).tuples().all())
+    if "embedder" not in facts or facts.get("ontology") == ontology_digest(settings):
+        return
+    rebuild = "`graphmem build --rebuild` (in code: build(rebuild=True)), which calls no LLM"
+    if not settings.ontology:
+        raise ConfigurationError(
+            "This store was built with an ontology, but none is configured. "
+            f"Set GRAPHMEM_ONTOLOGY, or do without it after {rebuild}."
+        )
+    was = "with an ontology that differs from" if "ontology" in facts else "without the ontology"
+    raise ConfigurationError(f"This store was built {was} {settings.ontology}. To apply it, run {rebuild}.")
+
+
+def settle(connection: Connection, settings: Settings, dimensions: int) -> None:
+    """Record what the store's parts are built with."""
+    put(connection, "embedder", settings.embedder_name)
     put(connection, "dimensions", str(dimensions))
+    put(connection, "ontology", ontology_digest(settings))

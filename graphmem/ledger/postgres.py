@@ -166,8 +166,11 @@ def _lock_id(*names: str) -> int:
 
 
 def _ensure_pgvector(connection: Connection) -> None:
+    installed = text("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
     try:
-        connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS vector WITH SCHEMA public")
+        # Azure refuses even IF NOT EXISTS to a role that is no administrator.
+        if connection.scalar(installed) is None:
+            connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS vector WITH SCHEMA public")
     except DBAPIError as error:
         if error.connection_invalidated:
             raise
@@ -176,7 +179,7 @@ def _ensure_pgvector(connection: Connection) -> None:
             f"This database lacks pgvector, and graphmem could not add it ({cause}). Install pgvector on the "
             "server, and have an administrator run CREATE EXTENSION vector in this database."
         ) from None
-    version = connection.scalar(text("SELECT extversion FROM pg_extension WHERE extname = 'vector'"))
+    version = connection.execute(installed).scalar_one()
     if tuple(map(int, re.findall(r"\d+", version))) < _OLDEST_PGVECTOR:
         raise ConfigurationError(
             f"graphmem needs pgvector 0.8 or later, and this database has {version}. "

@@ -14,6 +14,7 @@ import uuid
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from sqlalchemy import Connection, Row, select
@@ -25,7 +26,9 @@ from graphmem.ledger import facts, inputs, meta, parts, reading, scopes
 from graphmem.ledger.saving import ID_PATTERN, Writer, fingerprint
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
+from graphmem.ontology import ontology_digest
 from graphmem.scope import Scope
+from graphmem.settings import Settings
 
 Record: TypeAlias = dict[str, Any]
 FORMAT = 1
@@ -35,7 +38,7 @@ _STATES = ("current", "superseded", "merged", "forgotten")
 
 
 def dump(connection: Connection, covered: Sequence[StoredScope], *, index: bool = False) -> Iterator[Record]:
-    embedder = meta.get(connection, "embedder")
+    built_with = {name: meta.get(connection, name) for name in ("embedder", "ontology")}
     for stored in covered:
         yield {"type": "scope", "format": FORMAT, "scope": stored.scope.to_json(), "privacy": stored.privacy}
         in_order = select(versions.c.seq).where(versions.c.scope_id == stored.id).order_by(versions.c.seq)
@@ -45,7 +48,7 @@ def dump(connection: Connection, covered: Sequence[StoredScope], *, index: bool 
             for seq in seqs:
                 record = _memory_record(rows[seq], stored.scope)
                 if seq in chunks:
-                    record["index"] = {"embedder": embedder, "parts": [_part_record(c) for c in chunks[seq]]}
+                    record["index"] = {**built_with, "parts": [_part_record(c) for c in chunks[seq]]}
                 yield record
 
 
@@ -96,14 +99,14 @@ def load(
     records: Iterable[Mapping[str, Any]],
     *,
     into: ScopeLike | None = None,
-    embedder: str | None = None,
+    settings: Settings | None = None,
 ) -> Loaded:
     """Add the versions that the store lacks, and discard nothing. Needs a store-wide write.
 
-    Records from a snapshot or backup come with the `embedder` in use: they keep their index and are
+    Records from a snapshot or backup come with the `settings` in use: they keep their index and are
     not screened a second time.
     """
-    loader = _Loader(connection, into, embedder)
+    loader = _Loader(connection, into, settings)
     for number, record in enumerate(records, 1):
         try:
             loader.load(record)
@@ -121,10 +124,10 @@ def load(
 
 
 class _Loader:
-    def __init__(self, connection: Connection, into: ScopeLike | None, embedder: str | None) -> None:
+    def __init__(self, connection: Connection, into: ScopeLike | None, settings: Settings | None) -> None:
         self._connection = connection
         self._into = into
-        self._embedder = embedder
+        self._settings = settings
         self._writers: dict[Scope, Writer] = {}
         self._ids: dict[tuple[int, str], str] = {}
         self._merges: list[tuple[int, int, str]] = []
@@ -219,7 +222,7 @@ class _Loader:
 
     def _draft(self, stored: StoredScope, record: Mapping[str, Any]) -> inputs.Draft:
         row = {name: record[name] for name in (*_CONTENT, "metadata")}
-        if self._embedder is not None:
+        if self._settings is not None:
             return inputs.Draft(**row, at=inputs.timestamp(record["at"], "at") if record["dated"] else None)
         row["at"] = record["at"] if record["dated"] else None
         policy = privacy.policy_for(stored.scope.private, stored.privacy)
@@ -255,9 +258,10 @@ class _Loader:
         return str(memory_id)
 
     def _chunks(self, record: Mapping[str, Any]) -> list[BuiltPart]:
-        if self._embedder is None or "index" not in record:
+        if self._settings is None or "index" not in record:
             return []
-        usable = record["index"]["embedder"] == self._embedder
+        index = record["index"]
+        usable = (index["embedder"], index.get("ontology")) == self._builds_with
         chunks = [
             BuiltPart(
                 uuid.uuid4(),
@@ -268,6 +272,14 @@ class _Loader:
             )
             for part in record["index"]["parts"]
         ]
-        if len(chunks[0].vector) and not meta.check_embedder(self._connection, self._embedder):
-            meta.set_embedder(self._connection, self._embedder, len(chunks[0].vector))
+        if len(chunks[0].vector) and not meta.check_embedder(self._connection, self._settings.embedder_name):
+            meta.settle(self._connection, self._settings, len(chunks[0].vector))
         return chunks
+
+    @cached_property
+    def _builds_with(self) -> tuple[str, str | None]:
+        """The embedder and the ontology of the store's parts. Others' are built again."""
+        assert self._settings
+        is_settled = meta.get(self._connection, "embedder") is not None
+        ontology = meta.get(self._connection, "ontology") if is_settled else ontology_digest(self._settings)
+        return self._settings.embedder_name, ontology

@@ -3,53 +3,29 @@
 from __future__ import annotations
 
 import time
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from graphmem.graph import entity_key
+from graphmem.extraction import speech
+from graphmem.graph import USER, Extraction, Relation, Said, entity_key
 from graphmem.ledger import reading, scopes
 from graphmem.ledger.inputs import moment
 from graphmem.ledger.parts import to_graph
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.ledger.store import Store
-from graphmem.recall.keys import entity_types
+from graphmem.picture.entities import Entities
+from graphmem.recall.names import entity_types
 from graphmem.scope import Scope
 from graphmem.values import Hit, unbuilt_notes
 
 _PARTS = select(
-    *parts.c["seq", "text", "graph"], *versions.c["memory_id", "scope_id", "at", "key", "source"]
+    *parts.c["seq", "text", "graph"],
+    *versions.c["memory_id", "scope_id", "at", "utc_offset", "key", "source", "speaker"],
+    func.substr(versions.c.text, 1, 20).label("opening"),
 ).join(versions)
-_VAGUE_TYPES = ("name", "phrase")
-
-
-class _Entities:
-    """Numbers the entities, and settles each on its commonest spelling and most telling type."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[str, int] = {}
-        self._names: defaultdict[int, Counter[str]] = defaultdict(Counter)
-        self._types: defaultdict[int, Counter[str]] = defaultdict(Counter)
-
-    def note(self, name: str, type: str) -> int:
-        number = self.numbers.setdefault(entity_key(name), len(self.numbers))
-        self._names[number][name] += 1
-        self._types[number][type] += 1
-        return number
-
-    def to_json(self) -> list[dict[str, str]]:
-        return [
-            {"name": names.most_common(1)[0][0], "type": _most_telling(self._types[number])}
-            for number, names in self._names.items()
-        ]
-
-
-def _most_telling(types: Counter[str]) -> str:
-    """A vague type wins only where it is three times as common as a precise one."""
-    return max(types, key=lambda type: types[type] * (1 if type in _VAGUE_TYPES else 3))
 
 
 def read(
@@ -70,9 +46,12 @@ def read(
     notes = unbuilt_notes(unbuilt["pending"], unbuilt["failed"])
     if total > len(seqs):
         notes.append(f"This page holds {len(seqs):,} of {total:,} memories. Older ones are left out.")
-    entities = _Entities()
+    graphs = [to_graph(row) for row in rows]
+    entities = Entities(
+        (r.scope_id, Said(r.text, r.text, r.speaker), g) for r, g in zip(rows, graphs, strict=True)
+    )
     scope_numbers = {stored.id: number for number, stored in enumerate(covered)}
-    shown = [_part(row, scope_numbers[row.scope_id], entities) for row in rows]
+    shown = [_part(r, g, scope_numbers[r.scope_id], entities) for r, g in zip(rows, graphs, strict=True)]
     return {
         "query": query,
         "notes": notes,
@@ -97,31 +76,51 @@ def _choose(
     return sorted(seqs), total
 
 
-def _part(row: Row[Any], scope: int, entities: _Entities) -> dict[str, Any]:
+def _part(row: Row[Any], graph: Extraction, scope: int, entities: Entities) -> dict[str, Any]:
     """One part of a memory: all of a short one."""
-    graph = to_graph(row)
-    numbers = {name: entities.note(name, type) for name, type in entity_types(graph).items()}
+    types = entity_types(graph)
+    for name in [name for name, kind in types.items() if kind == "phrase"]:
+        types |= {topic: "phrase" for topic in entities.topics_in(name) if topic not in types}
+    mentioned = {name: entities.note(row.scope_id, name, kind) for name, kind in types.items()}
+    numbers = mentioned | {t.name: entities.note(row.scope_id, t.name, t.type) for t in graph.implied}
+    own = entity_key(_own_words(row))
+
+    def linked(relation: Relation) -> list[int | str]:
+        return [numbers[relation.source], relation.label, numbers[relation.target]]
+
+    related = {name for relation in graph.relations for name in (relation.source, relation.target)}
+    asides = [name for name in mentioned if entity_key(name) not in own and name not in related]
     return {
         "id": row.memory_id,
         "text": row.text,
         "scope": scope,
-        "date": moment(row.at).date().isoformat(),
+        "at": row.at,
+        "date": moment(row.at + row.utc_offset).date().isoformat(),
+        "speaker": row.speaker,
         "key": row.key,
         "source": row.source,
-        "entities": list(dict.fromkeys(numbers.values())),
-        "relations": [[numbers[r.source], r.label, numbers[r.target]] for r in graph.relations],
+        "entities": list(dict.fromkeys(mentioned.values())),
+        "asides": [mentioned[name] for name in asides],
+        "relations": [linked(relation) for relation in graph.relations],
+        "implied": [linked(term.fact) for term in graph.implied if term.fact],
     }
 
 
-def _hits(hits: Sequence[Hit], rows: Sequence[Row[Any]], entities: _Entities) -> list[dict[str, Any]]:
+def _own_words(row: Row[Any]) -> str:
+    """The part without what an assistant says in it. The later parts of an exchange are its reply."""
+    if speech.LABEL.match(row.opening) and not row.speaker and not speech.LABEL.match(row.text):
+        return ""
+    said = (span.of(row.text) for role, span in speech.sides(row.text, row.speaker) if role != "assistant")
+    return " ".join([row.speaker or USER, *said])
+
+
+def _hits(hits: Sequence[Hit], rows: Sequence[Row[Any]], entities: Entities) -> list[dict[str, Any]]:
     """A hit that was forgotten or corrected since the search has no part, and goes."""
     places = {(row.memory_id, row.text): number for number, row in enumerate(rows)}
-    return [
-        {
-            "part": places[hit.id, hit.excerpt],
-            "via": hit.via,
-            "path": [entities.numbers[key] for key in map(entity_key, hit.path) if key in entities.numbers],
-        }
-        for hit in hits
-        if (hit.id, hit.excerpt) in places
-    ]
+    found = []
+    for hit in hits:
+        if (place := places.get((hit.id, hit.excerpt))) is not None:
+            steps = (entities.number_of(rows[place].scope_id, name) for name in hit.path)
+            path = [number for number in dict.fromkeys(steps) if number is not None]
+            found.append({"part": place, "via": hit.via, "path": path})
+    return found

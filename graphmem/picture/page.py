@@ -31,8 +31,11 @@ _SCRIPTS = (
     "vendor/cose-base.js",
     "vendor/cytoscape-fcose.js",
     "assets/graph.js",
+    "assets/finding.js",
     "assets/choosing.js",
     "assets/drawing.js",
+    "assets/arranging.js",
+    "assets/star.js",
     "assets/panel.js",
     "assets/main.js",
 )

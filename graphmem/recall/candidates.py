@@ -13,17 +13,20 @@ each key.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
 from graphmem.graph import Vectors
 from graphmem.recall import stages, weights
+from graphmem.recall.also_called import with_other_names
 from graphmem.recall.columns import NO_ROW, Rows, best_rows
 from graphmem.recall.corpus import Corpus
-from graphmem.recall.keys import Keys, index_keys, mentioning, titled
+from graphmem.recall.keys import Keys, doubting, implying, index_keys, mentioning, opening, shortened, titled
+from graphmem.recall.names import name_key, name_terms
 from graphmem.recall.part import Part
+from graphmem.recall.people import short_forms
 from graphmem.recall.periods import Period
 from graphmem.recall.query import Query
 from graphmem.recall.ranking import Ranked, best_hits
@@ -58,7 +61,7 @@ class Holders:
 
 
 class CandidateSource(Protocol):
-    """The parts that one search may see. Each method is one statement, and a search makes up to 15 calls.
+    """The parts that one search may see. Each method is one statement, and a search makes up to 18 calls.
 
     The source is bound to the search's scopes and filters, and never gives the id of a part that is
     hidden (forgotten, expired, superseded, filtered out). Counts may include hidden parts.
@@ -136,12 +139,20 @@ def rank_candidates(
         return []
     if utc_offset := gathering.view().utc_offset:
         gathering.query = Query.read(*asked, utc_offset)
+    if "names" not in without:
+        gathering.add_other_names()
     for rounds_left in range(_ROUNDS, -1, -1):
         view = gathering.view()
         scored = score(view, gathering.query, without)
         if not rounds_left or not gathering.widen(view, scored, max(limit, _TURNS_TO_SURROUND)):
             break
     return best_hits(view, gathering.query, scored, limit)
+
+
+def _keys_of(names: Iterable[str]) -> list[str]:
+    """Those under which the parts that bear on these names are found. Only a title or a term is long."""
+    kinds = (titled, mentioning, implying, opening, shortened, doubting)
+    return [key for name in names for kind in kinds[: 6 if name.count(" ") < 6 else 3] for key in kind(name)]
 
 
 class _Gathering:
@@ -153,7 +164,7 @@ class _Gathering:
         # One model's vectors are no nearer to the other's than chance, so each finds its own parts.
         self._vectors = [vector for vector in (query.vector, query.multilingual) if vector is not None]
         self.corpus = Corpus()
-        self._names = [key for name in query.spans for key in (*titled(name), *mentioning(name))]
+        self._names = _keys_of(query.spans)
         self._statistics = source.statistics([*query.terms, *self._names])
         self._links: dict[Keys, int] = {}
         self._rows: dict[int, int] = {}
@@ -176,6 +187,25 @@ class _Gathering:
         while len(set(self.corpus.versions.values.tolist())) < limit and count < view.total:
             count *= 4
             self._load(self.source.nearest(vector, count))
+
+    def add_other_names(self) -> None:
+        """Look up what the people in the query may also be called. Most queries name none."""
+        view, entities = self.view(), (self.corpus.entities(row) for row in range(len(self.corpus)))
+        asked = {
+            name for name in self.query.spans if view.count(*shortened(name)) or view.count(*mentioning(name))
+        }
+        people = {
+            name_key(name) for row in entities if asked for name, kind in row.items() if kind == "person"
+        }
+        meant = [{name, *short_forms(name)} for name in people if short_forms(name)]
+        if not (others := sorted({name for names in meant if names & asked for name in names})):
+            return
+        keys = [*_keys_of(others), *(term for name in others for term in name_terms(name))]
+        self._statistics = replace(
+            self._statistics, counts={**self._statistics.counts, **self.source.statistics(keys).counts}
+        )
+        self._load(self._ask_holders([(key,) for key in _keys_of(others) if self.view().count(key)]))
+        self.query = with_other_names(self.view(), self.query)
 
     def widen(self, view: _WorkingSet, scored: Scored, turns: int) -> bool:
         """Fetch what the last scoring lacked. False if it lacked nothing."""

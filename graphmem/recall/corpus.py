@@ -12,10 +12,11 @@ import numpy as np
 
 from graphmem.extraction.dates import CALENDAR_DATE
 from graphmem.extraction.english import WEEKDAYS
-from graphmem.graph import Relation, Vectors
+from graphmem.graph import Extraction, Vectors
 from graphmem.recall import weights
 from graphmem.recall.columns import NO_ROW, Column, Mask, Rows, Scores, Threads, pack_columns, unpack_columns
-from graphmem.recall.keys import entity_types, index_keys, name_key
+from graphmem.recall.keys import index_keys
+from graphmem.recall.names import entity_types, name_key
 from graphmem.recall.part import Part
 from graphmem.recall.periods import Period, calendar_periods, relative_periods
 from graphmem.recall.terms import terms
@@ -83,7 +84,7 @@ class Corpus:
             for key in (*part.terms, *index_keys(part).difference(part.terms)):
                 self._postings[key].append(row)
             self._entities.append(marshal.dumps(entity_types(part.graph)))
-            self._relations.append(marshal.dumps(part.graph.to_json()[1]))
+            self._relations.append(marshal.dumps(part.graph.to_json()[1:]))
         return first
 
     def packed(self) -> tuple[Any, ...]:
@@ -121,8 +122,9 @@ class Corpus:
         types: dict[str, str] = marshal.loads(self._entities[row])
         return types
 
-    def relations(self, row: int) -> list[Relation]:
-        return [Relation(*fields) for fields in marshal.loads(self._relations[row])]
+    def links(self, row: int) -> Extraction:
+        """A row's graph, less its entities."""
+        return Extraction.from_json([[], *marshal.loads(self._relations[row])])
 
     def _speaker_number(self, speaker: str | None) -> int:
         key = name_key(speaker or "")

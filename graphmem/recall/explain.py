@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from graphmem.graph import Relation
+from collections.abc import Sequence
+
+from graphmem.graph import Implied, Relation
 from graphmem.recall import weights
-from graphmem.recall.keys import name_key, name_terms
+from graphmem.recall.names import name_key, name_terms, spellings
 from graphmem.recall.query import Query
 from graphmem.recall.relevance import similar_enough
 from graphmem.recall.scoring import Scored
@@ -24,8 +26,13 @@ def explain(view: View, query: Query, scored: Scored, row: int) -> tuple[tuple[s
     path: list[str] = []
     if scored.named[row] > 0:
         path = _named_in(view.corpus.entities(row), query)[:1]
-        via += [f"entity: {name}" for name in path] + _asked_relations(view.corpus.relations(row), query)[:1]
-    if hop := scored.hops.get(row):
+        via += [f"entity: {name}" for name in path] + _asked_relations(
+            view.corpus.links(row).relations, query
+        )[:1]
+    if scored.implied[row] > 0 and (trail := _ontology_trail(view.corpus.links(row).implied, query)):
+        path, facts = trail
+        via.append("ontology: " + ("; ".join(facts) or path[0]))
+    elif hop := scored.hops.get(row):
         start = _named_in(view.corpus.entities(hop.trail[0].seed), query)[:1]
         path = list(dict.fromkeys([*start, *(step.entity for step in hop.trail)]))
         via.append("graph: " + " → ".join(path))
@@ -38,13 +45,27 @@ def explain(view: View, query: Query, scored: Scored, row: int) -> tuple[tuple[s
     return tuple(via) or ("weak match",), tuple(path)
 
 
+def _ontology_trail(implied: Sequence[Implied], query: Query) -> tuple[list[str], list[str]] | None:
+    """From the term that the query names to what the part mentions: the terms, and the facts between."""
+    by_name = {term.name: term for term in implied}
+    term = next((t for t in implied if not spellings((t.name, *t.aliases)).isdisjoint(query.spans)), None)
+    if term is None:
+        return None
+    path, facts = [term.name], []
+    while term and (fact := term.fact):
+        path.append(fact.source if fact.target == term.name else fact.target)
+        facts.append(f"{fact.source} {fact.label} {fact.target}")
+        term = by_name.get(path[-1]) if path[-1] not in path[:-1] else None
+    return path, facts[::-1]
+
+
 def _named_in(kinds: dict[str, str], query: Query) -> list[str]:
     """The entities that the query names: proper names before phrases, and longer ones first."""
     named = [name for name in kinds if name_key(name) in query.spans]
     return sorted(named, key=lambda name: (kinds[name] in ("phrase", "date"), -len(name)))
 
 
-def _asked_relations(relations: list[Relation], query: Query) -> list[str]:
+def _asked_relations(relations: Sequence[Relation], query: Query) -> list[str]:
     return [
         f"relation: {relation.source} {relation.label} {relation.target}"
         for relation in relations

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphmem.graph import Relation, Vectors
+from graphmem.graph import Extraction, Vectors
 from graphmem.recall.columns import NO_ROW, Rows, Scores, Threads, columns_of
 from graphmem.recall.corpus import Corpus
 
@@ -56,9 +56,9 @@ class _Joined(Corpus):
         corpus, start = self._holder(row)
         return corpus.entities(row - start)
 
-    def relations(self, row: int) -> list[Relation]:
+    def links(self, row: int) -> Extraction:
         corpus, start = self._holder(row)
-        return corpus.relations(row - start)
+        return corpus.links(row - start)
 
     def _holder(self, row: int) -> tuple[Corpus, int]:
         return self._placed[bisect.bisect(self._starts, row) - 1]

@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-import functools
+import itertools
+import re
 from typing import TypeAlias
 
+from graphmem.extraction.english import LINKING_VERBS, STOP_WORDS
 from graphmem.extraction.text import UNSTATED_LABELS, subject_of, title_and_body
-from graphmem.graph import Extraction
+from graphmem.recall import people
+from graphmem.recall.names import LONGEST_NAME, entity_types, name_key, name_terms, spellings
 from graphmem.recall.part import Part
-from graphmem.recall.terms import terms, words
+from graphmem.recall.terms import is_latin, words
 
 Keys: TypeAlias = tuple[str, ...]
 """Keys that a part must all have."""
 
-_LONGEST_NAME = 120
-
-
-@functools.lru_cache(maxsize=20_000)
-def name_key(name: str) -> str:
-    """A name's `entity_key` without punctuation, so that a run of a query's words can equal it."""
-    return " ".join(words(name))[:_LONGEST_NAME]
-
-
-@functools.lru_cache(maxsize=20_000)
-def name_terms(name: str) -> Keys:
-    return tuple(sorted(set(terms(name))))
+_LONGEST_OPENING = 6  # Words.
+_SHORTEST_PASSAGE = 15  # Terms. A shorter note is as much about each of its names.
+_FIRST_STRETCH = re.compile(r"[(:;\n]")
 
 
 def mentioning(name: str) -> Keys:
@@ -37,11 +31,24 @@ def titled(name: str) -> Keys:
     return ("=" + name,)
 
 
-def entity_types(graph: Extraction) -> dict[str, str]:
-    """Each entity's type by name. A model may relate names that it did not list, and they count too."""
-    ends = {name: "name" for relation in graph.relations for name in (relation.source, relation.target)}
-    listed = {entity.name: entity.type.lower() for entity in graph.entities}
-    return listed | {name: kind for name, kind in ends.items() if name not in listed}
+def opening(name: str) -> Keys:
+    """The key of the passages that have no title and start with this name, and so are mostly about it."""
+    return ("^" + name,)
+
+
+def implying(name: str) -> Keys:
+    """The key of the parts that the ontology links to this term."""
+    return ("+" + name,)
+
+
+def shortened(name: str) -> Keys:
+    """The key of the parts that have a person for whom this name could be short."""
+    return ("~" + name,)
+
+
+def doubting(name: str) -> Keys:
+    """The key of the parts which show that this name is not short for another."""
+    return ("!" + name,)
 
 
 def index_keys(part: Part) -> set[str]:
@@ -53,8 +60,24 @@ def index_keys(part: Part) -> set[str]:
         keys.update(name_terms(wording))
     for name in filter(None, map(name_key, names)):
         keys.update(mentioning(name))
+    for name in spellings(name for term in part.graph.implied for name in (term.name, *term.aliases)):
+        keys.update(implying(name))
+    for person in (name_key(name) for name, kind in names.items() if kind == "person"):
+        keys.update(key for short in people.short_forms(person) for key in shortened(short))
+    keys.update(key for name in people.doubted(part.text, part.speaker, part.graph) for key in doubting(name))
     if title := title_and_body(part.text)[0]:
         subject = subject_of(title)
         for name in filter(None, map(name_key, (title, subject, subject.partition(",")[0]))):
             keys.update(titled(name))
+    elif not part.speaker and len(part.terms) >= _SHORTEST_PASSAGE:
+        keys.update(key for name in _openings(part.text) for key in opening(name))
     return keys
+
+
+def _openings(text: str) -> list[str]:
+    """Each run of words with which the text starts, up to the first that no name would have."""
+    found = words(_FIRST_STRETCH.split(text[:LONGEST_NAME], maxsplit=1)[0])
+    found = list(itertools.takewhile(lambda word: word not in LINKING_VERBS and is_latin(word), found))
+    starts = (0, 1) if found[:1] == ["the"] else (0,) if found[:1] != ["i"] and found[:1] != ["my"] else ()
+    ends = [end for end, word in enumerate(found[:_LONGEST_OPENING], 1) if word not in STOP_WORDS]
+    return [" ".join(found[start:end]) for start in starts for end in ends]

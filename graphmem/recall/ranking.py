@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphmem.graph import Vectors
+from graphmem.recall.also_called import with_other_names
 from graphmem.recall.columns import Mask, Scores, best_rows
 from graphmem.recall.corpus import Corpus
 from graphmem.recall.explain import explain
@@ -58,6 +59,7 @@ def rank(
         return []
     view = View(corpus, visible)
     read = Query.read(query, vector, now, english_embedder, baseline, multilingual, view.utc_offset)
+    read = read if "names" in without else with_other_names(view, read)
     return best_hits(view, read, score(view, read, without), limit)
 
 

@@ -54,5 +54,6 @@ def _any_matches(view: View, scored: Scored, rows: slice | list[int], strictness
         similarity.max() >= similar_enough(view) + strictness * weights.CHANCE_SIMILARITY
         or match.max() >= weights.RELEVANT_MATCH + strictness * weights.CHANCE_MATCH
         or scored.named[rows].max() >= weights.NAMED_TITLE
+        or scored.implied[rows].max() > 0
         or scored.timely[rows].max() >= weights.MENTIONS_PERIOD
     )

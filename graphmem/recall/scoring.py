@@ -39,6 +39,7 @@ class Scored:
     borrowed: Scores
     similarity: Scores
     named: Scores
+    implied: Scores
     timely: Scores
     hops: dict[int, Hop]
     updates: Scores
@@ -55,7 +56,8 @@ def score(view: View, query: Query, without: frozenset[str] = frozenset()) -> Sc
     similarity = nothing if "vectors" in without else stages.vectors(view, query)
     direct = similarity + weights.KEYWORDS * scale * shares
     named = nothing if "names" in without else stages.names(view, query)
-    total = direct + named
+    implied = nothing if "graph" in without else stages.implied(view, query)
+    total = direct + named + implied
 
     borrowed, (people, assisted) = nothing, conversation.turns(view)
     if "conversation" not in without and people.any():
@@ -82,4 +84,6 @@ def score(view: View, query: Query, without: frozenset[str] = frozenset()) -> Sc
         gains, hops = spread(view, query, matches, total, named)
         total += gains
     updates = nothing if "updates" in without else updating(view, query, matches, total, similarity)
-    return Scored(total + updates, matches, shares, borrowed, similarity, named, timely, hops, updates)
+    return Scored(
+        total + updates, matches, shares, borrowed, similarity, named, implied, timely, hops, updates
+    )

@@ -11,7 +11,8 @@ import numpy as np
 from graphmem.extraction.english import HONORIFICS
 from graphmem.recall import weights
 from graphmem.recall.columns import NO_ROW, Rows, Scores, best_rows
-from graphmem.recall.keys import Keys, mentioning, name_key, name_terms, titled
+from graphmem.recall.keys import Keys, implying, mentioning, opening, titled
+from graphmem.recall.names import name_key, name_terms
 from graphmem.recall.query import Query
 from graphmem.recall.stages import Match, keywords, zeros
 from graphmem.recall.view import View
@@ -127,6 +128,10 @@ def _ways_through(view: View, query: Query, name: str, *, is_name: bool) -> Iter
     rows, rarity = _follow(view, mentioning(key))
     yield weights.TO_MENTION * rarity**2, rows
     yield rarity, _follow(view, titled(key))[0]
+    rows, openings = _follow(view, opening(key))
+    yield weights.TO_OPENING * min(rarity, openings), rows
+    rows, implied = _follow(view, implying(key))
+    yield weights.TO_MENTION * implied**2, rows
     if not is_name or not rarity:
         return
     # Texts vary a name: "Dr Ana Reis" is "Ana Reis" in a title, and "Ana M. Reis" in a sentence.

@@ -9,7 +9,8 @@ import numpy as np
 
 from graphmem.recall import weights
 from graphmem.recall.columns import Rows, Scores
-from graphmem.recall.keys import mentioning, name_terms, titled
+from graphmem.recall.keys import implying, mentioning, opening, titled
+from graphmem.recall.names import name_terms
 from graphmem.recall.query import Query
 from graphmem.recall.terms import is_latin
 from graphmem.recall.traits import Trait
@@ -94,10 +95,23 @@ def names(view: View, query: Query) -> Scores:
         share = weights.PASSING_NAME if in_longer_name or in_lower_case else 1.0
         rows = view.rows(titled(name))
         scores[rows] = np.maximum(scores[rows], weights.NAMED_TITLE * rarity * share)
+    for name in _longest(query, [name for name in query.spans if view.count(*opening(name))]):
+        holders = max(len(view.rows(name_terms(name))), view.count(*opening(name)))
+        rows = view.rows(opening(name))
+        scores[rows] = np.maximum(scores[rows], weights.NAMED_OPENING * view.rarity(holders) ** 2)
     for name in _longest(query, [name for name in query.spans if view.count(*mentioning(name))]):
         scores[view.rows(mentioning(name))] += weights.NAMED_ENTITY * view.rarity(
             view.count(*mentioning(name))
         )
+    return scores
+
+
+def implied(view: View, query: Query) -> Scores:
+    """A gain for parts that the ontology links to a term in the query. A broad term gives less."""
+    scores = zeros(view)
+    for name in _longest(query, [name for name in query.spans if view.count(*implying(name))]):
+        rarity = view.rarity(view.count(*implying(name)))
+        scores[view.rows(implying(name))] += weights.IMPLIED * (1 + rarity) / 2
     return scores
 
 
@@ -107,7 +121,7 @@ def _longest(query: Query, found: Sequence[str]) -> list[str]:
     return [
         name
         for name, (start, end) in zip(found, spans, strict=True)
-        if sum(first <= start and end <= last for first, last in spans) == 1
+        if sum(first <= start and end <= last for first, last in set(spans)) == 1
     ]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from graphmem.recall import weights
 from graphmem.recall.columns import NO_ROW, Scores, best_rows
-from graphmem.recall.keys import name_key, name_terms
+from graphmem.recall.names import name_key, name_terms
 from graphmem.recall.query import Query
 from graphmem.recall.stages import Match, zeros
 from graphmem.recall.traits import Trait

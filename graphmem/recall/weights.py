@@ -19,7 +19,9 @@ UNKNOWN_PAIR = 0.25  # A pair of CJK characters that no part has mostly straddle
 
 # Names: the query names a part's title, or an entity in it.
 NAMED_TITLE = 0.75
+NAMED_OPENING = 0.6  # The name with which a passage that has no title starts.
 NAMED_ENTITY = 0.1
+IMPLIED = 0.6  # A term of the ontology.
 PASSING_NAME = 0.4  # The share left when the title's words are not written as a name of their own.
 
 # Between people. A turn borrows query terms from the turns at these distances, at these shares.
@@ -64,9 +66,10 @@ LINK_NEW_TERMS = 2.5
 CROWDING = 0.2  # Each further part that one seed reaches gains less.
 # A link's strength, where one to the part whose title is the entity has 1.
 TO_PART_OF_NAME = 0.8
+TO_OPENING = 0.9
 TO_MENTION = 0.6
 TO_WORDS = 0.5
-THROUGH_PHRASE = 0.3
+THROUGH_PHRASE = 0.45
 THROUGH_QUERY = 0.2
 FROM_TURN = 0.25
 LATER_HOP = 0.6

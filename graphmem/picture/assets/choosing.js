@@ -2,7 +2,7 @@
 "use strict";
 
 const LINKED_BONUS = 1.5;
-const LINKS_PER_ENTITY = 1.4;
+const LINKS_PER_ENTITY = 1.15;
 const FEWEST_LINKS = 20;
 const ENTITIES_PER_HIT = 3;
 

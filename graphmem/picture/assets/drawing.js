@@ -5,9 +5,8 @@ const PALETTE = ["#4c78dd", "#1fa58a", "#a463d8", "#e0a820", "#dd5f9b", "#35b0d8
 const GREY = "#a3acba";
 const SLICES = 4;
 const LONGEST_LABEL = 36;
-const MOST_LABELLED_LINKS = 45;
-const SMALLEST_STRETCHED = 12;
-const GAP = 26;
+const MOST_LABELLED_LINKS = 30;
+const ARROWS_PER_LINK = 3;
 const READABLE_ZOOM = 0.8;
 const CLOSEST_FIT = 1.25;
 
@@ -30,8 +29,8 @@ function shorten(text, length) {
 
 function applyTheme() {
   const css = getComputedStyle(document.body);
-  const [canvas, ink, quiet, edge, path] = ["canvas", "ink", "quiet", "edge", "path"].map((name) =>
-    css.getPropertyValue(`--${name}`).trim(),
+  const [canvas, ink, quiet, edge, path, implied] = ["canvas", "ink", "quiet", "edge", "path", "implied"].map(
+    (name) => css.getPropertyValue(`--${name}`).trim(),
   );
   const text = {
     "font-family": "Inter, system-ui, sans-serif",
@@ -68,6 +67,7 @@ function applyTheme() {
       "font-size": 10.5,
       "text-rotation": "autorotate",
       "curve-style": "bezier",
+      "control-point-step-size": 44,
       width: 1.3,
       "line-color": edge,
       "target-arrow-color": edge,
@@ -76,6 +76,26 @@ function applyTheme() {
     ".stated": { "target-arrow-shape": "triangle" },
     ".unstated": { "line-style": "dashed", "line-dash-pattern": [2, 3] },
     ".labelled, edge.lit": { label: "data(label)" },
+    ".implied": { "line-color": implied, "target-arrow-color": implied, "source-arrow-color": implied, color: implied },
+    ".latest": { width: 2.4, "line-color": ink, "target-arrow-color": ink, color: ink, "font-weight": 700 },
+    ".earlier": { "line-opacity": 0.6 },
+    ".unspaced": { "text-overflow-wrap": "anywhere" },
+    "edge.spoke": {
+      label: "",
+      "target-label": "data(label)",
+      "curve-style": "round-taxi",
+      "taxi-turn-min-distance": 0,
+      "text-wrap": "wrap",
+      "font-size": 11.5,
+      "text-background-color": canvas,
+      "text-background-opacity": 1,
+      "text-background-padding": 1,
+    },
+    ".outward": { "target-arrow-shape": "triangle" },
+    ".on-left, .on-right": { "text-valign": "center", "text-margin-y": 0, "text-max-width": 135 },
+    ".on-left": { "text-halign": "left", "text-margin-x": -5 },
+    ".on-right": { "text-halign": "right", "text-margin-x": 5 },
+    ".on-top": { "text-valign": "top", "text-margin-y": -6 },
     ".direct, .step": {
       "line-color": path,
       "target-arrow-color": path,
@@ -109,22 +129,40 @@ function paint(graph, sharesOf) {
   );
 }
 
-function draw(entities, links, hits) {
-  const most = Math.max(4, ...[...entities].map((entity) => entity.parts.length));
-  const nodes = [...entities].map((entity) => ({
-    classes: "entity",
+function entityNodes(entities, largest) {
+  const most = Math.max(4, ...entities.map((entity) => entity.parts.length));
+  return entities.map((entity) => ({
+    classes: /^\S{12,}$/.test(entity.name) ? "entity unspaced" : "entity",
     data: {
       id: `e${entity.id}`,
       entity: entity.id,
       label: shorten(entity.name, LONGEST_LABEL),
-      size: 16 + (24 * Math.log(entity.parts.length)) / Math.log(most),
+      size: 16 + ((largest - 16) * Math.log(entity.parts.length || 1)) / Math.log(most),
     },
   }));
-  const labelled = links.length <= MOST_LABELLED_LINKS ? "labelled" : "";
-  const edges = links.map((link) => ({
-    classes: link.label ? `stated ${labelled}` : "unstated",
-    data: { source: `e${link.source}`, target: `e${link.target}`, label: shorten(link.label, 24) },
-  }));
+}
+
+// An arrow for each of a link's last facts. Where they were stated at different times, the latest stands out.
+function arrowsOf(link, isLabelled) {
+  const facts = factsOf(link);
+  const arrow = (ends, label, ...classes) => ({
+    classes: classes.filter(Boolean),
+    data: { source: `e${ends.source}`, target: `e${ends.target}`, label },
+  });
+  if (!facts.length) return [arrow(link, "", "unstated")];
+  const isEarlier = (fact) => !fact.implied && fact.part.id !== facts[0].part.id;
+  const age = (fact) => (isEarlier(fact) ? "earlier" : facts.some(isEarlier) && !fact.implied && "latest");
+  return facts
+    .slice(0, ARROWS_PER_LINK)
+    .map((fact) =>
+      arrow(fact, factLabel(fact, facts), "stated", isLabelled && "labelled", age(fact), fact.implied && "implied"),
+    );
+}
+
+function draw(entities, links, hits) {
+  const stated = links.filter((link) => link.facts.size).length;
+  const nodes = entityNodes([...entities], 40);
+  const edges = links.flatMap((link) => arrowsOf(link, stated <= MOST_LABELLED_LINKS / (isNarrow() ? 3 : 1)));
   cy.elements().remove();
   cy.add([...nodes, ...edges]);
   if (hits.length) cy.add({ classes: "question", data: { id: "question", label: shorten(DATA.query, 80) } });
@@ -137,7 +175,7 @@ function drawHit(hit) {
   const id = `h${hit.rank}`;
   const connect = (source, target) => {
     const existing = cy.$id(source).edgesTo(cy.$id(target));
-    return existing.nonempty() ? existing : cy.add({ data: { source, target, label: "" } });
+    return existing.nonempty() ? existing.first() : cy.add({ data: { source, target, label: "" } });
   };
   cy.add({ classes: "hit", data: { id, rank: hit.rank, label: String(hit.rank) } });
   const stops = ["question", ...hit.path.map((entity) => `e${entity}`), id];
@@ -156,114 +194,6 @@ function drawHit(hit) {
       .union(cy.$id(`e${entity}`))
       .addClass(`of-${hit.rank}`);
   }
-}
-
-function arrange() {
-  if (cy.nodes().empty()) return;
-  // The layout draws on Math.random. A fixed sequence gives the same picture each time.
-  let seed = 1;
-  Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
-  const layout = {
-    name: "fcose",
-    quality: "proof",
-    animate: false,
-    fit: false,
-    nodeDimensionsIncludeLabels: true,
-    idealEdgeLength: cy.$(".labelled").nonempty() ? 60 : 40,
-    nodeRepulsion: 9000,
-    numIter: 1000,
-  };
-  const components = cy
-    .elements()
-    .components()
-    .sort((a, b) => b.length - a.length);
-  for (const component of components) {
-    if (component.nodes().length > 1) component.layout(layout).run();
-    turnToFit(component.nodes());
-  }
-  pack(components);
-  fit();
-  // Where the labels come out small, shorter links make room for larger ones.
-  if (cy.zoom() < READABLE_ZOOM) {
-    const shrink = Math.max(0.7, cy.zoom() / READABLE_ZOOM);
-    cy.nodes().positions((node) => ({ x: node.position("x") * shrink, y: node.position("y") * shrink }));
-    components.forEach((component) => separate(component.nodes()));
-    pack(components);
-    fit();
-  }
-}
-
-// Turns a component so that its long axis is the canvas's, and draws a large one out to the canvas's shape.
-function turnToFit(nodes) {
-  const mean = (of) => nodes.reduce((sum, node) => sum + of(node.position()), 0) / nodes.length;
-  const [x, y] = [mean((p) => p.x), mean((p) => p.y)];
-  const axis =
-    Math.atan2(
-      2 * mean((p) => (p.x - x) * (p.y - y)),
-      mean((p) => (p.x - x) ** 2 - (p.y - y) ** 2),
-    ) / 2;
-  const angle = (cy.height() > cy.width() ? Math.PI / 2 : 0) - axis;
-  nodes.positions((node) => {
-    const [dx, dy] = [node.position("x") - x, node.position("y") - y];
-    return { x: dx * Math.cos(angle) - dy * Math.sin(angle), y: dx * Math.sin(angle) + dy * Math.cos(angle) };
-  });
-  if (nodes.length >= SMALLEST_STRETCHED) {
-    const { w, h } = nodes.boundingBox();
-    const stretch = Math.min(1.4, Math.max(0.75, Math.sqrt(cy.width() / cy.height() / (w / h)) || 1));
-    nodes.positions((node) => ({ x: node.position("x") * stretch, y: node.position("y") / stretch }));
-  }
-  separate(nodes);
-}
-
-// Pushes apart the nodes whose labels still overlap, along the axis that needs the shorter move.
-function separate(nodes) {
-  const boxes = nodes.map((node) => {
-    const { x1, y1, w, h } = node.boundingBox();
-    return { node, x: x1 + w / 2, y: y1 + h / 2, w: w + 6, h: h + 4 };
-  });
-  const starts = boxes.map(({ x, y }) => ({ x, y }));
-  for (let round = 0, moved = true; moved && round < 60; round++) {
-    moved = false;
-    for (const [place, a] of boxes.entries()) {
-      for (const b of boxes.slice(place + 1)) {
-        const overlap = {
-          x: (a.w + b.w) / 2 - Math.abs(a.x - b.x),
-          y: (a.h + b.h) / 2 - Math.abs(a.y - b.y),
-        };
-        const axis = overlap.x < overlap.y ? "x" : "y";
-        if (overlap[axis] <= 0) continue;
-        const push = (overlap[axis] / 2 + 1) * (a[axis] < b[axis] ? -1 : 1);
-        a[axis] += push;
-        b[axis] -= push;
-        moved = true;
-      }
-    }
-  }
-  boxes.forEach(({ node, x, y }, place) => node.shift({ x: x - starts[place].x, y: y - starts[place].y }));
-}
-
-// Sets the components in rows, of the width that lets the whole be drawn largest.
-function pack(components) {
-  const boxes = components.map((each) => ({ nodes: each.nodes(), ...each.nodes().boundingBox() }));
-  boxes.sort((a, b) => b.h - a.h);
-  const widest = Math.max(...boxes.map((box) => box.w));
-  const trials = Array.from({ length: 30 }, (_, step) => inRows(boxes, widest * 1.1 ** step));
-  const { corners } = trials.reduce((best, trial) => (trial.zoom > best.zoom ? trial : best));
-  boxes.forEach((box, place) =>
-    box.nodes.shift({ x: corners[place].x - box.x1, y: corners[place].y - box.y1 }),
-  );
-}
-
-function inRows(boxes, width) {
-  let [x, y, right, bottom] = [0, 0, 0, 0];
-  const corners = boxes.map((box) => {
-    if (x + box.w > width) [x, y] = [0, bottom + GAP];
-    const corner = { x, y };
-    [right, bottom] = [Math.max(right, x + box.w), Math.max(bottom, y + box.h)];
-    x += box.w + GAP;
-    return corner;
-  });
-  return { corners, zoom: Math.min(cy.width() / right, cy.height() / bottom) };
 }
 
 function fit() {

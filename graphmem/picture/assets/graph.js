@@ -2,14 +2,18 @@
 "use strict";
 
 const DATA = JSON.parse(document.getElementById("data").textContent);
+DATA.parts.forEach((part, place) => (part.place = place));
 
 // Types that say little count for less when the important entities are chosen.
 const TYPE_WEIGHTS = new Map([
-  ["phrase", 0.4],
+  ["phrase", 0.75],
   ["date", 0.15],
   ["time", 0.15],
   ["number", 0.15],
 ]);
+// What only an assistant mentioned counts for this much of a mention.
+const ASIDE = 0.1;
+// Graphs that earlier releases extracted have this label where the text has none.
 const UNSTATED = "mentioned_with";
 
 function countMemories(parts) {
@@ -22,30 +26,45 @@ function tally(values) {
   return new Map([...counts].sort((a, b) => b[1] - a[1]));
 }
 
+// The newest first. The parts are listed in the order in which they were saved.
+function byTime(a, b) {
+  return (b.at ?? 0) - (a.at ?? 0) || (a.id === b.id ? a.place - b.place : b.place - a.place);
+}
+
 function buildGraph(hiddenScopes, hiddenTypes) {
   const parts = DATA.parts.filter((part) => !hiddenScopes.has(part.scope));
+  const hits = DATA.hits
+    .map((hit, place) => ({ ...hit, rank: place + 1, part: DATA.parts[hit.part] }))
+    .filter((hit) => !hiddenScopes.has(hit.part.scope));
+  // Without one of its steps, a path would be one that the search did not take.
+  const onPaths = new Set(hits.flatMap((hit) => hit.path));
+  const isShown = (id) => onPaths.has(id) || !hiddenTypes.has(DATA.entities[id].type);
   const entities = new Map();
+  const entity = (id) => {
+    if (!entities.has(id)) {
+      entities.set(id, { id, ...DATA.entities[id], parts: [], links: new Map(), mentions: 0 });
+    }
+    return entities.get(id);
+  };
   for (const part of parts) {
-    const mentioned = part.entities.filter((id) => !hiddenTypes.has(DATA.entities[id].type));
-    for (const id of mentioned) {
-      if (!entities.has(id)) entities.set(id, { id, ...DATA.entities[id], parts: [], links: new Map() });
-      entities.get(id).parts.push(part);
+    const mentioned = part.entities.filter(isShown);
+    const implied = (part.implied ?? []).filter(([source, , target]) => isShown(source) && isShown(target));
+    for (const id of new Set([...mentioned, ...implied.flatMap(([source, , target]) => [source, target])])) {
+      entity(id).parts.push(part);
+      entity(id).mentions += mentioned.includes(id) && !part.asides?.includes(id) ? 1 : ASIDE;
+    }
+    for (const [source, label, target] of implied) {
+      if (source !== target) addLink(entity(source), entity(target), { label, part, implied: true });
     }
     linkPart(part, mentioned, entities);
   }
-  for (const entity of entities.values()) {
-    entity.scopes = tally(entity.parts.map((part) => part.scope));
-    entity.importance =
-      Math.log2(1 + entity.parts.length + entity.links.size / 2) * (TYPE_WEIGHTS.get(entity.type) ?? 1);
+  onPaths.forEach(entity);
+  for (const each of entities.values()) {
+    each.scopes = tally(each.parts.length ? each.parts.map((part) => part.scope) : [0]);
+    const stated = [...each.links.values()].filter((link) => link.facts.size).length;
+    const weight = (TYPE_WEIGHTS.get(each.type) ?? 1) * (each.weight ?? 1);
+    each.importance = Math.log2(1 + each.mentions + 2 * stated) * weight;
   }
-  const hits = DATA.hits
-    .map((hit, place) => ({
-      rank: place + 1,
-      via: hit.via,
-      part: DATA.parts[hit.part],
-      path: hit.path.filter((id) => entities.has(id)),
-    }))
-    .filter((hit) => !hiddenScopes.has(hit.part.scope));
   return { parts, entities, hits, ranked: [...entities.values()].sort(byImportance) };
 }
 
@@ -59,7 +78,7 @@ function linkPart(part, mentioned, entities) {
   const groupOf = (id) => (groups.get(id) === id ? id : groupOf(groups.get(id)));
   const join = (source, label, target) => {
     groups.set(groupOf(target), groupOf(source));
-    addLink(entities.get(source), label, entities.get(target));
+    addLink(entities.get(source), entities.get(target), label !== UNSTATED && { label, part });
   };
   for (const [source, label, target] of part.relations) {
     if (source !== target && groups.has(source) && groups.has(target)) join(source, label, target);
@@ -69,35 +88,36 @@ function linkPart(part, mentioned, entities) {
   }
 }
 
-// Two entities share one link, which takes its label and direction from the first relation stated.
-function addLink(source, label, target) {
-  const link = source.links.get(target.id) ?? { source: source.id, target: target.id, label: "", weight: 0 };
-  if (label !== UNSTATED && !link.label) {
-    Object.assign(link, { source: source.id, target: target.id, label: label.replaceAll("_", " ") });
+// Two entities share one link. It has each fact between them once, with the last part that stated it.
+function addLink(source, target, fact) {
+  const link = source.links.get(target.id) ?? { source: source.id, target: target.id, facts: new Map(), weight: 0 };
+  if (fact) {
+    const key = `${source.id} ${fact.label}`;
+    const known = link.facts.get(key);
+    if (!known || byTime(fact.part, known.part) < 0) {
+      link.facts.set(key, { ...fact, source: source.id, target: target.id });
+    }
   }
-  link.weight += label === UNSTATED ? 0.5 : 1;
+  link.weight += fact ? 2 : 0.5;
   source.links.set(target.id, link);
   target.links.set(source.id, link);
+}
+
+// A link's facts, the latest first.
+function factsOf(link) {
+  return [...link.facts.values()].sort((a, b) => byTime(a.part, b.part));
+}
+
+// Where a link has several facts, each says when it was stated: the year, if that tells them apart.
+function factLabel(fact, facts) {
+  const label = shorten(fact.label.replaceAll("_", " "), 24);
+  const dates = new Set(facts.filter((each) => !each.implied).map((each) => each.part.date));
+  const years = new Set([...dates].map((date) => date.slice(0, 4)));
+  if (dates.size < 2 || fact.implied) return label;
+  return `${label} (${years.size === dates.size ? fact.part.date.slice(0, 4) : fact.part.date})`;
 }
 
 function neighbours(graph, entity) {
   const pull = (other) => other.importance * Math.sqrt(entity.links.get(other.id).weight);
   return [...entity.links.keys()].map((id) => graph.entities.get(id)).sort((a, b) => pull(b) - pull(a));
-}
-
-function fold(text) {
-  return text
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase();
-}
-
-// The entities and parts that hold every word, whether they are drawn or not.
-function findText(graph, text) {
-  const words = fold(text).split(/\s+/);
-  const holds = (item, content) => words.every((word) => (item.folded ??= fold(content)).includes(word));
-  return {
-    entities: graph.ranked.filter((entity) => holds(entity, entity.name)),
-    parts: graph.parts.filter((part) => holds(part, part.text)),
-  };
 }

@@ -2,6 +2,8 @@
 "use strict";
 
 const FIRST_SIZE = 40;
+const FIRST_SIZE_NARROW = 14;
+const FEW_LINKS = 6;
 const FIRST_SIZE_AROUND = 24;
 const SMALLEST = 10;
 const LARGEST = 300;
@@ -20,49 +22,93 @@ class View {
   panel = new Panel(this);
   colourBy = DATA.scopes.length > 1 ? "scope" : "type";
 
+  // `state` is what Back returns to. Its `shape` is "whole", "around" its centre, or that one's "star".
   startOver() {
     this.hidden = { scope: new Set(), type: new Set() };
-    this.centre = null;
-    this.size = DATA.hits.length ? SMALLEST : FIRST_SIZE;
+    this.state = this.firstState();
+    this.earlier = [];
     byId("search").value = "";
     this.filter();
+  }
+
+  firstState() {
+    const size = DATA.hits.length ? SMALLEST : isNarrow() ? FIRST_SIZE_NARROW : FIRST_SIZE;
+    return { shape: "whole", centre: null, size, picked: null };
   }
 
   filter() {
     this.graph = buildGraph(this.hidden.scope, this.hidden.type);
     this.redraw();
-    this.rest();
+    this.show();
   }
 
   resize(factor) {
-    this.size = Math.min(LARGEST, Math.max(SMALLEST, Math.round(this.drawn.size * factor)));
+    const size = Math.min(LARGEST, Math.max(SMALLEST, Math.round(this.drawn.size * factor)));
+    this.state = { ...this.state, size };
     this.redraw();
-    this.rest();
+    this.show();
+  }
+
+  go(changes, { replacing = false } = {}) {
+    const before = this.state;
+    if (!replacing) this.earlier.push(before);
+    this.state = { ...before, ...changes };
+    this.update(before);
+  }
+
+  back() {
+    const before = this.state;
+    if (!this.earlier.length) return;
+    this.state = this.earlier.pop();
+    const hadFocus = document.activeElement.matches("#panel, #panel *, #back");
+    this.update(before);
+    if (hadFocus) focusOn(document.querySelector(`#panel [data-entity="${before.picked}"]`) ?? byId("panel"));
+  }
+
+  update(before) {
+    if (["shape", "centre", "size"].some((name) => before[name] !== this.state[name])) this.redraw();
+    this.show();
   }
 
   redraw() {
-    const { graph } = this;
-    const centre = graph.entities.get(this.centre);
-    const hits = centre ? [] : graph.hits;
-    const seeds = centre ? [centre] : hits.flatMap((hit) => entitiesOfHit(graph, hit));
-    this.drawn = seeds.length ? partAround(graph, seeds, this.size) : importantPart(graph, this.size);
-    const { links, total } = linksAmong(this.drawn, this.centre);
-    draw(this.drawn, links, hits);
+    const centre = this.graph.entities.get(this.state.centre);
+    const { showing, hasMore } = centre && this.state.shape === "star" ? this.star(centre) : this.web(centre);
     this.recolour();
-
-    const entities = `${this.drawn.size} of ${counted(graph.entities.size, "entity", "entities")}`;
-    const around = centre
-      ? ` around ${shorten(centre.name, LONGEST_LABEL)}`
-      : seeds.length
-        ? " around the hits"
-        : "";
-    const thinned = links.length < total ? `, with ${links.length} of their ${total} links` : "";
-    byId("showing").textContent = `Showing ${entities}${around}${thinned}`;
-    byId("more").disabled =
-      this.drawn.size < this.size || this.drawn.size >= Math.min(LARGEST, graph.entities.size);
-    byId("fewer").disabled = this.drawn.size <= Math.max(SMALLEST, new Set(seeds).size);
+    byId("showing").textContent = showing;
+    byId("more").disabled = !hasMore || this.drawn.size >= LARGEST;
+    byId("fewer").disabled = this.drawn.size <= SMALLEST || this.drawn.size > this.state.size;
     byId("empty").hidden = cy.nodes().nonempty();
     byId("empty").textContent = DATA.parts.length ? "No entities to draw." : "No built memories here yet.";
+    for (const line of byId("key").children) {
+      line.hidden = cy.edges(line.className === "stated" ? ".stated, .outward" : `.${line.className}`).empty();
+    }
+  }
+
+  star(centre) {
+    const all = neighbours(this.graph, centre);
+    const isStated = (other) => centre.links.get(other.id).facts.size > 0;
+    const others = all.slice(0, this.state.size - 1).sort((a, b) => isStated(b) - isStated(a));
+    this.drawn = new Set([centre, ...others]);
+    drawStar(centre, others);
+    const count = counted(all.length, "link", "links");
+    const some = others.length < all.length ? `${others.length} of the` : "all";
+    const showing = `Showing ${some} ${count} of ${shorten(centre.name, LONGEST_LABEL)}`;
+    return { showing, hasMore: others.length < all.length };
+  }
+
+  web(centre) {
+    const { graph } = this;
+    const { size } = this.state;
+    const hits = centre ? [] : graph.hits;
+    const seeds = centre ? [centre] : hits.flatMap((hit) => entitiesOfHit(graph, hit));
+    this.drawn = seeds.length ? partAround(graph, seeds, size) : importantPart(graph, size);
+    const { links, total } = linksAmong(this.drawn, centre?.id);
+    draw(this.drawn, links, hits);
+    const entities = `${this.drawn.size} of ${counted(graph.entities.size, "entity", "entities")}`;
+    const around = seeds.length ? ` around ${centre ? shorten(centre.name, LONGEST_LABEL) : "the hits"}` : "";
+    const thinned = links.length < total ? `, with ${links.length} of their ${total} links` : "";
+    const hasMore = this.drawn.size >= size && this.drawn.size < graph.entities.size;
+    return { showing: `Showing ${entities}${around}${thinned}`, hasMore };
   }
 
   sharesOf(entity) {
@@ -96,13 +142,20 @@ class View {
     return made;
   }
 
-  // With no entity picked, the panel shows what the search box finds, else the hits, else an overview.
-  rest() {
+  // The panel has the picked entity, else what the search box finds, else the hits, else an overview.
+  show() {
+    const entity = this.graph.entities.get(this.state.picked);
     const text = byId("search").value.trim();
+    document.body.classList.toggle("finding", Boolean(text) && !entity);
+    byId("back").disabled = !this.earlier.length;
     light();
-    if (text) {
+    if (entity) {
+      const node = cy.$id(`e${entity.id}`);
+      light(entity.id === this.state.centre ? cy.collection() : node.closedNeighborhood(), node);
+      this.panel.showEntity(entity);
+    } else if (text) {
       const found = findText(this.graph, text);
-      const ids = new Set(found.entities.map((entity) => entity.id));
+      const ids = new Set(found.entities.map((each) => each.id));
       light(cy.nodes().filter((node) => ids.has(node.data("entity"))));
       this.panel.showFound(found);
     } else if (DATA.query) {
@@ -112,29 +165,44 @@ class View {
     }
   }
 
-  pick(entity) {
-    if (!this.drawn.has(entity)) return this.centreOn(entity);
-    const node = cy.$id(`e${entity.id}`);
-    light(node.closedNeighborhood(), node);
-    this.panel.showEntity(entity);
+  unpick() {
+    this.go({ picked: null }, { replacing: true });
   }
 
-  centreOn(entity) {
-    this.centre = entity.id;
-    this.size = FIRST_SIZE_AROUND;
-    this.redraw();
-    light(cy.collection(), cy.$id(`e${entity.id}`));
-    this.panel.showEntity(entity);
+  pick(entity) {
+    if (entity.id !== this.state.picked) this.go({ picked: entity.id });
+  }
+
+  // Where the picture is too busy for the picked entity's links, or lacks some, they get one of their own.
+  spell(entity) {
+    const node = cy.$id(`e${entity.id}`);
+    const hasAll = node.nonempty() && node.neighborhood(".entity").length === entity.links.size;
+    const isRoomy = entity.links.size <= FEW_LINKS && this.drawn.size <= (isNarrow() ? SMALLEST : FIRST_SIZE_AROUND);
+    if ((hasAll && isRoomy && this.state.shape !== "star") || entity.id !== this.state.picked) return;
+    this.go({ shape: "star", centre: entity.id, size: starSize() + 1 }, { replacing: true });
+  }
+
+  open(entity) {
+    this.pick(entity);
+    this.spell(entity);
+    if (isNarrow()) byId("stage").scrollIntoView();
+  }
+
+  centreOn(entity, options) {
+    const size = isNarrow() ? SMALLEST : FIRST_SIZE_AROUND;
+    this.go({ shape: "around", centre: entity.id, size, picked: entity.id }, options);
   }
 
   trace(hit) {
-    if (this.centre !== null) {
-      this.centre = null;
-      this.size = SMALLEST;
-      this.redraw();
-    }
+    if (this.state.shape !== "whole") this.go(this.firstState());
     light(hit ? cy.$(`.of-${hit.rank}`) : undefined);
     this.panel.showHits(this.graph.hits, hit);
+  }
+
+  escape() {
+    if (this.state.picked !== null || !byId("search").value) return this.back();
+    byId("search").value = "";
+    this.show();
   }
 }
 
@@ -148,7 +216,13 @@ function start() {
     counted(DATA.scopes.length, "scope", "scopes"),
   ].join(" · ");
   byId("notes").append(...DATA.notes.map((note) => element("p", {}, note)));
-  byId("search").oninput = () => view.rest();
+  byId("search").oninput = () => view.unpick();
+  byId("back").onclick = () => view.back();
+  document.onkeydown = (event) => {
+    if (event.key !== "Escape") return;
+    event.preventDefault();
+    view.escape();
+  };
   byId("fewer").onclick = () => view.resize(1 / STEP);
   byId("more").onclick = () => view.resize(STEP);
   byId("fit").onclick = fit;
@@ -158,13 +232,15 @@ function start() {
     radio.onchange = () => {
       view.colourBy = radio.value;
       view.recolour();
-      view.rest();
+      view.show();
     };
   }
 
-  cy.on("tap", (event) => event.target === cy && view.rest());
+  cy.on("tap", (event) => event.target === cy && view.unpick());
   cy.on("tap", ".entity", (event) => view.pick(entityOf(event)));
-  cy.on("dbltap", ".entity", (event) => view.centreOn(entityOf(event)));
+  // Only once it is sure that no second click follows may the picture move.
+  cy.on("onetap", ".entity", (event) => view.spell(entityOf(event)));
+  cy.on("dbltap", ".entity", (event) => view.centreOn(entityOf(event), { replacing: true }));
   cy.on("tap", ".hit", (event) =>
     view.trace(view.graph.hits.find((hit) => hit.rank === event.target.data("rank"))),
   );

@@ -30,14 +30,21 @@ function chip(name, colour, count, onclick) {
   );
 }
 
+function focusOn(target) {
+  if (target.tabIndex < 0) target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+}
+
 // A list that grows by a page on request, since one entity can have thousands of memories.
-function paged(className, items, render) {
+function paged(className, items, render, first = PAGE_SIZE) {
   const list = element("div", { className });
   const more = element("button", { className: "chip", onclick: addPage });
   let shown = 0;
   function addPage() {
     more.remove();
-    list.append(...items.slice(shown, (shown += PAGE_SIZE)).map(render));
+    const added = items.slice(shown, (shown += shown ? PAGE_SIZE : first)).map(render);
+    list.append(...added);
+    if (shown > first) focusOn(added[0]);
     more.textContent = `${(items.length - shown).toLocaleString("en")} more…`;
     if (shown < items.length) list.append(more);
   }
@@ -57,7 +64,7 @@ class Panel {
       element(
         "p",
         { className: "quiet" },
-        "Click an entity for the memories behind it. Double-click it for its neighbours.",
+        "Click an entity for its links and the memories behind it. Double-click it for its surroundings.",
       ),
       ...this.entityList("In the picture", entities),
       ...this.memoryList("Latest memories", this.view.graph.parts),
@@ -72,7 +79,7 @@ class Panel {
       !hits.length && element("p", { className: "quiet" }, "Nothing relevant is stored in these scopes."),
       ...hits.map((hit) => this.hitCard(hit, hit === chosen)),
     );
-    document.querySelector(".chosen .rank")?.focus();
+    document.querySelector(".chosen .rank")?.focus({ preventScroll: true });
   }
 
   showEntity(entity) {
@@ -81,48 +88,79 @@ class Panel {
       element(
         "div",
         { className: "actions" },
-        element("button", { onclick: () => this.view.rest() }, "← Back"),
+        element("button", { onclick: () => this.view.back() }, "← Back"),
         element("button", { onclick: () => this.view.centreOn(entity) }, "Show neighbours"),
       ),
       element("h2", { dir: "auto" }, entity.name),
       element("p", { className: "quiet" }, `${entity.type} · ${memories}`),
+      entity.also?.length &&
+        element(
+          "p",
+          { className: "quiet" },
+          "Also called ",
+          element("bdi", {}, entity.also.join(", ")),
+          ". If that is someone else, “graphmem separate” undoes it.",
+        ),
+      ...this.relationList(entity),
       ...this.memoryList("Memories", entity.parts),
       ...this.entityList("Linked to", neighbours(this.view.graph, entity)),
     );
   }
 
-  showFound({ entities, parts }) {
+  relationList(entity) {
+    const facts = [...entity.links.values()].flatMap(factsOf).sort((a, b) => byTime(a.part, b.part));
+    const end = (id) =>
+      id === entity.id ? element("bdi", {}, entity.name) : this.entityChip(this.view.graph.entities.get(id), 0);
+    const render = (fact) =>
+      element(
+        "p",
+        { className: "relation" },
+        end(fact.source),
+        element("bdi", {}, fact.label.replaceAll("_", " ")),
+        end(fact.target),
+        element("span", { className: "quiet" }, fact.implied ? "ontology" : fact.part.date),
+      );
+    return facts.length ? [element("h3", {}, "Relations, the latest first"), paged("", facts, render, 8)] : [];
+  }
+
+  showFound({ entities, parts, patterns }) {
     this.show(
       !entities.length &&
         !parts.length &&
         element("p", { className: "quiet" }, "No entity or memory has these words."),
       ...this.entityList(counted(entities.length, "entity", "entities"), entities),
-      ...this.memoryList(counted(countMemories(parts), "memory", "memories"), parts),
+      ...this.memoryList(counted(countMemories(parts), "memory", "memories"), parts, patterns),
     );
   }
 
   show(...children) {
     const panel = document.getElementById("panel");
+    const hadFocus = panel.contains(document.activeElement);
     panel.replaceChildren(...children.filter(Boolean));
+    if (hadFocus) focusOn(panel);
     panel.parentElement.scrollTop = 0;
   }
 
   entityList(title, entities) {
-    const render = (entity) =>
-      chip(entity.name, this.view.sharesOf(entity)[0][0], countMemories(entity.parts), () =>
-        this.view.pick(entity),
-      );
+    const render = (entity) => this.entityChip(entity, countMemories(entity.parts));
     return entities.length ? [element("h3", {}, title), paged("chips", entities, render)] : [];
   }
 
-  memoryList(title, parts) {
-    const latest = [...parts].sort((a, b) => (a.date < b.date) - (a.date > b.date));
+  entityChip(entity, count) {
+    const made = chip(entity.name, this.view.sharesOf(entity)[0][0], count, () => this.view.open(entity));
+    made.dataset.entity = entity.id;
+    return made;
+  }
+
+  memoryList(title, parts, patterns) {
+    const latest = [...parts].sort(byTime);
     return latest.length
-      ? [element("h3", {}, title), paged("", latest, (part) => this.card(part))]
+      ? [element("h3", {}, title), paged("", latest, (part) => this.card(part, patterns))]
       : [];
   }
 
-  card(part) {
+  card(part, patterns) {
+    const isLabelled = part.speaker && fold(part.text).startsWith(`${fold(part.speaker)}:`);
     const facts = [
       DATA.scopes[part.scope],
       part.date,
@@ -133,12 +171,17 @@ class Panel {
     return element(
       "article",
       { className: "memory" },
-      element("p", { className: "text", dir: "auto" }, part.text),
+      part.speaker &&
+        !isLabelled &&
+        element("p", { className: "speaker", dir: "auto" }, ...marked(part.speaker, patterns)),
+      element("p", { className: "text", dir: "auto" }, ...marked(part.text, patterns)),
       element(
         "p",
         { className: "facts" },
         this.view.colourBy === "scope" && dot(paletteColour(part.scope)),
-        ...facts.filter(Boolean).flatMap((fact, place) => [place && " · ", element("bdi", {}, fact)]),
+        ...facts
+          .filter(Boolean)
+          .flatMap((fact, place) => [place && " · ", element("bdi", {}, ...marked(fact, patterns))]),
       ),
     );
   }

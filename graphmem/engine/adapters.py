@@ -1,0 +1,80 @@
+"""graphmem's subclasses of Cognee's embedded graph adapter and graph retriever, for Cognee's own seams."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from cognee import SearchType
+from cognee.infrastructure.databases.graph.turso.adapter import TursoAdapter
+from cognee.infrastructure.databases.graph.use_graph_adapter import use_graph_adapter
+from cognee.infrastructure.databases.turso import configure_engine, connect_args_for_mode, get_turso_config
+from cognee.modules.retrieval.graph_completion_retriever import GraphCompletionRetriever
+from cognee.modules.retrieval.register_retriever import use_retriever
+from cognee.modules.retrieval.utils.brute_force_triplet_search import brute_force_triplet_search
+from sqlalchemy.ext.asyncio import async_sessionmaker, create_async_engine
+
+from graphmem.engine.fragment import Fragment
+from graphmem.engine.vectors import CHUNKS, COLLECTIONS
+
+_SEED_CHUNKS = 100
+
+
+def register() -> None:
+    use_graph_adapter("turso", SQLiteGraph)
+    use_retriever(SearchType.GRAPH_COMPLETION, NearbyRetriever)
+
+
+def sqlite_uri(path: Path) -> str:
+    """Cognee pastes paths into URLs, where one with a "?" would end early and name a file elsewhere."""
+    return path.as_uri().replace("file:///", "file:/", 1)
+
+
+class SQLiteGraph(TursoAdapter):  # type: ignore[misc]
+    """The adapter speaks SQLite's SQL. Turso's own engine takes quadratic time to fetch by id."""
+
+    def __init__(self, graph_database_url: str, **_: Any) -> None:
+        self.database_path, self.turso_config = graph_database_url, get_turso_config()
+        self.db_uri = f"sqlite+aiosqlite:///{sqlite_uri(Path(graph_database_url))}?uri=true"
+        # With a pool, unlike Cognee's: SQLite checkpoints each time that the file is closed.
+        self.engine = create_async_engine(
+            self.db_uri,
+            connect_args=connect_args_for_mode(self.turso_config, immediate_writes=True),
+            poolclass=sa.AsyncAdaptedQueuePool,
+        )
+        configure_engine(self.engine, foreign_keys=True, config=self.turso_config, immediate_writes=True)
+        sa.event.listen(self.engine.sync_engine, "before_cursor_execute", _for_sqlite, retval=True)
+        self.sessionmaker = async_sessionmaker(bind=self.engine, expire_on_commit=False)
+        self._write_lock = asyncio.Lock()
+
+
+def _for_sqlite(_: Any, __: Any, sql: str, parameters: Any, *___: Any) -> tuple[str, Any]:
+    # SQLite would try every pair of ids against the index, and before 3.38 it has no `->>`.
+    sql = sql.replace("AND target_id IN", "AND +target_id IN")
+    return re.sub(r"j\.value ->> (\d)", r"json_extract(j.value, '$[\1]')", sql), parameters
+
+
+class NearbyRetriever(GraphCompletionRetriever):  # type: ignore[misc]
+    """Cognee's triplet ranking, over the neighbourhood of the node set's nearest chunks.
+
+    Given a node set, Cognee's own loads the whole graph, and hides any failure to do so.
+    """
+
+    def __init__(self, top_k: int, node_type: Any, node_name: list[str], **_: Any) -> None:
+        super().__init__(top_k=top_k, node_type=node_type, node_name=node_name)
+
+    async def get_triplets(self, query: str, query_batch: None = None) -> Any:
+        stores, limit = self._unified_engine, max(_SEED_CHUNKS, self.top_k)
+        nearest = await stores.vector.search(CHUNKS, query, limit=limit, node_name=self.node_name)
+        return await brute_force_triplet_search(
+            query,
+            top_k=self.top_k,
+            collections=COLLECTIONS,
+            memory_fragment=await Fragment.around(stores.graph, [str(chunk.id) for chunk in nearest]),
+            node_type=self.node_type,
+            node_name=self.node_name,
+            unified_engine=stores,
+        )

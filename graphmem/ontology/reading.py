@@ -1,0 +1,135 @@
+"""Reads an ontology's file. It fetches nothing: `owl:imports` is not followed, and JSON-LD is refused."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from rdflib import OWL, RDF, RDFS, SKOS, XSD, Graph, Literal, URIRef
+
+from graphmem.errors import ConfigurationError
+from graphmem.graph import IS_A, Relation
+from graphmem.ontology.terms import Ontology, Term
+from graphmem.recall.names import name_key
+
+MAX_BYTES = 10_000_000
+_LONGEST_NAME = 120
+_SUFFIXES = (".ttl", ".owl", ".rdf", ".xml", ".nt")
+_SAVE_AS = "Save it as Turtle (.ttl) or RDF/XML (.owl), in UTF-8."
+_VOCABULARIES = tuple(map(str, (RDF, RDFS, OWL, XSD, SKOS)))
+_LABELS = {RDF.type: IS_A, RDFS.subClassOf: IS_A, SKOS.broader: IS_A, SKOS.related: "related_to"}
+_LABELS |= dict.fromkeys((OWL.sameAs, OWL.equivalentClass), "same_as")
+_NO_TERMS = (OWL.Ontology, OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty, RDF.Property)
+
+
+def read(path: Path) -> Ontology:
+    try:
+        stat = path.stat()
+        if not path.is_file() or path.suffix.lower() not in _SUFFIXES:
+            raise ConfigurationError(f"The ontology {path} is not a {', '.join(_SUFFIXES)} file. {_SAVE_AS}")
+        if stat.st_size > MAX_BYTES:
+            raise ConfigurationError(
+                f"The ontology {path} is over {MAX_BYTES:,} bytes. Keep the part that you use."
+            )
+        return _read(path, stat.st_mtime_ns, stat.st_size)
+    except OSError as error:
+        raise ConfigurationError(
+            f"Cannot read the ontology {path}: {error.strerror}. Correct the path in GRAPHMEM_ONTOLOGY."
+        ) from error
+
+
+@functools.lru_cache(maxsize=4)
+def _read(path: Path, *version: int) -> Ontology:
+    graph = _parse(path)
+    left_out = {each for kind in _NO_TERMS for each in graph.subjects(RDF.type, kind)}
+    facts = [fact for fact in _facts(graph) if left_out.isdisjoint((fact[0], fact[2])) and fact[0] != fact[2]]
+    classes = {each for kind in (OWL.Class, RDFS.Class) for each in graph.subjects(RDF.type, kind)}
+    classes |= {target for _, label, target in facts if label == IS_A} | set(graph.subjects(RDFS.subClassOf))
+    listed = {each for kind in (OWL.NamedIndividual, SKOS.Concept) for each in graph.subjects(RDF.type, kind)}
+    ends = {end for source, _, target in facts for end in (source, target)}
+    terms: dict[URIRef, Term] = {}
+    taken: set[str] = set()
+    for node in sorted(
+        each for each in classes | listed | ends if isinstance(each, URIRef) and _is_own(each)
+    ):
+        aliases = _names(graph, node)
+        choices = (*aliases, f"{aliases[0]} ({len(taken)})")
+        name = next(name for name in choices if name_key(name) not in taken)
+        taken.add(name_key(name))
+        terms[node] = Term(name, aliases, node in classes)
+    if not terms:
+        raise ConfigurationError(f"The ontology {path} has no classes or individuals of its own. {_SAVE_AS}")
+    return Ontology(terms.values(), (Relation(terms[s].name, label, terms[t].name) for s, label, t in facts))
+
+
+def _parse(path: Path) -> Graph:
+    content = path.read_bytes()
+    # Editors save both syntaxes as .owl.
+    is_xml = path.suffix.lower() not in (".ttl", ".nt") and bool(re.match(rb"\W{0,4}\s*<\0?[?!rO]", content))
+    if is_xml and re.search(rb"<(?:\w+:)?Declaration>", content):
+        raise ConfigurationError(
+            f"The ontology {path} is in the OWL/XML syntax, which is not read. {_SAVE_AS}"
+        )
+    try:
+        data = content if is_xml else content.decode("utf-8-sig")
+        return Graph().parse(
+            data=data, format="xml" if is_xml else "turtle", publicID="urn:graphmem:ontology/"
+        )
+    except Exception as error:  # rdflib's parsers raise many kinds.
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise ConfigurationError(
+            f"The ontology {path} is not valid {'RDF/XML' if is_xml else 'Turtle'}: {cause}. {_SAVE_AS}"
+        ) from error
+
+
+def _is_own(node: object) -> bool:
+    return isinstance(node, URIRef) and not str(node).startswith(_VOCABULARIES)
+
+
+def _facts(graph: Graph) -> Iterator[tuple[URIRef, str, URIRef]]:
+    """Statements, a property's domain with its range, and what a restriction says a class must have."""
+    notes = set(graph.subjects(RDF.type, OWL.AnnotationProperty))
+    triples = [triple for triple in graph if triple[1] not in notes]
+    for property, domain in graph.subject_objects(RDFS.domain):
+        triples += [(domain, property, each) for each in graph.objects(property, RDFS.range)]
+    for kind, restriction in graph.subject_objects(RDFS.subClassOf):
+        for property in graph.objects(restriction, OWL.onProperty):
+            values = (
+                v for how in (OWL.someValuesFrom, OWL.hasValue) for v in graph.objects(restriction, how)
+            )
+            triples += [(kind, property, value) for value in values]
+    for source, property, target in triples:
+        if isinstance(source, URIRef) and isinstance(property, URIRef) and isinstance(target, URIRef):
+            label = _LABELS.get(property) or (_is_own(property) and _label(graph, property))
+            if label and _is_own(source) and _is_own(target):
+                yield source, label, target
+
+
+def _label(graph: Graph, property: URIRef) -> str:
+    return "_".join(re.findall(r"[^\W_]+", _names(graph, property)[0].lower())) or "related_to"
+
+
+def _names(graph: Graph, node: URIRef) -> tuple[str, ...]:
+    """Its labels, English first, and then the end of its address: "NorthYard" also gives "North Yard"."""
+    own = unquote(re.split("[#/:]", str(node).rstrip("/#"))[-1]).replace("_", " ")
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])", " ", own)
+
+    def rank(label: Literal) -> tuple[bool, bool, str]:
+        return (label.language or "en")[:2] != "en", name_key(label) != name_key(apart), str(label)
+
+    names: list[str] = []
+    for property in (SKOS.prefLabel, RDFS.label, SKOS.altLabel):
+        labels = [each for each in graph.objects(node, property) if isinstance(each, Literal)]
+        names += map(
+            str, sorted(labels, key=lambda label: ((label.language or "en")[:2] != "en", str(label)))
+        )
+    own = unquote(re.split("[#/:]", str(node).rstrip("/#"))[-1]).replace("_", " ")
+    names += [re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])", " ", own), own]
+    names = [" ".join(name.replace("\0", " ").split())[:_LONGEST_NAME] for name in names]
+    distinct: dict[str, str] = {}
+    for name in filter(name_key, names):
+        distinct.setdefault(name_key(name), name)
+    return tuple(distinct.values()) or ("unnamed",)
