@@ -100,7 +100,10 @@ class Said(NamedTuple):
 
 
 class Extractor(Protocol):
-    """Finds the graph in a text. Raise `ModelError` when the fault is a service's and not the text's."""
+    """Finds the graph in a text. Raise `ModelError` when the fault is a service's and not the text's.
+
+    An `extract` that has a parameter `speaker` is told who speaks, or None.
+    """
 
     async def extract(self, text: str) -> Extraction: ...
 

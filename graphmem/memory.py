@@ -407,6 +407,12 @@ class GraphMemory:
             screen_message=screened,
         )
 
+    async def import_cognee(self, folder: PathLike, *, scope: ScopeLike | None = None) -> ImportReport:
+        """Save the texts of a plain Cognee store, with its node sets as scopes. That store is only read."""
+        from graphmem.files.from_cognee import import_cognee
+
+        return await self._runtime.call(import_cognee, folder, scope)
+
     async def export(
         self, path: PathLike, *, scope: Scopes = None, format: str | None = None
     ) -> ExportReport:

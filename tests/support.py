@@ -62,10 +62,10 @@ async def until(condition, seconds=120):
 class FussyExtractor(LocalExtractor):
     """The real extractor, but it fails on a text with a word from the file `refuse` in the root."""
 
-    async def extract(self, text):
+    async def extract(self, text, speaker=None):
         refused = Path("refuse").read_text().split() if Path("refuse").exists() else []
         if any(word in text for word in refused):
             raise RuntimeError(f"cannot parse {text!r}")
         if "UNBUILDABLE" in text:  # Passes here, and fails inside Cognee.
             return Extraction(entities=(Entity(None, "name"),))
-        return await super().extract(text)
+        return await super().extract(text, speaker)

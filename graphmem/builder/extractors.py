@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import pkgutil
 from collections.abc import Awaitable, Callable
 from typing import TypeAlias
@@ -33,14 +34,16 @@ def load_extractor(settings: Settings) -> Extract:
         from graphmem.engine.llm import LLMExtractor
 
         return LLMExtractor(load_chat(settings), settings).extract
-    if settings.extractor_name == "local":
-        return lambda said: LocalExtractor().extract(said.text, said.speaker)
     try:
-        extractor: Extractor = pkgutil.resolve_name(settings.extractor)()
+        is_local = settings.extractor_name == "local"
+        extractor: Extractor = LocalExtractor() if is_local else pkgutil.resolve_name(settings.extractor)()
         extractor.extract  # noqa: B018
     except Exception as error:
         raise ConfigurationError(
             f"Cannot load the extractor {settings.extractor!r} ({type(error).__name__}: {error}). "
             "GRAPHMEM_EXTRACTOR takes auto, local, llm, or module:Class with `async extract(text)`."
         ) from error
-    return lambda said: extractor.extract(said.part)
+    extract: Callable[..., Awaitable[Extraction]] = extractor.extract
+    if "speaker" in inspect.signature(extract).parameters:
+        return lambda said: extract(said.text, speaker=said.speaker)
+    return lambda said: extract(said.part)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from graphmem import GraphMemory
+from graphmem import GraphMemory, InvalidInputError
 from graphmem.cli.app import (
     App,
     Create,
@@ -31,7 +31,11 @@ from graphmem.values import counted
 
 @app.command("import")
 def import_files(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files and folders.")],
+    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH...", help="Files and folders.")] = None,
+    from_cognee: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="Read a plain Cognee store, with its node sets as scopes."),
+    ] = None,
     scope: OneScope = None,
     create: Create = False,
     user: User = None,
@@ -58,11 +62,17 @@ def import_files(
     from graphmem.files.walking import absolute
 
     target = optional_scope(scope, user, tenant, app, exact, create)
-    listed = [absolute(path) for path in paths]
+    if bool(paths) == (from_cognee is not None):
+        raise InvalidInputError("Give the files and folders to import, or else --from-cognee DIR.")
+    listed = [absolute(path) for path in paths or ()]
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings may quote the file.
 
     async def work(memory: GraphMemory) -> ImportReport:
-        report = await memory.import_files(listed, scope=target, encoding=encoding, date_order=date_order)
+        if from_cognee is not None:
+            report = await memory.import_cognee(from_cognee, scope=target)
+            tell("Scopes: " + (", ".join(map(str, report.scopes)) or "none"))
+        else:
+            report = await memory.import_files(listed, scope=target, encoding=encoding, date_order=date_order)
         for message in _messages(report):
             tell(message)
         show(report, as_json, "\n".join(_summary(report)))

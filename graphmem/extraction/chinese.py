@@ -18,9 +18,7 @@ _GIVEN = frozenset(
     荣庆祥瑞泽源杨松柏森晖曦妍媛婧娇娅露岚珊思诗雅婉晴月琛铭昕晗瑜瑾璇嘉骏驰鸣威坤钢兵民忠贵福德义伦桐梓妮雨
     偉麗強軍艷傑濤剛華紅鵬輝穎蘭飛凱寧龍陽瑩軒東國雲榮慶"""
 ) - set(" \n")
-_NOT_PEOPLE = word_set(
-    """杨梅 高峰 王国 文明 黄梅 白云 白雪 高雅 高超 周庄 朱红 马超龙 金华 江东 黄海 清明 高洁 高健 高楠"""
-)
+_NOT_PEOPLE = word_set("杨梅 高峰 王国 黄梅 白云 白雪 高雅 高超 朱红 马拉松 马卡龙 金华 江东 高洁 罗兰 马兰")
 _TITLES = "先生|女士|小姐|老师|老師|医生|醫生|教授|经理|經理|总|總|主任|阿姨|师傅|同学|律师|博士|姐|哥|工"
 _FAMILIAR = re.compile(rf"[小老](?![白黄马米金高江苏方])[{SURNAMES}]|[{SURNAMES}](?:{_TITLES})")
 _FULL_NAME = re.compile(rf"(?:欧阳|司马|上官|诸葛|[{SURNAMES}])[{HAN}]{{1,2}}")
@@ -31,9 +29,9 @@ RELATIVES = word_set(
     妹"""
 )
 _VAGUE = word_set(
-    """建议 方法 问题 时候 地方 事情 东西 感觉 时间 方面 方式 情况 样子 办法 意思 想法 技巧 机会 过程
-    内容 主要 谢谢 你好 感谢 帮助 推荐 一下 有点 有些 大家 自己 原因 部分 方向 效果 经验 人们 想象 一些
-    好吃 听起来 试试 分享 喜欢 过敏 事儿 伴侣 今天 最近 现在 平时 地点 名字 感兴趣"""
+    """建议 方法 问题 时候 地方 事情 东西 感觉 时间 方面 方式 情况 样子 办法 意思 想法 技巧 机会 过程 内容
+    主要 谢谢 你好 感谢 帮助 推荐 一下 有点 有些 大家 自己 原因 部分 方向 效果 经验 人们 想象 一些 好吃
+    听起来 试试 分享 喜欢 过敏 事儿 伴侣 今天 最近 现在 平时 地点 名字 感兴趣 聊天 无法 尝试 意义"""
 )
 AT_A_PLACE = word_set("""工作 上班 读书 上学 念书 实习 生活 定居 任职 留学 出生 长大 举行 举办""")
 _NO_NOUNS = frozenset({*_VAGUE, *RELATIVES, *AT_A_PLACE})
@@ -66,7 +64,9 @@ def words(text: str) -> list[Word]:
         modifies = (
             word.tag == "v" and len(word.text) == 2 and before.text in _TAKE_A_NOUN and after.tag == "n"
         )
-        is_noun = (word.tag in _NOUNS or modifies) and word.text not in _NO_NOUNS
+        is_noun = (
+            (word.tag in _NOUNS or modifies) and word.text not in _NO_NOUNS and word.text[0] not in "我你"
+        )
         if run and (
             not is_noun
             or ((run[-1].tag == "ns") != (word.tag == "ns") and not _INSTITUTION.search(word.text))

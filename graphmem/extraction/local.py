@@ -24,6 +24,7 @@ _UNSURE_TYPES = ("name", "phrase")
 _KANA_OR_HANGUL = re.compile(f"[ぁ-ゖァ-ヺ{HANGUL}]")
 _HAN = re.compile(f"[{HAN}]")
 _UNSPACED_SENTENCE = re.compile(r"[^。！？!?]+[。！？!?]*")
+_FIRST_PERSON = re.compile(r"^(?:[Ii]|[Mm]y)\b(?![./])|\bmy\b|我")
 _CAPITAL_WITHIN = re.compile(r"[a-z,] (?!I\b)[A-Z]|`")
 
 
@@ -42,17 +43,22 @@ def extract(text: str, speaker: str | None = None) -> Extraction:
 
 class _Reader:
     def __init__(self, title: str, *, is_cased: bool) -> None:
-        self.found = [Entity(title, "title")] if title else []
+        # An imported section's title is the headings above it.
+        headings = (heading.strip("`*_ ") for heading in title.split(" > "))
+        self.found = [Entity(heading, "title") for heading in headings]
         self.asides: list[Entity] = []
         """What an assistant mentions. It comes second, and states nothing."""
         self.stated: list[Relation] = []
         self._is_cased = is_cased
-        self._he = title
+        self._is_titled = bool(title)
+        self._he = title if " > " not in title else ""
 
     def read(self, passage: layout.Passage) -> None:
         is_aside = passage.speaker == layout.ASSISTANT
         if passage.speaker and not is_aside:
             self.found.append(Entity(passage.speaker, "person"))
+        elif not passage.speaker and not self._is_titled and _FIRST_PERSON.search(passage.text):
+            self.found.append(Entity(USER, "person"))
         han = len(_HAN.findall(passage.text))
         is_unspaced = _KANA_OR_HANGUL.search(passage.text) or 8 * han > len(passage.text)
         for each in self._unspaced(passage) if is_unspaced else self._english(passage):

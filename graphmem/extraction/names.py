@@ -107,7 +107,8 @@ def _capitalised_end(tokens: Sequence[Token], start: int, is_heading: bool) -> i
     run = tokens[start:end]
     is_caption = is_heading or (opens and at(tokens, end).text == ":")
     if is_caption and all(_is_ordinary(token) for token in run):
-        return end if "G" in _entry(first) and len(run) == 2 and "N" in _entry(run[1]) else start
+        is_full_name = len(run) == 2 and "G" in _entry(first) and "N" in _entry(run[1])
+        return end if is_full_name and lexicon.commonness(run[1].lower) < 2 else start
     if not opens:
         return start if len(run) == 1 and (first.lower in grammar.VAGUE or len(first.text) < 2) else end
     # Any word has a capital at the start of a sentence, so what follows it decides.

@@ -185,7 +185,7 @@ class _Clause:
             return not predicate.ends_in_preposition or (
                 one.type != "phrase" and predicate.words[-1] in ("to", "from")
             )
-        return predicate.form != "z" or is_single or one.type != "phrase"
+        return predicate.form != "z" or is_single or (one.type != "phrase" and len(subjects) == 1)
 
     def _subjects(self) -> list[Token]:
         if self._peek().tag == "verb":  # "Just moved to Porto."
@@ -301,9 +301,8 @@ class _Clause:
         forms = (
             lexicon.parts_of_speech(thing.lower) if " " not in thing.lower and not thing.determiner else ""
         )
-        if forms[:1] in ("a", "v", "d") or (
-            predicate.governs and "v" in forms and self._peek().tag == "preposition"
-        ):
+        may_be_verb = predicate.words[-1] == "to" or (predicate.governs and self._peek().tag == "preposition")
+        if forms[:1] in ("a", "v", "d") or (may_be_verb and "v" in forms):
             return False  # "Became sick", "to learn from experts and network with nurses".
         return thing.determiner != "the" or not predicate.is_strict
 
@@ -314,6 +313,8 @@ class _Clause:
             return True
         if predicate.words[0] in ("is", "was") and len(predicate.words) == 2:  # "The key is in the drawer."
             return self._peek().lower in _PLAIN_TAILS
+        if predicate.form == "d" and thing.type == "phrase" and not getattr(thing, "determiner", ""):
+            return False  # A caption: "Apache combined log output".
         vague = [each for each in (subject, thing) if each.type == "phrase"]
         if vague and (
             self._peek().lower not in _PLAIN_TAILS - {":"} or (predicate.governs and len(vague) > 1)
@@ -374,6 +375,8 @@ class _Clause:
         what, tail = objects[0], self._peek()
         if not isinstance(what, Thing) or what.determiner in _UNSPECIFIC or len(subjects) > 1:
             return
+        if lexicon.parts_of_speech(what.lower)[:1] in ("a", "d") and what.type == "phrase":
+            return  # "A fully-managed, fast service".
         subject, sense = subjects[0], [word for word in predicate.words if word != "is"]
         is_plain = tail.lower in _PLAIN_TAILS or tail.lower == "now"
         if isinstance(subject, Thing) and subject.type == "phrase" and what.type not in ("", "phrase"):

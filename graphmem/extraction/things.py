@@ -119,6 +119,9 @@ def _bare(tokens: Sequence[Token], start: int) -> tuple[Thing | None, int]:
         return None, start
     words = tokens[start:end]
     dated = [Entity(token.text, "date") for token in words if token.tag == "date"]
+    if words[0].lower in ("same", "different"):
+        determined = _phrase(words)
+        return Thing(determined.text, "thing", inner=determined.entities()), end
     if words[-1].tag == "name":
         thing = _named(words[-1], _phrase(words[:-1]) if len(words) > 1 else None)
     else:

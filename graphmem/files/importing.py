@@ -25,7 +25,7 @@ from graphmem.files.notes_folder import NotesFolder
 from graphmem.files.readers import FORMATS, printable, read_file
 from graphmem.files.stopping import checkpoint, stoppable, stopped_by
 from graphmem.files.structured import TOO_DEEP
-from graphmem.files.values import COUNTS, FileReport, ImportReport, Piece, Record, counts_of
+from graphmem.files.values import FileReport, ImportReport, Piece, Record, counts_of
 from graphmem.files.walking import absolute, origin_of, walk
 from graphmem.ledger import inputs, records, scopes
 from graphmem.ledger.scopes import ScopeLike
@@ -137,11 +137,7 @@ class _Import:
             )
 
     def report(self) -> ImportReport:
-        files = tuple(self._reports.values())
-        added, updated, unchanged, retired = (sum(getattr(file, name) for file in files) for name in COUNTS)
-        return ImportReport(
-            added, updated, unchanged, retired, files, tuple(self._skipped), tuple(self._written)
-        )
+        return ImportReport.of(self._reports.values(), self._skipped, self._written)
 
     def _import_folder(self, folder: Path) -> None:
         found = walk(folder, self._store.settings.root, lambda error: self._fail(Path(error.filename), error))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -85,6 +85,14 @@ class ImportReport:
     skipped: tuple[Path, ...]
     scopes: tuple[Scope, ...]
     """The scopes that were imported into."""
+
+    @classmethod
+    def of(
+        cls, files: Iterable[FileReport], skipped: Iterable[Path], scopes: Iterable[Scope]
+    ) -> ImportReport:
+        files = tuple(files)
+        added, updated, unchanged, retired = (sum(getattr(file, name) for file in files) for name in COUNTS)
+        return cls(added, updated, unchanged, retired, files, tuple(skipped), tuple(scopes))
 
     @property
     def failed(self) -> tuple[FileReport, ...]:

@@ -123,11 +123,8 @@ def _names(graph: Graph, node: URIRef) -> tuple[str, ...]:
     names: list[str] = []
     for property in (SKOS.prefLabel, RDFS.label, SKOS.altLabel):
         labels = [each for each in graph.objects(node, property) if isinstance(each, Literal)]
-        names += map(
-            str, sorted(labels, key=lambda label: ((label.language or "en")[:2] != "en", str(label)))
-        )
-    own = unquote(re.split("[#/:]", str(node).rstrip("/#"))[-1]).replace("_", " ")
-    names += [re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])", " ", own), own]
+        names += map(str, sorted(labels, key=rank))
+    names += [apart, own]
     names = [" ".join(name.replace("\0", " ").split())[:_LONGEST_NAME] for name in names]
     distinct: dict[str, str] = {}
     for name in filter(name_key, names):

@@ -61,6 +61,8 @@ class Entities:
         key = name_key(name)
         if key in self._terms:
             return self._terms[key]
+        if kind == "phrase" and lexicon.parts_of_speech(key)[:1] in ("p", "z"):
+            return next((one for one in (key[:-1], key[:-3] + "y") if one in self._topics), name), kind
         bearers = self._bearers.get((scope, key), {}) if (scope, key) not in self._doubted else {}
         full = people.only_bearer(bearers) if kind in ("person", "name", "") else None
         return (bearers[full], "person") if full else (name, kind)

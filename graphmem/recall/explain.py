@@ -31,7 +31,8 @@ def explain(view: View, query: Query, scored: Scored, row: int) -> tuple[tuple[s
         )[:1]
     if scored.implied[row] > 0 and (trail := _ontology_trail(view.corpus.links(row).implied, query)):
         path, facts = trail
-        via.append("ontology: " + ("; ".join(facts) or path[0]))
+        if facts or scored.named[row] <= 0:  # With no facts, the part has the term under another name.
+            via.append("ontology: " + ("; ".join(facts) or path[0]))
     elif hop := scored.hops.get(row):
         start = _named_in(view.corpus.entities(hop.trail[0].seed), query)[:1]
         path = list(dict.fromkeys([*start, *(step.entity for step in hop.trail)]))

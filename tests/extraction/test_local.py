@@ -20,7 +20,7 @@ from graphmem.graph import Entity, Extraction, Relation, entity_key
         ('I am reading "The Salt Orchard" again.', "The Salt Orchard", "title"),
         ("Heron (ferry)\nIt is green.", "Heron", "title"),
         ("Mill Nine uses dye ZX8.", "ZX8", "name"),
-        ("Maya often cycles.", "Maya", "name"),
+        ("Maya often cycles.", "Maya", "person"),
         ("The billing service is slow.", "billing service", "phrase"),
         ("张伟在北京大学工作。", "北京大学", "organisation"),
         ("仓库的钥匙在蓝色抽屉里。", "钥匙", "phrase"),

@@ -57,6 +57,16 @@ async def panel_texts(tab):
     return await tab.locator("#panel .text").all_text_contents()
 
 
+async def assert_readable(tab):
+    """No node or its label covers another, or lies outside the canvas."""
+    boxes = await tab.evaluate(f"{CY}.nodes().map(node => node.renderedBoundingBox())")
+    width, height = await tab.evaluate(f"[{CY}.width(), {CY}.height()]")
+    for place, a in enumerate(boxes):
+        assert 0 <= a["x1"] < a["x2"] <= width and 0 <= a["y1"] < a["y2"] <= height
+        for b in boxes[:place]:
+            assert a["x2"] <= b["x1"] or b["x2"] <= a["x1"] or a["y2"] <= b["y1"] or b["y2"] <= a["y1"]
+
+
 def data_with(names, parts, **rest):
     """A page's data, for entities that only a model would extract, or more than a test can build."""
     defaults = {"scope": 0, "date": "2025-01-01", "key": None, "source": None, "relations": []}
@@ -207,16 +217,15 @@ async def test_a_large_graph_starts_from_its_important_part_and_the_rest_is_reac
 
     first = await labels(tab)
     assert len(first) == 40 and {"Entity 0", "Entity 1", "Entity 2"} <= first
-    boxes = await tab.evaluate(f"{CY}.nodes().map(node => node.boundingBox())")
-    for place, a in enumerate(boxes):
-        for b in boxes[:place]:
-            assert a["x2"] <= b["x1"] or b["x2"] <= a["x1"] or a["y2"] <= b["y1"] or b["y2"] <= a["y1"]
+    await assert_readable(tab)
 
     await click_node(tab, "Entity 0")
+    await tab.wait_for_selector("#showing:has-text('links of Entity 0')")
     assert len(await panel_texts(tab)) == 25
     await tab.locator("#panel .chip", has_text="more…").first.click()
     assert len(await panel_texts(tab)) == 50
 
+    await tab.click("#back")
     await tab.click("#more")
     assert first < await labels(tab)
     await tab.fill("#search", "lighthouse")

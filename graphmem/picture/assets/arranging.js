@@ -15,7 +15,7 @@ function arrange() {
     animate: false,
     fit: false,
     nodeDimensionsIncludeLabels: true,
-    idealEdgeLength: cy.$(".labelled").nonempty() ? 60 : 40,
+    idealEdgeLength: (edge) => (edge.hasClass("labelled") ? 30 + labelWidth(edge) : 45),
     nodeRepulsion: 9000,
     numIter: 1000,
   };
@@ -37,6 +37,43 @@ function arrange() {
     pack(components);
     fit();
   }
+  placeLabels();
+}
+
+function labelWidth(edge) {
+  return [...edge.data("label")].reduce((sum, character) => sum + (character > "\u2e7f" ? 11 : 5.8), 0);
+}
+
+// Slides each arrow's label along it to a free place. One that finds none shows when its entity is clicked.
+function placeLabels() {
+  const taken = [...cy.nodes()].flatMap((node) => [
+    node.boundingBox({ includeLabels: false }),
+    node.boundingBox({ includeNodes: false }),
+  ]);
+  const overlap = (a, b) => a.x1 < b.x2 && b.x1 < a.x2 && a.y1 < b.y2 && b.y1 < a.y2;
+  cy.edges(".labelled").forEach((edge) => {
+    const [from, to, middle] = [edge.source().position(), edge.target().position(), edge.midpoint()];
+    const length = Math.hypot(to.x - from.x, to.y - from.y);
+    const along = (distance) => ({
+      x: ((to.x - from.x) * distance) / length,
+      y: ((to.y - from.y) * distance) / length,
+    });
+    // The label as a row of small squares, since it slants.
+    const squares = (shift) =>
+      Array.from({ length: Math.ceil(labelWidth(edge) / 8) }, (_, place) => {
+        const { x, y } = along(shift - labelWidth(edge) / 2 + 8 * place + 4);
+        return { x1: middle.x + x - 4, x2: middle.x + x + 4, y1: middle.y + y - 4, y2: middle.y + y + 4 };
+      });
+    const room = Math.max(0, (length - labelWidth(edge)) / 2);
+    const shift = [0, 0.2, -0.2, 0.4, -0.4, 0.6, -0.6, 0.8, -0.8]
+      .map((share) => share * room)
+      .find((each) => !squares(each).some((square) => taken.some((box) => overlap(square, box))));
+    // Which of two arrows is the later one must always be seen.
+    if (shift === undefined && !edge.is(".latest, .earlier")) edge.removeClass("labelled");
+    if (shift === undefined) return;
+    taken.push(...squares(shift));
+    edge.style({ "text-margin-x": along(shift).x, "text-margin-y": along(shift).y });
+  });
 }
 
 // Turns a component so that its long axis is the canvas's, and draws a large one out to the canvas's shape.

@@ -132,7 +132,7 @@ function paint(graph, sharesOf) {
 function entityNodes(entities, largest) {
   const most = Math.max(4, ...entities.map((entity) => entity.parts.length));
   return entities.map((entity) => ({
-    classes: /^\S{12,}$/.test(entity.name) ? "entity unspaced" : "entity",
+    classes: IS_UNSPACED.test(entity.name) ? "entity unspaced" : "entity",
     data: {
       id: `e${entity.id}`,
       entity: entity.id,

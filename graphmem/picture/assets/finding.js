@@ -4,6 +4,7 @@
 // Scripts that put no spaces between words. There, any stretch of text can be a word.
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}\\u30fc";
 const LETTER = `(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])`;
+const IS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
 const WORD = new RegExp(`[${UNSPACED}]+|${LETTER}+`, "gu");
 
 function fold(text) {
@@ -16,8 +17,7 @@ function fold(text) {
 // A pattern for each word. A word holds only letters and digits, so it needs no escaping.
 function patternsOf(text) {
   const words = [...new Set(fold(text).match(WORD))];
-  const isUnspaced = new RegExp(`[${UNSPACED}]`, "u");
-  return words.map((word) => new RegExp(isUnspaced.test(word) ? word : `(?<!${LETTER})${word}`, "gu"));
+  return words.map((word) => new RegExp(IS_UNSPACED.test(word) ? word : `(?<!${LETTER})${word}`, "gu"));
 }
 
 // The entities and parts that hold every word, whether they are drawn or not.

@@ -109,12 +109,13 @@ function factsOf(link) {
 }
 
 // Where a link has several facts, each says when it was stated: the year, if that tells them apart.
-function factLabel(fact, facts) {
-  const label = shorten(fact.label.replaceAll("_", " "), 24);
+function factLabel(fact, facts, room = 40) {
+  const label = fact.label.replaceAll("_", " ");
   const dates = new Set(facts.filter((each) => !each.implied).map((each) => each.part.date));
   const years = new Set([...dates].map((date) => date.slice(0, 4)));
-  if (dates.size < 2 || fact.implied) return label;
-  return `${label} (${years.size === dates.size ? fact.part.date.slice(0, 4) : fact.part.date})`;
+  if (dates.size < 2 || fact.implied) return shorten(label, room);
+  const when = years.size === dates.size ? fact.part.date.slice(0, 4) : fact.part.date;
+  return `${shorten(label, room - when.length - 3)} (${when})`;
 }
 
 function neighbours(graph, entity) {

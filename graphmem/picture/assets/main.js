@@ -177,8 +177,9 @@ class View {
   spell(entity) {
     const node = cy.$id(`e${entity.id}`);
     const hasAll = node.nonempty() && node.neighborhood(".entity").length === entity.links.size;
+    const isLabelled = node.connectedEdges(".stated").every((edge) => edge.hasClass("labelled"));
     const isRoomy = entity.links.size <= FEW_LINKS && this.drawn.size <= (isNarrow() ? SMALLEST : FIRST_SIZE_AROUND);
-    if ((hasAll && isRoomy && this.state.shape !== "star") || entity.id !== this.state.picked) return;
+    if ((hasAll && isLabelled && isRoomy && this.state.shape !== "star") || entity.id !== this.state.picked) return;
     this.go({ shape: "star", centre: entity.id, size: starSize() + 1 }, { replacing: true });
   }
 

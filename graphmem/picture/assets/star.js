@@ -29,7 +29,7 @@ function drawStar(centre, others) {
         target: `e${other.id}`,
         label: facts
           .slice(0, 2)
-          .map((fact) => pointed(fact, factLabel(fact, facts)))
+          .map((fact) => pointed(fact, factLabel(fact, facts, narrow ? 26 : 34)))
           .join("\n"),
       },
     };
@@ -37,7 +37,7 @@ function drawStar(centre, others) {
   cy.elements().remove();
   cy.add([...entityNodes([centre, ...others], 26), ...others.map(spoke)]);
 
-  const reach = narrow ? 185 : 270;
+  const reach = narrow ? 195 : 310;
   cy.batch(() => {
     cy.$id(`e${centre.id}`)
       .addClass(narrow ? "on-right" : "on-top")
@@ -48,8 +48,8 @@ function drawStar(centre, others) {
       node.position({ x: side * reach, y: (place % rows) * ROW });
       node.connectedEdges().style({
         "taxi-direction": narrow ? "downward" : "horizontal",
-        "taxi-turn": narrow ? "100%" : 75,
-        "target-text-offset": narrow ? 88 : 92,
+        "taxi-turn": narrow ? "100%" : 55,
+        "target-text-offset": narrow ? 92 : 115,
       });
     });
   });
