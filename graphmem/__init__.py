@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from graphmem.access import Rights, Token
 from graphmem.errors import (
     AmbiguousScopeError,
     BuildError,
@@ -86,12 +87,14 @@ __all__ = [
     "Relation",
     "Reply",
     "ResetNotAllowedError",
+    "Rights",
     "Saved",
     "Scope",
     "Snapshot",
     "Statement",
     "Status",
     "StorageError",
+    "Token",
     "Tools",
     "UnknownMemoryError",
     "UnknownScopeError",

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack, get_args
 
 from graphmem import doctor, prompt, tools
+from graphmem.access import Rights, Token
 from graphmem.answers import ask, cognee_search, context, profile
 from graphmem.backup import archive, blob
 from graphmem.builder import extractors
@@ -18,7 +19,7 @@ from graphmem.building.runtime import Runtime
 from graphmem.guards import gate, reset
 from graphmem.guards import root as store_root
 from graphmem.index import Request
-from graphmem.ledger import inputs, unmerging
+from graphmem.ledger import inputs, tokens, unmerging
 from graphmem.ledger import scopes as ledger_scopes
 from graphmem.ledger.inputs import Duration, Row, When
 from graphmem.ledger.reading import Filter
@@ -115,7 +116,7 @@ class GraphMemory:
         """Save all the rows or none. A row is a text, or a dict of `add`'s arguments."""
         return await self._runtime.call(Store.add, scope, rows)
 
-    async def update(self, id: str, text: str, *, scope: ScopeLike | None = None, **fields: Any) -> Saved:
+    async def update(self, /, id: str, text: str, *, scope: ScopeLike | None = None, **fields: Any) -> Saved:
         """Correct a memory. The old version stays in `history`; fields that are not given carry over."""
         return await self._runtime.call(Store.update, id, text, scope, **fields)
 
@@ -131,6 +132,10 @@ class GraphMemory:
         if rebuild or reextract:
             await self._runtime.call(backlog.start_over, scope, reextract=reextract)
         return await backlog.build(self._runtime, ledger_scopes.listed(scope), progress)
+
+    async def warm_up(self) -> None:
+        """Load the models and start the builder now, so that the first save or search need not."""
+        await self._runtime.warm_up()
 
     async def work(self, *, interval: float = 0.2) -> None:
         """Build whatever any process saves, until cancelled."""
@@ -327,7 +332,7 @@ class GraphMemory:
         """Answers "I saved it, why can't I find it?". It builds and changes nothing."""
         return await doctor.examine(self._runtime, query, scope)
 
-    async def privacy(self, scope: ScopeLike, **chosen: str) -> dict[str, str]:
+    async def privacy(self, /, scope: ScopeLike, **chosen: str) -> dict[str, str]:
         """A scope's privacy policy, after changes such as `email="keep"`. They apply to later saves."""
         if chosen:
             return await self._runtime.call(Store.set_policy, scope, chosen)
@@ -420,3 +425,29 @@ class GraphMemory:
         from graphmem.files.exporting import export
 
         return await self._runtime.call(export, path, ledger_scopes.listed(scope), format)
+
+    async def export_text(self, scope: ScopeLike) -> str:
+        """One scope's JSON Lines export, with no file."""
+        from graphmem.files.exporting import export_text
+
+        return await self._runtime.call(export_text, scope)
+
+    # Tokens for `graphmem serve`
+
+    async def create_token(
+        self, rights: Rights, *, name: str | None = None, ttl: Duration | None = None
+    ) -> str:
+        """A new token. Only its digest is stored, so this is the one time that it is seen."""
+        return await self._runtime.call(tokens.create, rights, name, ttl)
+
+    async def check_token(self, token: str) -> Token | None:
+        """What a token allows, or None if it is not valid."""
+        return await self._runtime.call(tokens.check, token)
+
+    async def tokens(self) -> builtins.list[Token]:
+        """Every token, without its secret."""
+        return await self._runtime.call(tokens.listed)
+
+    async def revoke_token(self, id: str) -> None:
+        """By its id, or by the token itself. It stops working at once, in every process."""
+        await self._runtime.call(tokens.revoke, id)

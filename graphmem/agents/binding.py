@@ -1,4 +1,4 @@
-"""What the Agent Framework classes share: the user they are bound to, and how they report a fault."""
+"""What the frameworks' classes share: the user they are bound to, and how they report a fault."""
 
 from __future__ import annotations
 

@@ -24,13 +24,13 @@ async def make_server(
     write_to: Scope | str | None = None,
     read_only: bool = False,
 ) -> MCPServer[Any]:
-    """Serve the named shared scopes, or else all. It reads the ledger only: no model, builder or build."""
+    """Serve these shared scopes, or with None all. It reads only the ledger, and starts no builder."""
     if scopes:
         await memory.status(scope=scopes)  # Refuses a name that is not in the store.
-    readable = scopes or await memory.scopes()
+    readable = await memory.scopes() if scopes is None else scopes
     tools = await memory.tools(
         scopes=readable or None,
-        whole_graph=not scopes and bool(readable or write_to is None),
+        whole_graph=scopes is None and bool(readable or write_to is None),
         write_to=write_to,
         on_pending="stale",
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import importlib
 import time
 from collections.abc import Callable
 from dataclasses import asdict
@@ -15,6 +16,7 @@ from graphmem.builder.languages import Languages
 from graphmem.builder.packs import PACK_SIZE, Pack
 from graphmem.builder.resources import BuilderResources
 from graphmem.errors import BuildError, ModelError
+from graphmem.graph import Said
 from graphmem.index import packing
 from graphmem.ledger import builds, meta, parts, scopes
 from graphmem.ledger.scopes import StoredScope
@@ -77,6 +79,13 @@ class Jobs:
             else:
                 await patience.pause((packs, stored.revision))
         return _found("", [])
+
+    async def warm_up(self, step: Step) -> None:
+        """Load what a first pack would wait for. No text goes to any model."""
+        importlib.import_module("graphmem.engine.cognee_engine")
+        self._resources.embedders.configured  # noqa: B018
+        if self._resources.settings.extractor_name == "local":
+            await self._resources.extract(Said("", "Loads the lexicon.", None))
 
     async def sweep(self, step: Step) -> None:
         """Drop every condemned dataset."""

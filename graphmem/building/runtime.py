@@ -53,6 +53,10 @@ class Runtime:
             self._start_empty()
         return await asyncio.wrap_future(self._threads.submit(functools.partial(work, *args, **kwargs)))
 
+    async def warm_up(self) -> None:
+        await self.call(lambda _: self.index.embedders.configured)
+        await self.builder.run("warm_up")
+
     def _open(self) -> Store:
         with self._opening:
             self._store = self._store or self.open_store(self.settings)

@@ -56,8 +56,9 @@ def import_files(
 ) -> None:
     """Save and build the memories in files and folders.
 
-    Reads text, Markdown, HTML, PDF, DOCX, CSV, TSV, JSON and JSON Lines. Importing again takes up only what
-    changed. With no scope, graphmem's and Mem0's exports go to the scopes that they name.
+    Reads text, Markdown, HTML, PDF, DOCX, XLSX, CSV, TSV, JSON, JSON Lines and ZIP, and the exports of
+    ChatGPT, Claude, Claude Code, Slack and WhatsApp. Importing again takes up only what changed.
+    With no scope, graphmem's and Mem0's exports go to the scopes that they name.
     """
     from graphmem.files.walking import absolute
 
@@ -95,7 +96,7 @@ def _messages(report: ImportReport) -> Iterator[str]:
         yield "`graphmem audit` lists what was updated or retired, and `graphmem history ID` has its text."
     if report.skipped:
         names = ", ".join(path.name for path in report.skipped[:5]) + ", ..." * (len(report.skipped) > 5)
-        yield f"Skipped {len(report.skipped):,} of other kinds, or links out of the folder: {names}"
+        yield f"Skipped {len(report.skipped):,} of other kinds, bookkeeping or outside links: {names}"
     yield from (f"Error: {file.path}: {file.error}" for file in report.failed)
 
 

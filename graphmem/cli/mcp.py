@@ -39,7 +39,7 @@ def mcp(
     from graphmem.agents.mcp_server import make_server
 
     async def serve(memory: GraphMemory) -> None:
-        server = await make_server(memory, scopes=scope, write_to=target, read_only=read_only)
+        server = await make_server(memory, scopes=scope or None, write_to=target, read_only=read_only)
         await server.run_stdio_async()
 
     run(serve)

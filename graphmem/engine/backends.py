@@ -92,8 +92,10 @@ class Postgres:
 
         postgres_adapters.register(self._prefix)
         async with get_relational_engine().engine.begin() as connection:
-            await connection.execute(CreateSchema(self._catalogue, if_not_exists=True))
             home = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'"
+            if (await connection.exec_driver_sql(home)).scalar() is None:
+                await connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS vector WITH SCHEMA public")
+            await connection.execute(CreateSchema(self._catalogue, if_not_exists=True))
             self._extensions = (await connection.exec_driver_sql(home)).scalar_one()
         await catalogue.create_tables()
 

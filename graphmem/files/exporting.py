@@ -7,7 +7,6 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 
 from sqlalchemy import Connection, select
@@ -58,10 +57,8 @@ def export(
         if target.exists():
             _check_replaceable(target, format)
         with replacing(target) as draft, store.database.read() as connection:
-            covered, rows = every(connection, scopes), SessionRows(store, connection)
             # A CSV needs no sessions, and so no Redis.
-            sessions = (line for stored in covered if format != "csv" for line in rows.dump(stored.scope))
-            counts = _write(draft, format, chain(records.dump(connection, covered), sessions))
+            counts = _write(draft, format, _records(store, connection, scopes, with_sessions=format != "csv"))
             remarks = (*_LEFT_OUT[format], *_in_snapshots(connection, scopes))
     except OSError as error:
         raise StorageError(
@@ -69,6 +66,23 @@ def export(
         ) from error
     versions = counts["live" if format == "csv" else "memory"]
     return ExportReport(target, format, counts["scope"], counts["live"], versions, counts["session"], remarks)
+
+
+def export_text(store: Store, scope: ScopeLike) -> str:
+    with store.database.read() as connection:
+        return "".join(map(_line, _records(store, connection, [scope], with_sessions=True)))
+
+
+def _records(
+    store: Store, connection: Connection, scopes: Sequence[ScopeLike] | None, *, with_sessions: bool
+) -> Iterator[Record]:
+    covered, rows = every(connection, scopes), SessionRows(store, connection)
+    yield from records.dump(connection, covered)
+    yield from (line for stored in covered if with_sessions for line in rows.dump(stored.scope))
+
+
+def _line(record: Record) -> str:
+    return json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
 
 
 def _in_snapshots(connection: Connection, scopes: Sequence[ScopeLike] | None) -> Iterator[str]:
@@ -141,7 +155,7 @@ def _write(path: Path, format: str, lines: Iterable[Record]) -> Counter[str]:
         for line in lines:
             counts.update({line["type"]: 1, "live": (live := is_current(line))})
             if format != "csv":
-                file.write(json.dumps(line, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
+                file.write(_line(line))
             elif live:
                 # All in quotes, or a spreadsheet that splits at semicolons could start a formula in mid-cell.
                 csv.writer(file, quoting=csv.QUOTE_ALL).writerow(sheet.cells(line))

@@ -18,6 +18,7 @@ from graphmem.building.runtime import Runtime
 from graphmem.errors import AmbiguousScopeError, InvalidInputError
 from graphmem.files import dates, edits, loading, notes, syncing
 from graphmem.files.changes import Changes, HeldBack, writers
+from graphmem.files.chats.exports import is_bookkeeping
 from graphmem.files.fields import at_place
 from graphmem.files.gone import GoneFiles
 from graphmem.files.matching import is_live
@@ -141,9 +142,14 @@ class _Import:
 
     def _import_folder(self, folder: Path) -> None:
         found = walk(folder, self._store.settings.root, lambda error: self._fail(Path(error.filename), error))
+        paths = sorted(stoppable(found), key=lambda path: path.name != notes.RECORDS_FILE)
+        beside: defaultdict[Path, set[str]] = defaultdict(set)
+        for path in paths:
+            beside[path.parent].add(path.name)
         readable = False
-        for path in sorted(stoppable(found), key=lambda path: path.name != notes.RECORDS_FILE):
-            if path.suffix.lower() not in FORMATS or not absolute(path).is_relative_to(folder):
+        for path in paths:
+            is_wanted = path.suffix.lower() in FORMATS and not is_bookkeeping(path, beside[path.parent])
+            if not is_wanted or not absolute(path).is_relative_to(folder):
                 self._skipped.append(path)
                 continue
             readable = True

@@ -5,19 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from graphmem.files import notes
+from graphmem.files.archives import read_zip
+from graphmem.files.chats import whatsapp
 from graphmem.files.decoding import decode, read_bytes, unix_lines
 from graphmem.files.docx import docx_blocks
 from graphmem.files.html import read_html
-from graphmem.files.markdown import markdown_blocks
+from graphmem.files.named_notes import read_markdown
 from graphmem.files.pdf import read_pdf
 from graphmem.files.plain import text_blocks
 from graphmem.files.points import points
 from graphmem.files.structured import EXPORT_START, read_json
 from graphmem.files.tables import read_table
-from graphmem.files.values import Contents
+from graphmem.files.values import Contents, Where
+from graphmem.files.xlsx import read_xlsx
 
 FORMATS = {
     **dict.fromkeys((".txt", ".text", ".rst"), "text"),
@@ -28,6 +31,7 @@ FORMATS = {
     ".tsv": "tsv",
     ".pdf": "pdf",
     ".docx": "docx",
+    **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
 }
 # Data that was copied out of a chat, with its code fence.
 _FENCED = re.compile(r"```\w*(\r?\n.*\n)```", re.DOTALL)
@@ -41,30 +45,39 @@ def read_file(
     earlier: Iterable[str] = (),
 ) -> Contents:
     """`name` is what sources call the file. One with an unknown ending is read as text, if it is text."""
-    data, format = read_bytes(path, EXPORT_START), FORMATS.get(path.suffix.lower(), "text")
-    if data.startswith(EXPORT_START):
-        format, encoding = "json", "utf-8"
-    if format == "pdf" or data.startswith(b"%PDF-"):
-        return read_pdf(data)
-    if format == "docx":
-        return Contents(tuple(points(docx_blocks(data))))
-    text, encoding = decode(data, encoding, earlier)
-    return replace(_read_text(text, format, printable(name or path.name), date_order), encoding=encoding)
+    name = printable(name or path.name)
+
+    def read(data: bytes, where: Where, name: str) -> Contents:
+        format = (
+            "json" if data.startswith(EXPORT_START) else FORMATS.get(PurePath(name).suffix.lower(), "text")
+        )
+        if format == "pdf" or data.startswith(b"%PDF-"):
+            return read_pdf(data)
+        if format == "docx":
+            return Contents(tuple(points(docx_blocks(data))))
+        if format == "xlsx":
+            return read_xlsx(data, date_order)
+        text, used = decode(data, "utf-8" if data.startswith(EXPORT_START) else encoding, earlier)
+        return replace(_read_text(text, format, name, where, date_order), encoding=used)
+
+    if path.suffix.lower() == ".zip" and path.is_file():
+        return read_zip(path, name, FORMATS, read)
+    return read(read_bytes(path, EXPORT_START), path, name)
 
 
-def _read_text(text: str, format: str, name: str, date_order: str | None) -> Contents:
+def _read_text(text: str, format: str, name: str, where: Where, date_order: str | None) -> Contents:
     if format in ("json", "csv", "tsv") and (fenced := _FENCED.fullmatch(text.strip())):
         text = fenced[1]
     if format in ("csv", "tsv"):
         return read_table(text, "," if format == "csv" else "\t", date_order)
     text = unix_lines(text)
     if format == "json":
-        return read_json(text, name, date_order)
-    if format == "markdown" and (note := notes.parse(text)):
-        return note
+        return read_json(text, name, date_order, where)
+    if format == "markdown":
+        return notes.parse(text) or read_markdown(text, name, where, date_order)
     if format == "html":
         return read_html(text)
-    return Contents(tuple(points(markdown_blocks(text) if format == "markdown" else text_blocks(text))))
+    return whatsapp.read(text, name, date_order) or Contents(tuple(points(text_blocks(text))))
 
 
 def printable(name: str) -> str:

@@ -12,9 +12,12 @@ from typing import Any
 
 from graphmem.errors import InvalidInputError
 from graphmem.files import fields
+from graphmem.files.chats.exports import read_chats
+from graphmem.files.chats.frameworks import plain_message
+from graphmem.files.chats.turns import spoken
 from graphmem.files.points import ends_sentence
 from graphmem.files.stopping import checkpoint, stoppable
-from graphmem.files.values import Contents, Place, Record
+from graphmem.files.values import Contents, Place, Record, Where
 from graphmem.ledger.inputs import MAX_DEPTH, timestamp, too_deep
 
 EXPORT_START = b'{"type": "scope"'
@@ -33,10 +36,12 @@ _NEXT_PAGE = {"next", "next_cursor", "has_more"}
 _LISTS_OF_TEXTS = ("facts", "notes", "texts", "data")
 
 
-def read_json(text: str, file_name: str, date_order: str | None) -> Contents:
+def read_json(text: str, file_name: str, date_order: str | None, where: Where | None = None) -> Contents:
     values = list(stoppable(json_values(text)))
     if values and _is_export(values[0][0]):
         return Contents(records=export_records(values))
+    if chats := read_chats(values, where):
+        return chats
     walk = _Walk(file_name, by_line=len(values) > 1 or file_name.lower().endswith(("jsonl", "ndjson")))
     for value, place in values:
         if isinstance(value, dict | list) and too_deep(value):
@@ -127,7 +132,9 @@ class _Walk:
 
     def visit(self, value: Any, place: Place, thread: str | None = None) -> None:
         checkpoint()
+        value = plain_message(value) or value
         if isinstance(value, list):
+            value = [plain_message(item) or item for item in value]
             if value and _is_message(value[0]):
                 thread = thread or self._thread_of(value)
             for item in value:
@@ -146,6 +153,11 @@ class _Walk:
                 (names[n] for n in ("thread", "conversation_id", "id", "title") if names.get(n)), None
             )
             self.visit(names["messages"], place, str(named)[:200] if named else None)
+            return
+        if names.get("object") in ("response", "list") and (
+            items := names.get("output") or names.get("data")
+        ):
+            self.visit(items, place)  # OpenAI's envelopes.
             return
         text = fields.text_name(names)
         if text and not isinstance(names[text], list | dict):
@@ -173,7 +185,7 @@ class _Walk:
 
     def _message(self, message: dict[str, Any], place: Place, thread: str) -> None:
         values = {fields.plain_name(name): item for name, item in message.items()}
-        role, text = str(values.pop("role")), _spoken(values.pop("content", None))
+        role, text = str(values.pop("role")), spoken(values.pop("content", None))
         if role.lower() in _UNSPOKEN or not text.strip():
             self._unspoken += 1
             return
@@ -188,7 +200,7 @@ class _Walk:
             opening: Any = next(
                 (m for m in messages if _is_message(m) and m.get("role") not in _UNSPOKEN), {}
             )
-            words = _spoken(opening.get("content")).encode(errors="replace")
+            words = spoken(opening.get("content")).encode(errors="replace")
             thread = f"{thread}#{hashlib.sha256(words).hexdigest()[:8]}"
         self._threads[thread] += 1
         return thread if self._threads[thread] == 1 else f"{thread}-{self._threads[thread]}"
@@ -200,15 +212,6 @@ class _Walk:
 def _is_message(value: Any) -> bool:
     names = {name.lower() for name in value} if isinstance(value, dict) else set()
     return "role" in names and (len(names) == 1 or not names.isdisjoint(("content", "tool_calls")))
-
-
-def _spoken(content: Any) -> str:
-    """A message's text, which may come in parts, beside images and tool calls."""
-    if isinstance(content, list):
-        return "\n".join(filter(None, map(_spoken, content)))
-    if isinstance(content, dict):
-        return _spoken(content.get("text") or content.get("value") or content.get("parts"))
-    return "" if content is None else str(content)
 
 
 def _is_grouped_texts(value: dict[str, Any]) -> bool:

@@ -26,7 +26,10 @@ def read_table(text: str, usual_delimiter: str, date_order: str | None) -> Conte
         text, delimiter = text[hint.end() :], hint[1]
     else:
         delimiter = max(dict.fromkeys(usual_delimiter + ",;\t|"), key=lambda each: _fit(text, each))
-    rows = list(stoppable(_rows(text, delimiter)))
+    return read_rows(list(stoppable(_rows(text, delimiter))), delimiter, date_order)
+
+
+def read_rows(rows: list[Row], delimiter: str, date_order: str | None) -> Contents:
     start = _header_index(rows)
     if start is None:
         lines = ((" | ".join(filter(None, map(str.strip, cells))), place) for cells, place in rows)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from graphmem.scope import Scope
 from graphmem.values import Memory
@@ -15,18 +15,30 @@ Record: TypeAlias = Mapping[str, Any]
 COUNTS = ("added", "updated", "unchanged", "retired")
 
 
+class Where(Protocol):
+    """A file among its neighbours, on disk or in a ZIP file."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def parent(self) -> Any: ...
+
+
 @dataclass(frozen=True)
 class Place:
     """A position in a file."""
 
     number: int
     unit: str = "line"
+    member: str = ""
+    """Within a ZIP file, which of its files."""
 
     def within(self, name: str) -> str:
+        name += f"/{self.member}" * bool(self.member)
         return f"{name}:{self.number}" if self.unit == "line" else f"{name}, {self.unit} {self.number}"
 
     def __str__(self) -> str:
-        return f"{self.unit.capitalize()} {self.number}"
+        return f"{self.member}: " * bool(self.member) + f"{self.unit[0].upper()}{self.unit[1:]} {self.number}"
 
 
 @dataclass(frozen=True)

@@ -162,3 +162,16 @@ audit = Table(
     Column("memories", Integer, nullable=False),
     Column("subject", Text),
 )
+
+# For `graphmem serve`. They are in no snapshot, backup or export.
+tokens = Table(
+    "tokens",
+    tables,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("name", Text),
+    Column("user_key", Text),
+    Column("rights", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double),
+)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import functools
 import hashlib
 import html
 import json
@@ -119,15 +120,21 @@ async def visualize(
 def render(data: Mapping[str, Any]) -> str:
     """The HTML for what `contents.read` gives."""
     scripts = [_file(name) for name in _SCRIPTS]
-    digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
     return Template(_file("assets/page.html")).substitute(
         notice=_file("vendor/NOTICE.txt"),
-        allowed_scripts=" ".join(f"'sha256-{digest}'" for digest in digests),
+        allowed_scripts=allowed_scripts(),
         style=_file("assets/page.css"),
         # With no "<" in it, no text can end the element that holds it.
         data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
         scripts="\n".join(f"<script>{script}</script>" for script in scripts),
     )
+
+
+@functools.cache
+def allowed_scripts() -> str:
+    """The page's scripts, as sources for a content security policy."""
+    digests = (base64.b64encode(hashlib.sha256(_file(name).encode()).digest()) for name in _SCRIPTS)
+    return " ".join(f"'sha256-{digest.decode()}'" for digest in digests)
 
 
 def _file(name: str) -> str:

@@ -24,7 +24,11 @@ SHARED = ("--scope", "--create", "--user", "--tenant", "--app", "--exact", "--no
 
 
 def commands():
-    return dict(sorted(typer.main.get_command(app).commands.items()))
+    found = {}
+    for name, command in typer.main.get_command(app).commands.items():
+        group = getattr(command, "commands", None)
+        found |= {f"{name} {own}": each for own, each in group.items()} if group else {name: command}
+    return dict(sorted(found.items()))
 
 
 def cell(text):

@@ -83,7 +83,7 @@ def chunk(text, *relations, entities=()):
 
 def notes():
     return [
-        chunk("Ada Lovelace lives in London.", ("Ada Lovelace", "lives in", "London")),
+        chunk("Ada Lovelace lives in London.", ("Ada Lovelace", "lives_in", "London")),
         chunk("Grace Hopper wrote the first compiler.", ("Grace Hopper", "wrote", "compiler")),
         chunk("Sourdough needs a long, cold rise."),
     ]

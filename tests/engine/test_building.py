@@ -54,12 +54,12 @@ def test_names_and_labels_that_cognee_folds_or_reserves_are_confirmed(engine, sc
 
 
 def test_a_long_chain_of_entities_under_the_longest_key_builds(engine):
-    sent = [chunk("A chain.", *((f"link {n}", "leads to", f"link {n + 1}") for n in range(1200)))]
+    sent = [chunk("A chain.", *((f"link {n}", "leads_to", f"link {n + 1}") for n in range(1200)))]
     assert_read_back(engine.turn("build", Scope("k" * 200), sent), sent)
 
 
 def test_a_write_that_cognee_loses_is_not_confirmed(engine, scope):
-    with pytest.raises(BuildError, match="relation is missing"):
+    with pytest.raises(BuildError, match="could not be confirmed"):
         engine.sabotaged(f"{graph_adapter(engine)}.add_edges", "skip", "build", scope, notes())
     assert engine.count(scope) == 0
 

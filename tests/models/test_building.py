@@ -9,6 +9,7 @@ from graphmem.errors import BuildError, ConfigurationError, ModelError
 from graphmem.values import Usage
 from tests import model_server as stand_in
 from tests.model_server import INPUT_TOKENS, OUTPUT_TOKENS
+from tests.picture.test_page import data_of
 from tests.support import texts
 
 
@@ -62,10 +63,10 @@ async def test_a_correction_sends_only_the_part_that_changed(with_llm, server, s
 
 async def test_the_models_relations_show_in_search(with_llm, server, scope):
     graphs = {
-        "she runs the bakery": graph(("Odile", "Manages", "Crumb House"), ("Odile", "is", "Odile")),
-        "ovens come from a foundry up north": graph(("Crumb House", "buys_from", "Norfund")),
+        "Odile runs Crumb House": graph(("Odile", "Manages", "Crumb House"), ("Odile", "is", "Odile")),
+        "the house gets its ovens from Norfund": graph(("Crumb House", "buys_from", "Norfund")),
     }
-    graphs["she runs the bakery"]["edges"] += graph(("Odile", "knows", "Nobody"))["edges"]
+    graphs["Odile runs Crumb House"]["edges"] += graph(("Odile", "knows", "Nobody"))["edges"]
     server.rule = lambda request: graphs.get(request.body["messages"][-1]["content"])
     await with_llm.add_many([*graphs, *notes(6)], scope=scope)
     first, second, *_ = await with_llm.search("What does Odile manage?", scope=scope)
@@ -73,6 +74,38 @@ async def test_the_models_relations_show_in_search(with_llm, server, scope):
     assert any("manages" in reason for reason in first.via)
     assert "Crumb House" in second.path
     assert "manages" in (await with_llm.cognee_search("What does Odile manage?", scope=scope)).context
+
+
+async def test_what_a_model_invents_is_dropped_and_i_is_the_speaker(with_llm, server, scope):
+    reply = graph(("I", "met", "Ivan Roth"), ("I", "knows", "Alice"), ("Assistant", "greets", "I"))
+    for node in reply["nodes"]:
+        node["type"] = "Person"
+    server.always(reply)
+    await with_llm.add("I met Ivan.", scope=scope, speaker="Nora")
+    data = data_of(await with_llm.visualize(scope=scope))
+    names = [entity["name"] for entity in data["entities"]]
+    assert [(names[a], label, names[b]) for a, label, b in data["parts"][0]["relations"]] == [
+        ("Nora", "met", "Ivan")
+    ]
+    assert len(names) == 2 and sent(server) == ["Nora: I met Ivan."]
+
+
+async def test_the_users_own_prompt_and_entity_types_are_used(server, tmp_path, scope):
+    own = {"extraction_prompt": "Find {{ machines }}.", "entity_types": ["Machine", "site"]}
+    with pytest.raises(ConfigurationError, match="is for an LLM"):
+        GraphMemory(tmp_path, **own)
+    reply = graph(("Bertha", "parked_at", "Bay 3"), ("Ivan", "drives", "Bertha"))
+    for node in reply["nodes"]:
+        node["type"] = {"Bertha": "machine", "Bay 3": "Site", "Ivan": "Person"}[node["name"]]
+    server.always(reply)
+    async with GraphMemory(
+        tmp_path, llm="openai", llm_model="chat", llm_endpoint=server.url, **own
+    ) as memory:
+        await memory.add("Ivan left Bertha at Bay 3.", scope=scope)
+        entities = data_of(await memory.visualize(scope=scope))["entities"]
+    assert {each["name"]: each["type"] for each in entities} == {"Bertha": "machine", "Bay 3": "site"}
+    instructions = server.requests[0].body["messages"][0]["content"]
+    assert instructions.startswith("Find {{ machines }}.") and "machine, site" in instructions
 
 
 async def test_extraction_is_concurrent_within_its_bound(with_llm, server, scope):

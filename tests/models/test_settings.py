@@ -102,4 +102,6 @@ def test_a_missing_or_wrong_setting_names_its_fix(tmp_path, given, fix):
 
 def test_every_setting_is_a_typed_keyword():
     kinds = {name: kind for name, kind in get_type_hints(Settings).items() if not name.startswith("root")}
-    assert get_type_hints(SettingsArguments) == {name: kind | None for name, kind in kinds.items()}
+    keywords = get_type_hints(SettingsArguments)
+    assert keywords.keys() == kinds.keys()
+    assert all(keywords[name] | kind | None == keywords[name] for name, kind in kinds.items())

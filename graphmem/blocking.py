@@ -1,0 +1,47 @@
+"""Runs coroutines for blocking callers, on one event loop in a thread of its own."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import threading
+from collections.abc import Awaitable
+from typing import TypeVar
+
+from graphmem.errors import UsageError
+
+T = TypeVar("T")
+
+# By process: a thread does not survive a fork. The loop outlives each call, so background builds go on.
+_loops: dict[int, asyncio.AbstractEventLoop] = {}
+
+
+def wait_for(work: Awaitable[T]) -> T:
+    """Works from any thread, and inside a running loop. Ctrl-C cancels the work."""
+
+    async def run() -> T:
+        return await work
+
+    if threading.current_thread().name == __name__:
+        getattr(work, "close", bool)()
+        raise UsageError("A callback such as `progress` cannot call graphmem. Call it after the callback.")
+    future = asyncio.run_coroutine_threadsafe(run(), _loop())
+    try:
+        while not future.done():  # On Windows, Ctrl-C cannot interrupt a wait that has no limit.
+            try:
+                future.exception(0.2)
+            except TimeoutError:
+                continue
+        return future.result()
+    finally:
+        future.cancel()
+
+
+def _loop() -> asyncio.AbstractEventLoop:
+    if os.getpid() not in _loops:
+        loop = asyncio.new_event_loop()
+        if _loops.setdefault(os.getpid(), loop) is loop:
+            threading.Thread(target=loop.run_forever, name=__name__, daemon=True).start()
+        else:
+            loop.close()
+    return _loops[os.getpid()]

@@ -1,0 +1,53 @@
+"""Markdown notes as Obsidian keeps them: titled by their file's name, and dated by their front matter."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from graphmem.errors import InvalidInputError
+from graphmem.files import dates
+from graphmem.files.markdown import front_matter, markdown_blocks
+from graphmem.files.points import Block, points
+from graphmem.files.values import Contents, Place, Where
+
+_DATE_FIELDS = ("date", "created", "created_at", "date created", "updated", "modified", "date modified")
+_SAYS_NOTHING = re.compile(r"(?i)readme|index|notes?|untitled(?: \d+)?")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def read_markdown(text: str, name: str, where: Where | None, date_order: str | None) -> Contents:
+    header, stem = front_matter(text)[0], PurePosixPath(name).stem
+    blocks = list(markdown_blocks(text))
+    titles = [block.text.casefold() for block in blocks[:2] if block.kind == "heading" and block.level < 2]
+    in_vault = isinstance(where, Path) and any((folder / ".obsidian").is_dir() for folder in where.parents)
+    # Outside a vault, "plan-v2.md" is only a file's name, and "Lisbon Trip.md" is a title.
+    is_title = header or "[[" in text or " " in stem or not (stem.islower() or stem.isupper())
+    is_wanted = stem.casefold() not in titles if in_vault else is_title and not titles
+    if is_wanted and blocks and not _SAYS_NOTHING.fullmatch(stem):
+        blocks.insert(0, Block("heading", stem, Place(1), -1))
+    at, remarks = None, list[str]()
+    for written in _dates(header, stem):
+        try:
+            at = dates.parse_date(written, date_order)
+            break
+        except InvalidInputError as error:
+            remarks.append(f"Its date was not used. {error}")
+    return Contents(
+        tuple(replace(piece, row=_dated(piece.row, at)) for piece in points(blocks)), remarks=tuple(remarks)
+    )
+
+
+def _dates(header: str, stem: str) -> Iterator[str]:
+    for field in _DATE_FIELDS:
+        if found := re.search(rf"(?im)^{field}:[ \t]*(\S.*)$", header):
+            yield found[1].strip("\"'[] ")
+    yield from _DAY.findall(stem)[:1]
+
+
+def _dated(row: Mapping[str, Any], at: datetime | None) -> Mapping[str, Any]:
+    return {**row, "at": at} if at else row

@@ -1,0 +1,87 @@
+"""Reads Excel workbooks: each visible sheet as the CSV that Excel would save of it."""
+
+from __future__ import annotations
+
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date, datetime, time
+from typing import Any
+
+from graphmem.errors import InvalidInputError
+from graphmem.files.decoding import check_size
+from graphmem.files.stopping import stoppable
+from graphmem.files.tables import Row, read_rows
+from graphmem.files.values import Contents, Piece, Place
+
+
+def read_xlsx(data: bytes, date_order: str | None) -> Contents:
+    sheets, remarks = _sheets(data)
+    pieces: list[Piece] = []
+    for title, rows in sheets.items():
+        lead = f"Sheet {title}: " * (len(sheets) > 1)
+        try:
+            contents = read_rows(rows, ",", date_order)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{lead}{error}") from None
+        unit = f"sheet {title}, row" if lead else "row"
+        pieces += (replace(piece, place=Place(piece.place.number, unit)) for piece in contents.pieces)
+        remarks += (lead + remark for remark in contents.remarks)
+    return Contents(tuple(pieces), remarks=tuple(remarks))
+
+
+def _sheets(data: bytes) -> tuple[dict[str, list[Row]], list[str]]:
+    import openpyxl  # Slow to import.
+
+    try:
+        check_size(
+            sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist()), "Unpacked, it is"
+        )
+        with warnings.catch_warnings(action="ignore"):  # Of styles and extensions that it does not keep.
+            values, formulas = (
+                openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=only)
+                for only in (True, False)
+            )
+            hidden = [sheet.title for sheet in values.worksheets if sheet.sheet_state != "visible"]
+            shown = zip(values.worksheets, formulas.worksheets, strict=True)
+            sheets = {s.title: list(_rows(s, f)) for s, f in shown if s.title not in hidden}
+    except InvalidInputError:
+        raise
+    except Exception as error:  # openpyxl passes on the errors of zipfile and of its XML parser, and its own.
+        raise InvalidInputError(
+            "It is not a readable Excel workbook: it is damaged, has a password, or is an .xls. "
+            "Open it and save it again as .xlsx."
+        ) from error
+    remarks = [f"Left out the hidden sheets: {', '.join(hidden)}."] if hidden else []
+    return {title: rows for title, rows in sheets.items() if rows}, remarks
+
+
+def _rows(values: Any, formulas: Any) -> Iterator[Row]:
+    for sheet in (values, formulas):
+        sheet.reset_dimensions()  # Some programs record them wrongly.
+    for number, (cells, written) in enumerate(stoppable(zip(values.rows, formulas.rows, strict=True)), 1):
+        for cell, source in zip(cells, written, strict=True):
+            if cell.value is None and source.data_type == "f" and cell.data_type != "str":
+                raise InvalidInputError(
+                    f"The formula in {values.title}!{source.coordinate} has no saved result. "
+                    "Open the workbook in Excel or LibreOffice, and save it."
+                )
+        if "".join(texts := [_shown(cell) for cell in cells]).strip():
+            yield texts, Place(number, "row")
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, datetime) and value.time() == time.min:
+        value = value.date()
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        if "%" in cell.number_format:
+            return f"{100 * value:.15g}%"
+        return f"{value:.15g}".zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
+    return "" if value is None else str(value)

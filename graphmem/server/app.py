@@ -1,0 +1,91 @@
+"""The application: the routes, the page and the schema, behind the door."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from importlib import resources
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.routing import Route
+
+from graphmem import GraphMemory, __version__
+from graphmem.picture.page import allowed_scripts
+from graphmem.server.caller import USER_HEADER
+from graphmem.server.door import Door, reply
+from graphmem.server.mcp_route import McpRoute
+from graphmem.server.routes import router
+
+_PAGE = {
+    "/": ("index.html", "text/html"),
+    "/page.css": ("page.css", "text/css"),
+    "/page.js": ("page.js", "text/javascript"),
+    "/cards.js": ("cards.js", "text/javascript"),
+}
+_USER = {
+    "name": USER_HEADER,
+    "in": "header",
+    "schema": {"type": "string"},
+    "description": "With a back end's token, the user to act for, percent-encoded.",
+}
+
+
+def make_app(memory: GraphMemory, *, rate: int = 1200) -> FastAPI:
+    # FastAPI's own pages of documentation load their scripts from the internet.
+    app = FastAPI(
+        title="graphmem", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False
+    )
+    app.state.memory = memory
+    app.include_router(router)
+    app.router.routes.append(Route("/mcp", McpRoute(memory), methods=["POST"]))
+    app.add_api_route("/healthz", _healthz, name="healthz", openapi_extra={"security": []})
+    for path, (name, kind) in _PAGE.items():
+        app.add_api_route(path, _serving(name, kind), include_in_schema=False)
+    app.add_exception_handler(RequestValidationError, _invalid)
+    app.add_middleware(
+        Door, memory=memory, public=frozenset({*_PAGE, "/healthz", "/openapi.json"}), rate=rate
+    )
+    _describe_tokens(app.openapi())
+    return app
+
+
+async def _healthz() -> dict[str, str]:
+    """Whether the server is up. It needs no token, and says nothing of the store."""
+    return {"status": "ok"}
+
+
+def _serving(name: str, kind: str) -> Callable[[], Awaitable[Response]]:
+    content = resources.files("graphmem.server").joinpath("page", name).read_bytes()
+    # The graph view is a frame that inherits this policy, so its scripts and styles are allowed too.
+    policy = (
+        f"default-src 'none'; script-src 'self' {allowed_scripts()}; style-src 'self' 'unsafe-inline'; "
+        "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    )
+
+    async def serving() -> Response:
+        return Response(content, media_type=kind, headers={"Content-Security-Policy": policy})
+
+    return serving
+
+
+async def _invalid(request: Request, error: Exception) -> Response:
+    """FastAPI's own answer would repeat the input."""
+    assert isinstance(error, RequestValidationError)
+    faults = [
+        f"{'.'.join(str(part)[:40] for part in each['loc'])}: {each['msg']}." for each in error.errors()[:5]
+    ]
+    is_json = request.method == "GET" or "json" in request.headers.get("content-type", "")
+    return reply(
+        {"detail": " ".join(faults) if is_json else "Send JSON, with Content-Type: application/json."}, 422
+    )
+
+
+def _describe_tokens(schema: dict[str, Any]) -> None:
+    """FastAPI cannot see what the door asks for."""
+    schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    schema["security"] = [{"token": []}]
+    for path, operations in schema["paths"].items():
+        for operation in operations.values():
+            operation["operationId"] = operation["summary"].lower().replace(" ", "_")
+            operation.setdefault("parameters", []).extend([_USER] * path.startswith("/v1"))

@@ -1,0 +1,157 @@
+"""What requests and replies hold. The names are the Python API's."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from graphmem.values import OnPending
+
+Kind = Literal["semantic", "episodic", "procedural"]
+Scopes = Annotated[
+    str | list[str] | None,
+    Field(description="Shared scopes by name, and `@me`. Default: all of the token's."),
+]
+When = Annotated[str | None, Field(description="An ISO 8601 date or time.", examples=["2025-03-18"])]
+Query = Annotated[str, Field(min_length=1, max_length=8000)]
+MAX_RESULTS = 500
+
+
+class _Request(BaseModel):
+    """A field that is not known is refused, so that none, such as a `user`, is thought to have counted."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    def given(self, *but: str) -> dict[str, Any]:
+        return {name: value for name, value in self if value is not None and name not in but}
+
+
+class Change(_Request):
+    """Fields that are left out stay as they are."""
+
+    text: Annotated[str | None, Field(min_length=1)] = None
+    kind: Kind | None = None
+    at: When = None
+    thread: str | None = None
+    speaker: str | None = None
+    ttl: Annotated[float | str | None, Field(description="Seconds, or such as `30d`.")] = None
+    pinned: bool | None = None
+    metadata: dict[str, Any] | None = None
+    source: Annotated[str | None, Field(description="A label. Nothing is read from it.")] = None
+
+
+class NewMemory(Change):
+    text: Annotated[str, Field(min_length=1)]
+    scope: Annotated[str | None, Field(description="A shared scope. Default: the user's own.")] = None
+    key: str | None = None
+    overwrite: bool = True
+
+
+class Search(_Request):
+    query: Query
+    scope: Scopes = None
+    limit: Annotated[int, Field(ge=1, le=MAX_RESULTS)] = 10
+    on_pending: OnPending = "build"
+    as_of: When = None
+    kind: Kind | list[Kind] | None = None
+    since: When = None
+    until: When = None
+    metadata: dict[str, Any] | None = None
+    key: str | None = None
+    key_prefix: str | None = None
+
+
+class ContextRequest(_Request):
+    query: Query
+    scope: Scopes = None
+    max_tokens: Annotated[int, Field(ge=1, le=100_000)] = 1000
+    on_pending: OnPending | Literal["include"] = "build"
+
+
+class Erasure(_Request):
+    confirm: Annotated[str, Field(description="The user's id, to show that this is on purpose.")]
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class Memory(BaseModel):
+    id: str
+    text: str
+    scope: str
+    key: str | None
+    kind: Kind
+    at: str
+    recorded_at: str
+    thread: str | None
+    speaker: str | None
+    expires_at: str | None
+    pinned: bool
+    metadata: dict[str, Any]
+    source: str | None
+    state: Literal["current", "superseded", "expired", "merged", "forgotten"]
+    closed_at: str | None
+    build: Literal["pending", "ready", "failed"]
+
+
+class Saved(Memory):
+    outcome: Literal["added", "updated", "unchanged"]
+    redacted: list[str]
+
+
+class Hit(Memory):
+    score: float
+    via: list[str]
+    path: list[str]
+    excerpt: str
+    relevant: bool
+
+
+class Page(BaseModel):
+    memories: list[Memory]
+    total: int
+    next_offset: int | None
+
+
+class History(BaseModel):
+    versions: list[Memory]
+
+
+class _Unbuilt(BaseModel):
+    pending: int
+    failed: int
+
+
+class Hits(_Unbuilt):
+    hits: list[Hit]
+
+
+class Context(BaseModel):
+    context: str
+
+
+class Statement(BaseModel):
+    text: str
+    at: str
+    memory_id: str
+    current: bool
+    standing: bool
+    speaker: str | None
+    quote: str | None
+
+
+class Profile(_Unbuilt):
+    statements: list[Statement]
+
+
+class Me(BaseModel):
+    user: str | None
+    reads: list[str]
+    writes: list[str]
+    read_only: bool
+
+
+class Erased(BaseModel):
+    erased: int

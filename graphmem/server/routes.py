@@ -1,0 +1,181 @@
+"""The REST routes. Each asks its `Caller` for the scopes, and hands them to the facade."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+
+from graphmem import GraphMemory, InvalidInputError, Saved, Scope, UnknownMemoryError
+from graphmem.server import bodies
+from graphmem.server.caller import Caller
+from graphmem.server.door import reply
+from graphmem.values import OnPending
+
+_PROBLEMS = {
+    400: "The request cannot be read.",
+    401: "No token, or one that is unknown, revoked or expired.",
+    403: "The token does not allow this.",
+    404: "No such memory in the token's scopes.",
+    409: "The key is taken, the memories are not built, or the user's id differs from another only by case.",
+    413: "The body is too large.",
+    422: "A value is wrong. `detail` names the fix.",
+    429: "Too many requests. See `Retry-After`.",
+    503: "The store or a model failed.",
+}
+_RESPONSES: dict[int | str, dict[str, Any]] = {
+    status: {"model": bodies.Problem, "description": text} for status, text in _PROBLEMS.items()
+}
+router = APIRouter(prefix="/v1", responses=_RESPONSES)
+
+
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.scope["caller"]
+    return caller
+
+
+async def _memory(request: Request) -> GraphMemory:
+    memory: GraphMemory = request.app.state.memory
+    return memory
+
+
+Who = Annotated[Caller, Depends(_caller)]
+Store = Annotated[GraphMemory, Depends(_memory)]
+
+
+@router.get("/me", response_model=bodies.Me)
+async def me(caller: Who) -> Response:
+    """Whose token this is, and its shared scopes."""
+    rights, user = caller.rights, caller.user and caller.user.name
+    return reply(
+        {"user": user, "reads": caller.shared, "writes": rights.writes, "read_only": rights.read_only}
+    )
+
+
+@router.post(
+    "/memories", status_code=201, response_model=bodies.Saved, responses={200: {"model": bodies.Saved}}
+)
+async def add(body: bodies.NewMemory, caller: Who, memory: Store) -> Response:
+    """Save a memory. It is 200 if it was there already, or corrects the one under its `key`."""
+    return _saved(memory, await memory.add(scope=caller.to_write(body.scope), **body.given("scope")))
+
+
+@router.get("/memories", response_model=bodies.Page)
+async def list_memories(
+    caller: Who,
+    memory: Store,
+    scope: Annotated[
+        list[str] | None, Query(description="Default: the user's own, else the token's.")
+    ] = None,
+    limit: Annotated[int, Query(ge=1, le=bodies.MAX_RESULTS)] = 100,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    kind: bodies.Kind | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    key: str | None = None,
+    key_prefix: str | None = None,
+    state: Literal["current", "superseded", "expired", "merged", "forgotten", "all"] = "current",
+) -> Response:
+    """Memories, built or not, the latest first."""
+    page = await memory.list(
+        scope=caller.user if scope is None and caller.user else caller.to_read(scope),
+        limit=limit,
+        offset=offset,
+        kind=kind,
+        since=since,
+        until=until,
+        key=key,
+        key_prefix=key_prefix,
+        state=state,
+    )
+    return reply({"memories": page, "total": page.total, "next_offset": page.next_offset})
+
+
+@router.get("/memories/{id}", response_model=bodies.Memory)
+async def get(id: str, caller: Who, memory: Store) -> Response:
+    """A memory's current version."""
+    return reply(await memory.get(id, scope=await _scope_of(id, caller, memory)))
+
+
+@router.get("/memories/{id}/history", response_model=bodies.History)
+async def history(id: str, caller: Who, memory: Store) -> Response:
+    """Every version, the oldest first."""
+    return reply({"versions": await memory.history(id, scope=await _scope_of(id, caller, memory))})
+
+
+@router.patch("/memories/{id}", response_model=bodies.Saved)
+async def update(id: str, body: bodies.Change, caller: Who, memory: Store) -> Response:
+    """Correct or pin a memory. The old text stays in its history."""
+    scope = caller.check_write(await _scope_of(id, caller, memory))
+    text = body.text or (await memory.get(id, scope=scope)).text
+    return _saved(memory, await memory.update(id, text, scope=scope, **body.given("text")))
+
+
+@router.delete("/memories/{id}", status_code=204)
+async def forget(id: str, caller: Who, memory: Store) -> Response:
+    """Hide a memory from every search. Its history stays until the user is erased."""
+    await memory.forget(id, scope=caller.check_write(await _scope_of(id, caller, memory)))
+    return Response(status_code=204)
+
+
+@router.post("/search", response_model=bodies.Hits)
+async def search(body: bodies.Search, caller: Who, memory: Store) -> Response:
+    """The best memories first."""
+    hits = await memory.search(scope=caller.to_read(body.scope), **body.given("scope"))
+    return reply({"hits": hits, "pending": hits.pending, "failed": hits.failed})
+
+
+@router.post("/context", response_model=bodies.Context)
+async def context(body: bodies.ContextRequest, caller: Who, memory: Store) -> Response:
+    """Text for a prompt: the user's profile, and what bears on the query."""
+    return reply({"context": await memory.context(scope=caller.to_read(body.scope), **body.given("scope"))})
+
+
+@router.get("/profile", response_model=bodies.Profile)
+async def profile(caller: Who, memory: Store, on_pending: OnPending = "build") -> Response:
+    """What the user has said about themselves that lasts."""
+    found = await memory.profile(caller.own(), on_pending=on_pending)
+    return reply({"statements": found, "pending": found.pending, "failed": found.failed})
+
+
+@router.get("/graph", response_class=Response, responses={200: {"content": {"text/html": {}}}})
+async def graph(caller: Who, memory: Store) -> Response:
+    """The graph view of the user's own memories, or else of the token's scopes."""
+    page = await memory.visualize(scope=caller.user or caller.to_read(None))
+    return Response(
+        page.html, media_type="text/html", headers={"Content-Security-Policy": "sandbox allow-scripts"}
+    )
+
+
+@router.get("/export", response_class=Response, responses={200: {"content": {"application/x-ndjson": {}}}})
+async def export(caller: Who, memory: Store) -> Response:
+    """All that is kept on the user, with history and sessions, as `graphmem import` reads it."""
+    headers = {"Content-Disposition": 'attachment; filename="memories.jsonl"'}
+    return Response(
+        await memory.export_text(caller.own()), media_type="application/x-ndjson", headers=headers
+    )
+
+
+@router.post("/erase", response_model=bodies.Erased)
+async def erase(body: bodies.Erasure, caller: Who, memory: Store) -> Response:
+    """Remove all that is kept on the user, for good."""
+    user = caller.check_write(caller.own())
+    if body.confirm != user.name:
+        raise InvalidInputError("Nothing was erased. To erase everything, set `confirm` to the user's id.")
+    return reply({"erased": await memory.erase(user)})
+
+
+def _saved(memory: GraphMemory, saved: Saved) -> Response:
+    memory.background.start([saved.scope])
+    return reply(saved, 201 if saved.outcome == "added" else 200)
+
+
+async def _scope_of(id: str, caller: Caller, memory: GraphMemory) -> Scope:
+    """Another user's memory is as unknown as none at all."""
+    try:
+        scope = (await memory.history(id))[0].scope
+    except (UnknownMemoryError, InvalidInputError):
+        scope = None
+    if scope is None or scope not in caller.readable:
+        raise UnknownMemoryError("There is no memory with this id. Search and list give ids.")
+    return scope
