@@ -252,8 +252,11 @@ def probes(settings: Settings) -> dict[str, Callable[[], object]]:
     if settings.llm != "none":
         name = f"The chat model {settings.llm}:{settings.llm_model}"
         checks[name] = lambda: load_chat(settings).check("test request")
-    load = load_chat if settings.extractor_name == "llm" else load_extractor
-    checks[f"The extractor ({settings.extractor_name})"] = lambda: load(settings)
+    checks[f"The extractor ({settings.extractor_name})"] = lambda: (
+        load_chat(settings).check_extraction()
+        if settings.extractor_name == "llm"
+        else load_extractor(settings)
+    )
     return checks
 
 

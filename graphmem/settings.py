@@ -26,7 +26,7 @@ _CHOICES = {
     "llm": ("none", "openai", "azure"),
     "embedding_provider": ("local", "openai", "azure"),
 }
-_RANGES = {"llm_retries": range(11), "llm_concurrency": range(1, 65)}
+_RANGES = {"llm_retries": range(11), "llm_concurrency": range(1, 65), "llm_max_tokens": range(16, 200_001)}
 # Other tools' variables. They fill in details once GRAPHMEM_LLM or GRAPHMEM_EMBEDDING_PROVIDER
 # has chosen that provider, and never switch a hosted model on. An endpoint stands with its own key.
 _BORROWED_ENDPOINTS = {
@@ -77,6 +77,7 @@ class Settings:
     llm_endpoint: str = field(default="", repr=False)
     llm_api_key: str = field(default="", repr=False)
     llm_timeout: float = 60.0
+    llm_max_tokens: int = 8192
     llm_retries: int = 2
     llm_concurrency: int = 4
     azure_credential: str = "default"
@@ -120,6 +121,7 @@ class SettingsArguments(TypedDict, total=False):
     llm_endpoint: str | None
     llm_api_key: str | None
     llm_timeout: float | None
+    llm_max_tokens: int | None
     llm_retries: int | None
     llm_concurrency: int | None
     azure_credential: str | None
@@ -156,6 +158,17 @@ def load_settings(root: str | os.PathLike[str] | None = None, **overrides: Any) 
         own = _values(overrides, _for_model(role, _up_to(files, f"GRAPHMEM_{provider.upper()}"), values))
         values |= {name: own[name] for name in (f"{role}_model", f"{role}_endpoint", f"{role}_api_key")}
     return Settings(*_pin_root(root, files), **values)
+
+
+def kept_local(root: str | os.PathLike[str]) -> dict[str, Any]:
+    """Settings for a demo or a lesson, which builds on this machine and touches no server of the user's.
+
+    A local embedder of theirs is kept: they may have no way to download the default.
+    """
+    own = load_settings(root)
+    model = own.embedding_model if own.embedding_provider == "local" else DEFAULT_EMBEDDING_MODEL
+    blank = dict.fromkeys(("ontology", "extraction_prompt", "entity_types", "database_url", "redis_url"), "")
+    return {"embedding_provider": "local", "embedding_model": model, "extractor": "local", **blank}
 
 
 def _values(overrides: Mapping[str, Any], from_files: Mapping[str, str]) -> dict[str, Any]:
@@ -293,7 +306,7 @@ def _borrow(values: dict[str, Any], variables: Mapping[str, str], role: str, pro
 def _checked(name: str, value: Any) -> str | float:
     variable = f"GRAPHMEM_{name.upper()}"
     if allowed := _RANGES.get(name):
-        if str(value).strip() not in map(str, allowed):
+        if not str(value).strip().isdecimal() or int(value) not in allowed:
             raise ConfigurationError(
                 f"{variable} must be a whole number from {allowed[0]} to {allowed[-1]}, not {value!r}."
             )

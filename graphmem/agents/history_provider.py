@@ -74,7 +74,8 @@ class GraphMemoryHistoryProvider(HistoryProvider):
         try:
             ours = self.session(context.session_id)
             self._show(await ours.working(), context)
-            await super().before_run(agent=agent, session=session, context=context, state=state)
+            if not session.service_session_id:  # Else the model's service has the history, and adds it.
+                await super().before_run(agent=agent, session=session, context=context, state=state)
         except GraphMemoryError as error:
             context.extend_instructions(self.source_id, _UNAVAILABLE)
             self._on_error(error)

@@ -13,7 +13,7 @@ from graphmem.backup.archive import read_archive, write_archive
 from graphmem.errors import ConfigurationError, InvalidInputError, ModelError, StorageError, require_extra
 from graphmem.ledger.store import Store
 from graphmem.models.azure import SignIn
-from graphmem.models.endpoints import LOOPBACK
+from graphmem.models.endpoints import is_loopback
 from graphmem.settings import Settings
 
 if TYPE_CHECKING:
@@ -31,7 +31,11 @@ _BOUNDS: dict[str, Any] = {
     "random_jitter_range": 1,
     "connection_timeout": 10,
     "read_timeout": 60,
+    # A request's whole body must be sent within the connection's timeout.
+    "max_single_put_size": 2**20,
+    "max_block_size": 2**20,
 }
+_UNPROXIED = {"http": "", "https": ""}
 _FORMS = "Give https://ACCOUNT.blob.core.windows.net/CONTAINER/NAME, or az://CONTAINER/NAME."
 
 
@@ -116,7 +120,7 @@ def _locate(settings: Settings, url: str) -> tuple[BlobServiceClient, str, str]:
     plain = f"{address.scheme}://{address.netloc}{address.path}"
     if "sig" in parse_qs(address.query) and address.scheme != "az":
         account = _account_url(plain)
-        service = accounts(f"{account}?{address.query}", **_BOUNDS)
+        service = accounts(f"{account}?{address.query}", **_options(account))
     else:
         service = _from_connection_string(accounts, settings.blob_connection_string)
         account = "az://" if address.scheme == "az" else service and _shown(service.url).rstrip("/") + "/"
@@ -124,17 +128,21 @@ def _locate(settings: Settings, url: str) -> tuple[BlobServiceClient, str, str]:
             raise ConfigurationError(f"az:// needs GRAPHMEM_BLOB_CONNECTION_STRING. {_FORMS}")
         if service is None or not plain.startswith(account):
             account = _account_url(plain)
-            service = accounts(account, _credential(settings, account), **_BOUNDS)
+            service = accounts(account, _credential(settings, account), **_options(account))
     container, _, name = plain.removeprefix(account).partition("/")
     if not container or not name or name.endswith("/"):
         raise InvalidInputError(f"{_shown(url)} does not name both a container and a blob. {_FORMS}")
     return service, container, unquote(name)
 
 
+def _options(url: str) -> dict[str, Any]:
+    return _BOUNDS | ({"proxies": _UNPROXIED} if is_loopback(url) else {})
+
+
 def _account_url(url: str) -> str:
     """An emulator has the account's name in the path; Azure has it in the host."""
     address = urlsplit(url)
-    if address.hostname in LOOPBACK:
+    if is_loopback(url):
         return "/".join(url.split("/")[:4]) + "/"
     if address.scheme != "https" or not address.hostname:
         raise InvalidInputError(f"A backup travels only over https. {_FORMS}")
@@ -142,8 +150,11 @@ def _account_url(url: str) -> str:
 
 
 def _from_connection_string(accounts: Any, connection_string: str) -> Any:
+    if not connection_string:
+        return None
     try:
-        return accounts.from_connection_string(connection_string, **_BOUNDS) if connection_string else None
+        with accounts.from_connection_string(connection_string) as found:
+            return accounts.from_connection_string(connection_string, **_options(found.url))
     except ValueError:
         raise ConfigurationError(
             "GRAPHMEM_BLOB_CONNECTION_STRING is not a connection string. Copy it from the account's keys."
@@ -153,7 +164,7 @@ def _from_connection_string(accounts: Any, connection_string: str) -> Any:
 def _credential(settings: Settings, account: str) -> SignIn:
     address = urlsplit(account)
     host = address.hostname or ""
-    if address.scheme != "https" or not (host in LOOPBACK or _AZURE_HOST.fullmatch(host)):
+    if address.scheme != "https" or not (is_loopback(account) or _AZURE_HOST.fullmatch(host)):
         raise ConfigurationError(
             f"An Azure sign-in is sent only to Azure Blob Storage, over https, and {account} is not that. "
             "Check the URL, or set GRAPHMEM_BLOB_CONNECTION_STRING to this account's."
@@ -172,9 +183,7 @@ def _cause(error: Exception) -> str:
     if status:
         reason = getattr(code, "value", code) or "no"
         return f"the service said {reason} (HTTP {status}). Check the names, and try again."
-    return (
-        f"the request did not get through ({type(error).__name__}). Check the URL, the key and the network."
-    )
+    return f"the request did not get through ({type(error).__name__}). Check the URL and the network."
 
 
 def _shown(url: str) -> str:

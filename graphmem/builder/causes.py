@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Iterable
 from urllib.parse import unquote
 
@@ -54,5 +55,10 @@ def as_graphmem_error(error: Exception) -> GraphMemoryError:
     kept = "Saved memories are kept, and the next build tries again."
     if fault := storage_fault(error):
         return StorageError(f"Cognee's storage failed ({fault}). Check the disk or the database. {kept}")
+    if isinstance(error, ImportError):
+        cause = textwrap.shorten(str(error), _MAX_CAUSE)
+        return BuildError(
+            f"The builder cannot load a library: {cause} Run `pip check`, then reinstall. {kept}"
+        )
     # No memory is at hand to filter the message by, so it stays out.
     return BuildError(f"The builder failed with {type(error).__name__}; GRAPHMEM_DEBUG=1 shows more. {kept}")

@@ -129,7 +129,9 @@ class Link:
                 stderr=None if os.environ.get("GRAPHMEM_DEBUG") else subprocess.DEVNULL,
                 cwd=self._settings.root,
                 env=environment,
-                start_new_session=True,  # Ctrl-C is for the host, which then stops the builder between packs.
+                # Ctrl-C is for the host, which then stops the builder between packs.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         assert child.stdin and child.stdout
         # Through the pipe, so that keys and passwords show in no process listing.

@@ -24,6 +24,7 @@ from graphmem.ledger.database import Database
 from graphmem.ledger.known import UserStatements
 from graphmem.ledger.opening import open_database
 from graphmem.models.embedders import Embedders
+from graphmem.models.recipes import own_recipe
 from graphmem.scope import Scope
 from graphmem.settings import Settings
 from graphmem.statements.judges import Judges
@@ -47,7 +48,7 @@ def _abandon() -> None:
 class BuilderResources:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.embedders = Embedders(settings)
+        self.embedders = Embedders(settings, lambda: meta.recipe_of(self.database.read, settings))
         """The models load on first use, so that erasing and resetting work without them."""
         self.statements = UserStatements(Judges(self.embedders))
         self.languages = Languages(self.embedders, [])
@@ -84,9 +85,10 @@ class BuilderResources:
             if meta.check_embedder(connection, name):
                 return
         dimensions = self.embedders.configured.embed(["dimensions"]).shape[1]
+        recipe = own_recipe(self.settings)
         with self.database.write() as connection:
             if not meta.check_embedder(connection, name):
-                meta.settle(connection, self.settings, dimensions)
+                meta.settle(connection, self.settings, dimensions, recipe)
 
     @asynccontextmanager
     async def turn(self, key: str) -> AsyncIterator[Engine | None]:
@@ -94,7 +96,11 @@ class BuilderResources:
         importlib.import_module("graphmem.engine.cognee_engine")  # Slow, so not under the lock.
         async with self.turns.next():
             with self.database.builder_lock(key, on_loss=_abandon) as taken:
-                yield await self._current_engine() if taken else None
+                try:
+                    yield await self._current_engine() if taken else None
+                finally:
+                    if taken and self._engine and not self._open:
+                        await self._engine.let_go()
 
     async def release(self, engine: Engine, scope: Scope) -> None:
         """After a dataset's use. While no other builder asks for the lock, it is kept and they stay open."""
@@ -119,6 +125,8 @@ class BuilderResources:
             assert self._engine
             await self._engine.release(scope)
             del self._open[scope]
+            if not self._open:
+                await self._engine.let_go()
         if not self._open:
             self._kept_lock.close()
 

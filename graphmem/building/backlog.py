@@ -18,6 +18,7 @@ from graphmem.ledger.coverage import Coverage
 from graphmem.ledger.scopes import Scopes, StoredScope
 from graphmem.ledger.store import Store
 from graphmem.models import load_chat, load_embedder
+from graphmem.models.recipes import own_recipe
 from graphmem.models.usage import Meter
 from graphmem.ontology import ontology_digest
 from graphmem.values import BuildReport, Failure, Progress, Usage
@@ -114,6 +115,9 @@ def start_over(store: Store, wanted: Scopes, *, reextract: bool) -> None:
     if reextract and store.settings.extractor_name == "llm":
         load_chat(store.settings).check("extraction")
     dimensions = load_embedder(store.settings).embed(["dimensions"]).shape[1]
+    recipe = (
+        own_recipe(store.settings) if wanted is None else meta.recipe_of(store.database.read, store.settings)
+    )
     with store.database.write() as connection:
         built_with = meta.get(connection, "embedder"), meta.get(connection, "ontology")
         is_changed = built_with != (store.settings.embedder_name, ontology_digest(store.settings))
@@ -121,7 +125,7 @@ def start_over(store: Store, wanted: Scopes, *, reextract: bool) -> None:
             raise InvalidInputError(
                 "A change of embedder or ontology covers the whole store. Omit the scope."
             )
-        meta.settle(connection, store.settings, dimensions)
+        meta.settle(connection, store.settings, dimensions, recipe)
         builds.start_over(connection, scopes.every(connection, wanted), reextract=reextract)
 
 

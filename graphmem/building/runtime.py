@@ -14,6 +14,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from graphmem.builder import address
 from graphmem.builder.client import BuilderClient
 from graphmem.index import Index
+from graphmem.ledger import meta
 from graphmem.ledger.store import Store
 from graphmem.settings import Settings
 
@@ -33,7 +34,8 @@ class Runtime:
         self._start_empty()
 
     def _start_empty(self) -> None:
-        self.index = Index(self.settings)
+        this = weakref.proxy(self)  # A cycle would keep the builder of a dropped store object running.
+        self.index = Index(self.settings, lambda: meta.recipe_of(this._open().database.read, this.settings))
         self._opening = threading.Lock()
         self._store: Store | None = None
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="graphmem")

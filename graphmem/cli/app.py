@@ -129,7 +129,9 @@ def confirm(what: str, yes: bool) -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows gives a pipe the system's old code page, which may have no letters for a memory.
+            utf8 = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding="utf-8" if utf8 else None, errors="backslashreplace")
     warnings.showwarning = lambda message, *_, **__: tell(f"Hint: {message}")
     try:
         app(prog_name="graphmem")

@@ -11,17 +11,7 @@ from graphmem import GraphMemory, NotReadyError, Scope, UnknownScopeError
 from graphmem.cli.app import Json, app, options, run
 from graphmem.cli.finding import hits_text
 from graphmem.cli.output import show, tell
-from graphmem.settings import DEFAULT_EMBEDDING_MODEL
-
-# Whatever the user has configured, the demo is local and touches no store or server of theirs.
-_LOCAL = {
-    "embedding_provider": "local",
-    "embedding_model": DEFAULT_EMBEDDING_MODEL,
-    "extractor": "local",
-    "llm": "none",
-    "database_url": "",
-    "redis_url": "",
-}
+from graphmem.settings import kept_local
 
 
 @app.command()
@@ -30,7 +20,7 @@ def demo(as_json: Json = False) -> None:
     if options.root:
         tell("The demo uses a temporary store of its own, and leaves --root alone.")
     with tempfile.TemporaryDirectory(prefix="graphmem-demo-") as root:
-        steps = run(lambda memory: _tour(memory, as_json), root=root, **_LOCAL)
+        steps = run(lambda memory: _tour(memory, as_json), root=root, llm="none", **kept_local(root))
     show(steps, as_json, '\nNow try your own:  graphmem add "Demo is in room 4." --scope notes --create')
 
 

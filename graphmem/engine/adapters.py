@@ -1,4 +1,4 @@
-"""graphmem's subclasses of Cognee's embedded graph adapter and graph retriever, for Cognee's own seams."""
+"""graphmem's subclasses of Cognee's embedded stores and of its graph retriever, for Cognee's own seams."""
 
 from __future__ import annotations
 
@@ -6,12 +6,18 @@ import asyncio
 import re
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 import sqlalchemy as sa
 from cognee import SearchType
+from cognee.base_config import get_base_config
+from cognee.infrastructure.databases.dataset_database_handler import use_dataset_database_handler
 from cognee.infrastructure.databases.graph.turso.adapter import TursoAdapter
 from cognee.infrastructure.databases.graph.use_graph_adapter import use_graph_adapter
 from cognee.infrastructure.databases.turso import configure_engine, connect_args_for_mode, get_turso_config
+from cognee.infrastructure.databases.vector.lancedb.LanceDBDatasetDatabaseHandler import (
+    LanceDBDatasetDatabaseHandler,
+)
 from cognee.modules.retrieval.graph_completion_retriever import GraphCompletionRetriever
 from cognee.modules.retrieval.register_retriever import use_retriever
 from cognee.modules.retrieval.utils.brute_force_triplet_search import brute_force_triplet_search
@@ -25,12 +31,26 @@ _SEED_CHUNKS = 100
 
 def register() -> None:
     use_graph_adapter("turso", SQLiteGraph)
+    use_dataset_database_handler("lancedb", ShortPaths, "lancedb")
     use_retriever(SearchType.GRAPH_COMPLETION, NearbyRetriever)
 
 
 def sqlite_uri(path: Path) -> str:
     """Cognee pastes paths into URLs, where one with a "?" would end early and name a file elsewhere."""
     return path.as_uri().replace("file:///", "file:/", 1)
+
+
+def vector_folder(dataset_id: UUID) -> Path:
+    return Path(get_base_config().system_root_directory).with_name("v") / dataset_id.hex
+
+
+class ShortPaths(LanceDBDatasetDatabaseHandler):  # type: ignore[misc]
+    """Cognee's folders put a vector file 201 characters below the root, and Windows allows 260 in all."""
+
+    @classmethod
+    async def create_dataset(cls, dataset_id: UUID, user: Any) -> dict[str, Any]:
+        place = {"vector_database_url": str(vector_folder(dataset_id))}
+        return {**await super().create_dataset(dataset_id, user), **place}
 
 
 class SQLiteGraph(TursoAdapter):  # type: ignore[misc]

@@ -52,12 +52,16 @@ class Embedded:
         await entry.delete()
         for suffix in ("", "-wal", "-shm", "-journal"):
             Path(f"{self._graph(entry)}{suffix}").unlink(missing_ok=True)
+        remove_folder(adapters.vector_folder(entry.dataset_id))
         remove_folder(self._databases / str(entry.user_id))
         await catalogue.scrub()
 
     def discard_half_made(self, entry: Entry) -> None:
         """Remove any vector collection whose creation a kill interrupted."""
-        for collection in (self._databases / str(entry.user_id)).glob("*.lance.db/*.lance"):
+        at_cognees_path = (self._databases / str(entry.user_id)).glob(
+            "*.lance.db/*.lance"
+        )  # In older stores.
+        for collection in (*adapters.vector_folder(entry.dataset_id).glob("*.lance"), *at_cognees_path):
             if not any(collection.glob("_versions/*.manifest")):
                 remove_folder(collection)
 
@@ -65,6 +69,10 @@ class Embedded:
         """The only call to `cognee.prune`. The builder's environment confines it to the store's folders."""
         await cognee.prune.prune_data()
         await cognee.prune.prune_system()
+        await self.let_go()
+
+    async def let_go(self) -> None:
+        """Windows deletes no open file, and the next holder of the builder's lock may reset the store."""
         await get_relational_engine().engine.dispose()
 
     def _graph(self, entry: Entry) -> Path:
@@ -123,6 +131,9 @@ class Postgres:
             schemas = await connection.run_sync(lambda sync: sa.inspect(sync).get_schema_names())
         for name in filter(re.compile(re.escape(self._prefix) + "[0-9a-f]{32}").fullmatch, schemas):
             await self._drop_schema(name)
+
+    async def let_go(self) -> None:
+        """An idle connection is in nobody's way."""
 
     async def _disconnect(self) -> None:
         self._connected = None

@@ -141,6 +141,11 @@ class Engine:
         await self._backend.release(await Entry.of(scope))
 
     @_in_turn
+    async def let_go(self) -> None:
+        """Hold no file open, once every dataset is released."""
+        await self._backend.let_go()
+
+    @_in_turn
     async def prune(self) -> None:
         """Remove every dataset. The engine cannot be used afterwards."""
         await self._backend.prune()

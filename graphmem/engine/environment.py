@@ -33,8 +33,6 @@ _FIXED = {
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "GLINER_AUTO_INSTALL": "false",
     "COGNEE_SKIP_CONNECTION_TEST": "true",
-    "EMBEDDING_PROVIDER": "graphmem",
-    "EMBEDDING_MODEL": "graphmem",
     # No .env file overrides these values.
     "COGNEE_ENV_FILE": str(Path(__file__).with_name("no-settings.txt")),
     "LITELLM_MODE": "PRODUCTION",
@@ -97,11 +95,16 @@ def cognee_folder(settings: Settings) -> Path:
 
 def cognee_environment(settings: Settings, base: Mapping[str, str]) -> dict[str, str]:
     """The whole environment of a builder: what it needs of the host's `base`, and Cognee's settings."""
-    folder = cognee_folder(settings)
+    stores = _POSTGRES if settings.database_url else _EMBEDDED
+    embedder = {"EMBEDDING_PROVIDER": "graphmem", "EMBEDDING_MODEL": "graphmem"}
+    return plain_environment(cognee_folder(settings), base) | embedder | stores
+
+
+def plain_environment(folder: Path, base: Mapping[str, str]) -> dict[str, str]:
+    """Keeps Cognee offline and inside the folder, with its own default stores."""
     return {
         **{name: value for name, value in base.items() if _KEPT.fullmatch(name)},
         **_FIXED,
-        **(_POSTGRES if settings.database_url else _EMBEDDED),
         "DATA_ROOT_DIRECTORY": str(folder / "data"),
         "SYSTEM_ROOT_DIRECTORY": str(folder / "system"),
         "CACHE_ROOT_DIRECTORY": str(folder / "cache"),

@@ -17,6 +17,9 @@ _FIRST_WORDS = word_set("""new north south east west saint st. mount lake fort p
 _INSTITUTIONS = en.ORGANISATION_WORDS | en.PLACE_WORDS
 _LEADS = _FIRST_WORDS | en.HONORIFICS | _INSTITUTIONS
 _GENERAL = word_set("""group team party club band company software systems co""")
+_FEASTS = word_set("""easter christmas halloween thanksgiving ramadan diwali passover hanukkah eid""")
+_CALENDAR = _FEASTS | word_set("""jan feb mar apr may jun jul aug sep oct nov dec sun mon tue wed thu fri sat""")
+_PETS = word_set("""dog puppy pup cat kitten kitty parrot rabbit hamster horse pony turtle snake pet""")
 _MET = grammar.GREETINGS | {"met", "married", "told", "asked"}
 _SUFFIX = re.compile(r"(?:e?s|ing|e?d|ly|er|ness|ful|less|ish|able|y)$")
 _EMPLOYER = re.compile(r"\b(?:(?:work(?:s|ed|ing)?|job|intern\w*) (?:at|for)|(?:employed|hired) by)$")
@@ -250,6 +253,10 @@ def _type(tokens: Sequence[Token], start: int, end: int, earlier: Sequence[Token
         return "organisation"
     if len(words) > 1 and not en.PLACE_WORDS.isdisjoint(words[1:] if "G" in _entry(run[0]) else words):
         return "name" if len(words) == 2 and "G" in _entry(run[0]) else "place"
+    if "st" in words[1:-1]:
+        return "place"
+    if _CALENDAR.issuperset(words) and (len(words) > 1 or words[0] in _FEASTS):
+        return "name"
     if len(words) > 1 and words[0] in en.HONORIFICS and ("G" in _entry(run[1]) or not _is_ordinary(run[-1])):
         return "person"
     if _EMPLOYER.search(before) and (previous == "at" or "G" not in _entry(run[0])):
@@ -259,6 +266,8 @@ def _type(tokens: Sequence[Token], start: int, end: int, earlier: Sequence[Token
         return "place"
     if previous in ("the", "a", "an", "in") or not _is_like_a_person(run):
         return "place" if is_place else "name"
+    if len(run) == 1 and _is_no_human(tokens, start):
+        return "name"
     role = at(tokens, start - 2).lower if previous in (",", "is", "was", "called", "named") else previous
     after = " ".join(token.lower for token in tokens[end : end + 2])
     if role in grammar.RELATIVES or _INTRODUCED.search(before) or _OF_A_PERSON.match(after):
@@ -270,18 +279,29 @@ def _type(tokens: Sequence[Token], start: int, end: int, earlier: Sequence[Token
     # "Julia packages" and "a dog called Bailey" are not people.
     following = at(tokens, end).lower
     modifies = following not in grammar.CLOSED and lexicon.parts_of_speech(following)[:1] in ("n", "p")
-    is_labelled = previous in ("called", "named") or (
+    is_labelled = before.endswith(("called", "named", "named it")) or (
         at(tokens, start - 1).tag == "word"
         and previous not in grammar.CLOSED
         and lexicon.parts_of_speech(previous)[:1] == "n"
         and "H" not in lexicon.entry(previous)
     )
     is_given = "G" in _entry(run[0]) and (len(run) > 1 or not _is_ordinary(run[0]) or _may_be_a_name(run[0]))
-    is_bare_word = len(run) == 1 and _is_ordinary(run[0]) and not casual and not _acts(tokens, end)
+    is_company = casual and (previous in _MET or previous == "with")
+    is_bare_word = len(run) == 1 and _is_ordinary(run[0]) and not is_company and not _acts(tokens, end)
     is_doubtful = len(run) == 1 and (
         "J" in _entry(run[0]) or len(tokens) == 1 or before.endswith(("been to", "went to"))
     )
     return "person" if is_given and not (modifies or is_labelled or is_bare_word or is_doubtful) else "name"
+
+
+def _is_no_human(tokens: Sequence[Token], index: int) -> bool:
+    """Of a lone name: a pet's, a team's, or a nationality."""
+    nearest = next(
+        (t.lower for t in reversed(tokens[max(0, index - 6) : index]) if t.lower in _PETS | grammar.RELATIVES), ""
+    )
+    previous, following = at(tokens, index - 1).lower, at(tokens, index + 1).lower
+    is_nationality = "J" in _entry(tokens[index]) and previous in ("is", "was", "am", "are")
+    return nearest in _PETS or is_nationality or not {"vs", "vs.", "/"}.isdisjoint((previous, following))
 
 
 def _is_like_a_person(run: Sequence[Token]) -> bool:

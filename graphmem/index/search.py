@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,6 +21,7 @@ from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.ledger.store import Store
 from graphmem.models.embedders import Embedders
+from graphmem.models.recipes import Recipe
 from graphmem.recall.baseline import measure_baseline
 from graphmem.recall.candidates import rank_candidates
 from graphmem.recall.corpus import Corpus
@@ -46,9 +46,10 @@ _BY_PART = _PART.where(parts.c.id.in_(bindparam("ids", expanding=True)))
 
 
 class Index:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, recipe: Callable[[], Recipe] | None = None) -> None:
         self._settings = settings
-        self.embedders = Embedders(settings)
+        self.embedders = Embedders(settings, recipe)
+        self._baselines: dict[str, float] = {}
         self.statements = UserStatements(Judges(self.embedders))
         self.fresh: dict[Hashable, tuple[Corpus, list[Part], set[str]]] = {}
         """For some scopes, the versions that await their build: ranked, as parts, and by `uid`."""
@@ -57,16 +58,24 @@ class Index:
         self._multilingual: set[frozenset[Scope]] = set()
         self._has_searched = False
 
-    @cached_property
+    @property
     def baseline(self) -> float:
-        return 0.0 if self.embedders.is_english else measure_baseline(self.embedders.configured)
+        if self.embedders.is_english:
+            return 0.0
+        if (name := self.embedders.name(False)) not in self._baselines:
+            self._baselines[name] = measure_baseline(
+                self.embedders.get(False, for_queries=True), self.embedders.configured
+            )
+        return self._baselines[name]
 
     def vector(self, request: Request, multilingual: bool) -> Vectors | None:
         """None if the multilingual model cannot be had. It may download one, so hold no lock."""
         if multilingual not in request.vectors:
             usable = not multilingual or self.embedders.has_multilingual()
             request.vectors[multilingual] = (
-                embed_query(self.embedders.get(multilingual).embed, request.query) if usable else None
+                embed_query(self.embedders.get(multilingual, for_queries=True).embed, request.query)
+                if usable
+                else None
             )
         return request.vectors[multilingual]
 

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
 from sqlalchemy import Connection, select
 
 from graphmem.errors import ConfigurationError
 from graphmem.ledger.schema import meta
+from graphmem.models.recipes import Recipe, own_recipe
 from graphmem.ontology import ontology_digest
 from graphmem.settings import Settings
 
@@ -35,6 +39,14 @@ def check_embedder(connection: Connection, configured: str) -> bool:
     return stored is not None
 
 
+def recipe_of(read: Callable[[], AbstractContextManager[Connection]], settings: Settings) -> Recipe:
+    """The one that the store's vectors were made by, or with none yet the model's own."""
+    with read() as connection:
+        facts = dict(connection.execute(_GET).tuples().all())
+    is_settled = facts.get("embedder") == settings.embedder_name
+    return Recipe.parse(facts.get("recipe")) if is_settled else own_recipe(settings)
+
+
 def check_ontology(connection: Connection, settings: Settings, *, building: bool) -> None:
     """Refuse to mix what two ontologies imply. A process with none may still search."""
     if not settings.ontology and not building:
@@ -52,8 +64,9 @@ def check_ontology(connection: Connection, settings: Settings, *, building: bool
     raise ConfigurationError(f"This store was built {was} {settings.ontology}. To apply it, run {rebuild}.")
 
 
-def settle(connection: Connection, settings: Settings, dimensions: int) -> None:
+def settle(connection: Connection, settings: Settings, dimensions: int, recipe: Recipe) -> None:
     """Record what the store's parts are built with."""
     put(connection, "embedder", settings.embedder_name)
+    put(connection, "recipe", recipe.stored)
     put(connection, "dimensions", str(dimensions))
     put(connection, "ontology", ontology_digest(settings))

@@ -26,6 +26,7 @@ from graphmem.ledger import facts, inputs, meta, parts, reading, scopes
 from graphmem.ledger.saving import ID_PATTERN, Writer, fingerprint
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
+from graphmem.models.recipes import Recipe
 from graphmem.ontology import ontology_digest
 from graphmem.scope import Scope
 from graphmem.settings import Settings
@@ -38,7 +39,7 @@ _STATES = ("current", "superseded", "merged", "forgotten")
 
 
 def dump(connection: Connection, covered: Sequence[StoredScope], *, index: bool = False) -> Iterator[Record]:
-    built_with = {name: meta.get(connection, name) for name in ("embedder", "ontology")}
+    built_with = {name: meta.get(connection, name) for name in ("embedder", "ontology", "recipe")}
     for stored in covered:
         yield {"type": "scope", "format": FORMAT, "scope": stored.scope.to_json(), "privacy": stored.privacy}
         in_order = select(versions.c.seq).where(versions.c.scope_id == stored.id).order_by(versions.c.seq)
@@ -262,6 +263,8 @@ class _Loader:
             return []
         index = record["index"]
         usable = (index["embedder"], index.get("ontology")) == self._builds_with
+        if usable and meta.get(self._connection, "embedder"):
+            usable = index.get("recipe") == meta.get(self._connection, "recipe")
         chunks = [
             BuiltPart(
                 uuid.uuid4(),
@@ -273,7 +276,9 @@ class _Loader:
             for part in record["index"]["parts"]
         ]
         if len(chunks[0].vector) and not meta.check_embedder(self._connection, self._settings.embedder_name):
-            meta.settle(self._connection, self._settings, len(chunks[0].vector))
+            meta.settle(
+                self._connection, self._settings, len(chunks[0].vector), Recipe.parse(index.get("recipe"))
+            )
         return chunks
 
     @cached_property

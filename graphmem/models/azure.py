@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import math
 import os
 import pkgutil
 import threading
@@ -22,10 +23,10 @@ _FIXES = {
 }
 
 
-def load_credential(name: str) -> Any:
+def load_credential(name: str, timeout: float) -> Any:
     """The credential that GRAPHMEM_AZURE_CREDENTIAL names. This asks nobody for a token."""
     try:
-        credential = _built_in(name) if name in AZURE_CREDENTIALS else pkgutil.resolve_name(name)()
+        credential = _built_in(name, timeout) if name in AZURE_CREDENTIALS else pkgutil.resolve_name(name)()
         usable = not inspect.iscoroutinefunction(credential.get_token)
         problem = "it is asynchronous"
     except Exception as error:
@@ -39,12 +40,14 @@ def load_credential(name: str) -> Any:
     return credential
 
 
-def _built_in(name: str) -> Any:
+def _built_in(name: str, timeout: float) -> Any:
     from azure import identity
 
     if name == "managed-identity":
         return identity.ManagedIdentityCredential(client_id=os.environ.get("AZURE_CLIENT_ID") or None)
-    return identity.AzureCliCredential() if name == "cli" else identity.DefaultAzureCredential()
+    # Left alone, they give `az` 10 seconds. A second over ours, so that a slow one is reported as slow.
+    kind = identity.AzureCliCredential if name == "cli" else identity.DefaultAzureCredential
+    return kind(process_timeout=math.ceil(timeout) + 1)
 
 
 class SignIn:
@@ -54,7 +57,7 @@ class SignIn:
         from azure.core.credentials import AccessToken
 
         self._name, self._timeout = settings.azure_credential, settings.llm_timeout
-        self._ask = functools.partial(load_credential(self._name).get_token, audience)
+        self._ask = functools.partial(load_credential(self._name, self._timeout).get_token, audience)
         self._lock = threading.Lock()
         self._held = AccessToken("", 0)
         self._failures, self._failure = 0, ""
@@ -78,7 +81,9 @@ class SignIn:
             self._held = self._held._replace(token=granted.token, expires_on=granted.expires_on)
             return
         except TimeoutError:
-            self._failure = f"timed out after {self._timeout:g} s"
+            self._failure = (
+                f"timed out after {self._timeout:g} s. Raise GRAPHMEM_LLM_TIMEOUT if it is only slow"
+            )
         except Exception as error:  # Its message may quote a secret.
             self._failure = f"failed ({type(error).__name__})"
         self._failures += 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 import re
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -20,7 +20,21 @@ from graphmem.values import Usage
 Shape = TypeVar("Shape", bound=BaseModel)
 
 _HARMLESS = "Hello."
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+# Where a chat template opens the reasoning itself, the reply has only the closing tag.
+_THINKING = re.compile(r"\A(?:\s*<think>.*?|(?:(?!<think>).)*?)</think>", re.DOTALL)
+_JSON_MODES = ("json_schema", "json_object", None)
+_LIMITS = ("max_completion_tokens", "max_tokens")
+
+
+class _Form(NamedTuple):
+    """How a server is asked: under which name the reply is bounded, and in which JSON mode."""
+
+    limit: str | None
+    json_mode: str | None
+
+
+class _Names(BaseModel):
+    names: list[str]
 
 
 class Chat:
@@ -28,7 +42,11 @@ class Chat:
 
     def __init__(self, settings: Settings) -> None:
         self._service = Service(settings, "llm")
-        self._takes_schemas = True
+        self._max_tokens = settings.llm_max_tokens
+        # OpenAI's reasoning models refuse `max_tokens`, and some other servers ignore the newer name.
+        limits = _LIMITS if self._service.endpoint.is_openai_or_azure else _LIMITS[::-1]
+        self._forms = [_Form(limit, mode) for limit in (*limits, None) for mode in _JSON_MODES]
+        self._form = self._forms[0]
 
     async def reply(self, stage: str, instructions: str, text: str) -> str:
         return await asyncio.wrap_future(detached(lambda: self._complete(stage, instructions, text, None)))
@@ -39,6 +57,10 @@ class Chat:
     def check(self, stage: str) -> None:
         """One small request, to show that the settings and the service work."""
         self._complete(stage, "Reply with one word.", _HARMLESS, None)
+
+    def check_extraction(self) -> None:
+        """The same for a reply in a given shape, which a server that can chat may still not give."""
+        self._fill("test extraction", "List the names in the text.", "Ada lives in London.", _Names)
 
     def _fill(self, stage: str, instructions: str, text: str, shape: type[Shape]) -> Shape:
         schema = shape.model_json_schema()
@@ -54,50 +76,75 @@ class Chat:
 
     def _complete(self, stage: str, instructions: str, text: str, schema: dict[str, Any] | None) -> str:
         """A refusal is the text's fault only if the same request works with a harmless text."""
-        forms: list[tuple[str, dict[str, Any] | None]] = [(instructions, None)]
-        if schema:
-            named = {"type": "json_schema", "json_schema": {"name": schema["title"], "schema": schema}}
-            forms = [(instructions, named)] if self._takes_schemas else []
-            forms.append((_with_schema(instructions, schema), {"type": "json_object"}))
-        for prompt, format in forms:
-            try:
-                reply = self._post(stage, prompt, text, format)
-            except BadReply:
-                if self._accepts(stage, prompt, format):
-                    raise
-            else:
-                if format == {"type": "json_object"}:
-                    self._takes_schemas = False
-                return self._said(stage, reply)
-        fix = "Check that GRAPHMEM_LLM_MODEL is a chat model that can reply in JSON."
-        raise ModelError(self._service.failure(stage, "refuses the request, whatever the text", fix))
-
-    def _accepts(self, stage: str, instructions: str, format: dict[str, Any] | None) -> bool:
+        form = self._form
         try:
-            self._post(stage, instructions, _HARMLESS, format)
+            reply = self._post(stage, form, instructions, text, schema)
+        except BadReply:
+            # Without a schema, forms differ only in their limit.
+            others = [f for f in self._forms if f != form and (schema or f.json_mode == form.json_mode)]
+            working = next(
+                (f for f in (form, *others) if self._accepts(stage, f, instructions, schema)), None
+            )
+            if working == form:
+                raise
+            if working is None:
+                what, fix = (
+                    "refuses the request, whatever the text",
+                    "Check that GRAPHMEM_LLM_MODEL is a chat model.",
+                )
+                raise ModelError(self._service.failure(stage, what, fix)) from None
+            self._form = working
+            reply = self._post(stage, working, instructions, text, schema)
+        return self._said(stage, reply)
+
+    def _accepts(self, stage: str, form: _Form, instructions: str, schema: dict[str, Any] | None) -> bool:
+        try:
+            self._post(stage, form, instructions, _HARMLESS, schema)
         except BadReply:
             return False
         return True
 
-    def _post(self, stage: str, instructions: str, text: str, format: dict[str, Any] | None) -> Any:
-        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
-        body = {"messages": messages, **({"response_format": format} if format else {})}
+    def _post(
+        self, stage: str, form: _Form, instructions: str, text: str, schema: dict[str, Any] | None
+    ) -> Any:
+        body: dict[str, Any] = {form.limit: self._max_tokens} if form.limit else {}
+        if schema and form.json_mode == "json_schema":
+            named = {"name": schema["title"], "schema": schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": named}
+        elif schema:
+            instructions = _with_schema(instructions, schema)
+            body |= {"response_format": {"type": form.json_mode}} if form.json_mode else {}
+        body["messages"] = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
         reply = self._service.post(stage, "/chat/completions", body)
         if isinstance(reply, dict):
             record(Usage(tokens(reply, "prompt_tokens"), tokens(reply, "completion_tokens")))
         return reply
 
     def _said(self, stage: str, reply: Any) -> str:
+        fix = "Try again, or reword or shorten the text."
         match reply:
-            case {"choices": [{"finish_reason": "length" | "content_filter" as reason}, *_]}:
-                what = f"broke off its reply ({reason})"
-            case {"choices": [{"message": {"content": str(said)}}, *_]} if _THINKING.sub("", said).strip():
-                return _THINKING.sub("", said).strip()
-            case {"choices": [{"message": dict()}, *_]}:
+            case {"choices": [{"finish_reason": "length"}, *_]}:
+                what = "broke off its reply (length)"
+                fix = f"Try again, or raise GRAPHMEM_LLM_MAX_TOKENS from {self._max_tokens}."
+            case {"choices": [{"finish_reason": "content_filter"}, *_]}:
+                what = "broke off its reply (content_filter)"
+            case {"choices": [{"message": dict(message)}, *_]}:
+                if said := _THINKING.sub("", _text(message.get("content"))).strip():
+                    return said
                 what = "declined to reply"
             case _:
                 raise self._service.unreadable(stage)
-        raise BadReply(self._service.failure(stage, what, "Try again, or reword or shorten the text."))
+        raise BadReply(self._service.failure(stage, what, fix))
+
+
+def _text(content: object) -> str:
+    """Some servers give a list of parts, with the reasoning among them."""
+    match content:
+        case str(text) | {"type": "text" | "output_text", "text": str(text)}:
+            return text
+        case list(parts):
+            return "".join(map(_text, parts))
+    return ""
 
 
 def _with_schema(instructions: str, schema: dict[str, Any]) -> str:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
+from ipaddress import ip_address
 from typing import Literal
 from urllib.parse import SplitResult, quote, urlsplit
 
@@ -10,11 +12,10 @@ from graphmem.errors import ConfigurationError
 from graphmem.settings import Settings
 
 Role = Literal["llm", "embedding"]
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 _OPENAI = "https://api.openai.com/v1"
-_RESOURCE_AUDIENCE = "https://cognitiveservices.azure.com/.default"
-_PROJECT_AUDIENCE = "https://ai.azure.com/.default"
+# The portal shows an endpoint with or without the path of one of its APIs.
+_API_PATH = re.compile(r"/(openai|models)(/.*)?$")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,18 @@ class Endpoint:
     @property
     def host(self) -> str:
         return urlsplit(self.url).netloc
+
+    @property
+    def is_openai_or_azure(self) -> bool:
+        return self.is_azure or self.url == _OPENAI
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    except ValueError:
+        return host == "localhost"
 
 
 def endpoint_of(settings: Settings, role: Role) -> Endpoint:
@@ -64,18 +77,21 @@ def endpoint_of(settings: Settings, role: Role) -> Endpoint:
 
 
 def _on_azure(endpoint: Endpoint, path: str, role: Role, api_version: str) -> Endpoint:
-    # The portal shows an endpoint with or without the API's own path.
-    path = f"{path}/".partition("/openai/")[0].rstrip("/")
-    resource, in_project, _ = path.partition("/api/projects/")
+    resource, in_project, rest = path.partition("/api/projects/")
+    resource, project = _API_PATH.sub("", resource).rstrip("/"), rest.partition("/")[0]
+    # A token of the public cloud is of no use in the American government's or the Chinese one.
+    host = urlsplit(endpoint.url).hostname or ""
+    cloud = next((name for name in ("azure.us", "azure.cn") if host.endswith(f".{name}")), "azure.com")
     # A project serves chat to a signed-in caller. The rest is served by the resource that holds it.
     if in_project and role == "llm" and not endpoint.key and not api_version:
-        return replace(endpoint, url=f"{endpoint.url}{path}/openai/v1", audience=_PROJECT_AUDIENCE)
+        url = f"{endpoint.url}{resource}{in_project}{project}/openai/v1"
+        return replace(endpoint, url=url, audience=f"https://ai.{cloud}/.default")
     api = f"deployments/{quote(endpoint.model, safe='')}" if api_version else "v1"
     return replace(
         endpoint,
         url=f"{endpoint.url}{resource}/openai/{api}",
         api_version=api_version,
-        audience="" if endpoint.key else _RESOURCE_AUDIENCE,
+        audience="" if endpoint.key else f"https://cognitiveservices.{cloud}/.default",
     )
 
 
@@ -91,6 +107,6 @@ def _address(url: str, prefix: str, is_azure: bool) -> SplitResult:
             f"{prefix}_ENDPOINT must be a URL such as https://host/v1, with no password or query in it. "
             f"A key goes in {prefix}_API_KEY."
         )
-    if is_azure and address.scheme == "http" and address.hostname not in LOOPBACK:
+    if is_azure and address.scheme == "http" and not is_loopback(url):
         raise ConfigurationError(f"An Azure endpoint must start with https://. Check {prefix}_ENDPOINT.")
     return address

@@ -21,16 +21,27 @@ _TEXTS_PER_REQUEST = 64
 class HostedEmbedder:
     def __init__(self, settings: Settings) -> None:
         self._service = Service(settings, "embedding")
+        self._batch = _TEXTS_PER_REQUEST
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Raises `BadReply` if one of these texts is at fault."""
-        starts = range(0, len(texts), _TEXTS_PER_REQUEST)
+        vectors: list[Vectors] = []
+        while batch := texts[len(vectors) : len(vectors) + self._batch]:
+            vectors.extend(self._in_halves(batch))
+        return np.array(vectors) if vectors else np.zeros((0, 0), dtype=np.float32)
+
+    def _in_halves(self, texts: Sequence[str]) -> Vectors:
+        """Services limit a request's texts or tokens. A size that worked where more failed is kept."""
         try:
-            batches = [self._request(texts[start : start + _TEXTS_PER_REQUEST]) for start in starts]
+            return self._request(texts)
         except BadReply:
-            self._require_service()
-            raise
-        return np.concatenate(batches) if batches else np.zeros((0, 0), dtype=np.float32)
+            if len(texts) == 1:
+                self._require_service()
+                raise
+        half = (len(texts) + 1) // 2
+        vectors = np.concatenate([self._in_halves(texts[:half]), self._in_halves(texts[half:])])
+        self._batch = min(self._batch, half)
+        return vectors
 
     def _require_service(self) -> None:
         try:

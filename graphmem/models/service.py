@@ -21,7 +21,7 @@ from graphmem.errors import ModelError
 from graphmem.models.azure import SignIn
 from graphmem.models.base import BadReply
 from graphmem.models.calls import detached
-from graphmem.models.endpoints import Role, endpoint_of
+from graphmem.models.endpoints import Role, endpoint_of, is_loopback
 from graphmem.settings import Settings
 
 _CONNECT_SECONDS = 10.0
@@ -45,13 +45,14 @@ class Service:
         self.endpoint = endpoint = endpoint_of(settings, role)
         self._timeout, self._retries = settings.llm_timeout, settings.llm_retries
         self._sign_in = SignIn(settings, endpoint.audience) if endpoint.audience else None
+        unproxied = {f"all://{endpoint.host}": None} if is_loopback(endpoint.url) else None
         self._client = openai.OpenAI(
             base_url=endpoint.url,
             api_key="unused",  # Or the SDK would take OPENAI_API_KEY to whichever server this is.
             default_query={"api-version": endpoint.api_version} if endpoint.api_version else None,
             timeout=openai.Timeout(self._timeout, connect=min(self._timeout, _CONNECT_SECONDS)),
             max_retries=0,  # The SDK would retry an exhausted quota, and a request that timed out.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            http_client=openai.DefaultHttpxClient(follow_redirects=False, mounts=unproxied),
         )
         weakref.finalize(self, self._client.close)
 
@@ -114,6 +115,12 @@ class Service:
         passing = False
         if status == 402 or error.code in _QUOTA_CODES or error.type in _QUOTA_CODES:
             return _Fault("reports that the quota is exhausted", "Check the plan and its billing.")
+        if "tenant" in str(error.code).lower():  # Azure sends this as a bad request.
+            fix = "Sign in to the resource's tenant: `az login --tenant ID`, or set AZURE_TENANT_ID."
+            return _Fault(f"belongs to another tenant than the sign-in (HTTP {status})", fix)
+        if error.code == "AuthenticationTypeDisabled":
+            fix = f"Remove {self.endpoint.prefix}_API_KEY, set GRAPHMEM_AZURE_CREDENTIAL, and sign in."
+            return _Fault(f"has its keys disabled (HTTP {status})", fix)
         if status in (401, 403):
             what = "refused the sign-in"
             role = "Give the signed-in identity a role that may use the model, such as Azure AI User."

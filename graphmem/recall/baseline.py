@@ -20,12 +20,11 @@ _NOTES = (
 )
 
 
-def measure_baseline(embedder: Embedder) -> float:
+def measure_baseline(for_queries: Embedder, for_notes: Embedder) -> float:
     """The cosine of a query and an unrelated note: near 0 for some models, over 0.7 for others.
 
     A scope cannot tell us this: its memories may all be on the query's topic.
     """
-    vectors = embedder.embed([*_QUESTIONS, *_NOTES])
-    cosines = vectors[: len(_QUESTIONS)] @ vectors[len(_QUESTIONS) :].T
+    cosines = for_queries.embed(_QUESTIONS) @ for_notes.embed(_NOTES).T
     # A low estimate, so that the floor errs toward showing a hit.
     return float(np.clip(np.quantile(cosines, 0.25), 0, 0.9))

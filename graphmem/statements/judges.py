@@ -17,7 +17,7 @@ from graphmem.statements.judge import Judge, Judged
 class Judges:
     def __init__(self, embedders: Embedders) -> None:
         self.embedders = embedders
-        self._judges: dict[bool, Judge] = {}
+        self._judges: dict[str, Judge] = {}
 
     def judge(
         self, texts: Sequence[str], vectors: Sequence[Vectors], multilingual: Sequence[bool]
@@ -32,12 +32,11 @@ class Judges:
         return [judged[row] for row in range(len(texts))]
 
     def _get(self, multilingual: bool) -> Judge:
-        if multilingual not in self._judges:
-            model = self.embedders.name(multilingual)
-            self._judges[multilingual] = _built_in(model) or Judge(
+        if (model := self.embedders.name(multilingual)) not in self._judges:
+            self._judges[model] = _built_in(model) or Judge(
                 examples.examples_for(model), self._embedded(model)
             )
-        return self._judges[multilingual]
+        return self._judges[model]
 
     def _embedded(self, model: str) -> Vectors:
         """The examples under a model of the user's choice. The root keeps them, to spare later processes."""

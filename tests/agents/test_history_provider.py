@@ -116,3 +116,15 @@ async def test_a_broken_store_is_reported_and_the_turn_goes_on(unreachable, clie
     )
     assert reply.text and [type(fault) for fault in faults] == [StorageError] * 2
     assert "could not be loaded" in model.requests[0].text
+
+
+async def test_history_that_the_service_keeps_is_not_sent_again(embedded, model, user):
+    client = OpenAIChatClient(model="stand-in", base_url=model.url, api_key="unused")
+    history = GraphMemoryHistoryProvider(embedded, user=user)
+    agent = Agent(client, context_providers=[history])
+    session = agent.create_session(session_id="s1")
+    for text in ("I keep bees.", "Hello"):
+        await agent.run(text, session=session)
+    assert model.requests[-1].body["previous_response_id"] and model.requests[-1].text == "Hello"
+    await turn(client, history, "Again")
+    assert model.requests[-1].text.count("I keep bees.") == 1

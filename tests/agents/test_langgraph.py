@@ -73,7 +73,7 @@ async def test_a_query_ranks_by_meaning_within_the_namespace_and_the_user(embedd
 
 
 async def test_where_it_differs(embedded, user):
-    store, space = GraphMemoryLangGraphStore(embedded, user=user), ("ann@example.org",)
+    store, space = GraphMemoryLangGraphStore(embedded, user=user), ("+44 20 7946 0958",)
     await store.aput(space, "contact", {"email": "ann@example.org"}, ttl=5)
     item = await store.aget(space, "contact")
     assert (item.namespace, item.value) == (space, {"email": "[redacted email]"})

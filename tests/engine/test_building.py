@@ -49,7 +49,17 @@ def test_names_and_labels_that_cognee_folds_or_reserves_are_confirmed(engine, sc
     )
     for _ in range(2):
         sent = [dataclasses.replace(odd, id=chunk("").id)]
-        assert_read_back(engine.turn("build", scope, sent), sent)
+        (built,) = engine.turn("build", scope, sent)
+        assert built.graph.entities == odd.graph.entities
+        assert [(r.source, r.target) for r in built.graph.relations] == [
+            (r.source, r.target) for r in odd.graph.relations
+        ]
+        assert [r.label for r in built.graph.relations] == [
+            "is_a",
+            "related_to",
+            "belongs_to_set",
+            "contains",
+        ]
     assert engine.turn("search", scope, "odd", "GRAPH_COMPLETION", 50).chunk_ids
 
 

@@ -143,3 +143,18 @@ Redis works with the Julia packages, and Travis CI runs them.
 )
 def test_people_are_found_without_capitals_and_words_are_not_people(text, people):
     assert [name for name in of_type("person", text) if name != "User"] == people
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We adopted a cat, her name is Molly.",
+        "I saw Arsenal vs Chelsea on Sunday.",
+        "It is busy during Easter.",
+        "My neighbour is French.",
+        "The short forms are Jan Feb and so on.",
+        "easy ones are basil, mint and thyme",
+    ],
+)
+def test_pets_teams_feasts_and_plants_are_not_people(text):
+    assert [name for name in of_type("person", text) if name != "User"] == []

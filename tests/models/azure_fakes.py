@@ -1,12 +1,15 @@
 """Credentials for GRAPHMEM_AZURE_CREDENTIAL, so that no test runs a real credential chain."""
 
 import base64
+import functools
 import json
 import threading
 import time
 import uuid
 
 from azure.core.credentials import AccessToken
+
+OBJECT_ID = "an-object-id"
 
 
 class Lasting:
@@ -19,6 +22,7 @@ class Lasting:
         claims = {
             "aud": scope.removesuffix("/.default"),
             "iss": "https://sts.windows.net/tenant/",
+            "oid": OBJECT_ID,
             "iat": now - 60,
             "nbf": now - 60,
             "exp": now + self.lifetime,
@@ -31,6 +35,12 @@ class Lasting:
 
 class Expiring(Lasting):
     lifetime = 60
+
+
+class Fixed:
+    """The same token for the same audience, so that a server can be told it beforehand."""
+
+    get_token = staticmethod(functools.cache(Lasting().get_token))
 
 
 class Failing:

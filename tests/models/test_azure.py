@@ -7,7 +7,8 @@ from graphmem import GraphMemory
 from graphmem.errors import ConfigurationError, ModelError
 from graphmem.models import load_chat, load_embedder
 from graphmem.models.azure import load_credential
-from tests.model_server import CONTENT_FILTERED, SERVER_ERROR, UNAUTHORIZED
+from graphmem.models.endpoints import endpoint_of
+from tests.model_server import CONTENT_FILTERED, SERVER_ERROR, UNAUTHORIZED, Fault
 from tests.models.azure_fakes import audience
 from tests.support import files_holding, texts
 
@@ -43,13 +44,13 @@ def tokens(server):
     ],
 )
 def test_each_built_in_choice_makes_its_credential(name, kind):
-    assert type(load_credential(name)).__name__ == kind  # Made, and never asked for a token.
+    assert type(load_credential(name, 60)).__name__ == kind  # Made, and never asked for a token.
 
 
 @pytest.mark.parametrize("name", ["no_such_module:make", f"{FAKES}:Asynchronous", "builtins:object"])
 def test_an_unusable_credential_is_a_wrong_setting(name):
     with pytest.raises(ConfigurationError, match="GRAPHMEM_AZURE_CREDENTIAL"):
-        load_credential(name)
+        load_credential(name, 60)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +58,9 @@ def test_an_unusable_credential_is_a_wrong_setting(name):
     [
         ("/", "", RESOURCE),
         ("/openai/v1/", "", RESOURCE),
+        ("/models", "", RESOURCE),
+        ("/models/chat/completions?api-version=2024-05-01-preview", "", RESOURCE),
+        ("/api/projects/models/openai/v1/responses", "/api/projects/models", PROJECT),
         ("/openai/deployments/chat/chat/completions?api-version=2024-10-21", "", RESOURCE),
         ("/api/projects/demo", "/api/projects/demo", PROJECT),
     ],
@@ -148,3 +152,34 @@ async def test_a_store_on_foundry_outlives_its_tokens(server, scope, tmp_path, m
     assert not any("wheel is new" in request.text for request in chats)
     logged = "".join(capfd.readouterr())
     assert not any(token in logged or files_holding(memory.root, token) for token in set(tokens(server)))
+
+
+@pytest.mark.parametrize(
+    ("url", "wanted"),
+    [
+        ("https://r.openai.azure.us", "https://cognitiveservices.azure.us"),
+        ("https://r.openai.azure.cn", "https://cognitiveservices.azure.cn"),
+        ("https://r.services.ai.azure.us/api/projects/p", "https://ai.azure.us"),
+        ("https://azure.us.openai.azure.com", RESOURCE),
+    ],
+)
+def test_a_token_is_for_the_endpoints_own_cloud(azure, url, wanted):
+    assert endpoint_of(azure(llm_endpoint=url), "llm").audience == f"{wanted}/.default"  # Nothing is sent.
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (Fault(400, "Tenant provided in token does not match resource token"), "another tenant.*--tenant"),
+        (Fault(403, "AuthenticationTypeDisabled"), "keys disabled.*Remove GRAPHMEM_LLM_API_KEY"),
+    ],
+)
+def test_azures_own_refusals_name_their_cause(azure, server, fault, cause):
+    server.always(fault)
+    with pytest.raises(ModelError, match=cause):
+        load_chat(azure()).check("answer")
+    assert len(server.requests) == 1
+
+
+def test_the_cli_gets_as_long_as_the_timeout():
+    assert load_credential("cli", 45)._process_timeout >= 45

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info
 from tokenizers import Tokenizer
 
 from graphmem import ModelError
-from graphmem.models import local
+from graphmem.models import hub, local
 from graphmem.models.local import is_cached, load_local_embedder
 from graphmem.models.unigram import UnigramTokenizer
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL
@@ -47,7 +47,7 @@ def test_the_vectors_are_those_of_sentence_transformers(embedder):
 
 
 def test_texts_are_split_as_the_whole_tokenizer_splits_them(embedder):
-    path = local._cached(MULTILINGUAL_MODEL, ["tokenizer.json"]) / "tokenizer.json"
+    path = hub.cached(MULTILINGUAL_MODEL, ["tokenizer.json"]) / "tokenizer.json"
     whole, lean = Tokenizer.from_file(str(path)), UnigramTokenizer(path)
     for text in [*EXPECTED, *ENGLISH, *OTHER_SCRIPTS, *LATIN_SCRIPT, " a<mask>\n\tb▁c\u200d "]:
         assert lean.encode(text) == whole.encode(text, add_special_tokens=False).ids, text
@@ -89,7 +89,7 @@ def test_a_partial_download_is_not_cached_and_a_damaged_one_is_named(tmp_path, m
         assert not is_cached(MULTILINGUAL_MODEL)
         (folder / name).write_text("{")
     with pytest.raises(ModelError, match="damaged"):
-        local._load.__wrapped__(MULTILINGUAL_MODEL)
+        local._load(MULTILINGUAL_MODEL)
 
 
 def test_another_sentence_transformers_model_runs_through_the_extra():

@@ -73,7 +73,8 @@ async def test_an_outage_is_named_and_bounded(settings, server, stage, fault, wo
         else:
             await load_chat(chosen).reply(stage, "Be brief.", TEXT)
     assert not isinstance(caught.value, BadReply)
-    assert len(server.requests) == requests
+    other_forms = 2 if (stage, words) == ("answer", "whatever the text") else 0
+    assert len(server.requests) == requests + other_forms
     shown = "".join(traceback.format_exception(caught.value))
     assert KEY not in shown and "plum" not in shown
 
@@ -140,7 +141,7 @@ def test_the_doctors_probes_cover_the_chat_model_and_the_extractor(settings, ser
     assert list(probes(settings(llm="none"))) == ["The extractor (local)"]
     chat, extractor = probes(settings()).values()
     chat(), extractor()
-    assert len(server.requests) == 1
+    assert [bool(request.schema) for request in server.requests] == [False, True]
     server.always(stand_in.UNAUTHORIZED)
     with pytest.raises(ModelError, match="GRAPHMEM_LLM_API_KEY"):
         chat()

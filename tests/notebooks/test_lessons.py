@@ -1,19 +1,13 @@
 """Each lesson runs twice, from two folders: with no model, and then with one."""
 
-import json
-import os
 import re
-import subprocess
 import sys
-import textwrap
 
 import nbformat
 import pytest
 
-from graphmem.engine.environment import cognee_environment
-from graphmem.settings import load_settings
 from tests.model_server import DEFAULT_REPLY, ModelServer
-from tests.notebooks.lessons import NOTEBOOKS, code_cells, contents, read, run, tags
+from tests.notebooks.lessons import NOTEBOOKS, code_cells, contents, read, run, shown_by, stretches, tags
 
 each_lesson = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="XDG_DATA_HOME must move the lesson stores.")
@@ -29,15 +23,12 @@ EXPECTED = {
         "ask": [OWNER],
     },
     "02-an-agent-that-remembers": {
-        "short-term": ["600 euros", "Alfama"],
-        "trimmed": ["Alfama", "!600 euros"],
-        "working": ["600 euros"],
-        "after-restart": ["old session: 3\n", "new session: 0\n"],
-        "returning": ["peanuts"],
-        "ask": ["peanuts"],
-        "corrected": ["aisle", "!window"],
-        "history": ["superseded  Imran prefers a window", "In June: Imran prefers a window"],
-        "erasure": ["cello", "Erased: 1", "After: []", "peanuts"],
+        "first-visit": ["[user] I live in Leeds. I am allergic to peanuts.\n[assistant]"],
+        "working": ["Book three nights in Lisbon", "budget"],
+        "profile": ["peanuts", "Leeds"],
+        "returning": ["peanuts", "![assistant]"],
+        "changed": ["Bristol"],
+        "erasure": ["cello", "Erased: 1", "After: []", "still has 6"],
     },
     "03-saved-but-not-found": {
         "healthy": ["✓", "!⚠"],
@@ -55,7 +46,9 @@ EXPECTED = {
     "04-from-plain-cognee": {
         "cognee-search": ["Harbour Team"],
         "ask": ["Harbour Team"],
-        "bring-over": ["principles_data ['unchanged', 'added']", "user:noor_haddad_17"],
+        "bring-over": ["developer_data", OWNER, "Every bug fix"],
+        "memify": ["Merge("],
+        "ontology": ["Kestrel was down", "ontology: Kestrel is_a"],
     },
 }
 
@@ -78,9 +71,8 @@ async def test_a_lesson_shows_what_it_says_and_running_it_again_changes_nothing(
         folder.mkdir()
     cells, expected = code_cells(read(path)), EXPECTED[path.stem]
 
-    restart = next((place for place, cell in enumerate(cells) if "after-restart" in tags(cell)), len(cells))
     shown = {}
-    for stretch in filter(None, (cells[:restart], cells[restart:])):
+    for stretch in stretches(cells):
         shown |= await run(stretch, first, home)
     check(shown, expected)
     before = contents(home)
@@ -103,7 +95,9 @@ async def test_a_lesson_shows_what_it_says_and_running_it_again_changes_nothing(
 
     assert contents(home) == before
     assert [file.name for folder in (first, second) for file in folder.iterdir()] == [".env"]
-    check(again, {tag: phrases for tag, phrases in expected.items() if tag not in ("ask", "bring-over")})
+    check(again, {tag: phrases for tag, phrases in expected.items() if tag != "ask"})
+    if "returning" in expected:
+        assert "No model is configured" in shown["returning"] and DEFAULT_REPLY in again["returning"]
     if "ask" in expected:
         assert shown["ask"].startswith("No model is configured.")
         assert DEFAULT_REPLY in again["ask"]
@@ -116,7 +110,7 @@ async def test_the_flag_and_nothing_else_empties_a_lessons_store(tmp_path):
     save = nbformat.v4.new_code_cell('await memory.add("Mine.", scope=Scope("mine"))')
     cells = []
     for setup in setups:
-        flagged = nbformat.v4.new_code_cell(setup.source.replace("START_OVER = False", "START_OVER = True"))
+        flagged = nbformat.v4.new_code_cell(setup.source.replace("start_over=False", "start_over=True"))
         cells += [
             setup,
             save,
@@ -133,33 +127,14 @@ def _counting(tag):
     return nbformat.v4.new_code_cell("len(await memory.list())", metadata={"tags": [tag]})
 
 
-def test_the_export_snippet_reads_a_plain_cognee_store(tmp_path):
-    [snippet] = (
-        cell.source.strip("`").removeprefix("python")
-        for cell in read(NOTEBOOKS[-1]).cells
-        if cell.source.startswith("```python")
-    )
-    saving = 'await cognee.add("Tea.", node_set=["a", "b"])\nawait cognee.add("钥匙")'
-    steps = f"import cognee\n{saving}\n{snippet}"
-    script = f"import asyncio\nasync def main():\n{textwrap.indent(steps, '    ')}\nasyncio.run(main())"
-    # The builder's environment keeps Cognee offline and inside the folder. The stores are Cognee's defaults.
-    environment = {
-        name: value
-        for name, value in cognee_environment(load_settings(tmp_path), os.environ).items()
-        if not re.search("^EMBEDDING_|_PROVIDER$|^POOL_ARGS$", name)
-    }
-    done = subprocess.run(
-        [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    exported = json.loads((tmp_path / "cognee-texts.json").read_text())
-    assert exported == {"a": ["Tea."], "b": ["Tea."], "main_dataset": ["钥匙"]}
-
-
 @each_lesson
-def test_a_lesson_is_committed_without_outputs_and_its_links_lead_somewhere(path):
+def test_a_lesson_is_committed_with_its_outputs_and_its_links_lead_somewhere(path):
     notebook = read(path)
     nbformat.validate(notebook)
-    assert not any(cell.outputs or cell.execution_count for cell in code_cells(notebook))
+    cells = code_cells(notebook)
+    assert all(cell.execution_count for cell in cells), "Run: python -m tests.notebooks.refresh"
+    check(shown_by(cells, cells), EXPECTED[path.stem])
+    assert not re.search(r"(?<![\w+/])/(tmp|home|root|var|Users)/|\b[A-Z]:\\\\", path.read_text("utf-8"))
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    assert "```python" not in prose, "Code goes in cells, where it is run."
     assert [link for link in re.findall(r"\]\(([^)]+)\)", prose) if not (path.parent / link).exists()] == []

@@ -54,7 +54,8 @@ def test_an_embedder_with_a_high_baseline_ranks_and_filters_like_any_other():
     def lifted(text):
         return np.append(embed(text) * 0.5, np.float32(0.75**0.5))
 
-    baseline = measure_baseline(SimpleNamespace(embed=lambda texts: np.array([*map(lifted, texts)])))
+    model = SimpleNamespace(embed=lambda texts: np.array([*map(lifted, texts)]))
+    baseline = measure_baseline(model, model)
     corpus = corpus_of([dataclasses.replace(part, vector=lifted(part.text)) for part in parts_of(*PLAIN)])
     options = {"visible": np.ones(len(PLAIN), dtype=bool), "limit": 4, "now": NOW, "baseline": baseline}
     for query, expected in {"orbit of Neptune": [], "any food restrictions?": [1]}.items():

@@ -11,7 +11,7 @@ from tests.picture.test_browser import MARKUP
 from tests.support import texts
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 NUTS, CITY = "I am allergic to peanuts.", "I live in Leeds."
 
 
@@ -55,14 +55,16 @@ async def test_by_keyboard_a_person_searches_corrects_pins_and_forgets(tab, serv
         await expect(tab.locator("body")).to_contain_text(then)
 
     await tab.get_by_label("Search your memories").fill("Which city is my home?")
-    await press("Enter", then="found")
+    await press("Enter", then="1 memory found")
     await press("Tab", "Tab", "Enter", then="Cancel")
+    await expect(tab.get_by_label("The corrected text")).to_be_focused()
     await tab.keyboard.press("Control+A")
     await tab.keyboard.type("I live in York.")
     await press("Tab", "Enter", then="Corrected.")
     await expect(tab.locator("#profile")).to_contain_text("York")
     await press("Tab", "Enter", then="Pinned")
-    assert [(m.text, m.pinned) for m in await served.memory.list(scope=user)][0] == ("I live in York.", True)
+    newest, *_ = await served.memory.list(scope=user)
+    assert (newest.text, newest.pinned) == ("I live in York.", True)
     await press("Tab", "Tab", "Enter", then="replaced")
     assert await tab.locator(".versions .text").all_text_contents() == ["I live in York.", CITY]
     await press("Shift+Tab", "Enter", then="Forgotten.")

@@ -223,6 +223,6 @@ def _server(store: Store) -> RedisServer:
             "This store keeps sessions in Redis, but GRAPHMEM_REDIS_URL is not set here. Set it and retry."
         )
     if store not in _servers:
-        server = _servers[store] = RedisServer(store.settings.redis_url)
+        server = _servers[store] = RedisServer(store.settings)
         weakref.finalize(store, server.close)
     return _servers[store]

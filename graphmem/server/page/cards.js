@@ -62,7 +62,7 @@ function memoryCard(memory) {
       show();
       card.querySelector("button").focus();
     };
-    box.onkeydown = (event) => event.key === "Escape" && !event.isComposing && cancel();
+    box.addEventListener("keydown", (event) => event.key === "Escape" && !event.isComposing && cancel());
     const save = button("Save", () => change({ text: box.value }, 0, "Corrected."));
     card.replaceChildren(box, buttons(save, button("Cancel", cancel)));
     box.focus();
