@@ -112,6 +112,18 @@ def as_reported(data: DataSet) -> list[DataSet]:
     return [each for each in parts if each.questions] or [data]
 
 
+def in_lower_case(data: DataSet) -> DataSet:
+    """As people type: no capitals, and no title on a line of its own."""
+    corpora = (
+        Corpus(
+            tuple(row | {"text": row["text"].replace("\n", " ", 1).lower()} for row in corpus.memories),
+            tuple(replace(question, text=question.text.lower()) for question in corpus.questions),
+        )
+        for corpus in data.corpora
+    )
+    return DataSet(f"{data.name} in lower case", tuple(corpora), data.k)
+
+
 def _family(name: str) -> str:
     return name.partition("-")[0]
 

@@ -11,7 +11,16 @@ from statistics import fmean
 from typing import Any
 
 from benchmarks import recall_report
-from benchmarks.data import DEFAULT_CUT_OFF, Corpus, DataSet, as_reported, fingerprint, read_sets, sample
+from benchmarks.data import (
+    DEFAULT_CUT_OFF,
+    Corpus,
+    DataSet,
+    as_reported,
+    fingerprint,
+    in_lower_case,
+    read_sets,
+    sample,
+)
 from benchmarks.metrics import context_recall, recall_at
 from benchmarks.running import Part, Results, parser_for, run, size
 from benchmarks.systems import peers
@@ -225,13 +234,17 @@ def _cut_off(text: str) -> tuple[str, int]:
 
 def _read(options: Namespace) -> list[DataSet]:
     sets = read_sets(options.data, options.sets, dict(options.k))
-    return [part for data in sets for part in as_reported(data)]
+    reported = [part for data in sets for part in as_reported(data)]
+    return reported + [in_lower_case(data) for data in sets if data.name in options.lower_case]
 
 
 def main() -> None:
     parser = parser_for("recall", __doc__, PARTS)
     parser.add_argument("--passages", type=size, default=80, help="passages that plain Cognee gets per set")
     parser.add_argument("--questions", type=size, default=60, help="the most questions in a sample")
+    parser.add_argument(
+        "--lower-case", nargs="+", default=(), metavar="NAME", help="sets to run in lower case too"
+    )
     parser.add_argument(
         "--k",
         type=_cut_off,

@@ -18,7 +18,9 @@ _INSTITUTIONS = en.ORGANISATION_WORDS | en.PLACE_WORDS
 _LEADS = _FIRST_WORDS | en.HONORIFICS | _INSTITUTIONS
 _GENERAL = word_set("""group team party club band company software systems co""")
 _FEASTS = word_set("""easter christmas halloween thanksgiving ramadan diwali passover hanukkah eid""")
-_CALENDAR = _FEASTS | word_set("""jan feb mar apr may jun jul aug sep oct nov dec sun mon tue wed thu fri sat""")
+_CALENDAR = _FEASTS | word_set(
+    """jan feb mar apr may jun jul aug sep oct nov dec sun mon tue wed thu fri sat"""
+)
 _PETS = word_set("""dog puppy pup cat kitten kitty parrot rabbit hamster horse pony turtle snake pet""")
 _MET = grammar.GREETINGS | {"met", "married", "told", "asked"}
 _SUFFIX = re.compile(r"(?:e?s|ing|e?d|ly|er|ness|ful|less|ish|able|y)$")
@@ -297,7 +299,12 @@ def _type(tokens: Sequence[Token], start: int, end: int, earlier: Sequence[Token
 def _is_no_human(tokens: Sequence[Token], index: int) -> bool:
     """Of a lone name: a pet's, a team's, or a nationality."""
     nearest = next(
-        (t.lower for t in reversed(tokens[max(0, index - 6) : index]) if t.lower in _PETS | grammar.RELATIVES), ""
+        (
+            t.lower
+            for t in reversed(tokens[max(0, index - 6) : index])
+            if t.lower in _PETS | grammar.RELATIVES
+        ),
+        "",
     )
     previous, following = at(tokens, index - 1).lower, at(tokens, index + 1).lower
     is_nationality = "J" in _entry(tokens[index]) and previous in ("is", "was", "am", "are")

@@ -11,7 +11,8 @@ _CONTROL, _NORMAL = gguf.TokenType.CONTROL, gguf.TokenType.NORMAL
 
 def convert(folder, target):
     config, tokenizer, chat = (
-        json.loads(Path(folder, f"{name}.json").read_bytes()) for name in ("config", "tokenizer", "tokenizer_config")
+        json.loads(Path(folder, f"{name}.json").read_bytes())
+        for name in ("config", "tokenizer", "tokenizer_config")
     )
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     file = gguf.GGUFWriter(target, "llama")
@@ -29,7 +30,9 @@ def convert(folder, target):
     for name, values in _tensors(Path(folder, "model.safetensors")):
         if count := heads.get(name.split(".")[-2]):  # llama.cpp rotates neighbours, not halves.
             values = values.reshape(count, 2, -1, values.shape[1]).swapaxes(1, 2).reshape(values.shape)
-        file.add_tensor(names.get_name(name, try_suffixes=[".weight"]), values.astype("f2" if values.ndim > 1 else "f4"))
+        file.add_tensor(
+            names.get_name(name, try_suffixes=[".weight"]), values.astype("f2" if values.ndim > 1 else "f4")
+        )
     file.write_header_to_file()
     file.write_kv_data_to_file()
     file.write_tensors_to_file()
@@ -43,7 +46,9 @@ def _add_vocabulary(file, config, tokenizer):
     file.add_tokenizer_pre("smollm")
     file.add_token_list(vocabulary)
     file.add_token_types([_CONTROL if token in special else _NORMAL for token in vocabulary])
-    file.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in tokenizer["model"]["merges"]])
+    file.add_token_merges(
+        [pair if isinstance(pair, str) else " ".join(pair) for pair in tokenizer["model"]["merges"]]
+    )
     file.add_bos_token_id(config["bos_token_id"])
     file.add_eos_token_id(config["eos_token_id"])
     file.add_add_bos_token(False)
@@ -56,4 +61,9 @@ def _tensors(path):
     for name, place in json.loads(data[8:start]).items():
         if name != "__metadata__":
             first, last = (start + offset for offset in place["data_offsets"])
-            yield name, (np.frombuffer(data[first:last], "<u2").astype("<u4") << 16).view("<f4").reshape(place["shape"])
+            yield (
+                name,
+                (np.frombuffer(data[first:last], "<u2").astype("<u4") << 16)
+                .view("<f4")
+                .reshape(place["shape"]),
+            )

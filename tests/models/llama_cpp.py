@@ -30,10 +30,25 @@ class LlamaCpp(Server):
         self.program = program("llama-server")
         super().__init__()
         self.url = f"http://127.0.0.1:{self.port}"
-        convert(snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"]), self.folder / "model.gguf")
+        convert(
+            snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"]),
+            self.folder / "model.gguf",
+        )
 
     def command(self):
-        return [self.program, "-m", "model.gguf", "--host", "127.0.0.1", "--port", str(self.port), "-c", "4096", "-np", "1"]
+        return [
+            self.program,
+            "-m",
+            "model.gguf",
+            "--host",
+            "127.0.0.1",
+            "--port",
+            str(self.port),
+            "-c",
+            "4096",
+            "-np",
+            "1",
+        ]
 
     def answers(self):
         with suppress(OSError), urllib.request.urlopen(f"{self.url}/health") as reply:
@@ -44,7 +59,13 @@ class LlamaCpp(Server):
 @pytest.fixture(scope="module")
 def chat():
     with LlamaCpp() as server:
-        yield {"llm": "openai", "llm_model": "smol", "llm_endpoint": server.url, "llm_concurrency": 1, "llm_max_tokens": 400}
+        yield {
+            "llm": "openai",
+            "llm_model": "smol",
+            "llm_endpoint": server.url,
+            "llm_concurrency": 1,
+            "llm_max_tokens": 400,
+        }
 
 
 async def test_a_poor_model_loses_no_memory_and_invents_no_entity(chat, tmp_path):
