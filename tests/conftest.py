@@ -32,7 +32,8 @@ def _no_user_settings(tmp_path_factory):
         for name in list(os.environ):
             if name.startswith(("GRAPHMEM_", "OPENAI_", "AZURE_", "FOUNDRY_")):
                 patch.delenv(name)
-        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data-home")))
+        for name in ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+            patch.setenv(name, str(tmp_path_factory.mktemp("data-home")))
         patch.chdir(tmp_path_factory.mktemp("working-folder"))
         yield
 

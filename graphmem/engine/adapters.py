@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 from uuid import UUID
+from weakref import WeakSet
 
 import sqlalchemy as sa
 from cognee import SearchType
@@ -27,6 +28,7 @@ from graphmem.engine.fragment import Fragment
 from graphmem.engine.vectors import CHUNKS, COLLECTIONS
 
 _SEED_CHUNKS = 100
+_graphs: WeakSet[SQLiteGraph] = WeakSet()
 
 
 def register() -> None:
@@ -69,6 +71,13 @@ class SQLiteGraph(TursoAdapter):  # type: ignore[misc]
         sa.event.listen(self.engine.sync_engine, "before_cursor_execute", _for_sqlite, retval=True)
         self.sessionmaker = async_sessionmaker(bind=self.engine, expire_on_commit=False)
         self._write_lock = asyncio.Lock()
+        _graphs.add(self)
+
+
+async def close_graph(path: Path) -> None:
+    """Cognee's cache closes no adapter that is still referred to, as by a failed build's traceback."""
+    for graph in [graph for graph in _graphs if graph.database_path == str(path)]:
+        await graph.close()
 
 
 def _for_sqlite(_: Any, __: Any, sql: str, parameters: Any, *___: Any) -> tuple[str, Any]:

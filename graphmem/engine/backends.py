@@ -44,6 +44,7 @@ class Embedded:
     async def release(self, entry: Entry) -> None:
         """Close the dataset's adapters, and with them all that Cognee has cached of it."""
         await graph_engine_cache.aevict_for_url(str(self._graph(entry)))
+        await adapters.close_graph(self._graph(entry))
         await vector_engine_cache.aevict_for_database(f"{entry.dataset_id}.lance.db")
 
     async def drop(self, entry: Entry) -> None:

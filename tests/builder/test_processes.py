@@ -79,6 +79,7 @@ async def test_with_no_network_on_first_use_the_error_is_clear_and_the_note_stay
         assert (await memory.status()).pending == 1
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size to fill.")
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(tmp_path):
     program = """
         import asyncio, resource, sys

@@ -2,6 +2,7 @@
 
 import asyncio
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -123,6 +124,7 @@ async def test_a_stopped_builder_is_a_clear_error_and_the_next_call_works(tmp_pa
         assert sorted(texts(await owner.search("note"))) == ["Note one.", "Note three.", "Note two."]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork.")
 def test_close_as_the_first_call_after_a_fork_returns_and_leaves_the_parent_working(tmp_path):
     program = """
         import asyncio, os, signal, sys

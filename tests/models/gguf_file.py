@@ -30,9 +30,7 @@ def convert(folder, target):
     for name, values in _tensors(Path(folder, "model.safetensors")):
         if count := heads.get(name.split(".")[-2]):  # llama.cpp rotates neighbours, not halves.
             values = values.reshape(count, 2, -1, values.shape[1]).swapaxes(1, 2).reshape(values.shape)
-        file.add_tensor(
-            names.get_name(name, try_suffixes=[".weight"]), values.astype("f2" if values.ndim > 1 else "f4")
-        )
+        file.add_tensor(names.get_name(name, try_suffixes=[".weight"]), values)
     file.write_header_to_file()
     file.write_kv_data_to_file()
     file.write_tensors_to_file()
@@ -55,7 +53,7 @@ def _add_vocabulary(file, config, tokenizer):
 
 
 def _tensors(path):
-    """They are bfloat16, which is the upper half of a float32."""
+    """They are bfloat16, the upper half of a float32. conda-forge's build is slow with 16-bit floats."""
     data = path.read_bytes()
     start = 8 + int.from_bytes(data[:8], "little")
     for name, place in json.loads(data[8:start]).items():

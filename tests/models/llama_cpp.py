@@ -46,6 +46,8 @@ class LlamaCpp(Server):
             str(self.port),
             "-c",
             "4096",
+            "--threads",
+            "1",
             "-np",
             "1",
         ]
@@ -64,7 +66,7 @@ def chat():
             "llm_model": "smol",
             "llm_endpoint": server.url,
             "llm_concurrency": 1,
-            "llm_max_tokens": 400,
+            "llm_max_tokens": 300,
         }
 
 
@@ -85,7 +87,7 @@ async def test_a_poor_model_loses_no_memory_and_invents_no_entity(chat, tmp_path
         assert texts(await memory.search("When is the kiln fired?", limit=1)) == [NOTES[1]]
         reply = await memory.ask("When is the kiln fired?", limit=1)
         print(reply.answer, reply.usage)
-        assert reply.answer and 0 < reply.usage.output_tokens <= 400
+        assert reply.answer and 0 < reply.usage.output_tokens <= 300
 
 
 async def test_doctor_passes_and_a_slow_reply_names_the_setting(chat, tmp_path):

@@ -15,7 +15,7 @@ _HALF = r"[AaPp]\.?\s?[Mm]\.?|[上下中]午|晚上|凌晨|清晨|早上|傍晚"
 _HEADER = re.compile(
     rf"^[{_MARK}\u200f]?(?P<bracket>\[)?(?P<date>\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}})(?P<comma>,| klo| à)?\s"
     rf"(?P<before>{_HALF})?\s?(?P<hour>\d\d?)(?P<rest>(?:[:.]\d\d){{1,2}})\s?(?P<after>{_HALF})?"
-    r"(?(bracket)\] | [-–] )(?:(?P<speaker>[^:\n\"“]{1,80}):(?: |$))?",
+    r"(?(bracket)\]\s|\s[-–]\s)(?:(?P<speaker>[^:\n\"“]{1,80}):(?:[ \xa0]|$))?",
     re.MULTILINE,
 )
 _LEVELS = frozenset({"INFO", "DEBUG", "WARN", "WARNING", "ERROR", "TRACE", "FATAL"})
