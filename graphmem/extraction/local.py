@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from graphmem.extraction import japanese, layout, lexicon
+from graphmem.extraction.clause import Voice
 from graphmem.extraction.dates import CALENDAR_DATE
 from graphmem.extraction.names import with_names
-from graphmem.extraction.relations import Voice, relate
+from graphmem.extraction.relations import relate
 from graphmem.extraction.tagging import tag
 from graphmem.extraction.text import HAN, HANGUL, subject_of
 from graphmem.extraction.things import Thing, with_things
