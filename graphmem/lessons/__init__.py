@@ -37,7 +37,7 @@ async def throwaway(**options: Any) -> AsyncIterator[GraphMemory]:
 
 
 def run_plain_cognee(folder: Path, code: str) -> None:
-    """Run code that awaits Cognee, offline, in a process of its own that works in `folder`."""
+    """Run code that awaits Cognee, with no key, in a process of its own that works in `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
     script = f"import asyncio\nasync def main():\n{textwrap.indent(code, '    ')}\nasyncio.run(main())"
     # Cognee would download a tokenizer of which litellm has a copy.

@@ -1,5 +1,6 @@
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -41,7 +42,8 @@ def test_a_relative_root_in_the_environment_is_refused(monkeypatch):
 
 
 def test_the_home_folder_expands(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
     assert GraphMemory("~/store").root == tmp_path / "store"
 
 
@@ -71,7 +73,7 @@ async def test_a_store_of_a_newer_format_is_refused_unchanged(tmp_path):
 
 
 async def test_a_copied_store_works_and_never_touches_the_original(tmp_path):
-    original, copy = tmp_path / "original", tmp_path / "a copy, 50% ü?"
+    original, copy = tmp_path / "original", tmp_path / ("a copy, 50% ü" + "?" * (sys.platform != "win32"))
     async with GraphMemory(original) as memory:
         await memory.add("The Heron ferry is painted green.", scope=NOTES)
         await memory.build()
@@ -98,6 +100,7 @@ async def test_reading_the_files_of_an_open_store_loses_no_later_save(tmp_path):
         assert "After." in cli("--root", memory.root, "list").stdout
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not delete an open store.")
 async def test_a_save_into_a_root_that_was_deleted_is_not_acknowledged(tmp_path):
     async with GraphMemory(tmp_path / "store") as memory:
         await memory.add("Before.", scope=NOTES)

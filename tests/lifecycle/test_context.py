@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from graphmem import InvalidInputError
@@ -51,6 +53,7 @@ async def test_a_memory_cannot_break_out_of_the_frame(embedded, user):
         "🙂🎉👍🏽",
     ],
 )
+@pytest.mark.skipif(sys.platform == "win32", reason="There, tiktoken would download its vocabulary.")
 def test_the_token_estimate_errs_high(text, monkeypatch):
     from importlib.util import find_spec
     from pathlib import Path

@@ -47,7 +47,7 @@ EXPECTED = {
         "cognee-search": ["Harbour Team"],
         "ask": ["Harbour Team"],
         "bring-over": ["developer_data", OWNER, "Every bug fix"],
-        "memify": ["Merge("],
+        "memify": ["Would merge", "never deploy"],
         "ontology": ["Kestrel was down", "ontology: Kestrel is_a"],
     },
 }
