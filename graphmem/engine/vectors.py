@@ -99,6 +99,11 @@ async def embed_around(stores: Any, embedding: Embedding, chunk_ids: Sequence[st
         ]
 
     summaries, lent = of_type("TextSummary", "text"), await chunk_vectors(engine, chunk_ids)
+    # Cognee sums up no chunk that lacks a relation. That one stands for itself, or it could not be found.
+    bare = lent.keys() - {str(summary.source_chunk_id) for summary in summaries}
+    summaries += [
+        Indexed.of(id, node["text"], node["belongs_to_set"], str(id)) for id, node in nodes if str(id) in bare
+    ]
     await store(engine, embedding, SUMMARIES, summaries, [lent[str(s.source_chunk_id)] for s in summaries])
 
     entities = of_type("Entity", "name")

@@ -6,6 +6,7 @@ one that it marked as its own.
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from graphmem.errors import ConfigurationError, StorageError
@@ -22,9 +23,9 @@ def is_store(root: Path) -> bool:
         names = {entry.name for entry in root.iterdir()} - _CLUTTER
     except FileNotFoundError:
         return False
-    except NotADirectoryError:
-        raise ConfigurationError(f"The root {root} is a file or lies under one. Name a folder.") from None
     except OSError as error:
+        if any(map(os.path.isfile, (root, *root.parents))):
+            raise ConfigurationError(f"The root {root} is a file or lies under one. Name a folder.") from None
         raise _unusable(root, error) from error
     if names and not (root / MARKER).exists():
         raise ConfigurationError(

@@ -100,6 +100,7 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(tmp_path):
     assert notes == "['Saved in time.']"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="There, asyncio itself connects a socket.")
 def test_graphmem_is_a_good_guest(tmp_path):
     program = """
         import asyncio, logging, os, sys, threading

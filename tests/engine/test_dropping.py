@@ -93,9 +93,9 @@ def test_a_dataset_whose_files_are_garbage_can_be_dropped(engine, scope):
 
 @pytest.mark.parametrize("engines", ["sqlite"], indirect=True)
 def test_a_collection_that_a_killed_search_left_half_made_is_made_again(engine, scope):
-    before = set(engine.settings.root.rglob("*.lance.db"))
+    before = set(engine.settings.root.glob("cognee/v/*"))
     built = engine.turn("build", scope, secret_note())
-    (folder,) = set(engine.settings.root.rglob("*.lance.db")) - before
+    (folder,) = set(engine.settings.root.glob("cognee/v/*")) - before
     (folder / "Entity_name.lance" / "_transactions").mkdir(parents=True)
     assert engine.turn("search", scope, SECRET, "GRAPH_COMPLETION", 5).chunk_ids == (built[0].id,)
 
