@@ -11,6 +11,7 @@ from benchmarks.faults.workload import TOKEN
 from graphmem.engine.cognee_engine import Engine
 from graphmem.extraction import LocalExtractor
 from graphmem.graph import BuiltPart
+from graphmem.ontology.terms import Ontology
 from graphmem.scope import Scope
 
 Extractor = LocalExtractor
@@ -19,8 +20,10 @@ Extractor = LocalExtractor
 _build = Engine.build
 
 
-async def _witnessed_build(engine: Engine, scope: Scope, chunks: Sequence[BuiltPart]) -> list[BuiltPart]:
-    confirmed = await _build(engine, scope, chunks)
+async def _witnessed_build(
+    engine: Engine, scope: Scope, chunks: Sequence[BuiltPart], ontology: Ontology | None = None
+) -> list[BuiltPart]:
+    confirmed = await _build(engine, scope, chunks, ontology)
     tokens = [token for chunk in confirmed for token in TOKEN.findall(chunk.text)]
     # A builder works in its root, which is <the run's folder>/roots/<name>.
     journal.record(Path.cwd().parents[1], f"builder-{os.getpid()}", "confirmed", tokens=tokens)
