@@ -1,7 +1,9 @@
 import base64
 import ipaddress
 import logging
+import random
 import signal
+import string
 import traceback
 import uuid
 from datetime import UTC, datetime, timedelta
@@ -189,3 +191,24 @@ async def test_the_command_line_takes_a_url(azurite, account, store, container):
         done = cli("--root", memory.root, command, url)
         assert done.returncode == 0 and "sig=" not in done.stdout + done.stderr
     assert texts(await copy.list()) == ["The kiln fires on Tuesdays"]
+
+
+async def test_a_large_backup_goes_in_small_requests_and_loopback_is_not_proxied(
+    azurite, account, store, container, monkeypatch
+):
+    memory = store(blob_connection_string=azurite.connection_string())
+    await memory.add_many(
+        [" ".join(random.Random(n).choices(string.ascii_letters, k=450_000)) for n in range(5)], scope=NOTES
+    )
+    with monkeypatch.context() as patch:
+        for name in ("https_proxy", "HTTPS_PROXY"):
+            patch.setenv(name, f"http://127.0.0.1:{free_port()}")
+        for name in ("no_proxy", "NO_PROXY"):
+            patch.delenv(name, raising=False)
+        await memory.backup(f"az://{container}/b.zip")
+    blocks, _ = account.get_blob_client(container, "b.zip").get_block_list()
+    assert len(blocks) > 1 and max(block.size for block in blocks) <= 2**20
+    assert (
+        await store(blob_connection_string=azurite.connection_string()).restore(f"az://{container}/b.zip")
+        == 5
+    )

@@ -17,7 +17,7 @@ from graphmem.models.unigram import UnigramTokenizer
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL
 from tests.recall.languages import ENGLISH, LATIN_SCRIPT, OTHER_SCRIPTS
 from tests.servers import MissingServer
-from tests.support import needs_server
+from tests.support import cli, needs_server
 
 # Components 0, 100, 200 and 383 as sentence-transformers 5.7 gives them. Existing stores hold its vectors.
 EXPECTED = {
@@ -100,3 +100,12 @@ def test_another_sentence_transformers_model_runs_through_the_extra():
     expected = load_local_embedder(DEFAULT_EMBEDDING_MODEL).embed(texts)
     np.testing.assert_allclose(load_local_embedder(model).embed(texts), expected, atol=1e-4)
     assert is_cached(model)
+
+
+def test_the_demos_advice_for_no_network_works(tmp_path):
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    folder = hub.fetch(DEFAULT_EMBEDDING_MODEL, ["onnx/model.onnx", "tokenizer.json"])
+    advice = str(hub.unavailable(DEFAULT_EMBEDDING_MODEL, OSError()))
+    assert "HF_ENDPOINT" in advice and "GRAPHMEM_EMBEDDING_MODEL" in advice
+    done = cli("demo", env=offline | {"GRAPHMEM_EMBEDDING_MODEL": str(folder)})
+    assert done.returncode == 0, done.stderr

@@ -107,3 +107,19 @@ def test_options_in_the_url_reach_the_server(postgres_url, tmp_path):
             for name in ("statement_timeout", "application_name")
         ]
     assert shown == ["77s", "shop"]
+
+
+async def test_an_extension_that_is_there_is_not_asked_for_again(postgres_url, tmp_path):
+    """Azure refuses the statement to all but its admins, even with IF NOT EXISTS."""
+    sql(postgres_url, "CREATE EXTENSION vector")
+    sql(
+        postgres_url,
+        "CREATE FUNCTION no() RETURNS event_trigger LANGUAGE plpgsql AS $$BEGIN RAISE 'no'; END$$",
+    )
+    sql(
+        postgres_url,
+        "CREATE EVENT TRIGGER no ON ddl_command_start WHEN TAG IN ('CREATE EXTENSION') EXECUTE FUNCTION no()",
+    )
+    async with GraphMemory(tmp_path, database_url=postgres_url) as memory:
+        await memory.add("A note.", scope=Scope("notes"))
+        assert (await memory.build()).built == 1
