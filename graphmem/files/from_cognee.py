@@ -12,9 +12,12 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
+
+from sqlalchemy import select
 
 from graphmem.errors import AmbiguousScopeError, InvalidInputError
 from graphmem.files.changes import Changes, writers
@@ -24,10 +27,13 @@ from graphmem.files.points import points
 from graphmem.files.values import FileReport, ImportReport
 from graphmem.files.walking import absolute
 from graphmem.ledger import inputs, scopes
+from graphmem.ledger.saving import Writer
+from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
 
+_Dates = dict[tuple[str, str | None], float]
 _CATALOGUE = "cognee_db"
 _DEFAULT_USER = "default_user@example.com"
 _LONGEST_NOTE = 4000  # Characters. A longer text, or a file, is cut into points as `import` cuts a document.
@@ -67,11 +73,12 @@ def import_cognee(store: Store, folder: object, scope: ScopeLike | None) -> Impo
     files = _text_files(top, catalogue)
     reports: list[FileReport] = []
     written: dict[Scope, None] = {}
+    dates: dict[Scope, _Dates] = {}
     for item in items:
         path = _path_of(item, files)
         try:
             targets = [into] if into else _scopes_of(item, has_users)
-            reports.append(_save(store, item, path, targets))
+            reports.append(_save(store, item, path, targets, dates))
             written |= dict.fromkeys(targets)
         except OSError as error:
             fix = "Name a folder that holds Cognee's data folder (.data_storage) too."
@@ -82,7 +89,9 @@ def import_cognee(store: Store, folder: object, scope: ScopeLike | None) -> Impo
     return ImportReport.of(reports or [empty], (), written)
 
 
-def _save(store: Store, item: _Item, path: Path, targets: Sequence[Scope]) -> FileReport:
+def _save(
+    store: Store, item: _Item, path: Path, targets: Sequence[Scope], dates: dict[Scope, _Dates]
+) -> FileReport:
     data = read_bytes(path, b"\0\0\0\0")
     # The catalogue may name any file. Only the one that Cognee wrote has this hash.
     stored = {item.row.get("raw_content_hash"), item.row.get("content_hash")}
@@ -105,9 +114,20 @@ def _save(store: Store, item: _Item, path: Path, targets: Sequence[Scope]) -> Fi
     changes = Changes(() if rows else ["It holds nothing to save."])
     with writers(store, *targets) as opened:
         for writer, own in zip(opened, drafts, strict=True):
+            if (scope := writer.stored.scope) not in dates:
+                dates[scope] = _dates_in(writer)
             for draft in own:
-                changes.saved(writer, writer.save(draft), None)
+                at = dates[scope].get((draft.text, draft.source), draft.at)
+                changes.saved(writer, writer.save(replace(draft, at=at)), None)
     return changes.report(path)
+
+
+def _dates_in(writer: Writer) -> _Dates:
+    """Of what earlier imports brought. A notebook that prunes and adds again gives the same text a new date."""
+    earlier = select(versions.c.text, versions.c.source, versions.c.at).where(
+        versions.c.scope_id == writer.stored.id, versions.c.source.contains("Cognee")
+    )
+    return {(row.text, row.source): row.at for row in writer.connection.execute(earlier)}
 
 
 def _scopes_of(item: _Item, has_users: bool) -> list[Scope]:

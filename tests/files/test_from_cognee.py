@@ -60,6 +60,13 @@ async def test_node_sets_become_scopes_and_the_store_is_left_untouched(store, fo
     assert state(folder) == before
 
 
+async def test_a_store_that_was_pruned_and_filled_again_adds_no_copies(store, folder):
+    await store.import_cognee(folder)
+    change(folder, "UPDATE data SET created_at = '2027-01-01 10:00:00.000000'")
+    again = await store.import_cognee(folder)
+    assert (again.added, again.unchanged) == (0, 9)
+
+
 async def test_a_missing_or_swapped_text_is_reported_and_stops_no_other(store, folder, tmp_path):
     next(path for path in folder.rglob("text_*") if b"boiler" in path.read_bytes()).unlink()
     (secret := tmp_path / "secret.txt").write_text("Swordfish")

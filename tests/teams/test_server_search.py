@@ -13,6 +13,7 @@ from graphmem.guards.root import open_store
 from graphmem.index import Request, loaded, postgres, search
 from graphmem.ledger import builds, meta, parts, scopes
 from graphmem.ledger.schema import versions
+from graphmem.models.recipes import Recipe
 from graphmem.settings import load_settings
 from tests.recall import notes
 from tests.support import texts
@@ -130,7 +131,7 @@ def test_a_rebuild_may_change_the_length_of_vectors(store, scope, monkeypatch):
     monkeypatch.setattr(postgres, "SCANNED_PARTS", 0)
     for dimensions, indexed in [(16, True), (3072, True), (4096, False), (16, True)]:
         with store.database.write() as connection:
-            meta.set_embedder(connection, store.settings.embedder_name, dimensions)
+            meta.settle(connection, store.settings, dimensions, Recipe())
             builds.start_over(connection, scopes.every(connection, None), reextract=False)
         stored, own = index(store, scope, dimensions, count=20)
         text, vector = own.popitem()

@@ -155,7 +155,7 @@ async def test_a_worker_with_wrong_settings_stops_and_says_why(tmp_path):
         await memory.add(BEES, scope=Scope("notes"))
         store = open_store(memory.settings)
         with store.database.write() as connection:
-            meta.set_embedder(connection, "another model", 8)
+            meta.put(connection, "embedder", "another model")
         store.close()
         with pytest.raises(ConfigurationError, match="another model"):
             await memory.work()
