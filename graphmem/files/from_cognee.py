@@ -123,7 +123,7 @@ def _save(
 
 
 def _dates_in(writer: Writer) -> _Dates:
-    """Of what earlier imports brought. A notebook that prunes and adds again gives the same text a new date."""
+    """Of earlier imports. A notebook that prunes and adds again gives the same text a new date."""
     earlier = select(versions.c.text, versions.c.source, versions.c.at).where(
         versions.c.scope_id == writer.stored.id, versions.c.source.contains("Cognee")
     )
