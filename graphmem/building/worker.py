@@ -85,7 +85,13 @@ class _Shift:
         lost = threading.Event()
         with ExitStack() as presence:
             database = await self._runtime.call(lambda store: store.database)
-            await self._runtime.in_thread(presence.enter_context, database.as_worker(lost.set))
+            arriving = asyncio.ensure_future(
+                self._runtime.in_thread(presence.enter_context, database.as_worker(lost.set))
+            )
+            try:
+                await asyncio.shield(arriving)
+            finally:  # A thread cannot be cancelled, and its lock must be on the stack before that unwinds.
+                await asyncio.wait([arriving])
             log.info("Working on %s.", database.place)
             try:
                 while not lost.is_set():

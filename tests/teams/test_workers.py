@@ -4,7 +4,8 @@ import asyncio
 import os
 import subprocess
 import sys
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
@@ -136,9 +137,19 @@ async def test_a_backup_moves_a_store_to_postgresql_and_back(
             archive = await moved.backup(tmp_path / f"{name}.zip")
 
 
-async def test_a_worker_is_known_for_as_long_as_it_runs(new_store):
+@pytest.mark.parametrize("arriving", [0, 0.5], ids=["at work", "stopped as it arrives"])
+async def test_a_worker_is_known_for_as_long_as_it_runs(new_store, monkeypatch, arriving):
     async with GraphMemory(**new_store) as memory:
         onlooker = open_store(memory.settings)
+        as_worker = type(onlooker.database).as_worker
+
+        @contextmanager
+        def slowly(database, on_loss):
+            with as_worker(database, on_loss):
+                time.sleep(arriving)
+                yield
+
+        monkeypatch.setattr(type(onlooker.database), "as_worker", slowly)
         assert not onlooker.database.has_workers()
         working = asyncio.create_task(memory.work())
         await until(onlooker.database.has_workers)
