@@ -24,7 +24,7 @@ from graphmem import GraphMemory, Rights, Scope
 
 _USER = Scope.user("reader")
 _AT_ONCE = 4
-_ROUNDS = 4
+_IN_A_ROW = 5
 
 
 @contextmanager
@@ -80,7 +80,7 @@ async def _in_process(call: Callable[[str], Any], queries: list[str]) -> list[fl
 async def _compare(port: int, token: str, call: Any, request: Any, queries: list[str]) -> list[str]:
     """The two take turns, so that a busy moment falls on both."""
     own, served = list[float](), list[float]()
-    for some in (queries[start::_ROUNDS] for start in range(_ROUNDS)):
+    for some in (queries[start : start + _IN_A_ROW] for start in range(0, len(queries), _IN_A_ROW)):
         own += await _in_process(call, some)
         served += _over_http(port, token, list(map(request, some)))
     shares, start = [queries[n::_AT_ONCE] for n in range(_AT_ONCE)], time.perf_counter()

@@ -257,6 +257,8 @@ def _origin(memory: Memory) -> tuple[object, ...]:
 
 def to_json(value: Any) -> Any:
     """Any of these values as plain JSON data."""
+    if value is None or isinstance(value, (str, int, float)):  # Most are, and the tests below are slow.
+        return value
     if isinstance(value, Scope | Path):
         return str(value)
     if isinstance(value, datetime):

@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
+from limits.aio.storage import MemoryStorage
+from limits.aio.strategies import FixedWindowRateLimiter
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -85,10 +85,9 @@ class Door:
             raise Refusal(401, fix, {"WWW-Authenticate": "Bearer"})
         caller = Caller.of(token.rights, headers)
         who = (token.id, caller.user.node_set if caller.user else "")
-        if not self._limiter.hit(self._rate, *who):
-            wait = max(
-                1, math.ceil(self._limiter.get_window_stats(self._rate, *who).reset_time - time.time())
-            )
+        if not await self._limiter.hit(self._rate, *who):
+            window = await self._limiter.get_window_stats(self._rate, *who)
+            wait = max(1, math.ceil(window.reset_time - time.time()))
             message = f"Over {self._rate.amount:,} requests a minute. Try again in {wait} s."
             raise Refusal(429, message, {"Retry-After": str(wait)})
         return caller
