@@ -140,7 +140,7 @@ async def _run(root: Path, data: Path, count: int) -> None:
 def main() -> None:
     parser = ArgumentParser(prog="python -m benchmarks.over_http", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of recall data")
-    parser.add_argument("--calls", type=int, default=400)
+    parser.add_argument("--calls", type=int, default=500)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(_run(Path(folder, "store"), options.data, options.calls))
