@@ -19,6 +19,24 @@ _GIVEN = frozenset(
     偉麗強軍艷傑濤剛華紅鵬輝穎蘭飛凱寧龍陽瑩軒東國雲榮慶"""
 ) - set(" \n")
 _NOT_PEOPLE = word_set("杨梅 高峰 王国 黄梅 白云 白雪 高雅 高超 朱红 马拉松 马卡龙 金华 江东 高洁 罗兰 马兰")
+# Everyday words that jieba's dictionary takes for places or organisations, by what they are.
+_MISTAGGED = {
+    word: tag
+    for tag, listed in {
+        "n": """城市 都市 城镇 古城 古镇 城堡 外国 王国 平原 高原 海洋 大海 深海 海湾 海滨 海滩 海岛 海峡 湖泊
+        湖水 河水 泉水 池塘 冰川 冰山 山脉 山区 山水 高山 大山 山峰 山坡 山洞 山林 山庄 山寨 大桥 天桥 大街
+        大门口 太阳 夕阳 朝霞 台风 黑洞 海鲜 西瓜 南瓜 葡萄干 葡萄园 黑麦 香茅 苏打 牡丹 紫罗兰 山羊 绵羊 河马
+        象牙 香水 墨水 吉他 巴士 蓝牙 日志 福利 海关 治安 契约 伦理 美德 美感 青春 英雄 贵宾 嘉宾 庆典 礼拜
+        深度 长度 广度 满意度 英里 加仑 上半场 太阳穴 胶原 攀岩 登山 长跑 越野 太极 中考 中风 午休 哥哥 大伯
+        入口 东西 音乐会 音乐厅 美术馆 交易会 交易所 四合院 天文学 伦理学 社会科学""",
+        "vn": "加密 关联 保鲜 密封 入门 内省 延时 串联 并联 国际化",
+        "a": "美丽 新鲜 古典 神圣 开朗 端庄 长寿 喜庆 兴旺 太平 安宁 乌黑 宜居",
+        "v": """上市 回国 长大 普及 新建 中断 上山 下山 上台 上楼 上门 上街 上路 上岗 加盟 赞美 美化 珍藏 扎根
+        安家 罗列 波及 塞车 叙旧 扎堆 拜拜""",
+        "d": "太多 莫非 立马 高高兴兴 人山人海",
+    }.items()
+    for word in listed.split()
+}
 _TITLES = "先生|女士|小姐|老师|老師|医生|醫生|教授|经理|經理|总|總|主任|阿姨|师傅|同学|律师|博士|姐|哥|工"
 _FAMILIAR = re.compile(rf"[小老](?![白黄马米金高江苏方])[{SURNAMES}]|[{SURNAMES}](?:{_TITLES})")
 _FULL_NAME = re.compile(rf"(?:欧阳|司马|上官|诸葛|[{SURNAMES}])[{HAN}]{{1,2}}")
@@ -92,7 +110,7 @@ def _cut(text: str) -> Iterator[Word]:
                 if rjieba.has_word(rest) and (head != "我" or rest in RELATIVES or not rjieba.has_word(word)):
                     yield from (Word(*pair) for each in (head, rest) for pair in rjieba.tag(each))
                     continue
-            yield Word(word, "eng" if word.isascii() and word[0].isalpha() else tag)
+            yield Word(word, "eng" if word.isascii() and word[0].isalpha() else _MISTAGGED.get(word, tag))
 
 
 def _with_people(cut: Iterator[Word]) -> Iterator[Word]:

@@ -30,6 +30,10 @@ _WHERE = re.compile(
     r"|(?:mov(?:e|es|ed|ing)|relocat\w+|trip|flew|travel\w*) (?:back )?(?:to|from))$"
 )
 _OF_A_PERSON = re.compile(r"(?:said|married|was born|li(?:ves|ved) in|work(?:s|ed) at|is allergic)\b")
+_NO_PLACE_DOES = re.compile(
+    r"(?:and \S+ (?:\S+ )?)?(?:(?:\w+ly|almost|just|also|still|never|no longer|used to|might|may|will) )?"
+    r"(?:(?:mov|liv|lik|lov|hat|manag)e[sd]?|(?:work|join|ask|want|start)(?:s|ed)?|quit|left|told|thinks)\b"
+)
 _INTRODUCED = re.compile(r"\b(?:my name(?: is| 's)|call me)$")
 
 
@@ -274,8 +278,10 @@ def _type(tokens: Sequence[Token], start: int, end: int, earlier: Sequence[Token
     after = " ".join(token.lower for token in tokens[end : end + 2])
     if role in grammar.RELATIVES or _INTRODUCED.search(before) or _OF_A_PERSON.match(after):
         return "person"
-    if is_place:
-        return "place"
+    if is_place:  # Sofia and Austin may be either.
+        is_subject = "G" in _entry(run[0]) and previous in ("", "and", "but")
+        deed = " ".join(token.lower for token in tokens[end : end + 6])
+        return "person" if is_subject and _NO_PLACE_DOES.match(deed) else "place"
     if casual and role in grammar.GREETINGS and not _is_ordinary(run[0]):
         return "person"
     # "Julia packages" and "a dog called Bailey" are not people.
