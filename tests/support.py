@@ -45,11 +45,13 @@ def files_holding(root, text):
 
 def builders(root):
     """The builder processes that work on this root."""
-    return [
-        process
-        for process in psutil.process_iter(["cmdline", "cwd"])
-        if "graphmem.builder.child" in (process.info["cmdline"] or ()) and process.info["cwd"] == str(root)
-    ]
+    parents = {}
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):  # It is starting, ending or someone else's.
+            if "graphmem.builder.child" in process.cmdline() and process.cwd() == str(root):
+                parents[process] = process.ppid()
+    # On Windows, a virtual environment's python.exe only launches the real one.
+    return [process for process in parents if process.pid not in parents.values()]
 
 
 async def until(condition, seconds=120):

@@ -42,14 +42,14 @@ async def test_processes_share_a_builder_take_it_over_and_leave_none(new_store):
             await memory.add("Note three.", scope=NOTES)
             assert len(await memory.search("note")) == 3
         (first,) = builders(root)  # A guest that closes leaves it running.
-        assert first.ppid() == owner.pid
+        assert psutil.Process(owner.pid) in first.parents()
 
         owner.kill()
         assert saves(guest, "Note four.") == 4
         await until(lambda: first not in builders(root))
         assert saves(guest, "Note five.") == 5
         (second,) = builders(root)
-        assert second.ppid() == guest.pid
+        assert psutil.Process(guest.pid) in second.parents()
     assert builders(root) == []
     assert list(root.glob("builder-*.json")) == []
 
