@@ -32,14 +32,16 @@ def with_other_names(view: View, query: Query) -> Query:
         others |= {other: name for other in names if other not in query.spans and not is_within}
     if not others:
         return query
-    terms = {term: other for other in others for term in name_terms(other) if term not in query.terms}
+    # A speaker's short name is mostly how others greet them, which says nothing on the query's subject.
+    worded = {other: name for other, name in others.items() if name not in view.corpus.speaker_numbers}
+    terms = {term: other for other in worded for term in name_terms(other) if term not in query.terms}
     return replace(
         query,
         terms=query.terms | terms,
         focus=query.focus
         | {
             t
-            for other, name in others.items()
+            for other, name in worded.items()
             if query.focus >= set(name_terms(name))
             for t in name_terms(other)
         },

@@ -51,3 +51,11 @@ async def test_names_join_only_where_the_scope_leaves_no_doubt(embedded, scope, 
     assert await people(embedded, scope) == (
         expected if isinstance(expected, dict) else {n: [] for n in expected}
     )
+
+
+async def test_a_greeting_by_a_speakers_short_name_is_no_keyword_match(memory, scope):
+    greeting = "Thanks, Bob! See you."
+    turns = [("Robert", "I took up archery."), ("Ivan", greeting), ("Robert", "The bow was cheap.")]
+    await memory.add_many([{"speaker": who, "text": said} for who, said in turns], scope=scope)
+    assert "keywords" not in await reasons(memory, "What sport does Robert do?", scope, greeting)
+    assert (await memory.search("What sport does Robert do?", scope=scope))[0].speaker == "Robert"
