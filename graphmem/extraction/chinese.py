@@ -103,14 +103,18 @@ def _cut(text: str) -> Iterator[Word]:
         if number % 2:
             yield Word(piece, "title")
             continue
-        for word, tag in rjieba.tag(piece):
+        for word, tag in _tagged(piece):
             # jieba's dictionary has "喝咖啡" and "不吃" as single words.
             if apart := re.fullmatch(r"(我|不|改)(..?.?)|([喝吃养])(..+)", word):
                 head, rest = apart[1] or apart[3], apart[2] or apart[4]
                 if rjieba.has_word(rest) and (head != "我" or rest in RELATIVES or not rjieba.has_word(word)):
-                    yield from (Word(*pair) for each in (head, rest) for pair in rjieba.tag(each))
+                    yield from (*_tagged(head), *_tagged(rest))
                     continue
-            yield Word(word, "eng" if word.isascii() and word[0].isalpha() else _MISTAGGED.get(word, tag))
+            yield Word(word, "eng" if word.isascii() and word[0].isalpha() else tag)
+
+
+def _tagged(text: str) -> list[Word]:
+    return [Word(word, _MISTAGGED.get(word, tag)) for word, tag in rjieba.tag(text)]
 
 
 def _with_people(cut: Iterator[Word]) -> Iterator[Word]:

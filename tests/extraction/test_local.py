@@ -26,6 +26,7 @@ from graphmem.graph import Entity, Extraction, Relation, entity_key
         ("We spent a week in Sofia and loved it.", "Sofia", "place"),
         ("Sofia is the capital of Bulgaria.", "Sofia", "place"),
         ("我对海鲜过敏。", "海鲜", "phrase"),
+        ("我不吃海鲜。", "海鲜", "phrase"),
         ("我在成都买了吉他。", "吉他", "phrase"),
         ("我在成都买了吉他。", "成都", "place"),
         ("The billing service is slow.", "billing service", "phrase"),
