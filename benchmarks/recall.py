@@ -52,7 +52,7 @@ def stages(sets: Sequence[DataSet], options: Namespace) -> Results:
     """Each stage switched off in turn."""
     variants = {
         "All stages": [],
-        **{f"Without {stage}": [stage] for stage in STAGES if stage != "feedback"},
+        **{f"Without {stage}": [stage] for stage in STAGES if stage != "sentences"},
         "Keywords and vectors only": _all_but("keywords", "vectors"),
     }
     results = {}

@@ -28,6 +28,8 @@ from graphmem.ledger.store import Store
 from graphmem.recall.people import told_apart
 from graphmem.scope import Scope
 from graphmem.settings import SettingsArguments, load_settings
+from graphmem.talk import editing
+from graphmem.talk.remembering import Listener
 from graphmem.tools import Tools
 from graphmem.values import (
     AuditEntry,
@@ -38,6 +40,7 @@ from graphmem.values import (
     Page,
     Profile,
     Progress,
+    Remembered,
     Reply,
     Saved,
     Snapshot,
@@ -70,6 +73,7 @@ class GraphMemory:
         self._allow_reset = allow_reset
         self._runtime = Runtime(self.settings, store_root.open_store)
         self.background = BackgroundBuilds(self._runtime)
+        self.listener = Listener(self._runtime)
 
     @property
     def root(self) -> Path:
@@ -116,9 +120,23 @@ class GraphMemory:
         """Save all the rows or none. A row is a text, or a dict of `add`'s arguments."""
         return await self._runtime.call(Store.add, scope, rows)
 
+    async def remember(
+        self, messages: Iterable[Any], *, scope: ScopeLike, thread: str | None = None, user: str | None = None
+    ) -> Remembered:
+        """Save what is new in a conversation: dicts with `role` and `content`, and perhaps `name` and `at`.
+
+        Among several named authors the user is the one called `user`, or else the one called as the scope is.
+        """
+        return await self.listener.remember(messages, scope, thread, user)
+
     async def update(self, /, id: str, text: str, *, scope: ScopeLike | None = None, **fields: Any) -> Saved:
-        """Correct a memory. The old version stays in `history`; fields that are not given carry over."""
-        return await self._runtime.call(Store.update, id, text, scope, **fields)
+        """Correct a memory or a statement. The old text stays in `history`; other fields carry over."""
+        return await self._runtime.call(editing.update, self._runtime.index, id, text, scope, fields)
+
+    async def pin(self, id: str, pinned: bool = True, *, scope: ScopeLike | None = None) -> Memory:
+        """Have every context give a memory or a statement, or no longer."""
+        pinned = inputs.flag(pinned, "pinned")
+        return await self._runtime.call(editing.pin, self._runtime.index, id, pinned, scope)
 
     async def build(
         self,
@@ -321,8 +339,8 @@ class GraphMemory:
         return await self._runtime.call(Store.page, scope, only, *paging)
 
     async def get(self, id: str, *, scope: ScopeLike | None = None) -> Memory:
-        """A memory's current version. With `scope`, one in another scope is unknown."""
-        return await self._runtime.call(Store.get, id, scope)
+        """A memory's current version, or a statement in that form. With `scope`, one in another scope is unknown."""
+        return await self._runtime.call(editing.get, self._runtime.index, id, scope)
 
     async def history(self, id: str, *, scope: ScopeLike | None = None) -> builtins.list[Memory]:
         """Every version of a memory, oldest first."""
@@ -341,8 +359,8 @@ class GraphMemory:
     # Removing
 
     async def forget(self, id: str, *, scope: ScopeLike | None = None) -> None:
-        """Hide a memory from every search, at once. Its `history` stays until it is erased."""
-        await self._runtime.call(Store.forget, id, scope)
+        """Hide a memory or a statement, and what repeats it. `history` keeps it until it is erased."""
+        await self._runtime.call(editing.forget, self._runtime.index, id, scope)
 
     async def consolidate(self, *, scope: Scopes = None, dry_run: bool = False) -> Consolidation:
         """Merge near-duplicates within each scope. The merged stay in the kept memory's `history`."""
@@ -361,7 +379,7 @@ class GraphMemory:
         )
 
     async def erase(self, scope: ScopeLike | None = None, *, id: str | None = None) -> int:
-        """Remove a scope, or one memory, without trace. A shared scope needs `allow_reset=True`."""
+        """Remove a scope, a memory or a statement without trace. A shared scope needs `allow_reset=True`."""
         return await reset.erase(self._runtime, scope, id, allow_reset=self._allow_reset)
 
     async def reset(self, scope: ScopeLike | None = None) -> Snapshot:

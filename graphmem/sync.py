@@ -105,6 +105,8 @@ class GraphMemory:
     close = _blocking(memory.GraphMemory.close)
     add = _blocking(memory.GraphMemory.add)
     add_many = _blocking(memory.GraphMemory.add_many)
+    remember = _blocking(memory.GraphMemory.remember)
+    pin = _blocking(memory.GraphMemory.pin)
     update = _blocking(memory.GraphMemory.update)
     build = _blocking(memory.GraphMemory.build)
     warm_up = _blocking(memory.GraphMemory.warm_up)

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Self, SupportsIndex, TypeVar, overload
 
-from graphmem import prompt
+from graphmem import prompt, voices
 from graphmem.answers import context, for_tools
 from graphmem.building.background import BackgroundBuilds
 from graphmem.building.runtime import Runtime
@@ -21,7 +21,6 @@ from graphmem.ledger import inputs
 from graphmem.ledger.scopes import ScopeLike, Scopes, listed
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
-from graphmem.statements.finding import Source
 from graphmem.values import Memory, OnPending, Saved, Tool
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -189,8 +188,8 @@ def _writing(bound: BoundWriter) -> list[Tool]:
         _named(
             forget,
             "forget_memory",
-            "Forget a saved memory that is wrong or that the user wants gone. Call it for each such memory.",
-            "id: The memory's id, as search_memory shows it.",
+            "Forget what is wrong or what the user wants gone. Call it for each such id.",
+            "id: Its id, as search_memory shows it.",
         ),
     ]
 
@@ -204,8 +203,8 @@ async def _rivals(bound: BoundWriter, saved: Saved) -> str:
 
 
 def _own_words(memory: Memory) -> str:
-    spoken = Source(memory.text, memory.speaker, memory.thread is not None).spoken()
-    return " ".join(span.of(memory.text).strip() for span in spoken)[:_QUOTED]
+    sides = voices.sides(memory.text, memory.speaker, is_turn=memory.thread is not None)
+    return " ".join(span.of(memory.text).strip() for role, span in sides if role != "assistant")[:_QUOTED]
 
 
 def _quoted(texts: Mapping[str, str]) -> str:

@@ -52,6 +52,15 @@ class Saved(Memory):
     """The categories that the privacy screen removed."""
 
 
+class Remembered(list[Saved]):
+    """The exchanges that were saved. Others were `repeated` from before, or were `off_the_record`."""
+
+    def __init__(self, saved: Iterable[Saved] = (), *, repeated: int = 0, off_the_record: int = 0) -> None:
+        super().__init__(saved)
+        self.repeated = repeated
+        self.off_the_record = off_the_record
+
+
 @dataclass(frozen=True, kw_only=True)
 class Hit(Memory):
     """A memory that a search found."""
@@ -95,6 +104,9 @@ class Statement:
     speaker: str | None = None
     quote: str | None = None
     """If an LLM distilled it, the user's words that support it. Otherwise `text` is their own words."""
+    id: str = ""
+    """For `get`, `update`, `pin`, `forget` and `erase`."""
+    pinned: bool = False
 
 
 class Profile(list[Statement], Displayed):
@@ -107,11 +119,9 @@ class Profile(list[Statement], Displayed):
 
     def _table(self) -> Table:
         kinds = ["replaced" if not each.current else "standing" if each.standing else "" for each in self]
-        rows = [
-            (each.at.date(), kind, each.memory_id, each.text) for each, kind in zip(self, kinds, strict=True)
-        ]
+        rows = [(each.at.date(), kind, each.id, each.text) for each, kind in zip(self, kinds, strict=True)]
         notes = unbuilt_notes(self.pending, self.failed) or ([] if self else ["Nothing lasting is known."])
-        return Table(("Date", "Kind", "Memory", "Statement"), rows, notes)
+        return Table(("Date", "Kind", "Id", "Statement"), rows, notes)
 
 
 class Page(list[Memory], Displayed):

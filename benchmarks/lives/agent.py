@@ -61,7 +61,7 @@ async def told(memory: GraphMemory, user: Scope, question: str, budget: int) -> 
     client = ScriptedClient()
     provider = GraphMemoryContextProvider(memory, user=user, save="none", max_tokens=budget, on_error=fail)
     await Agent(client, context_providers=[provider]).run(question)
-    return "\n".join(text for text in client.heard if text and text != question)
+    return "\n".join(filter(None, (text.removesuffix(question).strip() for text in client.heard)))
 
 
 def fail(error: Exception) -> None:

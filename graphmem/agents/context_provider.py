@@ -3,39 +3,31 @@
 from __future__ import annotations
 
 import functools
-import re
-import time
+import inspect
 from collections.abc import Callable, Iterable
+from itertools import dropwhile, takewhile
 from typing import Any, Literal, TypeAlias, get_args
 
 from agent_framework import (
     AgentSession,
     ContextProvider,
-    Message,
+    HistoryProvider,
+    InMemoryHistoryProvider,
     SessionContext,
 )
 
 from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope
 from graphmem.agents.binding import OnError, log_fault, log_redaction, scope_of
-from graphmem.agents.middleware import OptionalTools, Resend
-from graphmem.extraction import speech
+from graphmem.agents.middleware import NotStored, OptionalTools, Prefaced
 from graphmem.ledger import inputs
-from graphmem.sessions import exchanges
 from graphmem.tools import Answer
 from graphmem.values import Tool
 
 Save: TypeAlias = Literal["exchange", "user", "tool", "none"]
 _FALLBACK_QUERY = "What is known about the user?"
-_ABOUT_MEMORY = re.compile(
-    r"(?<!\bi )(?<!always )(?<!n't )\b(?:forget|unpin)\b"
-    r"|\b(?:(?:don'?t|do not|stop) (?:remember|stor|sav)|pin (?:that|this))"
-    r"|\b(?:delete|erase|remove|wipe|clear|correct|update|fix)\b.{0,60}"
-    r"\b(?:memor|remember|i (?:said|told)|about me|you know)"
-    r"|忘[掉了记]|删[掉除了]|别记|不要记|清除|\b(?:olvid|oubli|vergiss|esque[cç]|dimentic|забуд)|忘れて|잊어",
-    re.IGNORECASE,
-)
 _TOOL_TURNS = 3
-_TURNS_LEFT, _FORGOT = "tool_turns_left", "forgot"
+_TURNS_LEFT, _FORGOT, _RELAYED, _HISTORY = "tool_turns_left", "forgot", "relayed", "history"
+_ANOTHER_AGENT = "Another agent"
 _UNAVAILABLE = (
     "Long-term memory could not be read for this turn. "
     "If that matters to your answer, say so; do not say that nothing is remembered."
@@ -72,6 +64,7 @@ class GraphMemoryContextProvider(ContextProvider):
     ) -> None:
         super().__init__(source_id)
         self._memory = memory
+        self._history = InMemoryHistoryProvider(f"{source_id}_in_memory")
         self._user = scope_of(user)
         listed = [scopes] if isinstance(scopes, Scope | str) else scopes
         self._shared = [scope if isinstance(scope, Scope) else Scope(scope) for scope in listed]
@@ -87,6 +80,17 @@ class GraphMemoryContextProvider(ContextProvider):
         self, *, agent: Any, session: AgentSession, context: SessionContext, state: dict[str, Any]
     ) -> None:
         scopes, background = [self._user, *self._shared], self._memory.background
+        state[_RELAYED] = _is_relayed()
+        if _would_be_stored(
+            agent, context
+        ):  # The service would keep each turn's recalled text, past any forgetting.
+            context.extend_middleware(self.source_id, NotStored())
+            if not any(
+                isinstance(each, HistoryProvider) and each.load_messages for each in agent.context_providers
+            ):
+                await self._history.before_run(
+                    agent=agent, session=session, context=context, state=state.setdefault(_HISTORY, {})
+                )
         try:
             await self._offer_tools(context, state)
             build_error = await background.wait(scopes, self._wait) if self._wait else None
@@ -102,35 +106,34 @@ class GraphMemoryContextProvider(ContextProvider):
             self._on_error(error)
             return
         if recalled:
-            self._inject(context, recalled)
-            if getattr(agent, "require_per_service_call_history_persistence", False):
-                context.extend_middleware(
-                    self.source_id, Resend(context.context_messages[self.source_id][-1])
-                )
+            context.extend_middleware(self.source_id, Prefaced(recalled))
         if build_error:
             self._on_error(build_error)
 
     async def after_run(
         self, *, agent: Any, session: AgentSession, context: SessionContext, state: dict[str, Any]
     ) -> None:
-        forgot = state.pop(_FORGOT, False)
+        if _HISTORY in state:
+            await self._history.after_run(
+                agent=agent, session=session, context=context, state=state[_HISTORY]
+            )
+        forgot, is_relayed = state.pop(_FORGOT, False), state.pop(_RELAYED, False)
         if self._save not in ("exchange", "user"):
             return
-        replies = context.response.messages if context.response and self._save == "exchange" else []
-        messages = [{"role": m.role, "content": m.text} for m in [*context.input_messages, *replies]]
-        if forgot:  # The request and its answer would bring back what was just forgotten.
-            messages = [
-                m | {"content": _without_forgetting(m["content"])} for m in messages if m["role"] == "user"
-            ]
-        said = exchanges.as_rows(
-            [(time.time(), m) for m in messages], context.session_id, continued=_continues(context)
-        )
+        said = [*context.input_messages, *(context.response.messages if context.response else [])]
+        messages = [
+            {"role": m.role, "content": m.text, "name": _ANOTHER_AGENT if is_relayed else m.author_name}
+            for m in said
+            if m.role == "user" or (m.role == "assistant" and self._save == "exchange")
+        ]
+        # A caller that sends its own history has a new session for each run, and one conversation.
+        thread = None if any(m.role == "assistant" for m in context.input_messages) else context.session_id
         try:
-            # Undated, so that the same words again in one session are one memory.
-            if rows := [row | {"at": None} for row in said]:
-                saved = await self._memory.add_many(rows, scope=self._user)
-                self._memory.background.start([self._user])
-                self._tell_redacted(category for each in saved for category in each.redacted)
+            saved = await self._memory.listener.remember(
+                messages, self._user, thread, "user" if is_relayed else None, has_forgotten=forgot
+            )
+            self._memory.background.start([self._user])
+            self._tell_redacted(category for each in saved for category in each.redacted)
         except GraphMemoryError as error:
             self._on_error(error)
 
@@ -139,7 +142,7 @@ class GraphMemoryContextProvider(ContextProvider):
         if unasked:  # They stay for a few turns, since a model may ask "are you sure?" first.
             state[_TURNS_LEFT] = (
                 _TOOL_TURNS
-                if _ABOUT_MEMORY.search(_query(context))
+                if await self._memory.listener.asks_to_forget(_query(context))
                 else max(0, state.get(_TURNS_LEFT, 0) - 1)
             )
         if not (self._tools or self._save == "tool" or (unasked and state[_TURNS_LEFT])):
@@ -165,30 +168,44 @@ class GraphMemoryContextProvider(ContextProvider):
         if found := tuple(dict.fromkeys(categories)):
             self._on_redaction(found)
 
-    def _inject(self, context: SessionContext, recalled: str) -> None:
-        """As a message and not as instructions, whose authority stored text must not gain."""
-        if _continues(context):
-            # Before the history: nothing may stand between its last call and that call's result.
-            context.context_messages = {self.source_id: []} | context.context_messages
-        context.extend_messages(self, [Message("user", [recalled])])
+
+def _would_be_stored(agent: Any, context: SessionContext) -> bool:
+    """Whether the model's service would keep this conversation, although the program never asked it to."""
+    options = {**getattr(agent, "default_options", {}), **context.options}
+    is_chosen = (
+        options.get("store") is not None or options.get("conversation_id") or context.service_session_id
+    )
+    is_left_to_it = getattr(agent, "require_per_service_call_history_persistence", False)
+    return getattr(getattr(agent, "client", None), "STORES_BY_DEFAULT", False) and not (
+        is_chosen or is_left_to_it
+    )
 
 
-def _continues(context: SessionContext) -> bool:
-    """Whether this run goes on with a tool call of the last one."""
-    parts = (part for message in context.input_messages for part in message.contents)
-    return any(part.type in ("function_approval_response", "function_result") for part in parts)
+def _is_relayed() -> bool:
+    """Whether another agent or a workflow's executor wrote this run's input, and not the user.
 
-
-def _without_forgetting(text: str) -> str:
-    """What else the user tells in a message that asks to forget: its sentences after that request."""
-    sentences = speech.sentences(text, speech.Span(0, len(text)))
-    asking = [n for n, sentence in enumerate(sentences) if _ABOUT_MEMORY.search(sentence.of(text))]
-    others = sentences[asking[-1] + 1 :] if asking else []
-    return " ".join(each.of(text) for each in others if speech.telling(text, each))
+    The framework gives such input the user's role and no mark, so only the caller tells.
+    """
+    frame = inspect.currentframe()
+    while frame := frame and frame.f_back:
+        module = frame.f_globals.get("__name__")
+        if (module, frame.f_code.co_name) == ("agent_framework._agents", "_agent_wrapper"):
+            return True
+        if (module, frame.f_code.co_name) == (
+            "agent_framework._workflows._agent_executor",
+            "_run_agent_and_emit",
+        ):
+            return not all(id.startswith("internal:") for id in frame.f_locals["ctx"].source_executor_ids)
+    return False
 
 
 def _query(context: SessionContext) -> str:
-    asked = [message.text for message in context.input_messages if message.role == "user"]
+    """The user's words since the assistant last spoke, since a caller may send its whole history."""
+    said = [m for m in context.input_messages if m.role in ("user", "assistant") and m.text]
+    asked = [
+        m.text
+        for m in takewhile(lambda m: m.role == "user", dropwhile(lambda m: m.role != "user", said[::-1]))
+    ][::-1]
     latest = "\n".join(asked)[-inputs.MAX_QUERY :]
     try:
         return inputs.query(latest)

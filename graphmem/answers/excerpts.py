@@ -1,46 +1,41 @@
-"""The few sentences of a long memory, or of a conversation, that bear on a question."""
+"""The few sentences of a long memory, or of a message, that bear on a question."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from graphmem import voices
 from graphmem.extraction import speech
-from graphmem.extraction.speech import Span
 from graphmem.recall.splitter import weight
 from graphmem.recall.terms import terms
-from graphmem.statements.finding import LONGEST, Source
 from graphmem.values import Hit
+from graphmem.voices import Role, Span
 
 _LABELS = {"user": "User: ", "assistant": "Assistant: ", None: ""}
+_LONGEST = 400
 
 
 class Sentence(NamedTuple):
-    role: speech.Role | None
+    role: Role | None
     span: Span
-    text: str
 
 
-@dataclass(frozen=True)
-class Excerpt:
-    text: str
-    end: int
-    share: float
-    """Of the question's terms, in its best sentence."""
-
-
-def sentences_of(hit: Hit) -> list[Sentence]:
-    """Those of the part that matched."""
+def sentences_of(hit: Hit, only: Role | None = None) -> list[Sentence]:
+    """Those of the part that matched, or of `only` one side. A person's first sentence says whose the rest are."""
     # A later part repeats the memory's first line as its title.
     body = hit.excerpt if hit.excerpt in hit.text else hit.excerpt.partition("\n")[2]
-    start = max(0, hit.text.find(body))
-    found = []
-    for role, side in Source(hit.text, hit.speaker, hit.thread is not None).sides():
+    start, found = max(0, hit.text.find(body)), []
+    for role, side in voices.sides(hit.text, hit.speaker, is_turn=hit.thread is not None):
+        if only and (role == "assistant") != (only == "assistant"):
+            continue
         within = Span(max(start, side.start), min(start + len(body), side.end))
-        for sentence in speech.sentences(hit.text, within) if within.start < within.end else ():
-            for span in speech.pieces(hit.text, sentence, lambda piece: weight(piece) <= LONGEST):
-                found.append(Sentence(role, span, span.of(hit.text)))
+        opening = Span(side.start, min(side.end, side.start + 2 * _LONGEST))
+        spans = speech.sentences(hit.text, within if within.start < within.end or not only else opening)
+        if only == "user" and within.start > side.start:
+            spans = sorted({*speech.sentences(hit.text, opening)[:1], *spans})
+        pieces = (speech.pieces(hit.text, span, lambda piece: weight(piece) <= _LONGEST) for span in spans)
+        found += [Sentence(role, span) for some in pieces for span in some]
     return found
 
 
@@ -50,42 +45,28 @@ def share_of(asked: Collection[str], text: str) -> float:
 
 def best_excerpt(
     hit: Hit, sentences: list[Sentence], asked: Collection[str], fits: Callable[[str], bool]
-) -> Excerpt | None:
+) -> str:
     """The sentence with most of the question's terms, grown by its neighbours while it fits."""
-    # A request answers nothing, but its reply does.
-    answers = [
-        n for n, each in enumerate(sentences) if each.role != "user" or speech.telling(hit.text, each.span)
-    ]
-    if not answers:
-        return None
-    shares = [share_of(asked, each.text) for each in sentences]
-    best = max(answers, key=shares.__getitem__)
-    requests = [n for n in range(best) if sentences[n].role == "user" != sentences[best].role]
-    chosen: list[int] = []
-    for n in [
-        best,
-        *requests[-1:],
-        *sorted(range(len(sentences)), key=lambda n: 2 * (best - n) if n < best else n - best),
-    ]:
-        if n in chosen:
-            continue
-        if fits(_joined(hit.text, [sentences[m] for m in sorted([*chosen, n])])):
-            chosen.append(n)
-        elif n not in requests[-1:]:
+    if not sentences or fits(whole := _joined(hit.text, sentences)):
+        return whole if sentences else ""
+    shares = [share_of(asked, each.span.of(hit.text)) for each in sentences]
+    best, chosen = shares.index(max(shares)), [0] * (sentences[0].role == "user")
+    for n in sorted(range(len(sentences)), key=lambda n: 2 * (best - n) if n < best else n - best):
+        if not fits(_joined(hit.text, [sentences[m] for m in sorted({*chosen, n})])):
             break
-    kept = [sentences[n] for n in sorted(chosen)]
-    return Excerpt(_joined(hit.text, kept), kept[-1].span.end, shares[best]) if best in chosen else None
+        chosen.append(n)
+    return _joined(hit.text, [sentences[n] for n in sorted(set(chosen))]) if best in chosen else ""
 
 
 def _joined(text: str, sentences: list[Sentence]) -> str:
     joined, before = "", None
     for each in sentences:
+        said = each.span.of(text)
         if before is None or before.role != each.role:
             joined += ("\n" if before else "") + _LABELS[each.role]
+        elif any(map(str.isalnum, between := text[before.span.end : each.span.start])):
+            joined += " … "
         else:
-            between = text[before.span.end : each.span.start]
-            joined += (
-                " … " if any(map(str.isalnum, between)) else " " if speech.LABEL.match(each.text) else between
-            )
-        joined, before = joined + each.text, each
+            joined += " " if voices.LABEL.match(said) else between
+        joined, before = joined + said, each
     return joined

@@ -7,6 +7,8 @@ from graphmem.index import Index
 from graphmem.ledger.coverage import LookUp
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
+from graphmem.statements.linking import Timeline
+from graphmem.stretches import LASTING
 from graphmem.values import Profile, Statement
 
 
@@ -21,24 +23,26 @@ def user_of(scope: object) -> Scope:
 def profile(store: Store, look_up: LookUp, index: Index) -> Profile:
     with store.database.read() as connection:
         found = look_up(connection)
-        reads = [index.statements.read(connection, stored) for stored in found.scopes]
     listed = []
-    for known in (finish(store.database) for finish in reads):
-        live, current = known.live(), known.current()
-        shown = known.in_profile & (known.without_repeats(current) | (live & ~current))
-        for row in shown.nonzero()[0]:
-            each = known.statements[row]
-            standing = bool(known.is_standing[row]) or each.memory.pinned
-            listed.append(
-                Statement(
-                    each.judged.text,
-                    each.memory.at,
-                    each.memory.id,
-                    bool(current[row]),
-                    standing,
-                    each.memory.speaker,
-                    each.fact.quote if each.fact else None,
-                )
-            )
+    for stored in found.scopes:
+        with index.users.known(store.database, stored) as known:
+            timeline = Timeline(known)
+            listed += [_statement(timeline, row) for row in timeline.statements(*LASTING)]
     listed.sort(key=lambda each: (not each.current, not each.standing))
     return Profile(listed, pending=found.pending, failed=found.failed)
+
+
+def _statement(timeline: Timeline, row: int) -> Statement:
+    line = timeline.known.lines[row]
+    memory, stretch = line.memory, line.stretch
+    return Statement(
+        timeline.known.text(row),
+        line.at,
+        memory.id,
+        current=not timeline.is_closed(row),
+        standing=timeline.stands(row),
+        speaker=memory.speaker,
+        quote=stretch.span.of(memory.text) if stretch.fact else None,
+        id=line.id,
+        pinned=timeline.is_pinned(row),
+    )

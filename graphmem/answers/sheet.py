@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from graphmem import prompt
@@ -13,7 +14,8 @@ from graphmem.values import Memory
 
 _HEADING = "From the user, oldest first. Where two differ, the later holds."
 _SHARED_HEADING = "Shared knowledge:"
-_LONGEST_TIME = "00:00:00.000"
+_MOST_MONTHS = 8
+_LONGEST_TIME = "00:00:00.000000+00:00"
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,13 @@ class Item:
     key: Hashable
     memory: Memory
     text: str
-    place: tuple[int, int] = (0, 0)
-    """Its order among the items of one instant."""
+    place: tuple[float, int, int] = (0, 0, 0)
+    """Its order among what a user said."""
     is_line: bool = False
     with_day: bool = False
+    follows: Hashable = None
+    """The key of the words just before it in its message. If those are here, `joint` ties it to their line."""
+    joint: str = ""
 
 
 class Sheet:
@@ -47,6 +52,7 @@ class Sheet:
         self.has_refused = False
         self._items: dict[Hashable, Item] = {}
         self._headings: set[str] = set()
+        self._heading_length = len("2026-01")
         self._taken: list[list[Hashable]] = []
 
     def __contains__(self, key: Hashable) -> bool:
@@ -58,8 +64,12 @@ class Sheet:
         if sum(len(item.text) for item in new.values()) > 20 * self.room:  # Hopeless, and slow to count.
             self.has_refused = True
             return False
-        headings = {_month(item) for item in new.values() if item.is_line} - self._headings
-        cost = sum(map(self._cost, new.values())) + sum(self._count(heading + "\n") for heading in headings)
+        headings = {self._period(item) for item in new.values() if item.is_line} - self._headings
+        cost = sum(
+            self._cost(item, is_joined=item.follows in new or item.follows in self._items)
+            for item in new.values()
+        )
+        cost += sum(self._count(heading + "\n") for heading in headings)
         if new and not self._headings and any(item.is_line for item in new.values()):
             cost += self._count(_HEADING + "\n")
         if new and cost > self.room - keep:
@@ -69,17 +79,22 @@ class Sheet:
         self._items |= new
         self._headings |= headings
         self._taken.append(list(new))
+        if (
+            len(self._headings) > _MOST_MONTHS and self._heading_length > 4
+        ):  # Years leave more room for words.
+            years = {month[:4] for month in self._headings}
+            self.room += sum(self._count(f"{month}\n") for month in self._headings) - sum(
+                self._count(f"{year}\n") for year in years
+            )
+            self._headings, self._heading_length = years, 4
         return True
 
-    def has_room_for(self, item: Item, keep: float) -> bool:
-        """A first test, before working out what must come with the item. Failing it counts as a refusal."""
-        fits = self._cost(item) <= self.room - keep
-        self.has_refused |= not fits
-        return fits
+    def items(self) -> list[Item]:
+        return list(self._items.values())
 
-    def fits(self, memory: Memory, room: float) -> Callable[[str], bool]:
-        """A test of whether an entry with some of this memory's text takes no more than the room."""
-        return lambda text: self._cost(Item(None, memory, text)) <= min(room, self.room)
+    def fits(self, item: Item, room: float) -> Callable[[str], bool]:
+        """A test of whether the item, with some text, takes no more than the room."""
+        return lambda text: self._cost(replace(item, text=text)) <= min(room, self.room)
 
     def restyle(self, item: Item) -> None:
         """Show an item more fully, if it is here and there is room."""
@@ -92,16 +107,16 @@ class Sheet:
 
     def text(self) -> str:
         """A tokenizer may count the whole higher than its pieces. Then what was taken last goes."""
-        while self._count(text := self._frame()) > self._max_tokens and self._taken:
-            for key in self._taken.pop():
-                del self._items[key]
+        while (excess := self._count(text := self._frame()) - self._max_tokens) > 0 and self._taken:
+            while excess > 0 and self._taken:
+                excess -= sum(self._cost(self._items.pop(key)) for key in self._taken.pop())
         return text
 
     def _frame(self) -> str:
         items = list(self._items.values())
         own = sorted(
             (i for i in items if i.memory.scope.private),
-            key=lambda i: (i.memory.scope.node_set, i.memory.at, i.place),
+            key=lambda i: (i.memory.scope.node_set, i.place),
         )
         shared = [item for item in items if not item.memory.scope.private]
         lines = [
@@ -115,13 +130,24 @@ class Sheet:
 
     def _timeline(self, items: Sequence[Item]) -> list[str]:
         lines, month = [_HEADING] if len(items) > 1 or items[0].is_line else [], None
-        for item in items:
-            if item.is_line and month != _month(item):
-                lines.append(month := _month(item))
+        for before, item in zip([None, *items], items, strict=False):
+            if (
+                before
+                and before.key == item.follows
+                and before.is_line
+                and not self._with_ids
+                and before.memory.at == item.memory.at
+            ):
+                lines[-1] += prompt.as_data(re.sub(r"\s+", " ", item.joint + item.text))
+                continue
+            if item.is_line and month != self._period(item):
+                lines.append(month := self._period(item))
             lines.append(self._spelled(item))
         return lines
 
-    def _cost(self, item: Item) -> int:
+    def _cost(self, item: Item, *, is_joined: bool = False) -> int:
+        if is_joined and not self._with_ids:
+            return self._count(item.joint + item.text)
         return self._count(self._spelled(item, None if item.memory.scope.private else _LONGEST_TIME) + "\n")
 
     def _spelled(self, item: Item, time: str | None = None) -> str:
@@ -135,6 +161,5 @@ class Sheet:
         label = f"({', '.join(filter(None, labels))}) " if any(labels) else ""
         return f"- {label}{prompt.as_data(' '.join(item.text.split()))}"
 
-
-def _month(item: Item) -> str:
-    return item.memory.at.date().isoformat()[:7]
+    def _period(self, item: Item) -> str:
+        return item.memory.at.date().isoformat()[: self._heading_length]

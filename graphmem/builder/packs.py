@@ -16,7 +16,6 @@ from graphmem.builder.languages import Languages
 from graphmem.builder.resources import BuilderResources
 from graphmem.builder.stating import Stating
 from graphmem.errors import GraphMemoryError, ModelError
-from graphmem.extraction import speech
 from graphmem.extraction.layout import as_said
 from graphmem.graph import BuiltPart, Extraction, Said, Vectors
 from graphmem.ledger import builds, meta, parts
@@ -27,6 +26,7 @@ from graphmem.models.base import BadReply
 from graphmem.models.calls import for_each
 from graphmem.ontology import load_ontology
 from graphmem.recall.splitter import PART_SIZE, split
+from graphmem.voices import own_words
 
 if TYPE_CHECKING:
     from graphmem.engine.cognee_engine import Engine
@@ -144,7 +144,7 @@ class Pack:
             (self._rows[seq], d) for seq, drafts in by_seq.items() for d in drafts if not len(d.vector)
         ]
         chosen = self._languages.choose(
-            [speech.own_words(row.text[:_OPENING], row.speaker, draft.text) for row, draft in unembedded]
+            [own_words(row.text[:_OPENING], row.speaker, draft.text) for row, draft in unembedded]
         )
         for (_, draft), multilingual in zip(unembedded, chosen, strict=True):
             draft.multilingual = multilingual
@@ -173,7 +173,7 @@ class Pack:
             if self._is_long:
                 await self._resources.turns.give_way()
                 with self._database.read() as connection:
-                    if not builds.still_stored(connection, list(self._rows)):
+                    if not builds.still_stored(connection, list(self._rows.values())):
                         raise _Erased
             yield some
 
@@ -204,7 +204,7 @@ class Pack:
         with self._database.write(scope) as connection:
             meta.check_embedder(connection, self._resources.settings.embedder_name)
             # From here on, an erasure finds the dataset's row and waits for it to be dropped.
-            if not (seqs := sorted(builds.still_stored(connection, list(by_seq)))):
+            if not (seqs := sorted(builds.still_stored(connection, [self._rows[seq] for seq in by_seq]))):
                 return
             pack = builds.open_pack(connection, scope.node_set)
         try:

@@ -19,15 +19,15 @@ from graphmem.builder.turns import Turns
 from graphmem.engine.environment import cognee_folder
 from graphmem.errors import BuildError
 from graphmem.graph import Vectors
+from graphmem.index.users import Users
 from graphmem.ledger import builds, meta
 from graphmem.ledger.database import Database
-from graphmem.ledger.known import UserStatements
 from graphmem.ledger.opening import open_database
 from graphmem.models.embedders import Embedders
 from graphmem.models.recipes import own_recipe
 from graphmem.scope import Scope
 from graphmem.settings import Settings
-from graphmem.statements.judges import Judges
+from graphmem.statements.reader import Reader
 
 if TYPE_CHECKING:
     from graphmem.engine.cognee_engine import Engine
@@ -50,7 +50,7 @@ class BuilderResources:
         self.settings = settings
         self.embedders = Embedders(settings, lambda: meta.recipe_of(self.database.read, settings))
         """The models load on first use, so that erasing and resetting work without them."""
-        self.statements = UserStatements(Judges(self.embedders))
+        self.users = Users(Reader(self.embedders))
         self.languages = Languages(self.embedders, [])
         """Of the scope that Cognee searches."""
         self.turns = Turns()
@@ -140,6 +140,7 @@ class BuilderResources:
         with self.database.write() as connection:
             builds.condemn(connection, key)
         await engine.drop(Scope.of_key(key))
+        self.users.drop()
         with self.database.write() as connection:
             builds.dropped(connection, key)
 

@@ -33,7 +33,7 @@ AllowReset = Annotated[bool, typer.Option("--allow-reset", help="Yes, this is on
 
 @app.command()
 def forget(id: str, as_json: Json = False) -> None:
-    """Hide a memory from every search. Its history stays until it is erased."""
+    """Hide a memory or a statement from every search. Its history stays until it is erased."""
     run(lambda memory: memory.forget(id))
     show({"forgotten": id}, as_json, f"Forgot {id}.")
 
@@ -87,7 +87,7 @@ def consolidate(
 
 @app.command()
 def erase(
-    id: Annotated[str | None, typer.Argument(help="One memory's id.")] = None,
+    id: Annotated[str | None, typer.Argument(help="The id of one memory or statement.")] = None,
     scope: OneScope = None,
     user: User = None,
     tenant: Tenant = None,

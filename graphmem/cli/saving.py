@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
@@ -12,6 +13,7 @@ from graphmem import BuildError, GraphMemory, InvalidInputError, Saved
 from graphmem.cli.app import App, Create, Exact, Json, NoBuild, OneScope, Tenant, User, app, one_scope, run
 from graphmem.cli.output import show, table_text, tell
 from graphmem.display import Table
+from graphmem.values import counted
 
 At = Annotated[str | None, typer.Option(metavar="ISO", help="When it happened or became true.")]
 
@@ -52,8 +54,51 @@ def add(
 
 
 @app.command()
+def remember(
+    file: Annotated[typer.FileBinaryRead, typer.Argument(help="A JSON list of messages, or - for stdin.")],
+    scope: OneScope = None,
+    create: Create = False,
+    user: User = None,
+    tenant: Tenant = None,
+    app: App = None,
+    exact: Exact = False,
+    thread: Annotated[str | None, typer.Option(help="The conversation they are from.")] = None,
+    name: Annotated[str | None, typer.Option(help="Which of several named authors is the user.")] = None,
+    no_build: NoBuild = False,
+    as_json: Json = False,
+) -> None:
+    """Save what is new in a conversation, and build it."""
+    target = one_scope(scope, user, tenant, app, exact, create)
+    try:
+        messages = json.load(file)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInputError(f"That is no JSON list of messages in UTF-8 or UTF-16 ({error}).") from None
+
+    async def work(memory: GraphMemory) -> None:
+        saved = await memory.remember(messages, scope=target, thread=thread, user=name)
+        if redacted := dict.fromkeys(category for each in saved for category in each.redacted):
+            tell(f"Redacted: {', '.join(redacted)}.")
+        left_out = f"{saved.repeated} saved before, {saved.off_the_record} off the record"
+        show(
+            {"saved": saved, **vars(saved)}, as_json, f"Saved {counted(len(saved), 'exchange')}; {left_out}."
+        )
+        if saved and not no_build:
+            await memory.build(scope=target)
+
+    run(work)
+
+
+@app.command()
+def pin(
+    id: str, off: Annotated[bool, typer.Option("--off", help="Unpin it.")] = False, as_json: Json = False
+) -> None:
+    """Have every context give a memory or a statement."""
+    show(run(lambda memory: memory.pin(id, not off)), as_json, f"{'Unpinned' if off else 'Pinned'} {id}.")
+
+
+@app.command()
 def update(id: str, text: str, at: At = None, no_build: NoBuild = False, as_json: Json = False) -> None:
-    """Correct a memory. The old version stays in its history."""
+    """Correct a memory or a statement. The old text stays in its history."""
 
     async def work(memory: GraphMemory) -> None:
         await _finish(memory, await memory.update(id, text, at=at), no_build, as_json)

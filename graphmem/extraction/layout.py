@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from graphmem import voices
 from graphmem.extraction import lexicon, speech
 from graphmem.extraction.text import HAN, title_and_body
 from graphmem.graph import USER, Said, entity_key
@@ -109,7 +110,7 @@ def _plain(text: str) -> str:
 def voice_of(speaker: str) -> str:
     if speaker.strip().casefold() in ("system", "tool", "agent"):
         return ASSISTANT
-    return {"user": USER, "assistant": ASSISTANT, None: " ".join(speaker.split())}[speech.role_of(speaker)]
+    return {"user": USER, "assistant": ASSISTANT, None: " ".join(speaker.split())}[voices.role_of(speaker)]
 
 
 def _label(line: str, *, in_talk: bool) -> tuple[str, str] | None:
@@ -117,7 +118,7 @@ def _label(line: str, *, in_talk: bool) -> tuple[str, str] | None:
 
     Within a user's or an assistant's message, only another such message starts.
     """
-    if role := speech.LABEL.match(line):
+    if role := voices.LABEL.match(line):
         return voice_of(role[1]), line[role.end() :]
     if in_talk or not (match := _LABEL.match(line)):
         return None

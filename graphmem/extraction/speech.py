@@ -7,19 +7,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import Literal, NamedTuple, TypeAlias
 
-Role: TypeAlias = Literal["user", "assistant"]
-
-_ROLES: dict[str, Role] = {
-    **dict.fromkeys(("user", "human", "me", "用户"), "user"),
-    **dict.fromkeys(("assistant", "ai", "bot", "model", "chatgpt", "copilot", "助手"), "assistant"),
-}
-LABEL = re.compile(r"^(user|human|用户|assistant|ai|助手)[:：] ?", re.IGNORECASE | re.MULTILINE)
-"""Starts a message in a saved exchange."""
+from graphmem.voices import Span
 
 # A full stop ends no sentence after a title, an initial or a list's number.
-_SENTENCE_END = re.compile(
+SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\b[DMS][rst])(?<!\bMrs)(?<!\bProf)(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!^\d)"
     r"\.+[\"'”’)]?(?=\s|$)|[!?]+[\"'”’)]?(?=\s|$)|[。！？؟।]+[」』”）]?|\n",
     re.MULTILINE,
@@ -58,18 +50,11 @@ _FEW_WORDS = re.compile(r".{1,40}(?:\s|$)|.{40}", re.DOTALL)
 _CHINESE_SPACE = re.compile(r"(?<=[一-鿿]) (?=[一-鿿])")
 
 FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|mine|we|our|ours)\b|[我俺咱]", re.IGNORECASE)
-SECOND_PERSON = re.compile(r"\b(?:you|your|yours)\b|[你您]", re.IGNORECASE)
 CHANGE = re.compile(
     r"\b(?:now|nowadays|these days|any ?more|no longer|no more|instead|new|as of|from now on|back (?:on|to)"
     r"|switch(?:ed|ing)|chang(?:ed|ing)|mov(?:ed|ing)|relocated|quit|left|stopped|started|joined|replaced"
     r"|swapped|ditched|g[ai]ven? up|upgraded|migrated|cancell?ed|postponed|rescheduled|renamed|sold|became)\b"
     r"|现在|如今|改[成为用了到喝吃学做坐开住去在]|换[成了到]|[搬转调迁挪][到去家来了完]|不再|戒了|辞|跳槽|新[的家房工]|推迟|又.{1,6}了",
-    re.IGNORECASE,
-)
-STANDING = re.compile(
-    r"\b(?:always|never|ever|from now on|going forward|in (?:the )?future|whenever|every time|only|remember"
-    r"|forget|allerg\w+|intoleran\w+|can'?t|cannot|must|budget|at most|no more than|stop|don'?t|do not)\b"
-    r"|以后|今后|每次|永远|一律|记住|忘[掉了记]|别|不要|不能|不吃|不了|过敏|忌|最多|不超过|预算|只",
     re.IGNORECASE,
 )
 PREFERENCE = re.compile(
@@ -89,37 +74,8 @@ ASKS_ASSISTANT = re.compile(
 """A query about what the assistant said."""
 
 
-class Span(NamedTuple):
-    start: int
-    end: int
-
-    def of(self, text: str) -> str:
-        return text[self.start : self.end]
-
-
-def role_of(speaker: str | None) -> Role | None:
-    """None for a speaker who is named, or not given."""
-    return _ROLES.get((speaker or "").strip().casefold())
-
-
-def sides(text: str, speaker: str | None = None) -> list[tuple[Role | None, Span]]:
-    """Who says which stretch of a memory's text, less its labels."""
-    if speaker or not LABEL.match(text):
-        label = re.match(rf"{re.escape(speaker)}[:：] ?", text, re.IGNORECASE) if speaker else None
-        return [(role_of(speaker), Span(label.end() if label else 0, len(text)))]
-    labels = list(LABEL.finditer(text))
-    ends = [label.start() for label in labels[1:]] + [len(text)]
-    return [(role_of(label[1]), Span(label.end(), end)) for label, end in zip(labels, ends, strict=True)]
-
-
-def own_words(text: str, speaker: str | None, part: str) -> str:
-    """What decides the language of a memory's part. An assistant's translation for its user does not."""
-    role, side = sides(text, speaker)[0]
-    return part if role is None else side.of(text) if role == "user" else ""
-
-
 def sentences(text: str, within: Span) -> list[Span]:
-    return _cut(text, within, _SENTENCE_END)
+    return _cut(text, within, SENTENCE_END)
 
 
 def clauses(text: str, sentence: Span) -> list[Span]:

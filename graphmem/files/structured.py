@@ -13,12 +13,12 @@ from typing import Any
 from graphmem.errors import InvalidInputError
 from graphmem.files import fields
 from graphmem.files.chats.exports import read_chats
-from graphmem.files.chats.frameworks import plain_message
-from graphmem.files.chats.turns import spoken
 from graphmem.files.points import ends_sentence
 from graphmem.files.stopping import checkpoint, stoppable
 from graphmem.files.values import Contents, Place, Record, Where
 from graphmem.ledger.inputs import MAX_DEPTH, timestamp, too_deep
+from graphmem.talk.exchanges import as_said, spoken
+from graphmem.talk.frameworks import plain_message
 
 EXPORT_START = b'{"type": "scope"'
 TOO_DEEP = f"It is nested more than {MAX_DEPTH} levels deep. Flatten it to a list of records."
@@ -185,7 +185,8 @@ class _Walk:
 
     def _message(self, message: dict[str, Any], place: Place, thread: str) -> None:
         values = {fields.plain_name(name): item for name, item in message.items()}
-        role, text = str(values.pop("role")), spoken(values.pop("content", None))
+        role = str(values.pop("role"))
+        text = as_said(spoken(values.pop("content", None)), role)
         if role.lower() in _UNSPOKEN or not text.strip():
             self._unspoken += 1
             return

@@ -81,4 +81,4 @@ def _coverage(store: Store, look_up: LookUp) -> Coverage:
 def _bulk(store: Store, look_up: LookUp) -> int:
     with store.database.read() as connection:
         found = look_up(connection)
-        return found.pending - len(fresh.rows(found))
+        return found.pending - len(fresh.rows(connection, found.scopes))

@@ -17,6 +17,8 @@ from graphmem.guards.gate import P, T
 from graphmem.ledger.coverage import LookUp
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
+from graphmem.stretches import memory_id_of
+from graphmem.talk import editing
 from graphmem.values import Memory, Saved
 
 
@@ -51,12 +53,17 @@ class BoundWriter(Bound):
         return saved
 
     async def get(self, id: str) -> Memory:
-        return await self.runtime.call(Store.get, id, self.scope)
+        return await self.runtime.call(editing.get, self.runtime.index, id, self.scope)
 
     async def correct(self, id: str, text: str, pinned: bool | None) -> tuple[Saved, list[str]]:
-        corrected = await self.runtime.call(Store.replace, id, text, self.scope, pinned)
+        if id == memory_id_of(id):
+            corrected = await self.runtime.call(Store.replace, id, text, self.scope, pinned)
+        else:
+            index, fields = self.runtime.index, {"pinned": pinned}
+            corrected = await self.runtime.call(editing.update, index, id, text, self.scope, fields), []
         self.background.start([self.scope])
         return corrected
 
     async def forget(self, id: str) -> None:
-        await self.runtime.call(Store.forget, id, self.scope)
+        await self.runtime.call(editing.forget, self.runtime.index, id, self.scope)
+        self.background.start([self.scope])

@@ -10,11 +10,14 @@ from itertools import chain
 from graphmem.building.cleanup import finish_deleting
 from graphmem.building.runtime import Runtime
 from graphmem.errors import GraphMemoryError, InvalidInputError, ResetNotAllowedError
+from graphmem.index import Index
 from graphmem.ledger import deleting, inputs, meta, records, recovery, scopes
 from graphmem.ledger.saving import ID_PATTERN
 from graphmem.ledger.scopes import ScopeLike
-from graphmem.ledger.sessions.rows import SessionRows, frozen, sweep
+from graphmem.ledger.sessions.rows import SessionRows, frozen, rewrite_in_redis, sweep
 from graphmem.ledger.store import Store, owner
+from graphmem.stretches import memory_id_of
+from graphmem.talk import editing
 from graphmem.values import Snapshot
 
 _log = logging.getLogger("graphmem")
@@ -36,10 +39,10 @@ async def reset(runtime: Runtime, scope: ScopeLike | None, *, allow_reset: bool)
 
 
 async def erase(runtime: Runtime, scope: ScopeLike | None, id: str | None, *, allow_reset: bool) -> int:
-    if id is None and isinstance(scope, str) and re.fullmatch(ID_PATTERN, scope):
+    if id is None and isinstance(scope, str) and re.fullmatch(ID_PATTERN, memory_id_of(scope)):
         scope, id = None, scope
     if id is not None:
-        erased = await runtime.call(_erase_memory, id, scope)
+        erased = await runtime.call(_erase_memory, runtime.index, id, scope)
         await finish_deleting(runtime)
         return erased
     if scope is None:
@@ -48,7 +51,7 @@ async def erase(runtime: Runtime, scope: ScopeLike | None, id: str | None, *, al
         )
     if not scopes.named(scope).private:
         require_opt_in(allow_reset, "Erasing a shared scope")
-    erased = await runtime.call(_erase_scope, scope)
+    erased = await runtime.call(_erase_scope, runtime.index, scope)
     try:
         await runtime.call(sweep, scopes.named(scope))
     except GraphMemoryError as error:
@@ -105,27 +108,40 @@ def _snapshot_and_empty(store: Store, wanted: ScopeLike | None) -> Snapshot:
     return Snapshot(id, inputs.moment(now), scope, removed)
 
 
-def _erase_scope(store: Store, wanted: ScopeLike) -> int:
+def _erase_scope(store: Store, index: Index, wanted: ScopeLike) -> int:
     scope = scopes.named(wanted)
     with store.database.sessions(scope), store.database.write() as connection:
-        scopes.to_read(connection, scope)  # A misspelled name must not pass for an erasure.
+        covered = scopes.to_read(connection, scope)  # A misspelled name must not pass for an erasure.
         erased = deleting.erase_scope(connection, scope)
         SessionRows(store, connection).remove(scope)
         deleting.log(connection, "erase", scope, erased)
+    for stored in covered:
+        index.drop(stored.id)
     _mention_damaged(store)
     return erased
 
 
-def _erase_memory(store: Store, id: str, scope: ScopeLike | None) -> int:
-    with store.database.write() as connection:
-        stored = deleting.snapshot_owner(connection, inputs.text(id, "The id", 200))
+def _erase_memory(store: Store, index: Index, id: str, scope: ScopeLike | None) -> int:
+    """A memory or one statement, with the assistant's repetitions of it."""
+    with store.database.read() as connection:
+        stored = deleting.snapshot_owner(connection, memory_id_of(inputs.text(id, "The id", 200)))
         if stored is None or (scope is not None and stored.scope != scopes.named(scope)):
             stored = owner(connection, id, scope)
-        erasure = deleting.erase_memory(connection, stored, id)
-        erased = max(1, erasure.memories)
-        deleting.log(connection, "erase", stored.scope, erased, id)
-    if erasure.left:
+    removal, erasure = editing.removal(store, index, stored, id), None
+    with frozen(store, stored.scope) as fetched:
+        rewrite_in_redis(store, fetched, removal.from_session)
+        with store.database.write() as connection:
+            if id == memory_id_of(id):
+                erasure = deleting.erase_memory(connection, stored, id)
+            removal.from_ledger(connection, None)
+            removal.from_snapshots(connection)
+            SessionRows(store, connection).rewrite(stored.scope, removal.from_session)
+            deleting.order_scrub(connection)
+            erased = max(1, erasure.memories) if erasure else 1
+            deleting.log(connection, "erase", stored.scope, erased, memory_id_of(id))
+    if erasure and erasure.left:
         _log.warning("Other memories have the same text, and were not erased: %s.", ", ".join(erasure.left))
+    index.drop(stored.id)
     _mention_damaged(store)
     return erased
 

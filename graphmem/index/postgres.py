@@ -152,6 +152,12 @@ class PostgresSource:
         runs = {id: [*reversed(earlier), id, *later] for id, earlier, later in rows}
         return [runs[id] for id in ids]
 
+    def first_parts(self, versions: Sequence[int]) -> Sequence[int]:
+        return self._ids(
+            f"SELECT min(id) FROM parts p WHERE seq = ANY(%(seqs)s::bigint[]) AND {self._visible} GROUP BY seq",
+            seqs=array_text(versions),
+        )
+
     def fetch(self, ids: Sequence[int]) -> Iterable[Part]:
         return [to_part(row) for row in self._connection.execute(_BY_ID, {"ids": list(ids)})]
 

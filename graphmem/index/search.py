@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,11 @@ from sqlalchemy import bindparam, select
 from graphmem.graph import Vectors
 from graphmem.index import postgres
 from graphmem.index.request import Request
+from graphmem.index.users import Users
 from graphmem.index.views import Overtaken, Views
 from graphmem.ledger import reading
 from graphmem.ledger.coverage import Coverage, LookUp
-from graphmem.ledger.known import UserStatements
+from graphmem.ledger.fresh import Fresh
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.ledger.store import Store
@@ -29,10 +30,12 @@ from graphmem.recall.joined import join
 from graphmem.recall.part import Part
 from graphmem.recall.query import embed_query
 from graphmem.recall.ranking import Ranked, rank
+from graphmem.recall.told import Told
 from graphmem.scope import Scope
 from graphmem.settings import Settings
-from graphmem.statements.judge import Judged
-from graphmem.statements.judges import Judges
+from graphmem.statements.asking import Asked
+from graphmem.statements.reader import Reader
+from graphmem.statements.subjects import subjects
 from graphmem.values import Hit, Hits
 
 LOADED_PARTS = 2_000
@@ -50,7 +53,8 @@ class Index:
         self._settings = settings
         self.embedders = Embedders(settings, recipe)
         self._baselines: dict[str, float] = {}
-        self.statements = UserStatements(Judges(self.embedders))
+        self.reader = Reader(self.embedders)
+        self.users = Users(self.reader)
         self.fresh: dict[Hashable, tuple[Corpus, list[Part], set[str]]] = {}
         """For some scopes, the versions that await their build: ranked, as parts, and by `uid`."""
         self._views = Views()
@@ -79,27 +83,52 @@ class Index:
             )
         return request.vectors[multilingual]
 
-    def judged(self, request: Request, multilingual: Iterable[bool]) -> list[Judged]:
-        """The query, as each of these models reads it."""
-        vectors = {
-            flag: vector for flag in multilingual if (vector := self.vector(request, flag)) is not None
-        }
-        return self.statements.judges.judge(
-            [request.query] * len(vectors), list(vectors.values()), list(vectors)
-        )
+    def drop(self, scope_id: int) -> None:
+        """After an erasure, this process holds none of the words either."""
+        self.users.drop()
+        self._views.drop(scope_id)
+        self.fresh.clear()
 
     def search(self, store: Store, look_up: LookUp, request: Request) -> Hits:
-        with self.searching(store, look_up, request) as (_, hits):
-            return hits
+        with ExitStack() as held:
+            users = held.enter_context(self.asking(store, look_up, request))[0] if request.has_user else {}
+            found, hits = held.enter_context(self.searching(store, look_up, request, users))
+            return Hits(hits.values(), pending=found.pending, failed=found.failed)
 
     @contextmanager
-    def searching(self, store: Store, look_up: LookUp, request: Request) -> Iterator[tuple[Coverage, Hits]]:
-        """A search whose transaction stays open, for a caller that reads more in it."""
+    def asking(
+        self, store: Store, look_up: LookUp, request: Request, *, with_fresh: bool = False
+    ) -> Iterator[tuple[dict[Scope, Asked], Fresh]]:
+        """What the query finds in each user's own sentences, and what was just saved. It may run a model."""
+        with store.database.read() as connection:
+            found = look_up(connection)
+            fresh = Fresh(found, wanted=with_fresh)
+        private = sorted((stored for stored in found.scopes if stored.scope.private), key=lambda s: s.id)
+        if private and (found.has_built or fresh.rows):
+            self.vector(request, False)  # A hosted model is asked before any user's lock is taken.
+        with ExitStack() as held:
+            users = {}
+            for stored in private:
+                known = held.enter_context(self.users.known(store.database, stored, fresh.rows))
+                flags = [flag for flag in (False, True) if (known.multilingual.values == flag).any()]
+                vectors = {flag: v for flag in flags if (v := self._subject(request, flag)) is not None}
+                users[stored.scope] = Asked(known, [row.seq for row in fresh.rows], request.query, vectors)
+            yield users, fresh
+
+    def _subject(self, request: Request, multilingual: bool) -> Vectors | None:
+        vector = self.vector(request, multilingual and self.embedders.is_english)
+        return None if vector is None else subjects(self.reader.translated(vector[None]), multilingual)[0]
+
+    @contextmanager
+    def searching(
+        self, store: Store, look_up: LookUp, request: Request, users: Mapping[Scope, Asked]
+    ) -> Iterator[tuple[Coverage, dict[int, Hit]]]:
+        """The hits by version, the best first. The transaction stays open, for a caller that reads more."""
         named = frozenset(request.scopes or ())
         if not self._has_searched:  # No model is loaded for a read that is refused or must be empty.
             with store.database.read() as connection:
                 if not (found := look_up(connection)).has_built:
-                    yield found, _hits(found, [])
+                    yield found, {}
                     return
         overtaken = 0
         while True:
@@ -114,7 +143,14 @@ class Index:
                     continue
                 assert vector is not None
                 try:
-                    ranked = self._rank(found, request, vector, baseline, insist=overtaken == _RETRIES)
+                    ranked = self._rank(
+                        found,
+                        request,
+                        vector,
+                        baseline,
+                        list(users.values()),
+                        insist=overtaken == _RETRIES,
+                    )
                 except Overtaken:
                     overtaken += 1
                     continue
@@ -122,7 +158,14 @@ class Index:
                 return
 
     def _rank(
-        self, found: Coverage, request: Request, vector: Vectors, baseline: float, *, insist: bool
+        self,
+        found: Coverage,
+        request: Request,
+        vector: Vectors,
+        baseline: float,
+        told: Sequence[Told],
+        *,
+        insist: bool,
     ) -> list[Ranked]:
         now = time.time()
         options: dict[str, Any] = {
@@ -131,6 +174,7 @@ class Index:
             "without": request.without,
             "english_embedder": self.embedders.is_english,
             "baseline": baseline,
+            "told": told,
             "multilingual": request.vectors.get(True),
         }
         passing = reading.passing(found.connection, found.scopes, request.only) if request.only else None
@@ -145,15 +189,15 @@ class Index:
             return rank(corpus, request.query, vector, visible=visible, **options)
 
 
-def _hits(coverage: Coverage, ranked: Sequence[Ranked]) -> Hits:
+def _hits(coverage: Coverage, ranked: Sequence[Ranked]) -> dict[int, Hit]:
     rows = {
         row.part: row
         for ids in reading.batches([found.part for found in ranked])
         for row in coverage.connection.execute(_BY_PART, {"ids": ids})
     }
     names = {stored.id: stored.scope for stored in coverage.scopes}
-    hits = (
-        Hit(
+    return {
+        found.version: Hit(
             **reading.memory_fields(rows[found.part], names[rows[found.part].scope_id]),
             score=found.score,
             via=found.via,
@@ -162,8 +206,7 @@ def _hits(coverage: Coverage, ranked: Sequence[Ranked]) -> Hits:
             relevant=found.relevant,
         )
         for found in ranked
-    )
-    return Hits(hits, pending=coverage.pending, failed=coverage.failed)
+    }
 
 
 def hits_of_chunks(store: Store, covered: Sequence[StoredScope], chunk_ids: Sequence[str], via: str) -> Hits:

@@ -57,6 +57,10 @@ class Views:
             self._make_room(slots)
             yield views
 
+    def drop(self, scope_id: int) -> None:
+        with self._lock:
+            self._slots = {key: slot for key, slot in self._slots.items() if scope_id not in key}
+
     def _take(self, groups: Sequence[Sequence[StoredScope]]) -> list[_Slot]:
         keys = [tuple(stored.id for stored in group) for group in groups]
         with self._lock:

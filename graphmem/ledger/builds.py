@@ -73,10 +73,8 @@ def start_over(connection: Connection, covered: Sequence[StoredScope], *, reextr
         connection.execute(schema.parts.delete().where(schema.parts.c.seq.in_(seqs)))
         connection.execute(versions.update().where(within(covered)).values(facts=None))
     parts.clear_vectors(connection, within(covered))
-    connection.execute(schema.statements.delete().where(schema.statements.c.seq.in_(seqs)))
-    connection.execute(
-        versions.update().where(within(covered)).values(build="pending", error=None, stated=False)
-    )
+    connection.execute(schema.readings.delete().where(schema.readings.c.seq.in_(seqs)))
+    connection.execute(versions.update().where(within(covered)).values(build="pending", error=None))
     for stored in covered:
         connection.execute(
             schema.scopes.update().where(schema.scopes.c.id == stored.id).values(multilingual=False)
@@ -119,11 +117,15 @@ def publish(
     return len(new)
 
 
-def still_stored(connection: Connection, seqs: Sequence[int]) -> set[int]:
-    query = select(versions.c.seq)
-    return {
-        seq for some in batches(seqs) for seq in connection.scalars(query.where(versions.c.seq.in_(some)))
-    }
+def still_stored(connection: Connection, rows: Sequence[Row[Any]]) -> set[int]:
+    """Those of the versions that have been neither erased nor cut since they were read."""
+    query, uids = select(*versions.c["seq", "uid"]), {row.seq: row.uid for row in rows}
+    now = (
+        row
+        for some in batches(list(uids))
+        for row in connection.execute(query.where(versions.c.seq.in_(some)))
+    )
+    return {row.seq for row in now if row.uid == uids[row.seq]}
 
 
 def condemn(connection: Connection, key: str | None = None) -> None:

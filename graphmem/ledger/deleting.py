@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from graphmem.ledger import builds, meta, schema, scopes, traces
+from graphmem.ledger import builds, heard, meta, schema, scopes, traces
 from graphmem.ledger.inputs import moment
 from graphmem.ledger.reading import batches, within
 from graphmem.ledger.schema import audit, snapshot_records, snapshots, versions
@@ -83,6 +83,7 @@ def empty_scopes(connection: Connection, covered: Sequence[StoredScope]) -> int:
     """Delete the scopes' memories, but not their names or privacy policies. Returns how many went."""
     for stored in covered:
         _invalidate(connection, stored)
+        connection.execute(schema.passed_over.delete().filter_by(scope_id=stored.id))
     return _delete_versions(connection, within(covered))
 
 
@@ -93,7 +94,7 @@ def erase_scope(connection: Connection, scope: Scope) -> int:
     connection.execute(schema.scopes.delete().where(schema.scopes.c.key == key))
     connection.execute(snapshot_records.delete().where(snapshot_records.c.scope_key == key))
     connection.execute(snapshots.delete().where(snapshots.c.scope_key == key))
-    _order_scrub(connection)
+    order_scrub(connection)
     return erased
 
 
@@ -101,11 +102,14 @@ def erase_memory(connection: Connection, stored: StoredScope, memory_id: str) ->
     """Delete a memory with all its traces, from the ledger and from every snapshot."""
     erasure = traces.find(connection, stored, memory_id)
     for some in batches(erasure.seqs):
-        connection.execute(versions.delete().where(versions.c.seq.in_(some)))
+        digests = connection.scalars(
+            versions.delete().where(versions.c.seq.in_(some)).returning(versions.c.heard)
+        )
+        heard.pass_over(connection, stored.id, digests.all())
     for some in batches(erasure.snapshot_rows):
         connection.execute(snapshot_records.delete().where(snapshot_records.c.id.in_(some)))
     _invalidate(connection, stored)
-    _order_scrub(connection)
+    order_scrub(connection)
     return erasure
 
 
@@ -130,7 +134,7 @@ def _invalidate(connection: Connection, stored: StoredScope) -> None:
     builds.condemn(connection, stored.scope.node_set)
 
 
-def _order_scrub(connection: Connection) -> None:
+def order_scrub(connection: Connection) -> None:
     meta.put(connection, "scrub_due", secrets.token_hex(8))
 
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Row, func, select
+from sqlalchemy import Connection, Row, func, select
 
 from graphmem.ledger.coverage import Coverage
-from graphmem.ledger.reading import BUILDABLE, by_seq, within
+from graphmem.ledger.reading import BUILDABLE, by_seq, memory_fields, within
 from graphmem.ledger.schema import versions
+from graphmem.ledger.scopes import StoredScope
+from graphmem.values import Memory
 
 # A turn reads these itself, so their size is bounded.
 _LARGEST_SAVE = 20
@@ -17,11 +20,9 @@ _MOST_VERSIONS = 200
 _MOST_CHARACTERS = 150_000
 
 
-def rows(found: Coverage) -> list[Row[Any]]:
+def rows(connection: Connection, covered: Sequence[StoredScope]) -> list[Row[Any]]:
     """The latest pending versions that came in small saves, oldest first."""
-    if not found.pending:
-        return []
-    pending = (versions.c.build == "pending", BUILDABLE, within(found.scopes))
+    pending = (versions.c.build == "pending", BUILDABLE, within(covered))
     # The versions of one save have one revision.
     together = func.count().over(partition_by=(versions.c.scope_id, versions.c.revision))
     sized = select(versions.c.seq, together.label("together")).where(*pending).subquery()
@@ -30,7 +31,23 @@ def rows(found: Coverage) -> list[Row[Any]]:
         versions.c.seq.in_(small.limit(_MOST_VERSIONS))
     )
     seqs, room = [], _MOST_CHARACTERS
-    for seq, length in found.connection.execute(latest.order_by(versions.c.seq.desc())):
+    for seq, length in connection.execute(latest.order_by(versions.c.seq.desc())):
         if length <= _LONGEST_TEXT and (room := room - length) >= 0:
             seqs.append(seq)
-    return sorted(by_seq(found.connection, seqs).values(), key=lambda row: row.seq)
+    return sorted(by_seq(connection, seqs).values(), key=lambda row: row.seq)
+
+
+class Fresh:
+    """Those versions, as one read sees them."""
+
+    def __init__(self, found: Coverage, *, wanted: bool = True) -> None:
+        self.rows = rows(found.connection, found.scopes) if wanted and found.pending else []
+        self.scopes = {stored.id: stored.scope for stored in found.scopes}
+        self.key = tuple((stored.id, stored.epoch) for stored in found.scopes)
+        memories = ((row, Memory(**memory_fields(row, self.scopes[row.scope_id]))) for row in self.rows)
+        self.current = {row.seq: (row, memory) for row, memory in memories if memory.state == "current"}
+
+    @property
+    def memories(self) -> list[Memory]:
+        """The current ones, the latest first."""
+        return [memory for _, memory in reversed(self.current.values())]

@@ -52,6 +52,7 @@ class Draft:
     origin: str | None = None
     redacted: tuple[str, ...] = ()
     utc_offset: int | None = None
+    heard: str | None = None
     tag: str = ""
     """Tells apart texts that the screen redacts alike. Equal texts have equal tags only within a process."""
 
@@ -249,6 +250,18 @@ def too_deep(data: Any) -> bool:
         if not level:
             return False
     return True
+
+
+def as_json(value: Any) -> Any:
+    """The object or list that a text spells, or None."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        try:
+            parsed = json.loads(value)
+            json.dumps(parsed, ensure_ascii=False).encode()  # An escape may stand for half a character.
+        except (ValueError, RecursionError):
+            return None
+        return None if too_deep(parsed) else parsed
+    return None
 
 
 def flag(value: object, what: str) -> bool:

@@ -10,13 +10,13 @@ from uuid import UUID
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Row, column, func, select, table
 
-from graphmem.extraction.speech import own_words
 from graphmem.graph import BuiltPart, Extraction, Vectors
 from graphmem.ledger import postgres_index
 from graphmem.ledger.reading import batches
 from graphmem.ledger.schema import parts, scopes, versions
 from graphmem.recall.part import Part
 from graphmem.recall.terms import terms
+from graphmem.voices import own_words
 
 NO_VECTOR: Vectors = np.zeros(0, dtype=np.float32)
 PARTS = select(parts, *versions.c["scope_id", "at", "kind", "thread", "speaker", "utc_offset"]).join(versions)

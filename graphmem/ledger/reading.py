@@ -25,6 +25,8 @@ T = TypeVar("T")
 STATES = ("current", "superseded", "expired", "merged", "forgotten", "all")
 _CONNECTIVES = {"and", "or", "not"}
 _COMPARISONS = {"eq", "ne", "gt", "gte", "lt", "lte", "in", "nin", "contains", "icontains", "exists"}
+IN_ORDER = (versions.c.at, versions.c.state == "current", versions.c.seq)
+"""Of one memory's versions. A text that was cut keeps its row, and its earlier wording gets a later one."""
 BUILDABLE = versions.c.state != "forgotten"
 # A correction mends a memory that failed to build, so only a current version counts as failed.
 _FAILED = (versions.c.build == "failed") & (versions.c.state == "current")
@@ -85,7 +87,7 @@ def by_seq(connection: Connection, seqs: Sequence[int]) -> dict[int, Row[Any]]:
 def family(connection: Connection, memory_id: str) -> Sequence[Row[Any]]:
     """A memory's versions and those of the duplicates merged into it, oldest first."""
     related = or_(versions.c.memory_id == memory_id, versions.c.merged_into == memory_id)
-    return connection.execute(select(versions).where(related).order_by(versions.c.at, versions.c.seq)).all()
+    return connection.execute(select(versions).where(related).order_by(*IN_ORDER)).all()
 
 
 def _counts(

@@ -22,7 +22,7 @@ from sqlalchemy import Connection, Row, select
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
 from graphmem.graph import BuiltPart, Extraction
-from graphmem.ledger import facts, inputs, meta, parts, reading, scopes
+from graphmem.ledger import inputs, meta, parts, reading, readings, scopes
 from graphmem.ledger.saving import ID_PATTERN, Writer, fingerprint
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
@@ -64,7 +64,8 @@ def _memory_record(row: Row[Any], scope: Scope) -> Record:
         **{name: None if at is None else inputs.moment(at).isoformat() for name, at in times.items()},
         "at": inputs.moment(row.at, row.utc_offset).isoformat(),
         "metadata": json.loads(row.metadata),
-        **({"facts": json.loads(row.facts)} if row.facts else {}),
+        **{name: json.loads(text) for name in ("facts", "settled") if (text := getattr(row, name))},
+        **({"heard": row.heard} if row.heard else {}),
     }
 
 
@@ -196,7 +197,14 @@ class _Loader:
             **{name: None if at is None else inputs.timestamp(at, name) for name, at in times.items()},
             "uid": uid,
             "utc_offset": inputs.utc_offset(record["at"]) or 0,
-            "facts": facts.checked(record["facts"], draft.text, stored) if "facts" in record else None,
+            "facts": readings.checked_facts(record["facts"], draft.text, stored)
+            if "facts" in record
+            else None,
+            # Its places are lost if the screen has changed the text.
+            "settled": readings.checked(record["settled"], draft.text, stored)
+            if "settled" in record and draft.text == record["text"]
+            else None,
+            "heard": inputs.label(record["heard"], "heard") if "heard" in record else None,
             "memory_id": memory_id,
             "scope_id": stored.id,
             "revision": writer.revision,

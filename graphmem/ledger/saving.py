@@ -1,9 +1,11 @@
-"""Writing memories: new ones, corrections, forgetting and merging. A version's text never changes."""
+"""Writing memories: new ones, corrections, forgetting and merging. A correction is a new version."""
 
 from __future__ import annotations
 
+import difflib
 import hashlib
 import json
+import re
 import secrets
 import time
 from collections.abc import Iterable, Sequence
@@ -16,7 +18,8 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, 
 from graphmem.errors import KeyExistsError
 from graphmem.ledger import lineage, scopes
 from graphmem.ledger.inputs import Draft
-from graphmem.ledger.reading import memory_fields
+from graphmem.ledger.reading import IN_ORDER, memory_fields
+from graphmem.ledger.readings import said_at
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.values import Saved
@@ -43,6 +46,28 @@ def follows(draft: Draft, current: Row[Any]) -> bool:
     return draft.at is None or bool(draft.at >= current.at)
 
 
+def is_respelled(old: str, new: str) -> bool:
+    """Whether a correction only mends spelling: each word that differs is nearly the same, and no number."""
+    before, after = (re.findall(r"\w+", text.casefold()) for text in (old, new))
+    differing = [pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]]
+    return (
+        old != new
+        and len(before) == len(after)
+        and len(differing) <= 3
+        and all(_is_typo(*pair) for pair in differing)
+    )
+
+
+def _is_typo(old: str, new: str) -> bool:
+    """One letter is added, dropped, changed or moved."""
+    same = sum(block.size for block in difflib.SequenceMatcher(None, old, new).get_matching_blocks())
+    return (
+        same >= max(len(old) - 1, len(new) - 1, 2)
+        and not any(map(str.isnumeric, set(old) ^ set(new)))
+        and not old.isnumeric()
+    )
+
+
 class Writer:
     """Changes to one scope within one transaction."""
 
@@ -65,6 +90,10 @@ class Writer:
         ):
             raise KeyExistsError(f"The key {draft.key!r} is taken. Choose another, or allow overwriting.")
         return self._save(draft, history)
+
+    def append(self, draft: Draft) -> Saved:
+        """Save a new turn. The same words may have been said before, unless at the same time."""
+        return self._save(draft, [] if draft.at is None else self.same_memory(draft))
 
     def same_memory(self, draft: Draft) -> Sequence[Row[Any]]:
         """The versions under the draft's key, or for a keyless draft the current one with its content."""
@@ -89,8 +118,10 @@ class Writer:
         kept["metadata"] = json.loads(current.metadata)
         if (current.expires_at or 0) > self._now:
             kept["ttl"] = current.expires_at - self._now
-        if current.dated and draft.text == current.text:
-            kept |= {"at": current.at} | ({"utc_offset": current.utc_offset} if draft.at is None else {})
+        if is_respelled(current.text, draft.text) or (current.dated and draft.text == current.text):
+            kept |= {"at": said_at(current)} | (
+                {"utc_offset": current.utc_offset} if draft.at is None else {}
+            )
         kept = {name: value for name, value in kept.items() if getattr(draft, name) is None}
         return self._save(replace(draft, key=current.key, origin=current.origin, **kept), history)
 
@@ -98,7 +129,7 @@ class Writer:
         content = fingerprint(draft)
         current = next((row for row in history if row.state == "current"), None)
         if current and current.fingerprint.startswith(content) and not self._expired(current):
-            return self._amend(current, draft)
+            return self.amend(current, draft)
         if current and draft.at is not None and draft.at < current.at:
             for row in history:
                 if row.state == "superseded" and row.fingerprint.startswith(content):
@@ -123,6 +154,7 @@ class Writer:
             "kind": current.kind if current else "semantic",
             "pinned": current.pinned if current else False,
             "metadata": "{}",
+            "heard": draft.heard,
         }
         row = self.connection.execute(_INSERT, values | self._attributes(draft)).one()
         if current and row.at >= current.at:
@@ -132,16 +164,25 @@ class Writer:
             row = self._fetch(row.seq)
         return self._saved(row, draft, "updated" if current else "added")
 
-    def _amend(self, current: Row[Any], draft: Draft) -> Saved:
+    def amend(self, current: Row[Any], draft: Draft) -> Saved:
         """The same memory again: take up any new attributes, with no new version and no build."""
         changes = {k: value for k, value in self._attributes(draft).items() if getattr(current, k) != value}
+        if self._is_said_again(current, draft):
+            changes["recorded_at"] = self._now
         if not changes:
             return self._saved(current, draft, "unchanged")
         self._update(versions.c.seq == current.seq, **changes)
         if changes.keys() & {"kind", "utc_offset"}:
             scopes.next_epoch(self.connection, self.stored.id)
-        moved_only = changes.keys() <= {"source", "origin", "utc_offset"}
+        moved_only = changes.keys() <= {"source", "origin", "utc_offset", "recorded_at"}
         return self._saved(self._fetch(current.seq), draft, "unchanged" if moved_only else "updated")
+
+    def _is_said_again(self, current: Row[Any], draft: Draft) -> bool:
+        """A user who goes back to an earlier fact, in the same words, makes it the latest."""
+        if not self.stored.scope.private or current.dated or draft.origin or draft.pinned is not None:
+            return False
+        since = _IN_SCOPE.where(versions.c.recorded_at > current.recorded_at).limit(1)
+        return self.connection.execute(since, {"scope": self.stored.id}).first() is not None
 
     def _attributes(self, draft: Draft) -> dict[str, Any]:
         given = {
@@ -160,7 +201,7 @@ class Writer:
         rows = self.connection.execute(
             select(versions.c.seq, versions.c.at, versions.c.state, versions.c.closed_at)
             .where(versions.c.memory_id == memory_id, versions.c.state.in_(["current", "superseded"]))
-            .order_by(versions.c.at, versions.c.seq)
+            .order_by(*IN_ORDER)
         ).all()
         for row, following in zip(rows, [*rows[1:], None], strict=False):
             state, closed_at = ("superseded", following.at) if following else ("current", None)

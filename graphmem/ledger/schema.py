@@ -73,7 +73,8 @@ versions = Table(
     Column("error", Text),
     Column("utc_offset", Integer, nullable=False, default=0),  # In seconds, as `at` was given.
     Column("facts", Text),  # What an LLM distilled from it.
-    Column("stated", Boolean, nullable=False, default=False),  # Its statements have been looked for.
+    Column("settled", Text),  # Its stretches, once a person has changed one.
+    Column("heard", Text),  # The digest by which a conversation that is sent again is known.
     Column("metadata", Text, nullable=False),
     Column("text", Text, nullable=False),
 )
@@ -93,16 +94,22 @@ parts = Table(
     Column("multilingual", Boolean, nullable=False, default=False),  # The vector is that model's.
 )
 
-# Also of the index: what a version in a user's scope says about them. `start` is a place in its text.
-statements = Table(
-    "statements",
+# Also of the index: the stretches of a version in a user's scope.
+readings = Table(
+    "readings",
     tables,
-    Column("id", BigInteger, primary_key=True),
-    Column("seq", ForeignKey("versions.seq"), nullable=False),
-    Column("start", Integer, nullable=False),
-    Column("text", Text, nullable=False),
-    Column("vector", LargeBinary, nullable=False),
+    Column("seq", ForeignKey("versions.seq"), primary_key=True),
+    Column("stretches", Text, nullable=False),
+    Column("vectors", LargeBinary, nullable=False),  # Little-endian float16.
     Column("multilingual", Boolean, nullable=False),
+)
+
+# The digests of exchanges that must not be saved when their conversation is sent again.
+passed_over = Table(
+    "passed_over",
+    tables,
+    Column("scope_id", ForeignKey("scopes.id"), primary_key=True),
+    Column("heard", Text, primary_key=True),
 )
 
 # A large scope's index as a reader holds it, which loads far faster than its parts. It goes with the epoch.

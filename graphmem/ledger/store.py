@@ -10,7 +10,6 @@ from sqlalchemy import Connection, Row, select
 
 from graphmem import privacy
 from graphmem.errors import UnknownMemoryError
-from graphmem.extraction import speech
 from graphmem.ledger import deleting, inputs, meta, reading, records, scopes
 from graphmem.ledger.opening import open_database
 from graphmem.ledger.saving import Writer, follows
@@ -18,7 +17,9 @@ from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, Scopes, StoredScope
 from graphmem.scope import Scope
 from graphmem.settings import Settings
+from graphmem.stretches import memory_id_of
 from graphmem.values import AuditEntry, Memory, Page, Saved, Snapshot, Status
+from graphmem.voices import LABEL
 
 
 class Store:
@@ -75,7 +76,7 @@ class Store:
             copies = [row for row in writer.same_memory(draft) if row.memory_id != id]
             if any(row.pinned for row in copies) and pinned is None:
                 draft = dataclasses.replace(draft, pinned=True)
-            if current.text != draft.text and speech.LABEL.match(current.text):
+            if current.text != draft.text and LABEL.match(current.text):
                 # In place of an exchange it is a note, and no turn of that conversation.
                 saved = writer.correct(history, current, dataclasses.replace(draft, kind="semantic"), keep=())
             else:
@@ -85,11 +86,13 @@ class Store:
                 deleting.log(connection, "consolidate", scope, 1, row.memory_id)
             return saved, [row.memory_id for row in copies]
 
-    def forget(self, id: str, scope: ScopeLike | None = None) -> None:
+    def pin(self, id: str, pinned: bool, scope: ScopeLike | None = None) -> None:
         stored = self.locate(id, scope)
         with self.database.write(stored.scope) as connection:
-            if any(row.state != "forgotten" for row in reading.family(connection, id)):
-                Writer(connection, stored).forget([id])
+            current = _current(
+                id, connection.execute(select(versions).where(versions.c.memory_id == id)).all()
+            )
+            Writer(connection, stored).amend(current, inputs.Draft(current.text, pinned=pinned))
 
     def get(self, id: str, scope: ScopeLike | None = None) -> Memory:
         versions = [version for version in self.history(id, scope) if version.id == id]
@@ -101,7 +104,8 @@ class Store:
         with self.database.read() as connection:
             stored = owner(connection, id, scope)
             return [
-                Memory(**reading.memory_fields(row, stored.scope)) for row in reading.family(connection, id)
+                Memory(**reading.memory_fields(row, stored.scope))
+                for row in reading.family(connection, memory_id_of(id))
             ]
 
     def locate(self, id: str, scope: ScopeLike | None = None) -> StoredScope:
@@ -152,7 +156,9 @@ class Store:
 
 def owner(connection: Connection, id: str, scope: ScopeLike | None = None) -> StoredScope:
     """The scope that holds a memory. With `scope`, a memory elsewhere is as unknown as none at all."""
-    query = select(versions.c.scope_id).where(versions.c.memory_id == inputs.text(id, "The id", 200))
+    query = select(versions.c.scope_id).where(
+        versions.c.memory_id == memory_id_of(inputs.text(id, "The id", 200))
+    )
     stored = scopes.by_id(connection, connection.scalar(query.limit(1)) or 0)
     if stored is None or (scope is not None and stored.scope != scopes.named(scope)):
         where = "" if scope is None else " in this scope"

@@ -10,7 +10,7 @@ import contextlib
 import ctypes
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 
@@ -81,21 +81,27 @@ def _load_multilingual(folder: Path) -> Embedder:
 class OnnxEmbedder:
     """A sentence encoder."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, changed: Mapping[str, Vectors] | None = None) -> None:
+        """`changed` has weights to use in place of the file's."""
         from tokenizers import Tokenizer
 
         runtime = _import_onnxruntime()
         options = runtime.SessionOptions()
         # Idle threads must sleep: spinning takes cores from the host program and from the builder.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._changed = {
+            name: runtime.OrtValue.ortvalue_from_numpy(each) for name, each in (changed or {}).items()
+        }
+        for name, each in self._changed.items():
+            options.add_initializer(name, each)
         weights, tokenizer = (str(folder / name) for name in ONNX_FILES)
         try:
             self._session = runtime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(tokenizer)
+            self.tokenizer = Tokenizer.from_file(tokenizer)
         except Exception as error:
             raise _damaged(folder, error) from error
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
         self._inputs = [entry.name for entry in self._session.get_inputs()]
 
     def embed(self, texts: Sequence[str], recipe: Recipe = _PLAIN) -> Vectors:
@@ -110,21 +116,23 @@ class OnnxEmbedder:
         return np.array([vectors[row] for row in range(len(tokens))], dtype=np.float32)
 
     def _tokens(self, text: str, most: int) -> list[int]:
-        words = self._tokenizer.encode(text, add_special_tokens=False)
-        words.truncate(most - self._tokenizer.num_special_tokens_to_add(False))
-        return list(self._tokenizer.post_process(words).ids)
+        words = self.tokenizer.encode(text, add_special_tokens=False)
+        words.truncate(most - self.tokenizer.num_special_tokens_to_add(False))
+        return list(self.tokenizer.post_process(words).ids)
 
-    def _run(self, tokens: list[list[int]], pooling: str) -> Vectors:
+    def states(self, tokens: list[list[int]]) -> Vectors:
+        """Each token's, and zeros after a text's end. The longest text comes first."""
         ids = np.zeros((len(tokens), len(tokens[0])), dtype=np.int64)
         mask = np.zeros_like(ids)
         for row, text in enumerate(tokens):
             ids[row, : len(text)] = text
             mask[row, : len(text)] = 1
         feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
-        pooled = (
-            states[:, 0] if pooling == "cls" else (states * mask[:, :, None].astype(np.float32)).sum(axis=1)
-        )
+        states: Vectors = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
+        return states * mask[:, :, None].astype(np.float32)
+
+    def _run(self, tokens: list[list[int]], pooling: str) -> Vectors:
+        pooled = self.states(tokens)[:, 0] if pooling == "cls" else self.states(tokens).sum(axis=1)
         unit: Vectors = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
         return unit
 

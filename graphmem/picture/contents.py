@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from graphmem.extraction import speech
+from graphmem import voices
 from graphmem.graph import USER, Extraction, Relation, Said, entity_key
 from graphmem.ledger import reading, scopes
 from graphmem.ledger.inputs import moment
@@ -108,9 +108,9 @@ def _part(row: Row[Any], graph: Extraction, scope: int, entities: Entities) -> d
 
 def _own_words(row: Row[Any]) -> str:
     """The part without what an assistant says in it. The later parts of an exchange are its reply."""
-    if speech.LABEL.match(row.opening) and not row.speaker and not speech.LABEL.match(row.text):
+    if voices.LABEL.match(row.opening) and not row.speaker and not voices.LABEL.match(row.text):
         return ""
-    said = (span.of(row.text) for role, span in speech.sides(row.text, row.speaker) if role != "assistant")
+    said = (span.of(row.text) for role, span in voices.sides(row.text, row.speaker) if role != "assistant")
     return " ".join([row.speaker or USER, *said])
 
 

@@ -32,6 +32,7 @@ from graphmem.recall.query import Query
 from graphmem.recall.ranking import Ranked, best_hits
 from graphmem.recall.scoring import Scored, score
 from graphmem.recall.spreading import TOO_COMMON
+from graphmem.recall.told import Told, candidates
 from graphmem.recall.view import View
 
 __all__ = ["CandidateSource", "Holders", "Statistics", "index_keys", "rank_candidates"]
@@ -91,6 +92,9 @@ class CandidateSource(Protocol):
         up to `reach` after it. A thread is one `(scope, thread)`, ordered by `(at, version, id)`.
         """
 
+    def first_parts(self, versions: Sequence[int]) -> Sequence[int]:
+        """The id of each of these versions' first part."""
+
     def fetch(self, ids: Sequence[int]) -> Iterable[Part]:
         """These parts, in any order. One that has gone since its id was given is left out."""
 
@@ -128,6 +132,7 @@ def rank_candidates(
     english_embedder: bool = False,
     baseline: float = 0.0,
     multilingual: Vectors | None = None,
+    told: Sequence[Told] = (),
 ) -> list[Ranked]:
     """As `rank`, with the same stages, reading a few hundred parts whatever the size of the scopes."""
     if limit < 1:
@@ -135,6 +140,7 @@ def rank_candidates(
     asked = (query, vector, now, english_embedder, baseline, multilingual)
     gathering = _Gathering(source, Query.read(*asked))
     gathering.start(limit)
+    gathering.load(source.first_parts(candidates(told)) if told else ())
     if not len(gathering.corpus):
         return []
     if utc_offset := gathering.view().utc_offset:
@@ -143,7 +149,7 @@ def rank_candidates(
         gathering.add_other_names()
     for rounds_left in range(_ROUNDS, -1, -1):
         view = gathering.view()
-        scored = score(view, gathering.query, without)
+        scored = score(view, gathering.query, without, told)
         if not rounds_left or not gathering.widen(view, scored, max(limit, _TURNS_TO_SURROUND)):
             break
     return best_hits(view, gathering.query, scored, limit)
@@ -182,11 +188,11 @@ class _Gathering:
             Period(start - weights.DAY, end + weights.TOLD_WITHIN) for start, end in self.query.periods
         ]:
             ids += [id for each in self._vectors for id in self.source.nearest(each, count, periods)]
-        self._load(ids + self._ask_holders([(key,) for key in self._names if view.count(key)]))
+        self.load(ids + self._ask_holders([(key,) for key in self._names if view.count(key)]))
         # One long memory may have taken every place.
         while len(set(self.corpus.versions.values.tolist())) < limit and count < view.total:
             count *= 4
-            self._load(self.source.nearest(vector, count))
+            self.load(self.source.nearest(vector, count))
 
     def add_other_names(self) -> None:
         """Look up what the people in the query may also be called. Most queries name none."""
@@ -204,7 +210,7 @@ class _Gathering:
         self._statistics = replace(
             self._statistics, counts={**self._statistics.counts, **self.source.statistics(keys).counts}
         )
-        self._load(self._ask_holders([(key,) for key in _keys_of(others) if self.view().count(key)]))
+        self.load(self._ask_holders([(key,) for key in _keys_of(others) if self.view().count(key)]))
         self.query = with_other_names(self.view(), self.query)
 
     def widen(self, view: _WorkingSet, scored: Scored, turns: int) -> bool:
@@ -215,7 +221,7 @@ class _Gathering:
         centres = [centre for centre in centres if centre not in self._surrounded]
         self._surrounded.update(centres)
         runs = self.source.surroundings(centres, _REACH) if centres else []
-        self._load([*self._ask_holders(list(view.wanted)), *(part for run in runs for part in run)])
+        self.load([*self._ask_holders(list(view.wanted)), *(part for run in runs for part in run)])
         for centre, run in zip(centres, runs, strict=True):
             rows = [self._rows[part] for part in run if part in self._rows]
             threads.join(rows)
@@ -228,7 +234,7 @@ class _Gathering:
         self._links.update((group, holders.count) for group, holders in zip(groups, found, strict=True))
         return [part for holders in found if holders.count < TOO_COMMON for part in holders.ids]
 
-    def _load(self, ids: Iterable[int]) -> None:
+    def load(self, ids: Iterable[int]) -> None:
         if new := sorted(set(ids).difference(self._rows)):
             parts = sorted(self.source.fetch(new), key=lambda part: part.id)
             self._rows.update((part.id, row) for row, part in enumerate(parts, len(self.corpus)))

@@ -21,7 +21,7 @@ def explain(view: View, query: Query, scored: Scored, row: int) -> tuple[tuple[s
     via = []
     if matched := [query.terms[match.term] for match in scored.matches if match.is_in(row)]:
         via.append("keywords: " + ", ".join(list(dict.fromkeys(matched))[:_MOST_SHOWN]))
-    if scored.similarity[row] >= similar_enough(view):
+    if scored.similarity[row] >= similar_enough(view) or scored.said[row] >= weights.RELEVANT_SENTENCE:
         via.append("similar meaning")
     path: list[str] = []
     if scored.named[row] > 0:

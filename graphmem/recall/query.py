@@ -14,6 +14,7 @@ from graphmem.graph import Vectors
 from graphmem.recall import weights
 from graphmem.recall.periods import Period, asked_periods
 from graphmem.recall.terms import is_latin, terms, words
+from graphmem.voices import Span
 
 _LONGEST_NAME = 12
 _WORDS_READ_FOR_NAMES = 100
@@ -58,6 +59,11 @@ class Query:
     now: float
     multilingual: Vectors | None = None
     """The vector for parts that the multilingual model embedded."""
+
+    @property
+    def looks_back(self) -> bool:
+        """It asks for what was so at some time, and not for the latest word."""
+        return bool(self.periods) or self.asks_when or self.asks_past
 
     @classmethod
     def read(
@@ -108,7 +114,7 @@ def embed_query(embed: Callable[[list[str]], Vectors], text: str) -> Vectors:
 
 def _focus(text: str) -> str:
     """People chat, and then ask. The question that ends three or more sentences, or else the whole text."""
-    found = speech.sentences(text, speech.Span(0, len(text)))
+    found = speech.sentences(text, Span(0, len(text)))
     is_question = len(found) >= 3 and found[-1].of(text)[-1] in "?？" and len(terms(found[-1].of(text))) >= 2
     return found[-1].of(text) if is_question else text
 

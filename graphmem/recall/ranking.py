@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from graphmem.recall.explain import explain
 from graphmem.recall.query import Query
 from graphmem.recall.relevance import has_answer, is_relevant
 from graphmem.recall.scoring import STAGES, Scored, score
+from graphmem.recall.told import Told
 from graphmem.recall.view import View
 from graphmem.recall.weights import RUNNERS_UP
 
@@ -48,6 +50,7 @@ def rank(
     english_embedder: bool = False,
     baseline: float = 0.0,
     multilingual: Vectors | None = None,
+    told: Sequence[Told] = (),
 ) -> list[Ranked]:
     """The best `limit` visible memory versions, best first. `without` names `STAGES` to switch off.
 
@@ -60,7 +63,7 @@ def rank(
     view = View(corpus, visible)
     read = Query.read(query, vector, now, english_embedder, baseline, multilingual, view.utc_offset)
     read = read if "names" in without else with_other_names(view, read)
-    return best_hits(view, read, score(view, read, without), limit)
+    return best_hits(view, read, score(view, read, without, told), limit)
 
 
 def best_hits(view: View, query: Query, scored: Scored, limit: int) -> list[Ranked]:

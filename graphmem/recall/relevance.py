@@ -53,6 +53,7 @@ def _any_matches(view: View, scored: Scored, rows: slice | list[int], strictness
     return bool(
         similarity.max() >= similar_enough(view) + strictness * weights.CHANCE_SIMILARITY
         or match.max() >= weights.RELEVANT_MATCH + strictness * weights.CHANCE_MATCH
+        or scored.said[rows].max() >= weights.RELEVANT_SENTENCE
         or scored.named[rows].max() >= weights.NAMED_TITLE
         or scored.implied[rows].max() > 0
         or scored.timely[rows].max() >= weights.MENTIONS_PERIOD

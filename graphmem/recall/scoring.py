@@ -10,6 +10,7 @@ from graphmem.recall import conversation, stages, weights
 from graphmem.recall.columns import Scores
 from graphmem.recall.query import Query
 from graphmem.recall.spreading import Hop, spread
+from graphmem.recall.told import Sentences, Told
 from graphmem.recall.updates import updating
 from graphmem.recall.view import View
 
@@ -21,12 +22,12 @@ STAGES = (
     "speaker",
     "time",
     "topic",
-    "feedback",
+    "sentences",
     "freshness",
     "graph",
     "updates",
 )
-"""The names that `without` takes. "feedback" is no longer a stage, and switches off nothing."""
+"""The names that `without` takes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,7 @@ class Scored:
     """Each row's total, and the evidence behind it. `shares` and `borrowed` are shares of the query."""
 
     total: Scores
+    said: Scores
     matches: Sequence[stages.Match]
     shares: Scores
     borrowed: Scores
@@ -45,7 +47,9 @@ class Scored:
     updates: Scores
 
 
-def score(view: View, query: Query, without: frozenset[str] = frozenset()) -> Scored:
+def score(
+    view: View, query: Query, without: frozenset[str] = frozenset(), told: Sequence[Told] = ()
+) -> Scored:
     """Score every row of a view that has at least one visible."""
     if unknown := without.difference(STAGES):
         raise InvalidInputError(f"There is no stage {min(unknown)!r}. The stages are {', '.join(STAGES)}.")
@@ -60,6 +64,9 @@ def score(view: View, query: Query, without: frozenset[str] = frozenset()) -> Sc
     total = direct + named + implied
 
     borrowed, (people, assisted) = nothing, conversation.turns(view)
+    sentences = Sentences(view, told if "sentences" not in without else ())
+    sentences.leave_out(people)
+    assisted &= ~sentences.is_users
     if "conversation" not in without and people.any():
         borrowed = conversation.borrowed_terms(view, matches) * people
         total += conversation.between_people(view, direct, scale * shares, scale * borrowed) * people
@@ -68,6 +75,8 @@ def score(view: View, query: Query, without: frozenset[str] = frozenset()) -> Sc
     if "speaker" not in without:
         total += conversation.other_speakers(view, query)
 
+    if "sentences" not in without and told:
+        total += sentences.gains(query, direct)
     timely = nothing
     if "time" not in without:
         timely = stages.timeliness(view, query)
@@ -77,13 +86,27 @@ def score(view: View, query: Query, without: frozenset[str] = frozenset()) -> Sc
         total += conversation.topic(view, query, people, total, similarity)
 
     if "freshness" not in without:
-        total += stages.freshness(view, query, total)
+        total += stages.freshness(view, query, total) * (1 - weights.X_FRESH * sentences.is_users)
 
     hops: dict[int, Hop] = {}
     if "graph" not in without:
         gains, hops = spread(view, query, matches, total, named)
-        total += gains
+        total += gains * (1 - weights.X_GRAPH * sentences.is_users)
+        total += sentences.hops(total)
     updates = nothing if "updates" in without else updating(view, query, matches, total, similarity)
+    updates = updates * (1 - weights.X_UPD * sentences.is_users)
+    if "updates" not in without and not query.looks_back:
+        updates = updates + sentences.updates(total + updates)
     return Scored(
-        total + updates, matches, shares, borrowed, similarity, named, implied, timely, hops, updates
+        total + updates,
+        sentences.best,
+        matches,
+        shares,
+        borrowed,
+        similarity,
+        named,
+        implied,
+        timely,
+        hops,
+        updates,
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from enum import IntFlag, auto
 
+from graphmem import voices
 from graphmem.extraction import speech
 from graphmem.recall.part import Part
 
@@ -24,7 +25,7 @@ class Trait(IntFlag):
 
 def traits(part: Part) -> Trait:
     found = Trait.MULTILINGUAL if part.multilingual else Trait(0)
-    role, side = speech.sides(part.text, part.speaker)[0]
+    role, side = voices.sides(part.text, part.speaker)[0]
     said = side.of(part.text)
     if "?" in said or "？" in said:
         found |= Trait.ASKS

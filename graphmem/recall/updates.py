@@ -11,10 +11,9 @@ from graphmem.recall.columns import NO_ROW, Scores, best_rows
 from graphmem.recall.names import name_key, name_terms
 from graphmem.recall.query import Query
 from graphmem.recall.stages import Match, zeros
+from graphmem.recall.told import JUST_ABOVE
 from graphmem.recall.traits import Trait
 from graphmem.recall.view import View
-
-_JUST_ABOVE = 1e-3
 
 
 def updating(
@@ -35,7 +34,7 @@ def updating(
             Trait.MULTILINGUAL,
         )
     )
-    if query.periods or query.asks_when or query.asks_past or not claim.any():
+    if query.looks_back or not claim.any():
         return gains
     # In each table, the row is the earlier part and the column is the claim that may replace it.
     at, speakers, vectors = corpus.at.values[rows], corpus.speakers.values[rows], corpus.vectors_of(rows)
@@ -67,7 +66,7 @@ def updating(
     replaces &= claim & (corpus.versions.values[rows, None] != corpus.versions.values[rows])
     lifted = scores[rows]
     for place in replaces.any(axis=0).nonzero()[0]:
-        lifted[place] = max(lifted[place], lifted[replaces[:, place]].max() + _JUST_ABOVE)
+        lifted[place] = max(lifted[place], lifted[replaces[:, place]].max() + JUST_ABOVE)
     gains[rows] = lifted - scores[rows]
     return gains
 

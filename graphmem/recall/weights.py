@@ -45,6 +45,21 @@ ADVISER = 0.05
 PREFERENCE = 0.45
 ANOTHER_REQUEST = 0.3
 
+# A user's sentences.
+TOLD_POOL = 120
+SENTENCE, SENTENCE_OFFSET = 0.5, 0.1
+LASTING, CHANGE = 0.05, 0.08
+FROM_BEFORE, FROM_AFTER, FROM_THREAD = 0.6, 0.4, 0.3
+REPLY_LOSS = 0.2
+HOP_SEEDS, HOP_POOL, HOP_COMMON = 5, 300, 30
+HOP_MEANING, HOP_WORDS = 0.25, 0.8
+X_FRESH = X_GRAPH = X_UPD = 1
+RELEVANT_SENTENCE = 0.35
+# A link is followed from this bearing, if it is this sure, and the later one's bearing is not further behind.
+OUTDATED_FROM = 0.3
+SURELY_LATER = 0.55
+LATER_BEHIND, CHANGE_BEHIND = 0.1, 0.4
+
 # Topic: among the best turns, this share of a turn's similarity gives way to that of its surroundings.
 TOPIC = 0.5
 TOPIC_POOL = 100

@@ -48,6 +48,15 @@ class NewMemory(Change):
     overwrite: bool = True
 
 
+class Conversation(_Request):
+    messages: Annotated[
+        list[dict[str, Any]], Field(description="Each has `role` and `content`, and perhaps `name` and `at`.")
+    ]
+    scope: Annotated[str | None, Field(description="A shared scope. Default: the user's own.")] = None
+    thread: str | None = None
+    user: Annotated[str | None, Field(description="Which of several named authors is the user.")] = None
+
+
 class Search(_Request):
     query: Query
     scope: Scopes = None
@@ -101,6 +110,12 @@ class Saved(Memory):
     redacted: list[str]
 
 
+class Remembered(BaseModel):
+    saved: list[Saved]
+    repeated: int
+    off_the_record: int
+
+
 class Hit(Memory):
     score: float
     via: list[str]
@@ -140,6 +155,8 @@ class Statement(BaseModel):
     standing: bool
     speaker: str | None
     quote: str | None
+    id: str
+    pinned: bool
 
 
 class Profile(_Unbuilt):

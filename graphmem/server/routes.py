@@ -60,6 +60,14 @@ async def add(body: bodies.NewMemory, caller: Who, memory: Store) -> Response:
     return _saved(memory, await memory.add(scope=caller.to_write(body.scope), **body.given("scope")))
 
 
+@router.post("/remember", response_model=bodies.Remembered)
+async def remember(body: bodies.Conversation, caller: Who, memory: Store) -> Response:
+    """Save what is new in a conversation."""
+    saved = await memory.remember(scope=(scope := caller.to_write(body.scope)), **body.given("scope"))
+    memory.background.start([scope])
+    return reply({"saved": saved, **vars(saved)})
+
+
 @router.get("/memories", response_model=bodies.Page)
 async def list_memories(
     caller: Who,
@@ -93,7 +101,7 @@ async def list_memories(
 
 @router.get("/memories/{id}", response_model=bodies.Memory)
 async def get(id: str, caller: Who, memory: Store) -> Response:
-    """A memory's current version."""
+    """A memory's current version, or a statement in that form."""
     return reply(await memory.get(id, scope=await _scope_of(id, caller, memory)))
 
 
@@ -105,15 +113,18 @@ async def history(id: str, caller: Who, memory: Store) -> Response:
 
 @router.patch("/memories/{id}", response_model=bodies.Saved)
 async def update(id: str, body: bodies.Change, caller: Who, memory: Store) -> Response:
-    """Correct or pin a memory. The old text stays in its history."""
+    """Correct or pin a memory or a statement. The old text stays in its history."""
     scope = caller.check_write(await _scope_of(id, caller, memory))
+    if body.pinned is not None and not body.given("pinned"):
+        pinned = await memory.pin(id, body.pinned, scope=scope)
+        return reply(Saved(**vars(pinned), outcome="updated"))
     text = body.text or (await memory.get(id, scope=scope)).text
     return _saved(memory, await memory.update(id, text, scope=scope, **body.given("text")))
 
 
 @router.delete("/memories/{id}", status_code=204)
 async def forget(id: str, caller: Who, memory: Store) -> Response:
-    """Hide a memory from every search. Its history stays until the user is erased."""
+    """Hide a memory or a statement from every search. Its history stays until the user is erased."""
     await memory.forget(id, scope=caller.check_write(await _scope_of(id, caller, memory)))
     return Response(status_code=204)
 

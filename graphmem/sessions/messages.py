@@ -24,7 +24,6 @@ _IDS = {"id", "call_id", "tool_call_id", "tool_use_id", "message_id", "file_id"}
 _NOT_READ = {"role", "type", "hosted", "additional_properties", *_IDS}  # By the model, so they cost nothing.
 _ENCODED = {"url", "uri", "data", "file_data", "signature", "protected_data", "encrypted_content"}
 _BASE64 = re.compile(r"data:[\w.+/;=-]*;base64,[\w+/=-]*|[\w+/=-]{100,}", re.ASCII)
-_TEXT_PARTS = ("text", "input_text", "output_text")
 
 
 def checked(messages: Mapping[str, Any] | Iterable[Mapping[str, Any]]) -> list[Message]:
@@ -53,7 +52,7 @@ def screened(message: Message, policy: Mapping[str, str]) -> tuple[Message, set[
     found: set[str] = set()
 
     def data(name: str, value: Any) -> Any:
-        if (parsed := _as_json(value)) is not None:
+        if (parsed := inputs.as_json(value)) is not None:
             clean = data(name, parsed)
             return value if clean == parsed else json.dumps(clean, ensure_ascii=False)
         field, categories = privacy.screen_data({name: value}, policy)
@@ -78,25 +77,6 @@ def _is_structure(name: str, value: dict[str, Any]) -> bool:
 
 def _is_encoded(name: str, value: str) -> bool:
     return name in _ENCODED and _BASE64.fullmatch(value) is not None
-
-
-def _as_json(value: Any) -> Any:
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        try:
-            parsed = json.loads(value)
-            json.dumps(parsed, ensure_ascii=False).encode()  # An escape may stand for half a character.
-        except (ValueError, RecursionError):
-            return None
-        return None if inputs.too_deep(parsed) else parsed
-    return None
-
-
-def text_of(message: Message) -> str:
-    """What was said, without tool calls, reasoning or attachments."""
-    if isinstance(content := message.get("content"), str):
-        return content
-    said = (part.get("text") for part in _parts(message) if part.get("type") in _TEXT_PARTS)
-    return "\n".join(text for text in said if isinstance(text, str))
 
 
 def _parts(message: Message, field: str = "content") -> list[dict[str, Any]]:

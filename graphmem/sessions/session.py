@@ -11,18 +11,18 @@ from graphmem import privacy, prompt
 from graphmem.building.background import BackgroundBuilds
 from graphmem.building.runtime import Runtime
 from graphmem.errors import InvalidInputError
-from graphmem.ledger import inputs, meta, scopes
+from graphmem.ledger import inputs, scopes
 from graphmem.ledger.inputs import Duration
-from graphmem.ledger.saving import Writer
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.sessions import rows
 from graphmem.ledger.sessions.entries import Change, Entries, in_order
 from graphmem.ledger.sessions.rows import SessionRows, sweep, sweep_or_warn
 from graphmem.ledger.store import Store
-from graphmem.sessions import exchanges, messages
+from graphmem.sessions import messages
 from graphmem.sessions.messages import Message
 from graphmem.sessions.working import WorkingMemory
-from graphmem.values import Saved, Tool
+from graphmem.talk import remembering
+from graphmem.values import Remembered, Tool
 
 DEFAULT_MAX_TOKENS = 4000
 _MAX_NOTE = 8000
@@ -128,8 +128,8 @@ class Session:
 
     # Ending
 
-    async def end(self, *, save: bool = True) -> list[Saved]:
-        """Remove the session and, in the same transaction, save each exchange as an episodic memory."""
+    async def end(self, *, save: bool = True) -> Remembered:
+        """Remove the session and, in the same transaction, save its talk as `remember` does."""
         saved = await self._runtime.call(self._remove, save=inputs.flag(save, "save"))
         if saved:
             self._background.start([self.scope])
@@ -164,18 +164,16 @@ class Session:
     def _change(self, store: Store, change: Change) -> None:
         rows.apply(store, self._wanted, self._stored_id, change, self._ttl)
 
-    def _remove(self, store: Store, *, save: bool) -> list[Saved]:
-        policy, saved = store.policy(self._wanted), []
+    def _remove(self, store: Store, *, save: bool) -> Remembered:
         scope, id = self.scope, self._stored_id
-        held = rows.frozen(store, scope, id) if save else store.database.sessions(scope)
-        with held as fetched, store.database.write(scope) as connection:
-            session_rows = SessionRows(store, connection, fetched)
-            timed = _timed(session_rows.read(scope, id)) if save else []
-            if drafts := inputs.drafts(exchanges.as_rows(timed, self.id), self.scope, policy):
-                meta.check_embedder(connection, store.settings.embedder_name)
-                writer = Writer(connection, scopes.to_write(connection, self._wanted))
-                saved = [writer.save(draft) for draft in drafts]
-            session_rows.remove(scope, id)
+        with rows.frozen(store, scope, id) if save else store.database.sessions(scope) as fetched:
+            with store.database.read() as connection:
+                timed = _timed(SessionRows(store, connection, fetched).read(scope, id)) if save else []
+            said = [message | {"at": inputs.moment(at)} for at, message in timed]
+            talk = remembering.prepare(store, self._runtime.index.reader, said, self._wanted, self.id)
+            with store.database.write(scope) as connection:
+                saved = talk.save(store, connection)
+                SessionRows(store, connection, fetched).remove(scope, id)
         return saved
 
 

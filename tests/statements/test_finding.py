@@ -1,12 +1,12 @@
 """Which of a user's words become statements, by the real embedder."""
 
 import pytest
+from graphmem.statements.finding import Source, find
+from graphmem.statements.judges import Judges
 
 from graphmem.models.embedders import Embedders
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL, load_settings
 from graphmem.statements import examples
-from graphmem.statements.finding import Source, find
-from graphmem.statements.judges import Judges
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from graphmem.files.chats.turns import Turn, spoken, thread_name
+from graphmem.files.chats.turns import Turn, thread_name
+from graphmem.talk.exchanges import spoken
 
 # Citations are marked with characters of Unicode's private area or, in older chats, with these brackets.
 _CITATION = re.compile(

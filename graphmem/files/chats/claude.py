@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from graphmem.files.chats.turns import Turn, spoken, thread_name
+from graphmem.files.chats.turns import Turn, thread_name
 from graphmem.files.values import Place
+from graphmem.talk.exchanges import spoken
 
 _ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
 # What Claude Code itself writes into the user's messages.

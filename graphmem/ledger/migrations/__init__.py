@@ -16,7 +16,7 @@ from graphmem.errors import ConfigurationError
 from graphmem.ledger import meta, parts
 from graphmem.ledger.postgres_index import pgvector_schema
 
-FORMAT = 3
+FORMAT = 4
 _TERMS_SINCE = 2  # The format since which keyword terms have been made as they are now.
 # In SQLite and in PostgreSQL. A `serial` is never reused, so a cache or a build in flight cannot mistake a
 # new row for a deleted one.

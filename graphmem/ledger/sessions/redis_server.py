@@ -56,6 +56,20 @@ class RedisServer:
 
         self._clients.run(apply)
 
+    def rewrite(self, key: str, entries: Entries) -> None:
+        """Put these in place of the entries of their names. The key expires when it would have."""
+
+        def apply(client: Any) -> None:
+            if (left := client.pttl(key)) > 0:
+                with client.pipeline(transaction=True) as commands:
+                    commands.hset(
+                        key, mapping={n: json.dumps(e, ensure_ascii=False) for n, e in entries.items()}
+                    )
+                    commands.pexpire(key, left)
+                    commands.execute()
+
+        self._clients.run(apply)
+
     def delete(self, keys: Iterable[str]) -> None:
         doomed = list(keys)
 

@@ -12,7 +12,7 @@ import logging
 import secrets
 import time
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -86,6 +86,14 @@ class SessionRows:
             if row.redis_key:
                 self._put(_Row(_TOMBSTONE + row.scope_key, row.redis_key, row.expires_at, {}, row.redis_key))
         self._connection.execute(sessions.delete().where(which))
+
+    def rewrite(self, scope: Scope, changed: Callable[[Entries], Entries]) -> None:
+        """Replace entries in the rows of a scope's sessions, and drop the rows that have expired."""
+        own = _address(scope.node_set)
+        self._connection.execute(sessions.delete().where(own, sessions.c.expires_at <= time.time()))
+        for row in self._rows(own):
+            if entries := changed(row.entries):
+                self._put(replace(row, entries=row.entries | entries))
 
     def dump(self, scope: Scope) -> Iterator[Record]:
         """A scope's sessions, for a snapshot or a backup."""
@@ -190,6 +198,12 @@ def frozen(store: Store, scope: Scope | None, id: str | None = None) -> Iterator
         with store.database.read() as connection:
             keys = SessionRows(store, connection).redis_keys(scope, id)
         yield {key: _server(store).read(key) for key in keys}
+
+
+def rewrite_in_redis(store: Store, fetched: Fetched, changed: Callable[[Entries], Entries]) -> None:
+    for key, held in fetched.items():
+        if entries := changed(held):
+            _server(store).rewrite(key, entries)
 
 
 def sweep(store: Store, scope: Scope | None = None) -> None:

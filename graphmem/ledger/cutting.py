@@ -1,0 +1,89 @@
+"""Changes a version's text where it stands, so that the rest keeps its date and its place in its thread."""
+
+from __future__ import annotations
+
+import json
+import secrets
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from graphmem.ledger import builds, readings, schema, scopes
+from graphmem.ledger.inputs import Draft
+from graphmem.ledger.saving import fingerprint
+from graphmem.ledger.schema import versions
+from graphmem.ledger.scopes import StoredScope
+from graphmem.stretches import Stretch
+from graphmem.voices import Span
+
+GAP = "[…]"
+"""Stands where words were cut."""
+
+
+def spliced(
+    text: str, stretches: Sequence[Stretch], spans: Sequence[Span], words: str = GAP
+) -> tuple[str, list[Stretch]]:
+    """The text with `words` in place of each span, and the stretches that are left, in their new places."""
+    kept = list(stretches)
+    merged: list[Span] = []
+    for span in sorted(spans):
+        overlaps = merged and span.overlaps(merged[-1])
+        merged.append(Span(merged[-1].start, max(merged.pop().end, span.end)) if overlaps else span)
+    for span in reversed(merged):
+        text, shift = text[: span.start] + words + text[span.end :], len(words) - (span.end - span.start)
+        kept = [
+            replace(
+                each,
+                start=each.start + shift * (each.start >= span.end),
+                end=each.end + shift * (each.end >= span.end),
+            )
+            for each in kept
+            if not (each.start >= span.start and each.end <= span.end)
+        ]
+        kept = [each for each in kept if each.start < each.end <= len(text)]
+    return text, kept
+
+
+def rewrite(
+    connection: Connection,
+    stored: StoredScope,
+    row: Row[Any],
+    text: str,
+    settled: Sequence[Stretch] | None,
+    keep: str | None,
+    before: Sequence[Stretch] | None,
+) -> None:
+    """It gets a new `uid` and is built again. `keep` leaves the old text in its history, in that state, as it was `before`."""
+    facts = readings.checked_facts(json.loads(row.facts), text, stored) if row.facts else None
+    content = Draft(text, row.key, at=row.at if row.dated else None, thread=row.thread, speaker=row.speaker)
+    unbuilt: dict[str, Any] = {"build": "pending", "error": None, "in_dataset": False}
+    # A revision of its own makes it a small save, which a turn reads without waiting for a build.
+    unbuilt["revision"] = scopes.next_revision(connection, stored.id)
+    connection.execute(
+        versions.update().where(versions.c.seq == row.seq),
+        unbuilt
+        | {"uid": secrets.token_hex(16), "text": text, "fingerprint": fingerprint(content), "facts": facts}
+        | {"settled": None if settled is None else readings.to_text(settled)},
+    )
+    if keep:
+        old = {name: getattr(row, name) for name in versions.c.keys() if name not in ("seq", "heard")}  # noqa: SIM118
+        closed = {
+            "state": keep,
+            "closed_at": row.closed_at or time.time(),
+            "settled": None if before is None else readings.to_text(before),
+        }
+        connection.execute(versions.insert(), old | unbuilt | closed)
+    for table in (schema.parts, schema.readings):
+        connection.execute(table.delete().where(table.c.seq == row.seq))
+    scopes.next_epoch(connection, stored.id)
+    builds.condemn(connection, stored.scope.node_set)
+
+
+def settle(connection: Connection, stored: StoredScope, seq: int, stretches: Sequence[Stretch]) -> None:
+    """Fix a version's stretches, with no change to its text."""
+    values = {"settled": readings.to_text(stretches), "revision": scopes.next_revision(connection, stored.id)}
+    connection.execute(versions.update().where(versions.c.seq == seq), values)
+    connection.execute(schema.readings.delete().where(schema.readings.c.seq == seq))

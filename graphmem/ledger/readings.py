@@ -1,0 +1,144 @@
+"""What was found in the versions of a user's memories: readings, an LLM's facts, and what a person settled."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, fields, replace
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, Row, exists, select
+
+from graphmem import privacy
+from graphmem.errors import InvalidInputError
+from graphmem.ledger import inputs
+from graphmem.ledger.reading import batches, memory_fields
+from graphmem.ledger.schema import parts, readings, versions
+from graphmem.ledger.scopes import StoredScope
+from graphmem.stretches import KINDS, Fact, Reading, Source, Stretch
+from graphmem.values import Memory
+
+# Not `build = 'ready'`, which would lure SQLite to the index that scans the scope.
+_BUILT = versions.c.build.not_in(["pending", "failed"])
+_WITH_READING = select(
+    versions,
+    *readings.c["stretches", "vectors", "multilingual"],
+    exists().where(parts.c.seq == versions.c.seq, parts.c.multilingual).label("has_multilingual_part"),
+).outerjoin(readings)
+_DEFAULTS = {field.name: field.default for field in fields(Stretch)}
+
+
+def changed(connection: Connection, stored: StoredScope, since: int) -> list[Source]:
+    """What was built or retired after a revision. With -1, all that is built and current."""
+    is_current = versions.c.state == "current"
+    may_tell = (
+        readings.c.stretches.is_distinct_from("[]") | versions.c.thread.is_not(None) | versions.c.pinned
+    )
+    wanted = _BUILT & is_current & may_tell if since < 0 else _BUILT | ~is_current
+    query = _WITH_READING.where(versions.c.scope_id == stored.id, versions.c.revision > since, wanted)
+    return [source_of(row, stored) for row in connection.execute(query)]
+
+
+def of_memory(connection: Connection, stored: StoredScope, memory_id: str) -> list[Source]:
+    """Every version of a memory, and of the duplicates merged into it."""
+    family = (versions.c.memory_id == memory_id) | (versions.c.merged_into == memory_id)
+    return [source_of(row, stored) for row in connection.execute(_WITH_READING.where(family))]
+
+
+def of_version(connection: Connection, stored: StoredScope, seq: int) -> Source:
+    return source_of(connection.execute(_WITH_READING.where(versions.c.seq == seq)).one(), stored)
+
+
+def source_of(row: Row[Any], stored: StoredScope) -> Source:
+    """From a row of `versions`, with or without its reading."""
+    columns, reading = row._mapping, None
+    if columns.get("stretches") is not None:
+        stretches = from_text(row.stretches)
+        vectors = np.frombuffer(row.vectors, "<f2").astype(np.float32).reshape(len(stretches), 384)
+        reading = Reading(stretches, vectors, row.multilingual)
+    return Source(
+        row.seq,
+        row.uid,
+        Memory(**memory_fields(row, stored.scope)),
+        said_at(row),
+        columns.get("has_multilingual_part", stored.multilingual),
+        facts_from_text(row.facts),
+        None if row.settled is None else from_text(row.settled),
+        reading,
+    )
+
+
+def said_at(row: Row[Any]) -> float:
+    """An undated memory that is saved again is said again."""
+    return float(row.at if row.dated else max(row.at, row.recorded_at))
+
+
+def store(connection: Connection, sources: Iterable[Source]) -> None:
+    """Keep the readings of those versions that are built, have none, and have not changed meanwhile."""
+    for some in batches(list(sources)):
+        unread = (
+            select(*versions.c["seq", "uid", "settled"]).outerjoin(readings).where(readings.c.seq.is_(None))
+        )
+        now = connection.execute(unread.where(_BUILT, versions.c.seq.in_([each.seq for each in some])))
+        same = {(row.seq, row.uid): None if row.settled is None else from_text(row.settled) for row in now}
+        rows = [
+            {
+                "seq": each.seq,
+                "stretches": to_text(each.reading.stretches),
+                "vectors": each.reading.vectors.astype("<f2").tobytes(),
+                "multilingual": each.reading.multilingual,
+            }
+            for each in some
+            if each.reading and same.get((each.seq, each.uid), False) == each.settled
+        ]
+        if rows:
+            connection.execute(readings.insert(), rows)
+
+
+def to_text(stretches: Iterable[Stretch]) -> str:
+    given = [{k: v for k, v in asdict(each).items() if v != _DEFAULTS[k]} for each in stretches]
+    return json.dumps(given, ensure_ascii=False)
+
+
+def from_text(stored: str) -> list[Stretch]:
+    return [
+        Stretch(**each | {"links": tuple(map(tuple, each.get("links", ())))}) for each in json.loads(stored)
+    ]
+
+
+def checked(listed: Sequence[Mapping[str, Any]], source: str, stored: StoredScope) -> str:
+    """A record's settled stretches, in the form in which they are stored."""
+    from pydantic import TypeAdapter
+
+    try:
+        stretches = TypeAdapter(list[Stretch]).validate_python(listed)
+    except ValueError:
+        stretches = [Stretch(0, 0, "")]
+    if not all(0 <= each.start < each.end <= len(source) and each.kind in KINDS for each in stretches):
+        raise InvalidInputError("Its statements are not as graphmem writes them.")
+    return to_text(replace(s, fact=s.fact and _screened(s.fact, stored)) for s in stretches)
+
+
+def facts_from_text(stored: str | None) -> list[Fact]:
+    return [_fact(**each) for each in json.loads(stored or "[]")]
+
+
+def checked_facts(listed: Any, source: str, stored: StoredScope) -> str:
+    """Facts as they are stored, screened. Those whose place in the source is lost are left out."""
+    try:
+        facts = [_fact(**each | {"text": _screened(each["text"], stored)}) for each in listed]
+    except ValueError as error:
+        raise InvalidInputError(f"Its facts are not as graphmem writes them ({error}).") from None
+    return json.dumps([asdict(f) for f in facts if source.startswith(f.quote, f.start)], ensure_ascii=False)
+
+
+def _screened(fact: str, stored: StoredScope) -> str:
+    policy = privacy.policy_for(stored.scope.private, stored.privacy)
+    return privacy.screen(inputs.text(fact, "A fact"), policy).text
+
+
+def _fact(text: str, quote: str, start: int, standing: bool, replaces: Iterable[tuple[str, int]]) -> Fact:
+    return Fact(
+        text, str(quote), int(start), bool(standing), tuple((str(uid), int(at)) for uid, at in replaces)
+    )

@@ -1,0 +1,64 @@
+"""What one query finds among the stretches of one user's messages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from graphmem.graph import Vectors
+from graphmem.recall import weights
+from graphmem.recall.columns import best_rows
+from graphmem.recall.terms import terms
+from graphmem.statements.known import Known
+from graphmem.statements.linking import Timeline
+from graphmem.stretches import LASTING
+
+_OPENING = 400  # Characters of a version by whose words a hop is made.
+
+
+class Asked(Timeline):
+    """It is the ranker's `Told`."""
+
+    def __init__(self, known: Known, fresh: Sequence[int], query: str, vectors: dict[bool, Vectors]) -> None:
+        super().__init__(known, fresh)
+        self.bearing = known.bearing(query, vectors) * self.live
+        self.versions = np.sort(known.versions.values)
+        self._is_said = self.live & known.are("other", *LASTING)
+        places = self.versions.searchsorted(known.seq.values[self._is_said])
+        self.best = np.full(len(self.versions), np.nan, np.float32)
+        np.fmax.at(self.best, places, self.bearing[self._is_said])
+        self.prior = np.zeros(len(self.versions), np.float32)
+        lasts = (
+            known.sure.values * known.is_own.values * (weights.LASTING + weights.CHANGE * known.change.values)
+        )
+        np.maximum.at(self.prior, places, lasts[self._is_said])
+
+    def replaced(self) -> list[tuple[int, int]]:
+        known, bearing = self.known, self.bearing * self._is_said
+        best = [
+            row
+            for row in best_rows(bearing, weights.UPDATE_POOL).tolist()
+            if bearing[row] >= weights.OUTDATED_FROM
+        ]
+        pairs = [
+            (row, later)
+            for row in sorted(best, key=self.order)
+            for later in self.successors(row, weights.SURELY_LATER, 2)
+            # It must be nearly as relevant, or tell of a change.
+            if bearing[row] - bearing[later]
+            <= weights.LATER_BEHIND + weights.CHANGE_BEHIND * known.change.values[later]
+        ]
+        # What a user has since stated comes before their asking about it, and the assistant's answers then.
+        answers = [row for row in best if known.lines[row].stretch.is_statement][:1]
+        asking = [
+            r for r in best if not any(known.lines[n].stretch.is_statement for n in known.lines[r].held.rows)
+        ]
+        pairs = [
+            (row, answer) for answer in answers for row in asking if self.order(row) < self.order(answer)
+        ] + pairs
+        return [(int(known.seq.values[old]), int(known.seq.values[new])) for old, new in pairs]
+
+    def terms_of(self, version: int) -> set[str]:
+        held = self.known.held.get(version)
+        return set(terms(held.source.memory.text[:_OPENING])) if held else set()

@@ -1,0 +1,130 @@
+"""The one link for "this replaces that": how it is made as a message is read, and how it is followed."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from graphmem.recall.columns import Mask, best_rows
+from graphmem.statements.known import Held, Known
+from graphmem.statements.subjects import may_lift
+from graphmem.stretches import CLOSES, LASTING, STANDING, Reading, Source, Stretch
+
+LIFTS = 1.0
+"""The link from the end of a constraint to that constraint. Other guesses are less."""
+_LINKED = 0.5  # The least bearing, to which a sign of change adds.
+_CHANGE = 0.3
+_MOST_LINKS = 3
+_MAY_LAST = 0.15
+_LIFTED = 0.35
+_SAME_CONSTRAINT = 0.12
+
+
+def linked(known: Known, source: Source, reading: Reading) -> Reading:
+    """The reading, with each stretch's links to what is known. Talk may be saved out of order."""
+    among = known.live() & (known.seq.values != source.seq) & known.is_own.values
+    among &= known.are(*LASTING) | (known.are("other") & (known.sure.values >= _MAY_LAST))
+    found = []
+    for stretch, vector in zip(reading.stretches, reading.vectors, strict=True):
+        links = dict(stretch.links)
+        if among.any() and (stretch.is_statement or (stretch.kind == "other" and stretch.sure >= _MAY_LAST)):
+            words = stretch.fact or stretch.span.of(source.memory.text)
+            bearing = known.bearing(words, {reading.multilingual: vector}) * among
+            links = dict(_guesses(known, stretch.at or source.at, stretch, words, bearing)) | links
+        found.append(replace(stretch, links=tuple(links.items())))
+    return replace(reading, stretches=found)
+
+
+def _guesses(
+    known: Known, at: float, stretch: Stretch, words: str, bearing: np.typing.NDArray[np.float32]
+) -> Iterator[tuple[str, float]]:
+    is_later = known.at.values > at
+    for side in (~is_later, is_later):
+        for row in best_rows(bearing * side, _MOST_LINKS).tolist():
+            change = (known.lines[row].stretch if is_later[row] else stretch).change
+            if side[row] and bearing[row] and (sure := float(bearing[row]) + _CHANGE * change) >= _LINKED:
+                yield known.lines[row].id, round(min(0.99, sure), 2)
+    standing = bearing * known.are(*STANDING)
+    for row in best_rows(standing, 8).tolist():
+        other = known.lines[row]
+        pair = [(stretch, words), (other.stretch, other.words)]
+        (later, ending), (earlier, ended) = pair[::-1] if is_later[row] else pair
+        is_near = standing[row] >= max(_LIFTED, standing.max() - _SAME_CONSTRAINT)
+        if is_near and later.lifts and not earlier.lifts and may_lift(ending, ended):
+            yield other.id, LIFTS
+
+
+class Timeline:
+    """The rows that one read may see, and what their links make of them."""
+
+    def __init__(self, known: Known, fresh: Sequence[int] = ()) -> None:
+        """`fresh` has the versions that are seen although they are not built."""
+        self.known, self._fresh = known, fresh
+        self.live: Mask = known.live() & (known.is_built.values | np.isin(known.seq.values, fresh))
+
+    def sees(self, held: Held) -> bool:
+        memory = held.source.memory
+        is_current = memory.state == "current" and not (
+            memory.expires_at and memory.expires_at.timestamp() <= time.time()
+        )
+        return is_current and (memory.build == "ready" or held.source.seq in self._fresh)
+
+    def order(self, row: int) -> tuple[float, int, int]:
+        known = self.known
+        return float(known.at.values[row]), int(known.seq.values[row]), known.lines[row].stretch.start
+
+    def later(self, row: int) -> list[tuple[float, int]]:
+        """The live rows that may replace one, each with how sure that is. So forgetting a change undoes it."""
+        known, line, place = self.known, self.known.lines[row], self.order(row)
+        ours = [(known.row_of[id], sure) for id, sure in line.stretch.links if id in known.row_of]
+        links = [*ours, *known.linked.get(line.id, ())]
+        return [(sure, other) for other, sure in links if self.live[other] and self.order(other) > place]
+
+    def is_pinned(self, row: int) -> bool:
+        return self.known.lines[row].stretch.pinned or self.known.lines[row].memory.pinned
+
+    def is_closed(self, row: int) -> bool:
+        return not self.is_pinned(row) and any(sure == CLOSES for sure, _ in self.later(row))
+
+    def stands(self, row: int) -> bool:
+        """Whether every context must have it."""
+        stretch = self.known.lines[row].stretch
+        binds = stretch.kind in STANDING and not stretch.lifts
+        return self.is_pinned(row) or (binds and not any(sure >= LIFTS for sure, _ in self.later(row)))
+
+    def successors(self, row: int, least: float = 0, most: int = 3) -> list[int]:
+        """Those without which a row could mislead: the surest later ones, and what follows them in turn."""
+        found: list[int] = []
+        waiting = self.later(row)
+        while len(found) < most and (
+            waiting := [each for each in waiting if each[1] not in found and each[0] >= least]
+        ):
+            found.append(max(waiting)[1])
+            waiting += self.later(found[-1])
+        return found
+
+    def statements(self, *kinds: str) -> list[int]:
+        """The user's own, oldest first. Of the same words said several times, only the last."""
+        known = self.known
+        rows = (self.live & known.is_own.values & known.are(*kinds)).nonzero()[0].tolist()
+        return sorted(set(map(self.last_said, rows)), key=self.order)
+
+    def last_said(self, row: int) -> int:
+        """Where the user last said the same words."""
+        same = self.known.repeats[self.known.lines[row].wording]
+        return (
+            max(
+                (
+                    r
+                    for r in same
+                    if self.live[r] and self.known.is_own.values[r] == self.known.is_own.values[row]
+                ),
+                key=self.order,
+                default=row,
+            )
+            if len(same) > 1
+            else row
+        )

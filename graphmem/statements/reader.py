@@ -1,0 +1,199 @@
+"""Runs the embedders and the network over the versions of a user's memories."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from graphmem.atomic import replacing
+from graphmem.errors import ModelError
+from graphmem.graph import Vectors
+from graphmem.models.embedders import Embedders
+from graphmem.recall.language import needs_multilingual
+from graphmem.recall.splitter import PART_SIZE
+from graphmem.statements import clauses, subjects
+from graphmem.statements.known import Known
+from graphmem.statements.linking import linked
+from graphmem.statements.reading import Message, goes_on
+from graphmem.stretches import CLOSES, Fact, Reading, Source, Stretch, mark
+
+_RECENT = 256  # A turn reads its message three times: to recall, to save, and as what was just said.
+_RIDGE = 0.05
+_log = logging.getLogger("graphmem")
+
+
+class Reader:
+    def __init__(self, embedders: Embedders) -> None:
+        self.embedders = embedders
+        self._translations: dict[str, Vectors] = {}
+        self.recent: dict[tuple[bytes, str], Vectors] = {}
+
+    def is_multilingual(self, text: str, *, hint: bool = False, download: bool = False) -> bool:
+        """Whether a text is read in the multilingual model's terms, as any is under a chosen embedder."""
+        return not self.embedders.is_english or (
+            (hint or needs_multilingual(text)) and self.embedders.has_multilingual(download=download)
+        )
+
+    def embed(self, texts: Sequence[str], multilingual: bool) -> Vectors:
+        """An empty text gets zeros."""
+        flag = multilingual and self.embedders.is_english
+        model = self.embedders.name(flag)
+        keys = {text: (hashlib.sha256(text.encode()).digest(), model) for text in texts if text}
+        found = {text: vector for text, key in keys.items() if (vector := self.recent.get(key)) is not None}
+        if new := [text for text in keys if text not in found]:
+            found.update(zip(new, self.translated(self.embedders.get(flag).embed(new)), strict=True))
+            self.recent = dict(
+                [*self.recent.items(), *((keys[t], found[t].copy()) for t in new[-_RECENT:])][-_RECENT:]
+            )
+        return np.array([found[t] if t else np.zeros(384) for t in texts], np.float32).reshape(-1, 384)
+
+    def translated(self, vectors: Vectors) -> Vectors:
+        """A chosen embedder's vectors as the multilingual model would give them, by ridge regression."""
+        if self.embedders.is_english:
+            return vectors
+        if (model := self.embedders.name(False)) not in self._translations:
+            self._translations[model] = self._translation(model)
+        return subjects.unit(np.c_[vectors, np.ones(len(vectors))] @ self._translations[model])
+
+    def _translation(self, model: str) -> Vectors:
+        """The root keeps it, so that the anchors are embedded once."""
+        texts, targets = subjects.anchors()
+        name = hashlib.sha256("\n".join([model, *texts]).encode()).hexdigest()[:12]
+        if (path := self.embedders.settings.root / f"examples-{name}.npy").exists():
+            return np.asarray(np.load(path))
+        given = self.embedders.configured.embed(texts)
+        centred = given - given.mean(axis=0)
+        ridge = _RIDGE * (centred**2).sum(axis=1).mean() * np.eye(given.shape[1])
+        slope = np.linalg.solve(centred.T @ centred + ridge, centred.T @ targets)
+        found = np.vstack([slope, targets.mean(axis=0) - given.mean(axis=0) @ slope]).astype(np.float32)
+        with (
+            suppress(OSError),
+            replacing(path) as draft,
+            draft.open("wb") as file,
+        ):  # The root may be read-only.
+            np.save(file, found)
+        return found
+
+    def labels(self, message: Message) -> Vectors:
+        """For a turn, which waits for no download."""
+        flag = self.is_multilingual(message.text)
+        is_read = flag or not needs_multilingual(message.text)
+        return message.labels(
+            self._at_hand([text * is_read for text in message.to_embed()], flag), flag, False
+        )
+
+    def _at_hand(self, texts: Sequence[str], multilingual: bool) -> Vectors:
+        """Saving, forgetting and erasing must work while the embedder does not."""
+        try:
+            return self.embed(texts, multilingual)
+        except ModelError as error:
+            _log.warning("A message was judged by its words alone. %s", error)
+            return np.zeros((len(texts), 384), np.float32)
+
+    def subjects(self, texts: Sequence[str], multilingual: bool) -> Vectors:
+        return subjects.subjects(self.embed([clauses.to_embed(t) for t in texts], multilingual), multilingual)
+
+    def read(self, known: Known, sources: Sequence[Source], *, download: bool = True) -> list[Source]:
+        """Have `known` hold the versions, in order of time. Returns those that had no reading, with one."""
+        ordered = sorted(sources, key=lambda each: (each.at, each.seq))
+        for source in ordered:
+            known.hold(source)
+        unread = [each for each in ordered if not each.reading and each.memory.state == "current"]
+        for start in range(0, len(unread), 100):
+            for source in self.readings(known, unread[start : start + 100], download=download):
+                assert source.reading
+                known.hold(replace(source, reading=linked(known, source, source.reading)))
+        return [known.held[each.seq].source for each in unread]
+
+    def readings(self, known: Known, sources: Sequence[Source], *, download: bool = True) -> Iterator[Source]:
+        """All are embedded at once, and each is judged when it is asked for, after the one before it."""
+        plans = [self._plan(known, source, download) for source in sources]
+        embed = self.embed if download else self._at_hand
+        vectors = {
+            flag: dict(zip(texts, embed(texts, flag), strict=True))
+            for flag in {flag for flag, _, _ in plans}
+            for texts in [
+                [text for its, _, wanted in plans if its == flag for some in wanted for text in some]
+            ]
+        }
+        for source, (flag, messages, wanted) in zip(sources, plans, strict=True):
+            found: list[tuple[Stretch, Vectors]] = []
+            pretending, earlier = (
+                known.is_pretending(source),
+                [(each.stretch, each.words) for each in known.earlier(source)],
+            )
+            for message, texts in zip(messages, wanted, strict=True):
+                found += message.read(
+                    np.array([vectors[flag][text] for text in texts]), flag, pretending, earlier
+                )
+                earlier = [(each, each.span.of(message.text)) for each, _ in found]
+                pretending = goes_on([each for each, _ in found], pretending)
+            yield replace(source, reading=self._finished(known, source, found, flag, embed))
+
+    def _plan(
+        self, known: Known, source: Source, download: bool
+    ) -> tuple[bool, list[Message], list[list[str]]]:
+        text, spans = source.memory.text, source.said_by(assistant=False)
+        said = " ".join(span.of(text) for span in spans)
+        flag = self.is_multilingual(said, hint=source.multilingual, download=download)
+        pairs = zip(spans, known.replies(source), strict=True) if source.settled is None else ()
+        messages = [
+            m for span, reply in pairs if (m := Message.of(text, span, reply, is_note=source.is_note)).spans
+        ]
+        # To the English model all text in another language looks alike, so then the words alone decide.
+        is_read = flag or not needs_multilingual(said)
+        return flag, messages, [[each * is_read for each in message.to_embed()] for message in messages]
+
+    def _finished(
+        self,
+        known: Known,
+        source: Source,
+        found: list[tuple[Stretch, Vectors]],
+        flag: bool,
+        embed: Callable[[Sequence[str], bool], Vectors],
+    ) -> Reading:
+        """What a person settled, or an LLM distilled, takes the place of what the network found there."""
+        text = source.memory.text
+        given = (
+            source.settled
+            if source.settled is not None
+            else [_of_fact(known, f, found) for f in source.facts]
+        )
+        found = [pair for pair in found if not any(_covers(each, pair[0]) for each in given)]
+        words = [
+            clauses.to_embed(each.fact or each.span.of(text)) * (each.kind != "foreign") for each in given
+        ]
+        found = sorted([*found, *zip(given, embed(words, flag), strict=True)], key=lambda pair: pair[0].start)
+        if source.is_note and len(text) > PART_SIZE:
+            found = [pair for pair in found if pair[0].is_statement]
+        elif source.is_note and len(found) == 1 and source.settled is None:
+            found = [(replace(found[0][0], name=""), found[0][1])]
+        vectors = np.array([vector for _, vector in found], np.float32).reshape(-1, 384)
+        return Reading([each for each, _ in found], subjects.subjects(vectors, flag), flag)
+
+
+def _covers(given: Stretch, found: Stretch) -> bool:
+    """The network's finding stays if the quotation leaves much of it out: the LLM may have missed a fact."""
+    return min(given.end, found.end) - max(given.start, found.start) >= max(1, found.end - found.start - 12)
+
+
+def _of_fact(known: Known, fact: Fact, found: Sequence[tuple[Stretch, Vectors]]) -> Stretch:
+    stretch = Stretch(fact.start, fact.start + len(fact.quote), "fact", name=mark(fact.text), fact=fact.text)
+    under = next(
+        (each for each, _ in found if each.is_statement and each.span.overlaps(stretch.span)), stretch
+    )
+    closed = []
+    for uid, start in fact.replaces:
+        lines = (
+            known.lines[row] for held in known.held.values() if held.source.uid == uid for row in held.rows
+        )
+        closed += [
+            (line.id, CLOSES) for line in lines if line.stretch.is_statement and line.stretch.end > start
+        ][:1]
+    kind = "constraint" if fact.standing and under.kind == "fact" else under.kind
+    return replace(stretch, kind=kind, change=under.change, lifts=under.lifts, links=tuple(closed))

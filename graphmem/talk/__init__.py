@@ -1,0 +1,1 @@
+"""Talk coming in, and changes to one statement of it."""

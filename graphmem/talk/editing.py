@@ -1,0 +1,179 @@
+"""Gets, pins, corrects, forgets or erases what an id names: a memory, or one statement of a memory."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from graphmem.errors import InvalidInputError, UnknownMemoryError
+from graphmem.index import Index
+from graphmem.ledger import cutting, fresh, inputs, reading, readings
+from graphmem.ledger.saving import Writer, is_respelled
+from graphmem.ledger.scopes import ScopeLike, StoredScope
+from graphmem.ledger.store import Store
+from graphmem.statements.echoes import Echoes
+from graphmem.statements.known import Known
+from graphmem.statements.linking import Timeline
+from graphmem.statements.reading import Message
+from graphmem.stretches import LASTING, Source, Stretch, memory_id_of, statement_id
+from graphmem.talk.removal import Removal
+from graphmem.values import Memory, Saved
+
+
+@dataclass(frozen=True)
+class _Named:
+    """What an id names, in each version of its memory that has it."""
+
+    index: Index
+    stored: StoredScope
+    id: str
+    known: Known
+    versions: Sequence[Source]
+
+    @classmethod
+    def find(cls, store: Store, index: Index, stored: StoredScope, id: str) -> _Named:
+        with store.database.read() as connection:
+            unbuilt = fresh.rows(connection, [stored])
+            versions = readings.of_memory(connection, stored, memory_id_of(id))
+        if not stored.scope.private:
+            return cls(index, stored, id, Known(stored.epoch), versions)
+        with index.users.known(store.database, stored, unbuilt) as known:
+            return cls(index, stored, id, known, versions)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.id == memory_id_of(self.id)
+
+    def stretches(self, source: Source) -> Sequence[Stretch]:
+        if source.settled is not None or not self.stored.scope.private:
+            return source.settled or ()
+        with self.known.lock:
+            held = self.known.held.get(source.seq)
+            found = source.reading or (held and held.source.uid == source.uid and held.source.reading)
+            found = found or next(self.index.reader.readings(self.known, [source], download=False)).reading
+        return found.stretches if found else ()
+
+    def statements(self) -> list[tuple[Source, Stretch]]:
+        return [
+            (source, each)
+            for source in self.versions
+            for each in self.stretches(source)
+            if self.id == statement_id(source.memory.id, each.name) or (self.is_whole and each.is_statement)
+        ]
+
+    def current(self) -> tuple[Source, Stretch]:
+        if found := [pair for pair in self.statements() if pair[0].memory.state == "current"]:
+            return found[0]
+        raise UnknownMemoryError(
+            f"There is no current statement with the id {self.id}. `profile` gives the ids."
+        )
+
+    def removal(self, *kept: str) -> Removal:
+        found = self.statements()
+        if not (found or self.is_whole):
+            self.current()
+        words = list(dict.fromkeys(each.span.of(source.memory.text) for source, each in found))
+        with self.known.lock:
+            lines = (
+                self.known.lines[row]
+                for row in Timeline(self.known, list(self.known.held)).statements(*LASTING)
+            )
+            others = [line.words for line in lines if self.id not in (line.id, line.memory.id)]
+        # A statement goes with its repeats. A whole memory leaves other memories as they are.
+        others = [
+            each
+            for each in others
+            if self.is_whole or not any(w.casefold().rstrip(".") in each.casefold() for w in words)
+        ]
+        echoes, memory_id = Echoes(self.index.reader, words, [*others, *kept]), memory_id_of(self.id)
+        if not self.is_whole:
+            return Removal(self.stored, memory_id, [] if kept else words, echoes, self.stretches)
+        messages = [side.of(each.memory.text).strip() for each in self.versions for _, side in each.sides()]
+        return Removal(self.stored, memory_id, (), echoes, self.stretches, [*words, *messages])
+
+
+def removal(store: Store, index: Index, stored: StoredScope, id: str) -> Removal:
+    return _Named.find(store, index, stored, id).removal()
+
+
+def get(store: Store, index: Index, id: str, scope: ScopeLike | None) -> Memory:
+    if id == memory_id_of(id):
+        return store.get(id, scope)
+    source, stretch = _Named.find(store, index, store.locate(id, scope), id).current()
+    memory, text = source.memory, stretch.fact or stretch.span.of(source.memory.text)
+    at = inputs.moment(stretch.at) if stretch.at else memory.at
+    return replace(memory, id=id, text=text, at=at, pinned=memory.pinned or stretch.pinned)
+
+
+def pin(store: Store, index: Index, id: str, pinned: bool, scope: ScopeLike | None) -> Memory:
+    if id == memory_id_of(id):
+        store.pin(id, pinned, scope)
+    else:
+        _change(store, index, id, scope, {"pinned": pinned})
+    return get(store, index, id, scope)
+
+
+def update(
+    store: Store, index: Index, id: str, text: str, scope: ScopeLike | None, fields: dict[str, Any]
+) -> Saved:
+    if id == memory_id_of(id):
+        return store.update(id, text, scope, **fields)
+    if other := {name for name, value in fields.items() if value is not None} - {"at", "pinned"}:
+        raise InvalidInputError(
+            f"A statement has no {min(other)!r} of its own. Update its memory, {memory_id_of(id)}."
+        )
+    redacted = _change(
+        store, index, id, scope, {"text": " ".join(inputs.memory_text(text).split()), **fields}
+    )
+    outcome = "unchanged" if redacted is None else "updated"
+    return Saved(**vars(get(store, index, id, scope)), outcome=outcome, redacted=redacted or ())
+
+
+def _change(
+    store: Store, index: Index, id: str, scope: ScopeLike | None, given: dict[str, Any]
+) -> tuple[str, ...] | None:
+    """Returns what the privacy screen took, or None if nothing changed."""
+    stored = store.locate(id, scope)
+    named, policy = _Named.find(store, index, stored, id), store.policy(stored.scope)
+    with store.database.write(stored.scope) as connection:
+        named = replace(named, versions=readings.of_memory(connection, stored, memory_id_of(id)))
+        source, old = named.current()
+        words, before = old.fact or old.span.of(source.memory.text), named.stretches(source)
+        draft = inputs.draft(given, stored.scope, policy) if "text" in given else inputs.Draft(words, **given)
+        new = replace(old, pinned=old.pinned if draft.pinned is None else draft.pinned, at=draft.at or old.at)
+        if draft.text == words:
+            cutting.settle(connection, stored, source.seq, [new if each == old else each for each in before])
+            return None if new == old else ()
+        if is_new := not is_respelled(words, draft.text):
+            message = Message.of(draft.text, is_note=True)
+            judged = message.as_one(index.reader.labels(message)) if message.spans else old
+            is_answer = len(draft.text) < 20 and old.lead
+            new = replace(
+                judged,
+                name=old.name,
+                pinned=new.pinned,
+                at=draft.at or time.time(),
+                lead=old.lead * bool(is_answer),
+            )
+            new = replace(new, kind=old.kind if is_answer or not new.is_statement else new.kind)
+        text, left = cutting.spliced(source.memory.text, before, [old.span], draft.text)
+        new = replace(new, start=old.start, end=old.start + len(draft.text), fact=None)
+        row, removed = reading.by_seq(connection, [source.seq])[source.seq], named.removal(draft.text)
+        cutting.rewrite(
+            connection, stored, row, text, sorted([*left, new], key=lambda s: s.start), "superseded", before
+        )
+        if is_new:
+            removed.from_ledger(connection, "superseded")
+    return draft.redacted
+
+
+def forget(store: Store, index: Index, id: str, scope: ScopeLike | None) -> None:
+    stored = store.locate(id, scope)
+    removed = removal(store, index, stored, id) if stored.scope.private or id != memory_id_of(id) else None
+    with store.database.write(stored.scope) as connection:
+        if any(row.state != "forgotten" for row in reading.family(connection, id)):
+            Writer(connection, stored).forget([id])
+        if removed:
+            removed.from_ledger(connection, "forgotten")

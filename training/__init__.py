@@ -1,0 +1,1 @@
+"""Fits the small models in `graphmem/statements/`. See README.md here."""
