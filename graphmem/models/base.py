@@ -1,6 +1,6 @@
 """What all models share."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
 from graphmem.errors import ModelError
@@ -9,6 +9,11 @@ from graphmem.graph import Vectors
 
 class BadReply(ModelError):
     """The service works, but it refused this one text or gave nothing usable for it."""
+
+    def __init__(self, message: str, parameters: Collection[str] = ()) -> None:
+        super().__init__(message)
+        self.parameters = parameters
+        """Which of `response_format` and `max_tokens` the service objected to."""
 
 
 class Embedder(Protocol):

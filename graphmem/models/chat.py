@@ -1,4 +1,9 @@
-"""A hosted chat model: plain replies, and replies in a given shape."""
+"""A hosted chat model: plain replies, and replies in a given shape.
+
+litellm knows a model's parameters from a table, which cannot cover a user's own server or deployment name,
+and takes four times as long to import as the OpenAI SDK. instructor leaves the JSON mode to its caller.
+So a parameter is given up here when the service's error names it.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +14,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from graphmem.errors import ModelError
 from graphmem.models.base import BadReply
 from graphmem.models.calls import detached
 from graphmem.models.service import Service, tokens
@@ -22,15 +26,15 @@ Shape = TypeVar("Shape", bound=BaseModel)
 _HARMLESS = "Hello."
 # Where a chat template opens the reasoning itself, the reply has only the closing tag.
 _THINKING = re.compile(r"\A(?:\s*<think>.*?|(?:(?!<think>).)*?)</think>", re.DOTALL)
-_JSON_MODES = ("json_schema", "json_object", None)
+_JSON_MODES = ("json_schema", "json_object")
 _LIMITS = ("max_completion_tokens", "max_tokens")
 
 
 class _Form(NamedTuple):
-    """How a server is asked: under which name the reply is bounded, and in which JSON mode."""
+    """The names for the reply's limit, and the JSON modes, not yet refused. The first of each is sent."""
 
-    limit: str | None
-    json_mode: str | None
+    limits: tuple[str, ...]
+    json_modes: tuple[str, ...]
 
 
 class _Names(BaseModel):
@@ -45,8 +49,7 @@ class Chat:
         self._max_tokens = settings.llm_max_tokens
         # OpenAI's reasoning models refuse `max_tokens`, and some other servers ignore the newer name.
         limits = _LIMITS if self._service.endpoint.is_openai_or_azure else _LIMITS[::-1]
-        self._forms = [_Form(limit, mode) for limit in (*limits, None) for mode in _JSON_MODES]
-        self._form = self._forms[0]
+        self._form = _Form(limits, _JSON_MODES)
 
     async def reply(self, stage: str, instructions: str, text: str) -> str:
         return await asyncio.wrap_future(detached(lambda: self._complete(stage, instructions, text, None)))
@@ -80,40 +83,37 @@ class Chat:
         try:
             reply = self._post(stage, form, instructions, text, schema)
         except BadReply:
-            # Without a schema, forms differ only in their limit.
-            others = [f for f in self._forms if f != form and (schema or f.json_mode == form.json_mode)]
-            working = next(
-                (f for f in (form, *others) if self._accepts(stage, f, instructions, schema)), None
-            )
-            if working == form:
+            accepted = self._accepted(stage, form, instructions, schema)
+            if accepted == form:
                 raise
-            if working is None:
-                what, fix = (
-                    "refuses the request, whatever the text",
-                    "Check that GRAPHMEM_LLM_MODEL is a chat model.",
-                )
-                raise ModelError(self._service.failure(stage, what, fix)) from None
-            self._form = working
-            reply = self._post(stage, working, instructions, text, schema)
+            self._form = accepted
+            reply = self._post(stage, accepted, instructions, text, schema)
         return self._said(stage, reply)
 
-    def _accepts(self, stage: str, form: _Form, instructions: str, schema: dict[str, Any] | None) -> bool:
+    def _accepted(self, stage: str, form: _Form, instructions: str, schema: dict[str, Any] | None) -> _Form:
+        """The form, less what the service objects to when the text is harmless."""
         try:
             self._post(stage, form, instructions, _HARMLESS, schema)
-        except BadReply:
-            return False
-        return True
+        except BadReply as refusal:
+            if schema and form.json_modes and "response_format" in refusal.parameters:
+                form = form._replace(json_modes=form.json_modes[1:])
+            elif form.limits and "max_tokens" in refusal.parameters:
+                form = form._replace(limits=form.limits[1:])
+            else:
+                raise self._service.refuses_everything(stage) from None
+            return self._accepted(stage, form, instructions, schema)
+        return form
 
     def _post(
         self, stage: str, form: _Form, instructions: str, text: str, schema: dict[str, Any] | None
     ) -> Any:
-        body: dict[str, Any] = {form.limit: self._max_tokens} if form.limit else {}
-        if schema and form.json_mode == "json_schema":
+        body: dict[str, Any] = {form.limits[0]: self._max_tokens} if form.limits else {}
+        if schema and "json_schema" in form.json_modes:
             named = {"name": schema["title"], "schema": schema}
             body["response_format"] = {"type": "json_schema", "json_schema": named}
         elif schema:
             instructions = _with_schema(instructions, schema)
-            body |= {"response_format": {"type": form.json_mode}} if form.json_mode else {}
+            body |= {"response_format": {"type": "json_object"}} if form.json_modes else {}
         body["messages"] = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
         reply = self._service.post(stage, "/chat/completions", body)
         if isinstance(reply, dict):

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphmem.errors import ModelError
 from graphmem.graph import Vectors
 from graphmem.models.base import BadReply
 from graphmem.models.service import Service, tokens
@@ -47,9 +46,7 @@ class HostedEmbedder:
         try:
             self._request(["Hello."])
         except BadReply:
-            fix = "Check that GRAPHMEM_EMBEDDING_MODEL is an embedding model."
-            what = "refuses the request, whatever the text"
-            raise ModelError(self._service.failure(_STAGE, what, fix)) from None
+            raise self._service.refuses_everything(_STAGE) from None
 
     def _request(self, texts: Sequence[str]) -> Vectors:
         reply = self._service.post(_STAGE, "/embeddings", {"input": list(texts)})

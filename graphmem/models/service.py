@@ -8,6 +8,7 @@ from __future__ import annotations
 import io
 import json
 import random
+import re
 import time
 import weakref
 from collections.abc import Mapping
@@ -27,6 +28,11 @@ from graphmem.settings import Settings
 _CONNECT_SECONDS = 10.0
 _FIRST_PAUSE = 0.5
 _QUOTA_CODES = ("insufficient_quota", "billing_hard_limit_reached", "billing_not_active")
+# Most servers leave an error's `param` empty, and name the parameter in the message, in their own words.
+_PARAMETERS = {
+    "response_format": re.compile("response.?format|json.?(object|mode)|schema|structured|grammar", re.I),
+    "max_tokens": re.compile("tokens|context.length", re.I),
+}
 
 
 @dataclass(frozen=True)
@@ -38,11 +44,15 @@ class _Fault:
     """Whether the same request may work in a moment."""
     pause: float = 0.0
     """How long the service asked to be left alone."""
+    refused: bool = False
+    """Whether the request itself is at fault."""
+    parameters: tuple[str, ...] = ()
 
 
 class Service:
     def __init__(self, settings: Settings, role: Role) -> None:
         self.endpoint = endpoint = endpoint_of(settings, role)
+        self._role = role
         self._timeout, self._retries = settings.llm_timeout, settings.llm_retries
         self._sign_in = SignIn(settings, endpoint.audience) if endpoint.audience else None
         unproxied = {f"all://{endpoint.host}": None} if is_loopback(endpoint.url) else None
@@ -74,8 +84,8 @@ class Service:
                 time.sleep(fault.pause or backoff)
                 retries += 1
             else:
-                kind = BadReply if fault.status in (400, 413, 422) else ModelError
-                raise kind(self.failure(stage, fault.what, fault.fix))
+                message = self.failure(stage, fault.what, fault.fix)
+                raise BadReply(message, fault.parameters) if fault.refused else ModelError(message)
 
     def failure(self, stage: str, what: str, fix: str) -> str:
         return f"The {stage} failed: {self.endpoint.model} at {self.endpoint.host} {what}. {fix}"
@@ -83,6 +93,11 @@ class Service:
     def unreadable(self, stage: str) -> ModelError:
         fault = self._fault(ValueError())
         return ModelError(self.failure(stage, fault.what, fault.fix))
+
+    def refuses_everything(self, stage: str) -> ModelError:
+        kind = "a chat" if self._role == "llm" else "an embedding"
+        fix = f"Check that {self.endpoint.prefix}_MODEL is {kind} model."
+        return ModelError(self.failure(stage, "refuses the request, whatever the text", fix))
 
     def _secret(self, stage: str, refused: str | None) -> str:
         try:
@@ -121,6 +136,10 @@ class Service:
         if error.code == "AuthenticationTypeDisabled":
             fix = f"Remove {self.endpoint.prefix}_API_KEY, set GRAPHMEM_AZURE_CREDENTIAL, and sign in."
             return _Fault(f"has its keys disabled (HTTP {status})", fix)
+        if status in (400, 413, 422):
+            fix = "It may be too long for the model, or caught by a content filter."
+            named = tuple(name for name, words in _PARAMETERS.items() if words.search(error.message))
+            return _Fault(f"refused this text (HTTP {status})", fix, refused=True, parameters=named)
         if status in (401, 403):
             what = "refused the sign-in"
             role = "Give the signed-in identity a role that may use the model, such as Azure AI User."
@@ -129,9 +148,6 @@ class Service:
             what, fix, passing = "is rate-limited", "Try later, or lower GRAPHMEM_LLM_CONCURRENCY.", True
         elif status >= 500 or status in (408, 409):
             what, fix, passing = "is out of order", "Try again later.", True
-        elif status in (400, 413, 422):
-            what = "refused this text"
-            fix = "It may be too long for the model, or caught by a content filter."
         else:
             what, fix = "was not found", f"{check_endpoint} and {self.endpoint.prefix}_MODEL."
         return _Fault(f"{what} (HTTP {status})", fix, status, passing, _pause(error.response.headers))

@@ -73,8 +73,7 @@ async def test_an_outage_is_named_and_bounded(settings, server, stage, fault, wo
         else:
             await load_chat(chosen).reply(stage, "Be brief.", TEXT)
     assert not isinstance(caught.value, BadReply)
-    other_forms = 2 if (stage, words) == ("answer", "whatever the text") else 0
-    assert len(server.requests) == requests + other_forms
+    assert len(server.requests) == requests
     shown = "".join(traceback.format_exception(caught.value))
     assert KEY not in shown and "plum" not in shown
 
@@ -109,7 +108,7 @@ async def test_a_refusal_of_one_text_blames_that_text(settings, server):
 
 async def test_a_server_without_schemas_is_asked_for_plain_json(settings, server):
     server.rule = lambda request: (
-        Fault(400, "unsupported") if request.schema else '```\n{"name": "plum"}\n```'
+        Fault(400, "unsupported json_schema") if request.schema else '```\n{"name": "plum"}\n```'
     )
     chat = load_chat(settings())
     assert await chat.fill("extraction", "Name the fruit.", TEXT, Fruit) == Fruit(name="plum")
