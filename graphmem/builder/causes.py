@@ -7,19 +7,14 @@ import textwrap
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from graphmem.errors import BuildError, GraphMemoryError, StorageError
+from graphmem.engine.failures import storage_error
+from graphmem.engine.failures import storage_fault as storage_fault
+from graphmem.errors import BuildError, GraphMemoryError
 from graphmem.settings import Settings
 
 _QUOTE = 12  # A run of this many characters shared with a memory is a quotation of it.
 _MAX_CAUSE = 300
-_MAX_CHAIN = 10
 _PASSWORD = re.compile(r"://[^:/]*:([^@]+)@|[?&](?:ssl)?password=([^&]+)")
-_STORAGE_FAULT = re.compile(
-    r"no space left|disk is full|disk quota|file too large|read-?only (file system|database)|disk I/O error"
-    r"|permission denied|connection (refused|reset|is closed|was closed|failed)|connect call failed"
-    r"|terminating connection|server closed the connection|database system is",
-    re.IGNORECASE,
-)
 
 
 def describe(error: BaseException, settings: Settings, texts: Iterable[str] = ()) -> str:
@@ -40,25 +35,17 @@ def describe(error: BaseException, settings: Settings, texts: Iterable[str] = ()
     return f"{type(error).__name__}: {message}" if message else type(error).__name__
 
 
-def storage_fault(error: BaseException) -> str | None:
-    """The words with which the disk or a server failed, if that is what happened."""
-    for _ in range(_MAX_CHAIN):
-        if fault := _STORAGE_FAULT.search(str(error).partition("\n")[0]):
-            return fault[0]
-        error = error.__cause__ or error.__context__ or error
-    return None
-
-
 def as_graphmem_error(error: Exception) -> GraphMemoryError:
     if isinstance(error, GraphMemoryError):
         return error
     kept = "Saved memories are kept, and the next build tries again."
-    if fault := storage_fault(error):
-        return StorageError(f"Cognee's storage failed ({fault}). Check the disk or the database. {kept}")
     if isinstance(error, ImportError):
         cause = textwrap.shorten(str(error), _MAX_CAUSE)
         return BuildError(
             f"The builder cannot load a library: {cause} Run `pip check`, then reinstall. {kept}"
         )
+    # Outside Cognee, a missing file is one of the installation's.
+    if not isinstance(error, FileNotFoundError) and (fault := storage_fault(error)):
+        return storage_error(fault)
     # No memory is at hand to filter the message by, so it stays out.
     return BuildError(f"The builder failed with {type(error).__name__}; GRAPHMEM_DEBUG=1 shows more. {kept}")

@@ -11,8 +11,16 @@ from sqlalchemy.exc import DBAPIError
 
 from graphmem.errors import BuildError, GraphMemoryError, StorageError
 
-# PostgreSQL's classes for a bad value, a broken constraint and a value too large: a memory's fault.
-_DATA_FAULTS = ("22", "23", "54")
+# A bad value, a broken constraint or a value too large, in PostgreSQL and in SQLite: a memory's fault.
+_DATA_FAULTS = ("22", "23", "54", "SQLITE_MISMATCH", "SQLITE_CONSTRAINT", "SQLITE_TOOBIG")
+# Neither has a code of its own, and fewer memories at a time may fit.
+_TOO_MANY_VALUES = re.compile("too many SQL variables|number of query arguments cannot exceed")
+_STORAGE_WORDS = re.compile(
+    r"no space left|disk is full|disk quota|file too large|read-?only (file system|database)|disk I/O error"
+    r"|permission denied|connection (refused|reset|is closed|was closed|failed)|connect call failed"
+    r"|terminating connection|server closed the connection|database system is",
+    re.IGNORECASE,
+)
 
 
 @contextmanager
@@ -22,27 +30,41 @@ def plain_errors() -> Iterator[None]:
     except GraphMemoryError:
         raise
     except Exception as error:
-        chain: list[BaseException] = [error]
-        while (cause := chain[-1].__cause__) and cause not in chain:
-            chain.append(cause)
-        if fault := next(filter(None, map(_storage_fault, reversed(chain))), None):
-            raise StorageError(
-                f"Cognee's storage failed ({fault}). Check the disk or the database, "
-                "then build again. Saved memories are kept."
-            ) from None
-        raise BuildError(f"Cognee failed with {type(chain[-1]).__name__}. Saved memories are kept.") from None
+        if fault := storage_fault(error):
+            raise storage_error(fault) from None
+        kind = type(_chain(error, contexts=False)[-1]).__name__
+        raise BuildError(f"Cognee failed with {kind}. Saved memories are kept.") from None
 
 
-def _storage_fault(error: BaseException) -> str | None:
-    """How the disk or the database failed, if it did."""
+def storage_fault(error: BaseException) -> str | None:
+    """How the disk or the database failed, if that is what led to this error."""
+    return next(filter(None, map(_own_fault, reversed(_chain(error, contexts=True)))), None)
+
+
+def storage_error(fault: str) -> StorageError:
+    return StorageError(
+        f"Cognee's storage failed ({fault}). Check the disk or the database, "
+        "then build again. Saved memories are kept."
+    )
+
+
+def _chain(error: BaseException, *, contexts: bool) -> list[BaseException]:
+    chain = [error]
+    while (cause := error.__cause__ or (error.__context__ if contexts else None)) and cause not in chain:
+        chain.append(error := cause)
+    return chain
+
+
+def _own_fault(error: BaseException) -> str | None:
     if isinstance(error, OSError):
         return os.strerror(error.errno) if error.errno and error.errno > 0 else type(error).__name__
     if isinstance(error, DBAPIError) or type(error).__module__.startswith("asyncpg"):
         reason = getattr(error, "orig", error)
-        if str(getattr(reason, "sqlstate", "")).startswith(_DATA_FAULTS):
-            return None
-        return getattr(reason, "sqlite_errorname", type(reason).__name__)
-    # LanceDB reports the system's errors as text.
-    if isinstance(error, RuntimeError) and (code := re.search(r"\(os error (\d{1,5})\)", str(error))):
-        return os.strerror(int(code[1]))
-    return None
+        name: str = getattr(reason, "sqlite_errorname", type(reason).__name__)
+        code = str(getattr(reason, "sqlstate", name))
+        return None if code.startswith(_DATA_FAULTS) or _TOO_MANY_VALUES.search(str(reason)) else name
+    # LanceDB and other native libraries report the system's errors as text.
+    if isinstance(error, RuntimeError) and (number := re.search(r"\(os error (\d{1,5})\)", str(error))):
+        return os.strerror(int(number[1]))
+    words = _STORAGE_WORDS.search(str(error).partition("\n")[0])
+    return words[0] if words else None
