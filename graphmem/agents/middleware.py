@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import logging
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
@@ -54,7 +55,14 @@ class NotStored(ChatMiddleware):
 
 
 class OptionalTools(ChatMiddleware):
-    """For tools that the program did not ask for. A call that fails with them is made again without."""
+    """For tools that the program did not ask for. If the model refuses them, it is called without."""
+
+    # An error can quote the prompt, which mentions tools, so the word alone is not enough.
+    _REFUSAL = re.compile(
+        r"(support|unrecognized|unknown)[\w :'\"]{0,30}(tool|function)"
+        r"|(tool|function)[\w :'\"]{0,30}(not.(supported|enabled|allowed)|unsupported|requires)",
+        re.IGNORECASE,
+    )
 
     def __init__(self, tools: Tools) -> None:
         self._tools = tools
@@ -75,13 +83,20 @@ class OptionalTools(ChatMiddleware):
     async def _without_tools(
         self, context: ChatContext, call_next: Callable[[], Awaitable[None]], error: Exception
     ) -> None:
-        _log.warning(
-            "The chat model failed with memory tools (%s), so this turn goes without.", type(error).__name__
-        )
+        if not self._is_refusal(error):
+            raise error
+        _log.warning("The chat model refused the memory tools, so this turn goes without.")
         options = {k: v for k, v in (context.options or {}).items() if k not in ("tools", "tool_choice")}
         instructions = (options.pop("instructions", None) or "").replace(self._tools.instructions, "").strip()
         context.options = options | ({"instructions": instructions} if instructions else {})
         await call_next()
+
+    def _is_refusal(self, error: Exception) -> bool:
+        """Each client has its own exceptions, and the framework wraps some, so this goes by the reply."""
+        cause = error if hasattr(error, "status_code") else error.__cause__ or error
+        status = getattr(cause, "status_code", None)
+        # OpenRouter refuses with a 404, and llama.cpp with a 500, which only its words tell from an outage.
+        return status in (None, 400, 404, 422, 500) and bool(self._REFUSAL.search(str(cause)))
 
     def _guarded(
         self, context: ChatContext, call_next: Callable[[], Awaitable[None]]
