@@ -81,7 +81,8 @@ def _read(
     ]
     if skipped := len(members) - len(wanted):
         said.append(f"Skipped {skipped:,} files of other kinds, or that are only an export's bookkeeping.")
-    return Contents(tuple(pieces), remarks=tuple(said))
+    others = sorted({piece.encoding for piece in pieces} - {"utf-8"})
+    return Contents(tuple(pieces), remarks=tuple(said), encoding=", ".join(others) or "utf-8")
 
 
 def _name_of(info: zipfile.ZipInfo) -> str:

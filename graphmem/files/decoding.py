@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import codecs
+import math
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 from charset_normalizer import CharsetMatch, from_bytes
@@ -13,12 +13,12 @@ from charset_normalizer.utils import any_specified_encoding
 from graphmem.errors import InvalidInputError
 
 MAX_BYTES = 100_000_000
-_SAMPLE = 200_000
 # What programs save text in, the commoner first. With rarer ones in play, more guesses are wrong.
-_ENCODINGS = [
+COMMON = [
     *("utf_8", "cp1252", "cp1254", "gb18030", "cp1250", "cp1251", "cp932", "cp949", "cp950", "cp1253"),
     *("cp1255", "cp1256", "cp1257", "euc_jp", "utf_16", "utf_32"),
 ]
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _AS_IN_BROWSERS = {"latin_1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
 _CENTRAL_EUROPEAN = ("Czech", "Slovak", "Polish", "Hungarian", "Slovene", "Croatian", "Romanian")
 
@@ -38,13 +38,12 @@ def read_bytes(path: Path, unlimited_after: bytes) -> bytes:
     return path.read_bytes()
 
 
-def decode(data: bytes, encoding: str | None = None, earlier: Iterable[str] = ()) -> tuple[str, str]:
-    """The text, and the encoding that it was read in. A byte-order mark overrules `encoding`.
-
-    `earlier` has the texts that the last import read from this file.
-    """
-    if encoding is None or data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = _as_before(data, _detect(data), earlier)
+def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text, and the encoding that it was read in. A byte-order mark overrules `encoding`."""
+    if encoding is None or data.startswith(_MARKS):
+        encoding = detect(data)
+    if encoding is None:
+        raise InvalidInputError("It is binary or damaged. Save it as UTF-8, or name its --encoding.")
     try:
         text = data.decode(encoding).lstrip("\ufeff").rstrip("\0\x1a")
     except UnicodeError as error:
@@ -60,38 +59,30 @@ def decode(data: bytes, encoding: str | None = None, earlier: Iterable[str] = ()
     return text, encoding
 
 
-def _as_before(data: bytes, guess: str, earlier: Iterable[str]) -> str:
-    """A file keeps the encoding that it was imported in, or a wrong guess would rewrite good memories."""
-    if guess.startswith("utf"):
-        return guess
-    words = {word for text in earlier for word in re.findall(r"\w+", text) if not word.isascii()}
-
-    def words_kept(name: str) -> int:
-        return len(words.intersection(re.findall(r"\w+", data[:_SAMPLE].decode(name, "replace"))))
-
-    others = (name.replace("_", "-") for name in _ENCODINGS if words and name not in ("utf_16", "utf_32"))
-    return max([guess, *others], key=words_kept)
+def is_unicode(data: bytes) -> bool:
+    """Whether it has a byte-order mark or is valid UTF-8, so that there is nothing to guess."""
+    is_utf_8 = len(data.decode(errors="ignore").encode()) == len(data)
+    return data.startswith(_MARKS) or (is_utf_8 and b"\0" not in data.rstrip(b"\0"))
 
 
-def _detect(data: bytes) -> str:
-    has_nul = b"\0" in data.rstrip(b"\0")
-    names = _ENCODINGS + (["utf_16_le", "utf_16_be"] if has_nul else [])
-    if (declared := any_specified_encoding(data)) and not declared.startswith("utf"):
-        names = ["utf_8", "utf_16", _AS_IN_BROWSERS.get(declared, declared)]
+def detect(data: bytes) -> str | None:
+    """The encoding that charset-normalizer finds, if any."""
+    names, most_chaos = COMMON + ["utf_16_le", "utf_16_be"] * (b"\0" in data.rstrip(b"\0")), 0.2
+    # What a file says of itself is followed however odd its text looks, as one that is rich in symbols does.
+    if is_unicode(data):
+        names, most_chaos = ["utf_8", "utf_16", "utf_32"], math.inf
+    elif (declared := any_specified_encoding(data)) and not declared.startswith("utf"):
+        names, most_chaos = [_AS_IN_BROWSERS.get(declared, declared)], math.inf
+    # Given a threshold, the library would rule out an encoding because a similar one had failed.
+    matches = from_bytes(data, cp_isolation=names, threshold=math.inf, preemptive_behaviour=False)
 
     def rarity(match: CharsetMatch) -> tuple[bool, int]:
-        """Settles a tie, which the library does by name. cp1254 is cp1252 with Turkish for Icelandic."""
+        """`best()` settles a tie by name, and so reads "naïve" as "naďve". cp1254 is nearly cp1252."""
         usual = "cp1250" if match.language in _CENTRAL_EUROPEAN else "cp1254"
         return usual not in match.could_be_from_charset, min(map(names.index, match.could_be_from_charset))
 
-    # With no threshold, since the library would otherwise rule out valid UTF-8 that is rich in symbols.
-    matches = from_bytes(data, cp_isolation=names, threshold=float("inf"), preemptive_behaviour=False)
-    likeliest = [m for m in matches if m.encoding == "utf_8" and not has_nul] or [
-        m for m in matches if m.chaos < 0.2 and not matches[0] < m
-    ]
-    if not likeliest:
-        raise InvalidInputError("It is binary or damaged. Save it as UTF-8, or name its --encoding.")
-    return min(min(likeliest, key=rarity).could_be_from_charset, key=names.index).replace("_", "-")
+    best = min((m for m in matches if m.chaos < most_chaos and not matches[0] < m), key=rarity, default=None)
+    return None if best is None else min(best.could_be_from_charset, key=names.index).replace("_", "-")
 
 
 def unix_lines(text: str) -> str:

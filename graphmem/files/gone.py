@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
@@ -10,6 +11,7 @@ from sqlalchemy import func, select
 
 from graphmem.files.changes import Changes, refuse_doubtful, writers
 from graphmem.files.matching import is_live
+from graphmem.files.origins import path_in
 from graphmem.files.stopping import stoppable
 from graphmem.files.syncing import from_file
 from graphmem.files.values import FileReport
@@ -33,15 +35,19 @@ class GoneFiles:
         self._moved: dict[str, str] = {}
         """The earlier origin of each file that was recognised in a new place."""
 
+    def namesakes(self, origin: str) -> list[str]:
+        """For a file that is new to the scope, those of its name that have gone."""
+        name = origin[origin.rindex("/") :]
+        return [] if origin in self._known else [other for other in self._gone if other.endswith(name)]
+
     def earlier_origin(self, writer: Writer, origin: str, drafts: Sequence[Draft]) -> str:
         """A file of this name that has gone, and whose memories are mostly in this one. Or else this one."""
-        texts, name = {draft.text for draft in drafts}, origin[origin.rindex("/") :]
-        for other in () if origin in self._known else self._gone:
-            if other.endswith(name):
-                rows = list(filter(is_live, from_file(writer.connection, writer.stored, other)))
-                if 2 * sum(row.text in texts for row in rows) > len(rows):
-                    self._moved[origin] = other
-                    return other
+        texts = {draft.text for draft in drafts}
+        for other in self.namesakes(origin):
+            rows = list(filter(is_live, from_file(writer.connection, writer.stored, other)))
+            if 2 * sum(row.text in texts for row in rows) > len(rows):
+                self._moved[origin] = other
+                return other
         return origin
 
     def retire(self, path: Path, reports: Sequence[FileReport], *, allow_reset: bool) -> list[FileReport]:
@@ -88,7 +94,10 @@ class GoneFiles:
             stored = scopes.find(connection, self._scope)
             held = reading.within([stored] if stored else []) & reading.is_current(time.time())
             query = select(versions.c.origin, func.count()).where(held).group_by(versions.c.origin)
-            return {origin: size for origin, size in connection.execute(query) if origin}
+            sizes: Counter[str] = Counter()
+            for origin, size in connection.execute(query.where(versions.c.origin.is_not(None))):
+                sizes[path_in(origin)] += size
+        return sizes
 
 
 def _emptied(gone: Sequence[PurePosixPath], reports: Sequence[FileReport]) -> bool:

@@ -7,8 +7,8 @@ import logging
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from typing import Any
 from graphmem import privacy
 from graphmem.building.runtime import Runtime
 from graphmem.errors import AmbiguousScopeError, InvalidInputError
-from graphmem.files import dates, edits, loading, notes, syncing
+from graphmem.files import dates, edits, loading, notes, origins, syncing
 from graphmem.files.changes import Changes, HeldBack, writers
 from graphmem.files.chats.exports import is_bookkeeping
 from graphmem.files.fields import at_place
@@ -167,7 +167,8 @@ class _Import:
         checkpoint()
         try:
             options = self._options
-            contents = read_file(path, name, options.encoding, options.date_order, self._earlier_texts(path))
+            kept = partial(self._kept_encoding, origin_of(path))
+            contents = read_file(path, name, options.encoding, options.date_order, kept)
             changes = Changes(contents.remarks)
             if contents.records:
                 self._load(path, contents.records, changes)
@@ -179,12 +180,18 @@ class _Import:
             if isinstance(error, syncing.KeysTaken):
                 self._second_tries[path] = name
 
-    def _earlier_texts(self, path: Path) -> Iterator[str]:
-        """What the last import read from this file. It is looked up only if the reader asks."""
+    def _kept_encoding(self, origin: str, data: bytes, member: str) -> str | None:
+        """Looks at the file's last import, or for one that is new here at those that it may have been."""
+        moved_from = self._gone_files(self._scope).namesakes(origin) if self._scope else []
         with self._store.database.read() as connection:
-            stored = self._scope and scopes.find(connection, self._scope)
-            rows = syncing.from_file(connection, stored, origin_of(path)) if stored else ()
-        yield from (row.text for row in rows if is_live(row))
+            stored = scopes.find(connection, self._scope) if self._scope else None
+            if self._scope and not stored:
+                return None
+            rows = [row for at in (origin, *moved_from) for row in syncing.from_file(connection, stored, at)]
+        earlier = [row for row in rows if is_live(row) and member in (row.source or "")]
+        if moved_from:  # It may be another file of the same name.
+            return origins.encoding_that_gives(data, earlier)
+        return origins.kept_encoding(data, earlier)
 
     def _retire(self, folder: Path, retire: Callable[[], list[FileReport]]) -> None:
         try:
@@ -221,7 +228,7 @@ class _Import:
             )
         home = self._scope or (found.scopes.get(path.parent.name) if found else None)
         groups = self._by_scope(pieces, home)
-        drafts = {scope: self._drafts(scope, group, name) for scope, group in groups.items()}
+        drafts = {scope: self._drafts(scope, group, name, origin_of(path)) for scope, group in groups.items()}
         if not pieces or pieces[0].id is None:
             self._sync(origin_of(path), drafts, changes)
         else:
@@ -245,12 +252,10 @@ class _Import:
                 earlier = gone[scope].earlier_origin(writer, origin, own)
                 if earlier != origin:
                     changes.remarks.append(f"Taken for the file that was at {earlier}.")
-                syncing.save_file(
-                    writer, own, origin, earlier, changes, allow_reset=self._options.allow_reset
-                )
+                syncing.save_file(writer, own, earlier, changes, allow_reset=self._options.allow_reset)
 
-    def _drafts(self, scope: Scope, pieces: Iterable[Piece], name: str) -> list[inputs.Draft]:
-        """Give the pieces their source, and check and screen them."""
+    def _drafts(self, scope: Scope, pieces: Iterable[Piece], name: str, origin: str) -> list[inputs.Draft]:
+        """Give the pieces their source and origin, and check and screen them."""
         policy, drafts = self._store.policy(scope), []
         for piece in pieces:
             row = dict(piece.row)
@@ -258,7 +263,9 @@ class _Import:
                 position = piece.place.within(name)
                 row["source"] = f"{row['source']} ({position})" if "source" in row else position
             with at_place(piece.place):
-                drafts.append(inputs.draft(row, scope, policy))
+                draft = inputs.draft(row, scope, policy)
+            own = None if piece.id else origins.with_encoding(origin, piece.encoding)
+            drafts.append(replace(draft, origin=own))
         return drafts
 
     def _by_scope(self, pieces: Sequence[Piece], home: Scope | None) -> dict[Scope, list[Piece]]:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path, PurePath
 
 from graphmem.files import notes
 from graphmem.files.archives import read_zip
 from graphmem.files.chats import whatsapp
-from graphmem.files.decoding import decode, read_bytes, unix_lines
+from graphmem.files.decoding import decode, is_unicode, read_bytes, unix_lines
 from graphmem.files.docx import docx_blocks
 from graphmem.files.html import read_html
 from graphmem.files.named_notes import read_markdown
@@ -42,10 +42,13 @@ def read_file(
     name: str | None = None,
     encoding: str | None = None,
     date_order: str | None = None,
-    earlier: Iterable[str] = (),
+    kept: Callable[[bytes, str], str | None] | None = None,
 ) -> Contents:
-    """`name` is what sources call the file. One with an unknown ending is read as text, if it is text."""
-    name = printable(name or path.name)
+    """`name` is what sources call the file. One with an unknown ending is read as text, if it is text.
+
+    `kept` gives the encoding of the last import, for some bytes and their path within a ZIP file, if any.
+    """
+    name = whole = printable(name or path.name)
 
     def read(data: bytes, where: Where, name: str) -> Contents:
         format = (
@@ -57,8 +60,13 @@ def read_file(
             return Contents(tuple(points(docx_blocks(data))))
         if format == "xlsx":
             return read_xlsx(data, date_order)
-        text, used = decode(data, "utf-8" if data.startswith(EXPORT_START) else encoding, earlier)
-        return replace(_read_text(text, format, name, where, date_order), encoding=used)
+        named = "utf-8" if data.startswith(EXPORT_START) else encoding
+        if kept and not named and not is_unicode(data):
+            named = kept(data, name.removeprefix(whole))
+        text, used = decode(data, named)
+        contents = _read_text(text, format, name, where, date_order)
+        pieces = tuple(replace(piece, encoding=used) for piece in contents.pieces)
+        return replace(contents, pieces=pieces, encoding=used)
 
     if path.suffix.lower() == ".zip" and path.is_file():
         return read_zip(path, name, FORMATS, read)

@@ -13,6 +13,7 @@ from graphmem.files import matching
 from graphmem.files.changes import OPT_IN, Changes, HeldBack, refuse_doubtful
 from graphmem.files.fields import MEM0_PREFIX
 from graphmem.files.matching import Version, is_live
+from graphmem.files.origins import all_of, path_in
 from graphmem.files.stopping import stoppable
 from graphmem.files.walking import has_gone
 from graphmem.ledger.inputs import Draft
@@ -25,14 +26,15 @@ class KeysTaken(HeldBack):
     """Another file has these keys. It may yet give them up later in the same import."""
 
 
-def from_file(connection: Connection, stored: StoredScope, origin: str) -> Sequence[Version]:
-    """The versions that came from a file, oldest first, but for superseded ones."""
-    query = select(versions).where(versions.c.scope_id == stored.id, versions.c.origin == origin)
+def from_file(connection: Connection, stored: StoredScope | None, path: str) -> Sequence[Version]:
+    """The versions from a file, oldest first, but for superseded ones. With no scope, in all of them."""
+    query = select(versions).where(versions.c.origin.in_(all_of(path)))
+    query = query.where(versions.c.scope_id == stored.id) if stored else query
     return connection.execute(query.where(versions.c.state != "superseded").order_by(versions.c.seq)).all()
 
 
 def save_file(
-    writer: Writer, drafts: Sequence[Draft], origin: str, earlier: str, changes: Changes, *, allow_reset: bool
+    writer: Writer, drafts: Sequence[Draft], earlier: str, changes: Changes, *, allow_reset: bool
 ) -> None:
     """Save the file's memories, and retire the others that came from it when it was at `earlier`."""
     before = from_file(writer.connection, writer.stored, earlier)
@@ -47,7 +49,7 @@ def save_file(
     # What the scope already has from `add` needs no second copy.
     fresh = [draft for draft in stoppable(reversed(keyless.values())) if not _current(writer, draft)]
     wanted = [*_keyed(writer, drafts, changes), *matching.with_keys(fresh, before)]
-    kept = {_save(writer, replace(draft, origin=origin), changes) for draft in stoppable(wanted)}
+    kept = {_save(writer, draft, changes) for draft in stoppable(wanted)}
     changes.counts["unchanged"] += len(drafts) - len(wanted)
     changes.retire(writer, (row for row in live if row.memory_id not in kept))
 
@@ -60,7 +62,8 @@ def _save(writer: Writer, draft: Draft, changes: Changes) -> str:
     history = writer.same_memory(draft)
     current = next((row for row in history if row.state == "current"), None)
     last = max(history, key=lambda row: row.seq, default=None)
-    if last and not current and last.origin == draft.origin:  # It left the file, and returns as it was.
+    # It left the file, and returns as it was.
+    if last and not current and path_in(last.origin or "") == path_in(draft.origin or ""):
         had = {"pinned": last.pinned, "kind": last.kind, "metadata": json.loads(last.metadata)}
         draft = replace(draft, **{name: value for name, value in had.items() if getattr(draft, name) is None})
     changes.saved(writer, saved := writer.save(draft), current)
@@ -82,8 +85,9 @@ def _refuse_taken_keys(writer: Writer, drafts: Sequence[Draft], origin: str) -> 
     for draft in stoppable(drafts):
         row = _current(writer, draft) if draft.key and not draft.key.startswith(MEM0_PREFIX) else None
         differs = row and matching.identity(row) != matching.identity(draft)
-        if row and differs and row.origin not in (None, origin) and not has_gone(row.origin):
-            taken[row.key] = row.origin
+        other = path_in(row.origin) if row and row.origin else origin
+        if row and differs and other != origin and not has_gone(other):
+            taken[row.key] = other
     for key, other in taken.items():
         more = f", and {len(taken) - 1:,} more keys are taken" if len(taken) > 1 else ""
         raise KeysTaken(

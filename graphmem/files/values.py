@@ -53,6 +53,8 @@ class Piece:
     """Set when graphmem itself exported it."""
     edited: frozenset[str] | None = None
     """The fields that were changed since that export, if the file shows it."""
+    encoding: str = "utf-8"
+    """What its file was read as. The files in a ZIP file may differ."""
 
 
 @dataclass(frozen=True)

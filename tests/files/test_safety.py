@@ -4,13 +4,17 @@ import asyncio
 import json
 import shutil
 import threading
+import zipfile
 
 import pytest
+from sqlalchemy import select
 
 from graphmem import GraphMemory
 from graphmem.files import syncing
 from graphmem.files.importing import import_paths
+from graphmem.files.origins import path_in
 from graphmem.ledger.reading import Filter
+from graphmem.ledger.schema import versions
 from graphmem.scope import Scope
 
 DOCS = Scope("docs")
@@ -177,3 +181,58 @@ def test_utf_8_that_was_cut_inside_a_character_is_not_read_as_something_else(sto
     import_paths(store, write("a.md", text), DOCS)
     report = import_paths(store, write("a.md", text.encode()[:-7]), DOCS)
     assert "not valid utf-8" in report.failed[0].error
+
+
+def without_stored_encodings(store):
+    """As the release before left its imports."""
+    with store.database.write() as connection:
+        for seq, origin in connection.execute(select(versions.c.seq, versions.c.origin)).all():
+            connection.execute(versions.update().where(versions.c.seq == seq).values(origin=path_in(origin)))
+
+
+@pytest.mark.parametrize("since", ["nothing", "moved", "upgraded"])
+@pytest.mark.parametrize("encoding", ["cp1250", "cp1252", "koi8-r", "cp852"])
+def test_no_guess_rewrites_a_file_that_has_not_changed(store, write, since, encoding):
+    path = write("old/a.txt", "Klíč leží v knihovně.", "cp1250")
+    import_paths(store, path, DOCS, encoding=encoding)
+    before = held(store)
+    if since == "moved":
+        path = path.parent.rename(path.parent.with_name("new")) / path.name
+    elif since == "upgraded":
+        without_stored_encodings(store)
+    (file,) = import_paths(store, path, DOCS).files
+    assert (file.unchanged, file.encoding, held(store)) == (1, encoding, before)
+
+
+def test_a_file_keeps_its_encoding_when_all_its_words_change(store, write):
+    import_paths(store, write("a.txt", "Ключ.", "koi8_r"), DOCS, encoding="KOI8_R")
+    import_paths(store, write("a.txt", "Дом.", "koi8_r"), DOCS)
+    assert set(held(store)) == {"Дом."}
+
+
+def test_a_file_that_is_saved_again_in_another_form_is_unchanged(store, write):
+    for number, encoding in enumerate(["utf-8", "cp1252", "utf-16", "cp1252", "utf-8-sig", "utf-16-le"]):
+        report = import_paths(store, write("a.txt", "The café is open.", encoding), DOCS)
+        assert (report.unchanged, set(held(store))) == (bool(number), {"The café is open."})
+
+
+def test_each_file_in_a_zip_keeps_its_encoding_and_the_report_names_them(store, tmp_path):
+    def pack(*members):
+        with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+            for name, text, encoding in members:
+                archive.writestr(name, text.encode(encoding))
+        return tmp_path / "all.zip"
+
+    first = ("a.txt", "Ключ.", "koi8-r")
+    import_paths(store, pack(first), DOCS, encoding="koi8-r")
+    report = import_paths(store, pack(first, ("b.txt", "Größe: 5 €.", "cp1252")), DOCS)
+    assert (report.files[0].encoding, set(held(store))) == ("cp1252, koi8-r", {"Ключ.", "Größe: 5 €."})
+
+
+def test_a_file_in_another_encoding_is_retired_when_it_has_gone(store, write):
+    folder = write("d/a.txt.txt", page("A", 2)).parent
+    path = write("d/a.txt", "Größe: 5 €.", "cp1252")
+    import_paths(store, folder, DOCS)
+    assert import_paths(store, folder, DOCS).unchanged == 3
+    path.unlink()
+    assert [file.path for file in import_paths(store, folder, DOCS).files if file.retired] == [path]
