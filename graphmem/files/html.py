@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
+from typing import Any, cast
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -15,12 +17,11 @@ from graphmem.files.stopping import stoppable
 from graphmem.files.values import Contents, Place
 
 _UNSEEN = ("script", "style", "template", "noscript", "svg", "nav", "select", "button", "iframe")
-# A whole comment, script or style, or else the start of another tag that hides what it holds.
-_HIDING = re.compile(
-    r"(?is)(?P<raw><!--|<(?P<code>script|style)(?=[\s>])(?![^<>]*/>)).*?(?P<end>(?(code)</(?P=code)|-->)|\Z)"
-    rf"|<(?P<slash>/?)(?P<tag>{'|'.join(_UNSEEN[2:])}|title)(?=[\s>])(?![^<>]*/>)"
-)
+# With no end tag, each of these takes in the rest of the page.
+_HIDING = (*_UNSEEN, "title")
+_END_TAGS = re.compile(rf"(?i)(</(?:{'|'.join(_HIDING)})(?:[\s/][^<>]*)?>)")
 _HEADINGS = {"title": 0, **{f"h{level}": level for level in range(1, 7)}, "dt": 7, "summary": 7, "caption": 7}
+_CELLS = ("td", "th")
 _BREAKS = {
     *("p", "div", "section", "article", "main", "header", "footer", "aside", "blockquote", "pre", "body"),
     *("ul", "ol", "li", "dl", "dd", "details", "figure", "figcaption", "address", "form", "hr", "td", "th"),
@@ -29,36 +30,66 @@ _BREAKS = {
 
 
 def read_html(text: str) -> Contents:
-    remarks = []
-    for match in _unclosed(text)[:5]:
-        line = text.count("\n", 0, match.start()) + 1
-        name = "A comment" if match["raw"] == "<!--" else f"<{match['tag'] or match['code']}>"
-        result = "the rest is left out" if match["raw"] else "what it holds is read as text"
-        remarks.append(f"Line {line}: {name} is never closed, so {result}.")
-    return Contents(tuple(points(html_blocks(text))), remarks=tuple(remarks))
+    remarks: list[str] = []
+    blocks = html_blocks(text, remarks=remarks)
+    return Contents(tuple(points(blocks)), remarks=tuple(remarks[:5]))
 
 
-def _unclosed(text: str) -> list[re.Match[str]]:
-    """The tags that would hide the rest of the page."""
-    opened: dict[str, list[re.Match[str]]] = defaultdict(list)
-    for match in _HIDING.finditer(text):
-        same = opened[(match["tag"] or "").lower()]
-        if match["slash"]:
-            del same[-1:]
-        elif match["tag"] or not match["end"]:
-            same.append(match)
-    return sorted((match for same in opened.values() for match in same), key=lambda match: match.start())
-
-
-def html_blocks(text: str, first_line: int = 1) -> list[Block]:
-    unclosed = {match.start() for match in _unclosed(text) if match["tag"]}
-    text = _HIDING.sub(lambda match: "<span" if match.start() in unclosed else match[0], text)
+def html_blocks(text: str, first_line: int = 1, remarks: list[str] | None = None) -> list[Block]:
+    remarks = [] if remarks is None else remarks
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
-    # Browsers show what follows the end of the page, and lxml drops it.
-    root = etree.fromstring(re.sub(r"(?i)</(?:body|html) *>", "", text).encode(errors="replace"), parser)
+    root = etree.fromstring(text.encode(errors="replace"), parser)
     if parser.error_log.filter_from_fatals():
         raise InvalidInputError("Its tags are nested too deeply. Open it in a browser and save it again.")
-    return [] if root is None else _Page(first_line).blocks_in(root)
+    # What follows the end of a page, which browsers show, is a further root.
+    roots = [] if root is None else [root, *root.itersiblings("html")]
+    ends, rest = _EndTags(text), list[Block]()
+    for number, element in enumerate([element for top in roots for element in top.iter(*_HIDING)]):
+        if number in ends.closed or not (len(element) or (element.text or "").strip()):
+            continue
+        line, is_code = first_line - 1 + (element.sourceline or 1), element.tag in ("script", "style")
+        result = "the rest is left out" if is_code else "what it holds is read as text"
+        remarks.append(f"Line {line}: <{element.tag!s}> is never closed, so {result}.")
+        if element.tag in ("iframe", "title"):  # The parser took the markup in these for text.
+            rest, element.text = html_blocks(element.text or "", line, remarks), None
+        if not is_code:
+            element.tag = "span"
+    if text.endswith(comment := f"<!--{ends.last_comment}"):
+        line = first_line + text.count("\n") - comment.count("\n")
+        remarks.append(f"Line {line}: A comment is never closed, so the rest is left out.")
+    return [block for top in roots for block in _Page(first_line).blocks_in(top)] + rest
+
+
+class _EndTags:
+    """Which of a page's hiding elements, counted in order, were closed by an end tag of their own.
+
+    The tree does not show it. So the parser is fed each such tag by itself, and tells what that closed.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.closed: set[int] = set()
+        self.last_comment = ""
+        self._numbers, self._open, self._ended = itertools.count(), list[int](), list[int]()
+        parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=cast("Any", self))
+        for number, part in stoppable(enumerate(_END_TAGS.split(text or " "))):
+            self._ended.clear()
+            parser.feed(part.encode(errors="replace"))
+            self.closed.update(self._ended[-1:] if number % 2 else ())
+        parser.close()
+
+    def start(self, tag: str, attributes: object) -> None:
+        if tag in _HIDING:
+            self._open.append(next(self._numbers))
+
+    def end(self, tag: str) -> None:
+        if tag in _HIDING:
+            self._ended.append(self._open.pop())
+
+    def comment(self, text: str) -> None:
+        self.last_comment = text
+
+    def close(self) -> None:
+        pass
 
 
 class _Page:
@@ -73,7 +104,9 @@ class _Page:
         walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
         for event, element in stoppable(walk):
             self._line = max(self._line, element.sourceline or 0)
-            if event == "start" and (element.tag in _UNSEEN or self._read_table(element)):
+            # After an unclosed tag, a cell holds the cells that follow it. They are read by themselves.
+            is_other_cell = root.tag in _CELLS and element.tag in _CELLS and element is not root
+            if event == "start" and (element.tag in _UNSEEN or is_other_cell or self._read_table(element)):
                 self._line += "".join(map(str, element.itertext())).count("\n")
                 walk.skip_subtree()
             elif event == "start":
@@ -139,7 +172,10 @@ class _Page:
             True for _ in table.iterdescendants("table", *_HEADINGS.keys() - {"caption"})
         ):
             return False
-        rows = [list(row.iter("td", "th")) for row in table.iter("tr")]
+        rows = [
+            [cell for cell in row.iter(*_CELLS) if next(cell.iterancestors("tr")) is row]
+            for row in table.iter("tr")
+        ]
         if all(len(cells) < 2 for cells in rows):
             return False
         self._flush()

@@ -333,3 +333,21 @@ def test_markdown_typed_with_other_spaces_reads_alike(write, space):
 
 def test_a_lists_attributes_do_not_disturb_its_numbers(write):
     assert texts(write("page.html", '<ol items="{}"><li>Queue<li>Board</ol>')) == ["1. Queue\n2. Board"]
+
+
+@pytest.mark.parametrize("start", ["<nav>", "<title>", "<iframe>", "<nav><div></nav>"])
+def test_a_tag_that_only_its_parent_closes_hides_nothing(write, start):
+    path = write("page.html", f"<body><div>\n{start}\n<p>Shut.</p></div>\n<p>Open.</p></body></html>")
+    assert read(path) == [("Shut.", 3), ("Open.", 4)]
+    (remark,) = read_file(path).remarks
+    assert remark.startswith("Line 2: <")
+
+
+def test_a_tag_in_an_attribute_or_one_that_closes_itself_gets_no_remark(write):
+    contents = read_file(write("page.html", '<svg/><p title="<nav >">Shut.</p><NAV>Menu</NAV ><!-- a -->'))
+    assert ([piece.row["text"] for piece in contents.pieces], contents.remarks) == (["Shut."], ())
+
+
+def test_an_unclosed_tag_in_a_table_leaves_its_cells_apart(write):
+    page = "<table><tr><th>Boat<th>Seats<tr><td><button>Heron<td>40<tr><td>Tern<td>12</table>"
+    assert texts(write("page.html", page)) == ["Boat: Heron\nSeats: 40", "Boat: Tern\nSeats: 12"]
