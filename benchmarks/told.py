@@ -141,10 +141,10 @@ def _exchanges(corpus: Corpus) -> Iterator[Row]:
 
 
 def _life(path: Path) -> tuple[list[Row], list[Ask]]:
-    life, rows, last, sitting = json.loads(path.read_bytes()), [], datetime.min, 0
+    life, rows, last, sitting = json.loads(path.read_bytes()), [], None, 0
     for at, said, reply in life["exchanges"]:
-        now = datetime.fromisoformat(at).replace(tzinfo=None)
-        last, sitting = now, sitting + (now - last > _ONE_SITTING)
+        now = datetime.fromisoformat(at)
+        last, sitting = now, sitting + (last is None or now - last > _ONE_SITTING)
         rows.append(
             {
                 "text": f"User: {said}\nAssistant: {reply}",

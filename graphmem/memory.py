@@ -339,7 +339,7 @@ class GraphMemory:
         return await self._runtime.call(Store.page, scope, only, *paging)
 
     async def get(self, id: str, *, scope: ScopeLike | None = None) -> Memory:
-        """A memory's current version, or a statement in that form. With `scope`, one in another scope is unknown."""
+        """A memory's current version, or a statement. With `scope`, one in another scope is unknown."""
         return await self._runtime.call(editing.get, self._runtime.index, id, scope)
 
     async def history(self, id: str, *, scope: ScopeLike | None = None) -> builtins.list[Memory]:

@@ -97,7 +97,7 @@ def varied(messages: Sequence[Message], rng: random.Random) -> Iterator[Message]
                     pieces = (*first, ("", "." * (not ended) + rng.choice("     \n")), *second)
             if rng.random() < 0.2 and len(message.text) < 300:
                 pieces = tuple((label, _hurried(words)) for label, words in pieces)
-            # In the examples the assistant asks a question only when it gets an answer. A real one often asks.
+            # A real assistant asks many questions that get no answer.
             is_free = not message.before and len(message.text) > 30 and rng.random() < 0.3
             yield replace(message, pieces=pieces, before=rng.choice(replies) if is_free else message.before)
         for _ in range(len(whole) // 4 if language in ("en", "zh") else 0):

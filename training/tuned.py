@@ -60,10 +60,9 @@ def batches(tokenizer: Tokenizer, messages: Sequence[sittings.Message]) -> Itera
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--variations", type=int, default=2, help="passes over varied examples, before the plain ones"
-    )
+    parser.add_argument("--passes", type=int, default=8, help="all but the last are over varied examples")
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--go-on", action="store_true", help="start from the shipped weights")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     for seed in (random.seed, torch.manual_seed):
@@ -85,30 +84,27 @@ def main() -> None:
     file = (folder / ONNX_FILES[0]).read_bytes()
     places = [_place(file, layer.base.weight.T.numpy().tobytes()) for layer in layers]
     out = nn.Linear(384, network.CONTINUES + 1)
+    learned = {"out": out.weight, "bias": out.bias}
+    for (name, _, _), layer in zip(places, layers, strict=True):
+        learned |= {f"down {name}": layer.down, f"up {name}": layer.up}
+    for name, each in learned.items() if options.go_on else ():
+        each.data = torch.from_numpy(np.load(tuned.WEIGHTS)[name]).float() / (
+            _SCALE if name[:3] == "up " else 1
+        )
     english = [each for each in sittings.read() if each.language == "en"]
     changes = [each for each in sittings.of_changes() if each.language == "en"]
     steps = []
-    for number in range(options.variations + 1):
-        messages = [*english, *changes[number :: options.variations + 1]]
-        some = list(
-            batches(
-                tokenizer,
-                list(sittings.varied(messages, random.Random(number)))
-                if number < options.variations
-                else messages,
-            )
-        )
-        steps += random.sample(some, len(some))
-    learned = [*out.parameters(), *(each for layer in layers for each in (layer.down, layer.up))]
-    optimiser = torch.optim.AdamW(
-        [{"params": learned[:2], "lr": 4 * _RATE}, {"params": learned[2:]}],
-        _RATE,
-        weight_decay=0.01,
-        fused=True,
-    )
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 60, 1 - step / len(steps))
-    )
+    for number in range(options.passes):
+        # Whose words they are takes longest to learn, so each pass has all of those examples.
+        rng = random.Random(number + 100 * options.go_on)
+        messages = [m for m in [*english, *changes[number % 6 :: 6]] if _is_framed(m) or rng.random() < 0.6]
+        varied = list(sittings.varied(messages, rng))
+        some = list(batches(tokenizer, messages if number == options.passes - 1 else varied))
+        steps += rng.sample(some, len(some))
+    parameters = list(learned.values())
+    groups = [{"params": parameters[:2], "lr": 4 * _RATE}, {"params": parameters[2:]}]
+    optimiser = torch.optim.AdamW(groups, _RATE, weight_decay=0.01, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / 60, 1 - n / len(steps)))
     losses = []
     for step, batch in enumerate(steps):
         ids = nn.utils.rnn.pad_sequence([torch.tensor(each[0]) for each in batch], batch_first=True)
@@ -119,21 +115,23 @@ def main() -> None:
         loss = loss_of(out(torch.cat(pooled)), torch.tensor([target for each in batch for target in each[2]]))
         optimiser.zero_grad()
         loss.backward()
-        nn.utils.clip_grad_norm_(learned, 1.0)
+        nn.utils.clip_grad_norm_(parameters, 1.0)
         optimiser.step()
         schedule.step()
         losses.append(loss.item())
         if step % 100 == 0:
             print(f"Step {step} of {len(steps)}: loss {np.mean(losses[-100:]):.3f}", flush=True)
-    weights = {"out": out.weight, "bias": out.bias}
-    for (name, _, _), layer in zip(places, layers, strict=True):
-        weights |= {f"down {name}": layer.down, f"up {name}": _SCALE * layer.up}
+    weights = {name: each * (_SCALE if name[:3] == "up " else 1) for name, each in learned.items()}
     np.savez_compressed(
         tuned.WEIGHTS,
         names=np.array([name for name, _, _ in places]),
         places=np.array([place[1:] for place in places]),
         **{name: each.detach().numpy().astype(np.float16) for name, each in weights.items()},
     )
+
+
+def _is_framed(message: sittings.Message) -> bool:
+    return bool(message.kinds) and any(mark in message.text for mark in ':"\n') and len(message.text) < 400
 
 
 def _place(file: bytes, weights: bytes) -> tuple[str, int, int]:

@@ -23,14 +23,14 @@ DATED = 3  # So many of the best matches show their day.
 MISSES = 12  # After so many in a row have not fitted, the sheet is full.
 # The bearing on the question from which a stretch is given, by what it is.
 SAID, FAINTLY_SAID = 0.25, 0.1
+SURELY, STANDING_BEARING = 0.8, 0.5
 MAY_LAST = 0.2
-WHOLE, TELLS = 5, 0.03
+WHOLE, TELLS = 5, 0.1
 HANDED_OVER = 0.45
 BESIDE_THE_BEST = 0.15
 SHORT = 200  # By `weight`. A message of this length is given whole.
 SURE_LATER = 0.6
 BEST_LATER = 0.5
-ANSWERED = 0.55  # With a statement of this bearing, what the assistant said before it is not needed.
 ANSWER, ANSWERS_TO = 45, 15
 REPLIES = 3
 REPLY_TOKENS = 110
@@ -44,8 +44,6 @@ class AboutUser:
         self._sheet, self._asked, self._known, self._bearing = sheet, asked, asked.known, asked.bearing
         self._terms, self._asks_assistant = set(terms(query)), bool(speech.ASKS_ASSISTANT.search(query))
         self._stated = asked.live & self._known.is_own.values & self._known.are(*LASTING)
-        answers = self._stated & (self._bearing >= ANSWERED) & (not self._asks_assistant)
-        self._answered_at = self._known.at.values[answers].max(initial=-float("inf"))
         self._replies = 0
         self._relevant: set[int] = set()
 
@@ -61,10 +59,11 @@ class AboutUser:
             for row in rows:
                 self._offer([row], least=SURE_LATER if memory.pinned else float("inf"))
 
-    def offer_standing(self, kinds: Sequence[str], keep: float) -> None:
+    def offer_standing(self, kinds: Sequence[str], keep: float, *, surely: bool = False) -> None:
         """What says nothing new waits, so that one allergy told ten times does not crowd out another."""
         known, said = self._known, set[str]()
-        worth = (known.sure.values + 0.5 * self._bearing) * self._stated * known.are(*kinds)
+        worth = (known.sure.values + STANDING_BEARING * self._bearing) * self._stated * known.are(*kinds)
+        worth *= known.sure.values >= SURELY * surely
         rows = (row for row in best_rows(worth, int((worth > 0).sum()) or 1).tolist() if worth[row] > 0)
         misses = 0
         for row in (row for row in rows if self._asked.stands(row)):
@@ -109,7 +108,7 @@ class AboutUser:
         self._offer_reply(held, hit, place, keep)
 
     def _bearing_rows(self, held: Held, hit: Hit, place: int) -> list[int]:
-        """A short message whole, and of a long one the best stretches. A bare request must be relevant itself."""
+        """The stretches to give. A message that tells nothing lasting must be relevant itself."""
         known, bearing = self._known, self._bearing
         rows = [row for row in held.rows if known.lines[row].stretch.kind in (*LASTING, "other")]
         if not rows or not (known.is_the_users(hit) or self._is_about(held, hit)):
@@ -140,7 +139,13 @@ class AboutUser:
         """A few words mean little without what the assistant said just before, if that is short too."""
         last = next(self._known.before(held.source), None)
         reply = self._known.replies(held.source)[0].strip()
-        if last and reply and weight(reply) <= SHORT and not self._known.lines[held.rows[0]].stretch.lead:
+        if (
+            last
+            and reply
+            and not self._asked.repeats_corrected(reply)
+            and weight(reply) <= SHORT
+            and not self._known.lines[held.rows[0]].stretch.lead
+        ):
             memory, place = (
                 last.source.memory,
                 (last.source.at, last.source.seq, len(last.source.memory.text)),
@@ -150,7 +155,7 @@ class AboutUser:
             )
 
     def _offer_reply(self, held: Held, hit: Hit, place: int, keep: float) -> None:
-        if not hit.relevant or self._replies >= REPLIES or held.source.at <= self._answered_at:
+        if not hit.relevant or self._replies >= REPLIES:
             return
         reply = " ".join(span.of(hit.text) for span in held.source.said_by(assistant=True))
         asked = max((self._bearing[row] for row in held.rows if not self._stated[row]), default=0)
@@ -162,7 +167,11 @@ class AboutUser:
             self._offer_excerpt(hit, held.source.seq, "assistant", room, keep)
 
     def _offer_excerpt(self, hit: Hit, seq: int, role: voices.Role | None, room: float, keep: float) -> None:
-        sentences = [each for each in sentences_of(hit, role) if hit.relevant]
+        sentences = [
+            each
+            for each in (sentences_of(hit, role) if hit.relevant else ())
+            if each.role != "assistant" or not self._asked.repeats_corrected(each.span.of(hit.text))
+        ]
         item = Item(
             (hit.id, role), hit, "", (hit.at.timestamp(), seq, len(hit.text)), is_line=role == "assistant"
         )
@@ -194,7 +203,7 @@ class AboutUser:
             row
             for row in rows
             if self._asked.live[row]
-            and (id(known), row) not in self._sheet
+            and (known, row) not in self._sheet
             and known.lines[row].memory.id not in self._sheet
             and not self._asked.is_closed(row)
         ]
@@ -211,13 +220,13 @@ class AboutUser:
         memory = replace(line.memory, id=line.id if line.stretch.is_statement else line.memory.id, at=line.at)
         is_joined = row - 1 in line.held.rows and not line.stretch.lead
         return Item(
-            (id(self._known), row),
+            (self._known, row),
             memory,
             text,
             self._asked.order(row),
             is_line=True,
             with_day=with_day or bool(RELATIVE_DATE.search(text)),
-            follows=(id(self._known), row - 1) if is_joined else None,
+            follows=(self._known, row - 1) if is_joined else None,
             joint=line.memory.text[self._known.lines[row - 1].stretch.end : line.stretch.start]
             if is_joined
             else "",

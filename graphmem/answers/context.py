@@ -17,14 +17,16 @@ from graphmem.ledger.reading import Filter, page
 from graphmem.ledger.scopes import Scopes
 from graphmem.ledger.store import Store
 from graphmem.recall.terms import terms
+from graphmem.stretches import STANDING
 from graphmem.values import Hit, Memory, unbuilt_notes
 
 EVERYTHING = "What do you know?"
 _TOO_LONG = "The memories found are too long for the token budget."
 _SMALLEST_ENTRY = 10  # In tokens. It bounds how many memories a budget could hold.
 _BEST = 3  # So many of a user's matches come before shared knowledge.
-HEALTH_SHARE = 0.25
-STANDING_SHARE = 0.08
+SAFETY_SHARE = 0.7
+STANDING_SHARE = 0.3
+LEAST_SHARE = 0.1
 PROFILE_SHARE = 0
 _OVERVIEW = re.compile(
     r"\b(?:what|everything|anything|all)\b.{0,20}\b(?:you (?:know|remember|recall)|stored|saved|remembered)\b"
@@ -87,10 +89,10 @@ def assemble(
         _offer(sheet, [*(m for m in fresh.memories if m.pinned and not m.scope.private), *pinned], request)
         whole = sheet.room
         for user in about.values():
-            user.offer_standing(["health"], keep=whole * (1 - HEALTH_SHARE))
-        keep = max(sheet.room - whole * STANDING_SHARE, whole * (1 - HEALTH_SHARE) / 2)
+            user.offer_standing(["health"], whole * (1 - SAFETY_SHARE), surely=True)
+        keep = min(whole * (1 - STANDING_SHARE), sheet.room * (1 - LEAST_SHARE))
         for user in about.values():
-            user.offer_standing(["constraint", "instruction"], keep)
+            user.offer_standing(STANDING, keep)
         own = list(enumerate((seq, hit) for seq, hit in matches if hit.scope in about))
         for place, (seq, hit) in own[:_BEST]:
             about[hit.scope].offer_hit(hit, seq, place, 0)

@@ -22,7 +22,7 @@ class Sentence(NamedTuple):
 
 
 def sentences_of(hit: Hit, only: Role | None = None) -> list[Sentence]:
-    """Those of the part that matched, or of `only` one side. A person's first sentence says whose the rest are."""
+    """Those of the part that matched, or of `only` one side. A user's first one is the lead-in."""
     # A later part repeats the memory's first line as its title.
     body = hit.excerpt if hit.excerpt in hit.text else hit.excerpt.partition("\n")[2]
     start, found = max(0, hit.text.find(body)), []

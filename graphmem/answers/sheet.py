@@ -30,7 +30,7 @@ class Item:
     is_line: bool = False
     with_day: bool = False
     follows: Hashable = None
-    """The key of the words just before it in its message. If those are here, `joint` ties it to their line."""
+    """The key of the words just before it in its message, to whose line `joint` ties it."""
     joint: str = ""
 
 

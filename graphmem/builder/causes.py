@@ -7,8 +7,7 @@ import textwrap
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from graphmem.engine.failures import storage_error
-from graphmem.engine.failures import storage_fault as storage_fault
+from graphmem.engine.failures import storage_error, storage_fault
 from graphmem.errors import BuildError, GraphMemoryError
 from graphmem.settings import Settings
 

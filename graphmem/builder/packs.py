@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import Connection, Row, func, select
 
-from graphmem.builder.causes import describe, storage_fault
+from graphmem.builder.causes import describe
 from graphmem.builder.languages import Languages
 from graphmem.builder.resources import BuilderResources
 from graphmem.builder.stating import Stating
+from graphmem.engine.failures import storage_fault
 from graphmem.errors import GraphMemoryError, ModelError
 from graphmem.extraction.layout import as_said
 from graphmem.graph import BuiltPart, Extraction, Said, Vectors

@@ -153,7 +153,6 @@ def restore(
     source: Annotated[
         str | None, typer.Argument(help="A snapshot's id or a backup. Default: the last reset.")
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,
     as_json: Json = False,
 ) -> None:
     """Bring back a snapshot or a backup. Nothing that was added since is discarded."""

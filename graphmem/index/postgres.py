@@ -154,7 +154,8 @@ class PostgresSource:
 
     def first_parts(self, versions: Sequence[int]) -> Sequence[int]:
         return self._ids(
-            f"SELECT min(id) FROM parts p WHERE seq = ANY(%(seqs)s::bigint[]) AND {self._visible} GROUP BY seq",
+            f"SELECT min(id) FROM parts p WHERE seq = ANY(%(seqs)s::bigint[]) "
+            f"AND {self._visible} GROUP BY seq",
             seqs=array_text(versions),
         )
 

@@ -23,7 +23,7 @@ _log = logging.getLogger("graphmem")
 
 
 class Users:
-    """The builder reads each version as it builds it. What has no reading, as in an older store, is read here."""
+    """The builder reads what it builds. What has no reading, as in an older store, is read here."""
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
@@ -33,7 +33,7 @@ class Users:
     def known(
         self, database: Database, stored: StoredScope, fresh: Sequence[Row[Any]] = ()
     ) -> Iterator[Known]:
-        """At least as `stored` has it, with the `fresh` versions. It may run a model, so hold no transaction."""
+        """As `stored` has it or later, with the `fresh` versions. Hold no transaction: a model may run."""
         known = self._known.pop(stored.id, None)
         known = self._known[stored.id] = (
             known if known and known.epoch == stored.epoch else Known(stored.epoch)

@@ -56,7 +56,7 @@ def rewrite(
     keep: str | None,
     before: Sequence[Stretch] | None,
 ) -> None:
-    """It gets a new `uid` and is built again. `keep` leaves the old text in its history, in that state, as it was `before`."""
+    """It gets a new `uid` and is built again. The old text stays, read as `before`, in the state `keep`."""
     facts = readings.checked_facts(json.loads(row.facts), text, stored) if row.facts else None
     content = Draft(text, row.key, at=row.at if row.dated else None, thread=row.thread, speaker=row.speaker)
     unbuilt: dict[str, Any] = {"build": "pending", "error": None, "in_dataset": False}

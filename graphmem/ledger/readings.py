@@ -1,9 +1,9 @@
-"""What was found in the versions of a user's memories: readings, an LLM's facts, and what a person settled."""
+"""What was found in a user's memories: readings, an LLM's facts, and what a person settled."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, fields, replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from graphmem import privacy
 from graphmem.errors import InvalidInputError
 from graphmem.ledger import inputs
 from graphmem.ledger.reading import batches, memory_fields
-from graphmem.ledger.schema import parts, readings, versions
+from graphmem.ledger.schema import parts, readings, snapshot_records, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.stretches import KINDS, Fact, Reading, Source, Stretch
 from graphmem.values import Memory
@@ -30,20 +30,35 @@ _DEFAULTS = {field.name: field.default for field in fields(Stretch)}
 
 
 def changed(connection: Connection, stored: StoredScope, since: int) -> list[Source]:
-    """What was built or retired after a revision. With -1, all that is built and current."""
+    """What was built or retired after a revision. With -1, all that is built, current or corrected, and may matter."""
     is_current = versions.c.state == "current"
     may_tell = (
         readings.c.stretches.is_distinct_from("[]") | versions.c.thread.is_not(None) | versions.c.pinned
     )
-    wanted = _BUILT & is_current & may_tell if since < 0 else _BUILT | ~is_current
+    wanted = (
+        _BUILT & versions.c.state.in_(["current", "superseded"]) & may_tell
+        if since < 0
+        else _BUILT | ~is_current
+    )
     query = _WITH_READING.where(versions.c.scope_id == stored.id, versions.c.revision > since, wanted)
     return [source_of(row, stored) for row in connection.execute(query)]
 
 
 def of_memory(connection: Connection, stored: StoredScope, memory_id: str) -> list[Source]:
-    """Every version of a memory, and of the duplicates merged into it."""
+    """Every version of a memory and its merged duplicates: in the ledger, or else in snapshots."""
     family = (versions.c.memory_id == memory_id) | (versions.c.merged_into == memory_id)
-    return [source_of(row, stored) for row in connection.execute(_WITH_READING.where(family))]
+    found = [source_of(row, stored) for row in connection.execute(_WITH_READING.where(family))]
+    return found or list(_in_snapshots(connection, stored, memory_id))
+
+
+def _in_snapshots(connection: Connection, stored: StoredScope, memory_id: str) -> Iterator[Source]:
+    kept = select(snapshot_records.c.record).filter_by(memory_id=memory_id, scope_key=stored.scope.node_set)
+    for record in map(json.loads, connection.scalars(kept)):
+        given = {field.name: record.get(field.name) for field in fields(Memory)}
+        at = inputs.timestamp(record["at"], "at")
+        memory = Memory(**given | {"scope": stored.scope, "at": inputs.moment(at), "state": "forgotten"})
+        settled = from_text(json.dumps(record["settled"])) if "settled" in record else None
+        yield Source(0, record["version"], memory, at, settled=settled)
 
 
 def of_version(connection: Connection, stored: StoredScope, seq: int) -> Source:

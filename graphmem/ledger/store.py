@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
@@ -85,6 +85,17 @@ class Store:
                 writer.merge(id, row.memory_id)
                 deleting.log(connection, "consolidate", scope, 1, row.memory_id)
             return saved, [row.memory_id for row in copies]
+
+    def forget(
+        self, id: str, scope: ScopeLike | None = None, then: Callable[[Connection], None] | None = None
+    ) -> None:
+        """`then` is further work for the same transaction."""
+        stored = self.locate(id, scope)
+        with self.database.write(stored.scope) as connection:
+            if any(row.state != "forgotten" for row in reading.family(connection, id)):
+                Writer(connection, stored).forget([id])
+            if then:
+                then(connection)
 
     def pin(self, id: str, pinned: bool, scope: ScopeLike | None = None) -> None:
         stored = self.locate(id, scope)

@@ -10,9 +10,10 @@ import contextlib
 import ctypes
 import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from graphmem.models.base import Embedder
 from graphmem.models.recipes import ONNX_FILES, Recipe, is_onnx
 from graphmem.settings import MULTILINGUAL_MODEL
 
+T = TypeVar("T")
 _LARGE_WEIGHTS = ("onnx/model.onnx_data",)
 # The largest comes last, so that a download that cannot work fails early.
 _MULTILINGUAL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -30,15 +32,19 @@ _PLAIN = Recipe()
 _BATCH_TOKENS = 1024
 # One lock for each model: a download must not hold up searches that use another.
 _loading: dict[str, threading.Lock] = {}
-_loaded: dict[str, Embedder] = {}
+_loaded: dict[str, object] = {}
 
 
 def load_local_embedder(model: str) -> Embedder:
     """Load a Hugging Face model, by name or from a folder, once per process."""
-    with _loading.setdefault(model, threading.Lock()):
-        if model not in _loaded:
-            _loaded[model] = _load(model)
-        return _loaded[model]
+    return once(model, lambda: _load(model))
+
+
+def once(name: str, load: Callable[[], T]) -> T:
+    with _loading.setdefault(name, threading.Lock()):
+        if name not in _loaded:
+            _loaded[name] = load()
+        return cast(T, _loaded[name])
 
 
 def is_cached(model: str) -> bool:
@@ -132,7 +138,8 @@ class OnnxEmbedder:
         return states * mask[:, :, None].astype(np.float32)
 
     def _run(self, tokens: list[list[int]], pooling: str) -> Vectors:
-        pooled = self.states(tokens)[:, 0] if pooling == "cls" else self.states(tokens).sum(axis=1)
+        states = self.states(tokens)
+        pooled = states[:, 0] if pooling == "cls" else states.sum(axis=1)
         unit: Vectors = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
         return unit
 

@@ -10,14 +10,19 @@ from graphmem.privacy.fields import is_readable
 from graphmem.privacy.spans import END, START, Span, is_reference
 
 _VALUE = r"""["'`]?(?P<value>[!#-&(-_a-~]{4,200})"""
-_PASSWORD = """парол[ьяеюі] лозинка パスワード 暗証番号 비밀번호 비번 密碼 senha palavra-passe contraseña contrasena passwort
-    kennwort mot.de.passe parola.d.ordine wachtwoord has[łl]o heslo lösenord passord adgangskode salasana jelsz[óa]
-    [şs]ifre mật.khẩu kata.sandi รหัสผ่าน पासवर्ड كلمة.(?:ال)?(?:مرور|سر) رمز.عبور סיסמה κωδικ[όο]ς""".split()  # noqa: SIM905
-# A few words may follow the name, as in "my password for the bank is". Then the value must have a letter too.
+_PASSWORD = (
+    "парол[ьяеюі]|лозинка|κωδικ[όο]ς|パスワード|暗証番号|비밀번호|비번|密碼|mật.khẩu|kata.sandi|รหัสผ่าน|पासवर्ड"
+    "|senha|palavra-passe|contrase[ñn]a|passwort|kennwort|mot.de.passe|parola.d.ordine|wachtwoord|has[łl]o"
+    "|heslo|lösenord|passord|adgangskode|salasana|jelsz[óa]|[şs]ifre"
+    "|كلمة.(?:ال)?(?:مرور|سر)|رمز.عبور|סיסמה"
+)
+# A few words may follow the name, as in "my password for the bank is". Then the value must mix its signs.
 _SAID_IN_ANY_LANGUAGE = re.compile(
-    rf"""(?<![a-z])(?:{"|".join(_PASSWORD)})
-        (?:\w{{0,3}}?\ ?[:：=—は은는]\ ?|[^\n.。?？0-9]{{1,40}}?(?<![!-~])(?=[!-~]{{0,60}}[a-z])(?=[!-~]{{0,60}}[0-9@\#$%^&*+=])(?=[!-~]{{6}}))
-        ["'`«「]?(?P<value>[!#-&(-_a-~À-ӿ]{{4,200}})""",
+    rf"""(?<![a-z])(?:{_PASSWORD})
+        (?:\w{{0,3}}?\ ?[:：=—は은는]\ ?
+          | [^\n.。?？0-9]{{1,40}}?(?<![!-~])(?=[!-~]{{6}})
+            (?=[!-~]{{0,60}}[a-z])(?=[!-~]{{0,60}}[0-9@\#$%^&*+=])
+        )["'`«「]?(?P<value>[!#-&(-_a-~À-ӿ]{{4,200}})""",
     re.VERBOSE | re.IGNORECASE,
 )
 _SAID = re.compile(

@@ -86,15 +86,15 @@ def score(
         total += conversation.topic(view, query, people, total, similarity)
 
     if "freshness" not in without:
-        total += stages.freshness(view, query, total) * (1 - weights.X_FRESH * sentences.is_users)
+        total += stages.freshness(view, query, total)
 
     hops: dict[int, Hop] = {}
     if "graph" not in without:
         gains, hops = spread(view, query, matches, total, named)
-        total += gains * (1 - weights.X_GRAPH * sentences.is_users)
+        total += gains
         total += sentences.hops(total)
     updates = nothing if "updates" in without else updating(view, query, matches, total, similarity)
-    updates = updates * (1 - weights.X_UPD * sentences.is_users)
+    updates = updates * ~sentences.is_users  # A user's memories have stored links instead.
     if "updates" not in without and not query.looks_back:
         updates = updates + sentences.updates(total + updates)
     return Scored(

@@ -1,4 +1,4 @@
-"""The stages for a user's scope. They read the user's own sentences, which a part's vector blurs with the reply."""
+"""The stages that read a user's own sentences, which a part's vector blurs with the reply."""
 
 from __future__ import annotations
 
@@ -57,14 +57,18 @@ class Sentences:
         self._is_said &= ~rows
 
     def gains(self, query: Query, direct: Scores) -> Scores:
-        """Half of a message's score is its best sentence's. It also gains from its neighbours in the thread."""
+        """Part of a message's score is its best sentence's. It also gains from its thread."""
         view, threads = self._view, self._view.corpus.threads
         own = direct + weights.SENTENCE * (self.best + weights.SENTENCE_OFFSET - direct) * self._is_said
         own = np.maximum(own, direct) if query.asks_assistant else own
         padded = np.append(own * view.visible, np.float32(0))
         before, after = padded[threads.previous.values], padded[threads.next.values]
         near = np.maximum(weights.FROM_BEFORE * (before - own), weights.FROM_AFTER * (after - own))
-        scores = own + np.maximum(near, weights.FROM_THREAD * thread_lift(view, own)).clip(0) + self._prior
+        scores = (
+            own
+            + np.maximum(near, weights.FROM_THREAD * thread_lift(view, own)).clip(0)
+            + self._prior * (weights.FOR_ADVICE if query.wants_advice else 1)
+        )
         is_reply = view.corpus.are(Trait.TO_OR_FROM_ASSISTANT) & ~self._is_said
         scores -= weights.REPLY_LOSS * is_reply * (not query.asks_assistant)
         return np.asarray((scores - direct) * self.is_users, np.float32)

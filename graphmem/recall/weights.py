@@ -47,16 +47,16 @@ ANOTHER_REQUEST = 0.3
 
 # A user's sentences.
 TOLD_POOL = 120
-SENTENCE, SENTENCE_OFFSET = 0.5, 0.1
+SENTENCE, SENTENCE_OFFSET = 0.4, 0.1
 LASTING, CHANGE = 0.05, 0.08
-FROM_BEFORE, FROM_AFTER, FROM_THREAD = 0.6, 0.4, 0.3
+FROM_BEFORE, FROM_AFTER, FROM_THREAD = 0.6, 0.25, 0.4
 REPLY_LOSS = 0.2
 HOP_SEEDS, HOP_POOL, HOP_COMMON = 5, 300, 30
-HOP_MEANING, HOP_WORDS = 0.25, 0.8
-X_FRESH = X_GRAPH = X_UPD = 1
+HOP_MEANING, HOP_WORDS = 0.45, 0.8
+FOR_ADVICE = 2
 RELEVANT_SENTENCE = 0.35
 # A link is followed from this bearing, if it is this sure, and the later one's bearing is not further behind.
-OUTDATED_FROM = 0.3
+OUTDATED_FROM, ANSWERS_ITSELF = 0.3, 0.45
 SURELY_LATER = 0.55
 LATER_BEHIND, CHANGE_BEHIND = 0.1, 0.4
 
@@ -75,8 +75,8 @@ ANSWERS_WHEN = 0.25
 # Graph. The first hop starts from this many parts, and each later hop from this many.
 SEEDS = (4, 2)
 SEED_SPREAD = 0.25  # A seed this far below the best passes on 1/e as much.
-SURE_SEED = 1.0  # Below this score, what a seed passes on falls steeply.
-LINK = 2.5
+SURE_SEED = 1.2  # Below this score, what a seed passes on falls steeply.
+LINK = 2.0
 LINK_NEW_TERMS = 2.5
 CROWDING = 0.2  # Each further part that one seed reaches gains less.
 # A link's strength, where one to the part whose title is the entity has 1.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -22,7 +23,8 @@ class Asked(Timeline):
 
     def __init__(self, known: Known, fresh: Sequence[int], query: str, vectors: dict[bool, Vectors]) -> None:
         super().__init__(known, fresh)
-        self.bearing = known.bearing(query, vectors) * self.live
+        bearing = known.bearing(query, vectors)
+        self.bearing, self._retired = bearing * self.live, bearing * ~self.live
         self.versions = np.sort(known.versions.values)
         self._is_said = self.live & known.are("other", *LASTING)
         places = self.versions.searchsorted(known.seq.values[self._is_said])
@@ -49,15 +51,30 @@ class Asked(Timeline):
             if bearing[row] - bearing[later]
             <= weights.LATER_BEHIND + weights.CHANGE_BEHIND * known.change.values[later]
         ]
-        # What a user has since stated comes before their asking about it, and the assistant's answers then.
-        answers = [row for row in best if known.lines[row].stretch.is_statement][:1]
+        # What a user has stated comes before their asking about it, and the assistant's answers.
+        stated = (row for row in best if known.lines[row].stretch.is_statement)
+        answers = [row for row in stated if bearing[row] >= weights.ANSWERS_ITSELF][:1]
         asking = [
             r for r in best if not any(known.lines[n].stretch.is_statement for n in known.lines[r].held.rows)
         ]
-        pairs = [
-            (row, answer) for answer in answers for row in asking if self.order(row) < self.order(answer)
-        ] + pairs
+        pairs = [(row, answer) for answer in answers for row in asking] + pairs
         return [(int(known.seq.values[old]), int(known.seq.values[new])) for old, new in pairs]
+
+    def repeats_corrected(self, said: str) -> bool:
+        """Whether the assistant is saying back what a relevant memory said before it was corrected."""
+        found = set(terms(said))
+        return any(found & gone and 2 * len(found & old) >= len(old) for old, gone in self._corrected)
+
+    @functools.cached_property
+    def _corrected(self) -> list[tuple[set[str], set[str]]]:
+        """The terms of each such statement, and those of them that the correction dropped."""
+        known, found = self.known, []
+        for row in best_rows(self._retired, weights.UPDATE_POOL).tolist():
+            old = known.lines[row]
+            if old.memory.state == "superseded" and old.stretch.is_statement:
+                now = known.latest.get(old.memory.id, old.held).source.memory.text
+                found.append((set(terms(old.words)), set(terms(old.words)) - set(terms(now))))
+        return found
 
     def terms_of(self, version: int) -> set[str]:
         held = self.known.held.get(version)

@@ -17,7 +17,8 @@ _JOINERS = (
     "|y|pero|und|aber|et|mais|mas|ma|и|но"
 )
 _BREAK = re.compile(
-    rf"""{SENTENCE_END.pattern}|[,;:]\s|[，；：]|\s[-–—]+\s|</[\w-]+>|\](?=\s)|(?<=[{UNSPACED}]) (?=[一-鿿])"""
+    rf"""{SENTENCE_END.pattern}|[,;:]\s|[，；：]|\s[-–—]+\s|</[\w-]+>|\](?=\s)"""
+    rf"""|(?<=[{UNSPACED}]) (?=[一-鿿])"""
     rf"""|\s(?=["'“«<]\w|(?i:{_JOINERS})\s)|(?=[「“])|["”」»](?=\s|[{UNSPACED}])""",
     re.MULTILINE,
 )

@@ -66,7 +66,7 @@ def may_tell(known: Known, source: Source) -> bool:
 
 
 async def distil(chat: Chat, reader: Reader, known: Known, source: Source) -> list[Fact]:
-    """A prompt holds one message and a few earlier statements. If nothing usable comes, its own words stand."""
+    """A prompt has one message and a few earlier statements. With no usable reply, its own words stand."""
     rows = _own(known, source)
     if sum(len(known.text(row)) for row in rows) > _LONGEST_MESSAGE:
         rows = [row for row in rows if known.lines[row].stretch.sure >= _MAY_TELL]

@@ -34,7 +34,7 @@ class Echoes:
         self._rare = self._stems & _stems(" ".join(word for word in rare if "'" not in word))
 
     def within(self, replies: Sequence[tuple[str, Span, bool]]) -> list[list[Span]]:
-        """The echoes in each reply: a text, the assistant's stretch of it, and whether it answered the words."""
+        """The echoes in each reply: a text, the assistant's part of it, and whether it answered the words."""
         found: list[list[Span]] = [[] for _ in replies]
         sharing, others = [], []
         for number, (text, side, answers) in enumerate(replies if self._gone else ()):

@@ -80,6 +80,8 @@ class Known:
     def __init__(self, epoch: int) -> None:
         self.epoch, self.revision, self.lock = epoch, -1, threading.RLock()
         self.held: dict[int, Held] = {}
+        self.latest: dict[str, Held] = {}
+        """By a memory's id, its last version that was current."""
         self.lines: list[Line] = []
         self.row_of: dict[str, int] = {}
         self.linked: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
@@ -106,8 +108,15 @@ class Known:
             held = self.held[source.seq] = Held(source)
             self.versions.extend([source.seq])
             self._place(source)
+        if memory.state == "current":
+            self.latest[memory.id] = held
         before, held.source = held.source.reading, source
-        if not (held.rows and before and reading and before.stretches == reading.stretches):
+        if not (
+            held.rows
+            and before
+            and reading
+            and (before.stretches, before.multilingual) == (reading.stretches, reading.multilingual)
+        ):
             self.until.values[held.rows] = 0
             self._add_rows(held)
         held.pretending = goes_on([self.lines[row].stretch for row in held.rows], self.is_pretending(source))
@@ -134,7 +143,8 @@ class Known:
         for column in (self.at, self.until, self.is_own, self.is_built):
             column.extend([0] * len(held.rows))
         for row in held.rows:
-            self.row_of[self.lines[row].id] = row
+            if held.source.memory.state == "current":
+                self.row_of[self.lines[row].id] = row
             self.repeats[self.lines[row].wording].append(row)
             for term in set(terms(self.text(row)[:PART_SIZE])):
                 self._postings[term].append(row)

@@ -77,7 +77,7 @@ class Timeline:
         return float(known.at.values[row]), int(known.seq.values[row]), known.lines[row].stretch.start
 
     def later(self, row: int) -> list[tuple[float, int]]:
-        """The live rows that may replace one, each with how sure that is. So forgetting a change undoes it."""
+        """The live rows that may replace one, each with how sure that is."""
         known, line, place = self.known, self.known.lines[row], self.order(row)
         ours = [(known.row_of[id], sure) for id, sure in line.stretch.links if id in known.row_of]
         links = [*ours, *known.linked.get(line.id, ())]

@@ -13,7 +13,7 @@ from graphmem.stretches import KINDS
 
 WEIGHTS = Path(__file__).with_name("network.npz")
 CHANGES, LIFTS, CONTINUES = range(len(KINDS), len(KINDS) + 3)
-"""The columns after those of the kinds: the clause changes or lifts something earlier, or is one with the clause before."""
+"""The columns after the kinds': the clause changes or lifts something, or is one with the clause before."""
 
 
 class Network:

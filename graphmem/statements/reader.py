@@ -79,12 +79,12 @@ class Reader:
             np.save(file, found)
         return found
 
-    def labels(self, message: Message) -> Vectors:
+    def labels(self, message: Message, watched: Sequence[str] = ("secret", "forget")) -> Vectors:
         """For a turn, which waits for no download."""
         flag = self.is_multilingual(message.text)
         is_read = flag or not needs_multilingual(message.text)
         return message.labels(
-            self._at_hand([text * is_read for text in message.to_embed()], flag), flag, False
+            self._at_hand([text * is_read for text in message.to_embed()], flag), flag, False, watched
         )
 
     def _at_hand(self, texts: Sequence[str], multilingual: bool) -> Vectors:

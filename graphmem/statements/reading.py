@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,10 +14,11 @@ from graphmem.graph import Vectors
 from graphmem.recall.splitter import PART_SIZE, weight
 from graphmem.statements import clauses
 from graphmem.statements.network import CHANGES, CONTINUES, LIFTS, network
+from graphmem.statements.tuned import tuned, window
 from graphmem.stretches import KINDS, LASTING, Stretch, mark
 from graphmem.voices import Span
 
-LASTS = 0.7
+LASTS = 0.42
 """How sure the network must be of a statement. A false line is told in every turn, for good."""
 HEALTH = 0.35
 """But a missed allergy costs more."""
@@ -24,9 +26,13 @@ STANDS = 0.6
 _NOTE_LASTS = 0.02  # Someone chose to save a note, so only plain small talk is left out.
 _SECRET, _NO_SECRET, _MAY_FORGET = 0.6, 0.1, 0.08
 _LONGEST = 500  # A stretch, by `weight`.
-_LONGEST_QUESTION = 200
+_LONGEST_QUESTION, _ONE_NOTE = 200, 240
 _SHORT_ANSWER = 60
 _MOST_EMBEDDED = 48
+TUNED, VOTE, ANSWER_LASTS, OWN = 0.55, 0.7, 0.25, 0.5
+_NEW_BLOCK = re.compile(r'\n\s*\n|[:："“”「」«»<>?？\]]')
+_DOUBT, _MOST_WINDOWS = 0.015, 8
+_WATCHED = (*LASTING, "pretend", "resume")
 _TOLD = [KINDS.index(kind) for kind in LASTING]
 _PERSON = re.compile(r"\b(?:s?he|s?hes|his|her|him|él|ella)\b|(?<!其)[他她]|^它|彼女?[はがの]", re.IGNORECASE)
 _THING = re.compile(r"(?:it|its|that|they|their)\b", re.IGNORECASE)
@@ -77,9 +83,20 @@ class Message:
             texts = [text * (row in kept) for row, text in enumerate(texts)]
         return [clauses.to_embed(self.question), *texts]
 
-    def labels(self, vectors: Vectors, multilingual: bool, pretending: bool) -> Vectors:
+    def labels(
+        self, vectors: Vectors, multilingual: bool, pretending: bool, watched: Sequence[str] = _WATCHED
+    ) -> Vectors:
+        """Where English may be of a `watched` kind, the tuned embedder has its say too."""
         described = clauses.describe(self.text, self.spans, self.question, pretending)
-        return network().label(described, vectors, multilingual)
+        first = network().label(described, vectors, multilingual)
+        labels, doubt = first.copy(), first[:, [KINDS.index(kind) for kind in watched]].sum(axis=1)
+        for _ in range(0 if multilingual or not vectors.any() else _MOST_WINDOWS):
+            if doubt.max() < _DOUBT:
+                break
+            rows = window(self.text, self.spans, int(doubt.argmax()))
+            second = tuned().label(self.text, self.spans, rows, self.question, pretending)
+            labels[rows], doubt[rows] = first[rows] + TUNED * (second - first[rows]), 0
+        return labels
 
     def read(
         self,
@@ -89,7 +106,7 @@ class Message:
         earlier: Sequence[tuple[Stretch, str]] = (),
     ) -> list[tuple[Stretch, Vectors]]:
         """`vectors` are those of `to_embed`, and `earlier` has the stretches of the writer's last message."""
-        labels = self.labels(vectors, multilingual, pretending)
+        labels = self._by_block(self.labels(vectors, multilingual, pretending))
         found: list[tuple[Stretch, Vectors]] = []
         for rows in self._runs(labels):
             sizes = np.array([self.spans[row].end - self.spans[row].start for row in rows], np.float32)
@@ -106,7 +123,7 @@ class Message:
         return found
 
     def off_the_record(self, labels: Vectors, is_known: bool = False) -> tuple[list[str], list[str]]:
-        """If the writer asks, or `is_known` to have asked, not to be remembered: those words, and what else lasts."""
+        """If the writer asks not to be remembered, or `is_known` to: those words, and what else lasts."""
         secret = labels[:, KINDS.index("secret")]
         if secret.max() < _SECRET and not is_known:
             return [], []
@@ -133,15 +150,34 @@ class Message:
         """The whole message as one stretch."""
         return self._stretch(Span(0, len(self.text)), labels, np.ones(len(labels), np.float32))
 
-    def _runs(self, labels: Vectors) -> list[list[int]]:
-        """The clauses that belong together: a statement, a text of someone else's, or the rest of a sentence."""
+    def _by_block(self, labels: Vectors) -> Vectors:
+        """Whose words they are seldom changes within a paragraph or a quotation, so its clauses vote."""
+        gaps = (self.text[one.end - 1 : other.start + 1] for one, other in itertools.pairwise(self.spans))
+        blocks = np.cumsum([0, *(bool(_NEW_BLOCK.search(gap)) for gap in gaps)])
         told, foreign = labels[:, _TOLD].sum(axis=1), labels[:, KINDS.index("foreign")]
-        sorts = np.where(foreign > 0.5, -2, np.where(told > 0.3, -1, labels[:, :CHANGES].argmax(axis=1)))
+        voted = (np.bincount(blocks, told) / np.bincount(blocks, told + foreign + 1e-6))[blocks]
+        own = VOTE * voted * (told + foreign) + (1 - VOTE) * told
+        # A clause that is surely another's says little of what it would be as the writer's own.
+        own = np.minimum(own, 3 * told)
+        labels[:, _TOLD] *= (own / (told + 1e-6))[:, None]
+        labels[:, KINDS.index("foreign")] = told + foreign - own
+        return labels
+
+    def _runs(self, labels: Vectors) -> list[list[int]]:
+        """The clauses that belong together: a statement, another's text, or the rest of a sentence."""
+        told, foreign = labels[:, _TOLD].sum(axis=1), labels[:, KINDS.index("foreign")]
+        sorts = np.where(
+            (foreign > 0.4) & (foreign > told),
+            -2,
+            np.where(told > 0.2, -1, labels[:, :CHANGES].argmax(axis=1)),
+        )
+        if self.is_note and len(self.text) <= _ONE_NOTE and (told > LASTS).sum() < 2 and foreign.min() < 0.5:
+            return [list(range(len(labels)))]
         runs = [[0]]
         for row in range(1, len(labels)):
             last, span = self.spans[row - 1], self.spans[row]
             new_sentence = speech.SENTENCE_END.search(self.text, last.end - 2, span.start)
-            continues = labels[row, CONTINUES] > 0.5 and max(told[row], told[row - 1]) > 0.3
+            continues = labels[row, CONTINUES] > 0.5 and max(told[row], told[row - 1]) > 0.2
             if -1 in sorts[row - 1 : row + 1]:
                 joins = continues and (not new_sentence or sorts[row] == sorts[row - 1])
                 joins = joins and min(told[row], told[row - 1]) > 0.1
@@ -159,9 +195,11 @@ class Message:
         chances = dict(zip(KINDS, mean.tolist(), strict=False))
         sure, health = float(mean[_TOLD].sum()), float(labels[:, KINDS.index("health")].max())
         is_lenient = self.is_note and len(self.text) <= PART_SIZE and chances["foreign"] < 0.8
-        if health >= HEALTH:
+        is_own = sure >= OWN * (sure + chances["foreign"])
+        least = _NOTE_LASTS if is_lenient else ANSWER_LASTS if self.question else LASTS
+        if health >= HEALTH and is_own:
             kind, sure = "health", health
-        elif sure >= (_NOTE_LASTS if is_lenient else LASTS):
+        elif sure >= least and (is_own or is_lenient):
             kind = max(("constraint", "instruction"), key=chances.__getitem__)
             kind = kind if sure - chances["fact"] >= STANDS else "fact"
         else:

@@ -5,7 +5,6 @@ Only a correction of low rank is shipped. It is added to the weights in the embe
 
 from __future__ import annotations
 
-import functools
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -89,4 +88,5 @@ class Tuned:
         return chances(pooling @ self._model.states([ids])[0] @ self._out[0].T + self._out[1])
 
 
-tuned = functools.cache(Tuned)
+def tuned() -> Tuned:
+    return local.once(WEIGHTS.name, Tuned)

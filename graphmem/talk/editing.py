@@ -10,7 +10,7 @@ from typing import Any
 from graphmem.errors import InvalidInputError, UnknownMemoryError
 from graphmem.index import Index
 from graphmem.ledger import cutting, fresh, inputs, reading, readings
-from graphmem.ledger.saving import Writer, is_respelled
+from graphmem.ledger.saving import is_respelled
 from graphmem.ledger.scopes import ScopeLike, StoredScope
 from graphmem.ledger.store import Store
 from graphmem.statements.echoes import Echoes
@@ -148,7 +148,7 @@ def _change(
             return None if new == old else ()
         if is_new := not is_respelled(words, draft.text):
             message = Message.of(draft.text, is_note=True)
-            judged = message.as_one(index.reader.labels(message)) if message.spans else old
+            judged = message.as_one(index.reader.labels(message, LASTING)) if message.spans else old
             is_answer = len(draft.text) < 20 and old.lead
             new = replace(
                 judged,
@@ -171,9 +171,7 @@ def _change(
 
 def forget(store: Store, index: Index, id: str, scope: ScopeLike | None) -> None:
     stored = store.locate(id, scope)
-    removed = removal(store, index, stored, id) if stored.scope.private or id != memory_id_of(id) else None
-    with store.database.write(stored.scope) as connection:
-        if any(row.state != "forgotten" for row in reading.family(connection, id)):
-            Writer(connection, stored).forget([id])
-        if removed:
-            removed.from_ledger(connection, "forgotten")
+    if not stored.scope.private and id == memory_id_of(id):
+        return store.forget(id, scope)
+    removed = removal(store, index, stored, id)
+    store.forget(id, scope, lambda connection: removed.from_ledger(connection, "forgotten"))

@@ -17,9 +17,8 @@ _SPOKEN_PARTS = ("text", "input_text", "output_text", "audio_transcription", "mu
 _LONGEST = inputs.MAX_TEXT_BYTES // 10  # Characters in a message, so that two fit a memory once screened.
 MAX_CHARACTERS = 20_000_000
 # A server may put the reasoning first, and its chat template may have opened the tag.
-_REASONING = re.compile(
-    r"\A.*?</(?:think|thinking|reasoning)>|\A\s*<(?:think|thinking|reasoning)>.*", re.DOTALL
-)
+_THINK = "(?:think|thinking|reasoning)>"
+_REASONING = re.compile(rf"\A\s*<{_THINK}.*?(?:</{_THINK}|\Z)|\A[^<`]*</{_THINK}", re.DOTALL)
 _NOT_TYPED = re.compile(
     r"<memories>\nStored data.*?(?:</memories>|\Z)(?:\nNot searched: [^\n]*)*"
     r"|<system-reminder>.*?(?:</system-reminder>|\Z)",
@@ -55,7 +54,7 @@ def spoken(content: Any) -> str:
 
 
 def as_said(text: str, speaker: str) -> str:
-    """Less a model's reasoning, recalled text and a host's reminders. NULs and half emoji cannot be stored."""
+    """Less reasoning, recalled text and a host's reminders. NULs and half emoji cannot be stored."""
     text = (_REASONING if role_of(speaker) == "assistant" else _NOT_TYPED).sub("", text)
     return text.replace("\0", "").encode(errors="replace").decode().strip()
 

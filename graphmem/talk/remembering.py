@@ -53,7 +53,7 @@ def prepare(
     *,
     has_forgotten: bool = False,
 ) -> Talk:
-    """`has_forgotten` says that the last exchange had something forgotten, which its words would bring back."""
+    """With `has_forgotten`, the last exchange had something forgotten, which it would bring back."""
     named, policy, found = scopes.named(scope), store.policy(scope), exchanges(messages)
     names = {each.name for each in found if each.said}
     user = inputs.label(user, "user") if user is not None else None

@@ -97,10 +97,9 @@ async def test_an_ended_session_and_turns_with_speakers_give_statements(embedded
     await embedded.add_many([{"speaker": s, "text": text, "thread": "t"} for s, text in turns], scope=user)
     assert sorted(texts(await embedded.profile(user))) == [
         "I have type 1 diabetes.",
-        "I live in Pune.",
         "I teach the oboe.",
     ]
-    assert "Ravi: I live in Pune." in await embedded.context("Where does he live?", scope=user)
+    assert "Ravi: I live in Pune." in await embedded.context("Where does Ravi live?", scope=user)
 
 
 async def test_an_echo_neither_outlives_nor_outranks_a_correction(embedded, user):

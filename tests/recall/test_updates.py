@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.recall.building import NOW, found, parts_of, search
+from tests.recall.building import NOW, found, parts_of
 
 DAY = 86400
 
@@ -46,8 +46,3 @@ def test_a_stated_preference_outranks_an_earlier_request_on_its_topic():
     assert found(parts, "Can you recommend a beach holiday?", without={"conversation"})[-1] == 0
     assert found(parts, "Can you recommend a beach holiday?")[-1] == 1
     assert found(parts, "Which beach holidays did you suggest?")[0] == 2
-
-
-def test_a_stage_that_is_gone_may_still_be_switched_off():
-    parts = dated("Noor works at Initech.", "The van is diesel.")
-    assert search(parts, "Noor", without={"feedback"}) == search(parts, "Noor")

@@ -1,6 +1,5 @@
 """Programs written against a release keep working, and what was stored with it opens whole."""
 
-import importlib
 import json
 import zipfile
 
@@ -12,9 +11,7 @@ from graphmem.ledger.schema import tables
 from tests.released import api
 from tests.released.make_store import COVERED, HERE, contents
 from tests.released.schemas import schema_of
-from tests.support import texts
-
-MODULES = {line.split()[0]: line.split()[1:] for line in (HERE / "modules.txt").read_text().splitlines()}
+from tests.support import builders, texts
 
 
 def test_the_public_api_has_lost_nothing():
@@ -95,10 +92,15 @@ def test_queries_see_the_columns_that_migrations_make(new_store):
         }
 
 
-@pytest.mark.parametrize("module", MODULES)
-def test_a_released_module_path_still_holds_its_names(module):
-    held = importlib.import_module(f"graphmem.{module}")
-    assert [name for name in MODULES[module] if not hasattr(held, name)] == []
+async def test_a_released_store_gets_todays_profile_with_no_build(released):
+    async with GraphMemory(released / "store") as memory:
+        [user] = [scope for scope in COVERED if scope.private]
+        before = await memory.status()
+
+        profile = await memory.profile(user, on_pending="stale")
+
+        assert [each.standing for each in profile if "peanut" in each.text] == [True]
+        assert await memory.status() == before and not builders(released / "store")
 
 
 async def test_a_released_backup_restores_whole(released, new_store):

@@ -16,6 +16,7 @@ BEES = "I keep bees on the roof."
 BODIES = {
     "/v1/memories": {"text": "Something else."},
     "/v1/memories/{id}": {"text": "Something else."},
+    "/v1/remember": {"messages": [{"role": "user", "content": "Something else."}]},
     "/v1/search": {"query": "bees"},
     "/v1/context": {"query": "bees"},
 }
@@ -24,6 +25,23 @@ BODIES = {
 def operations(served):
     paths = httpx.get(f"{served.url}/openapi.json", trust_env=False).json()["paths"]
     return [(method, path) for path in paths if path != "/healthz" for method in paths[path]]
+
+
+def test_a_conversation_is_remembered_and_changed_one_statement_at_a_time(served, user):
+    ann, bob = served.client(user=user), served.client(user=Scope.user(f"not-{user.name}"))
+    body = {"messages": [{"role": "user", "content": "I live in Leeds and I am allergic to sesame."}]}
+    first, again = (ann.post("/v1/remember", json=body).json() for _ in range(2))
+    assert (len(first["saved"]), again) == (1, {"saved": [], "repeated": 1, "off_the_record": 0})
+    path = f"/v1/memories/{ann.get('/v1/profile').json()['statements'][1]['id']}"
+
+    assert (bob.get(path).status_code, ann.get(path).json()["text"]) == (404, "I live in Leeds")
+    assert ann.patch(path, json={"pinned": True}).json()["pinned"] is True
+    assert ann.patch(path, json={"text": "I live in York"}).json()["pinned"] is True
+    assert ann.delete(path).status_code == 204
+
+    assert [each["text"] for each in ann.get("/v1/profile").json()["statements"]] == [
+        "I am allergic to sesame."
+    ]
 
 
 def test_a_memorys_life(serve, back_end, user):
