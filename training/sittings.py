@@ -83,6 +83,14 @@ def varied(messages: Sequence[Message], rng: random.Random) -> Iterator[Message]
             for k, w in e.pieces
             if k[:1] in tuple("fhc") and _OPENS.match(w)
         ]
+        told = (
+            words.strip()
+            for each in ours
+            if not each.kinds & set("xr")
+            for label, words in each.pieces
+            if not label
+        )
+        chatter = [each for each in told if _OPENS.match(each) and each.endswith((".", "。"))]
         replies = [each.before for each in ours if each.before]
         for message in ours:
             pieces = tuple(_swapped(piece, whole, rng) for piece in message.pieces)
@@ -101,6 +109,8 @@ def varied(messages: Sequence[Message], rng: random.Random) -> Iterator[Message]
             is_free = not message.before and len(message.text) > 30 and rng.random() < 0.3
             yield replace(message, pieces=pieces, before=rng.choice(replies) if is_free else message.before)
         for _ in range(len(whole) // 4 if language in ("en", "zh") else 0):
+            if rng.random() < 0.15:
+                yield _rambling(rng.choice(whole), chatter, rng, language)
             yield _listed(rng.sample(whole, rng.choice([1, 2, 2, 3, 4])), rng.choice(plain), rng)
 
 
@@ -117,6 +127,14 @@ def _listed(facts: Sequence[Piece], request: Message, rng: random.Random) -> Mes
     pieces = [piece for fact in facts for piece in (fact, ("", rng.choice(joints)))][:-1]
     ending = request.pieces if rng.random() < 0.6 else ()
     return replace(request, pieces=(*pieces, ("", "。" if request.language == "zh" else ". "), *ending))
+
+
+def _rambling(fact: Piece, chatter: Sequence[str], rng: random.Random, language: str) -> Message:
+    """Length alone does not make words another's."""
+    sentences = rng.choices(rng.sample(chatter, rng.choice([1, 5, 60])), k=rng.choice([6, 12, 25, 70]))
+    place = rng.choice([len(sentences), rng.randrange(len(sentences))])
+    before, after = " ".join([*sentences[:place], ""]), " ".join([".", *sentences[place:]])
+    return Message((("", before), fact, ("", after)), "", False, language)
 
 
 def _foreign(words: str, facts: Sequence[str], rng: random.Random) -> str:

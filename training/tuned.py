@@ -25,7 +25,7 @@ from training import sittings
 from training.statements import loss_of, targets_of
 
 _TORCH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"  # The same weights as the ONNX file's.
-_RANK, _SCALE, _BATCH_TOKENS, _RATE = 16, 2.0, 800, 2.5e-3
+_RANK, _SCALE, _BATCH_TOKENS, _RATE = 16, 2.0, 800, 8e-4
 
 
 class Corrected(nn.Module):

@@ -25,9 +25,8 @@ _TOO_LONG = "The memories found are too long for the token budget."
 _SMALLEST_ENTRY = 10  # In tokens. It bounds how many memories a budget could hold.
 _BEST = 3  # So many of a user's matches come before shared knowledge.
 SAFETY_SHARE = 0.7
-STANDING_SHARE = 0.3
+STANDING_SHARE = 0.22
 LEAST_SHARE = 0.1
-PROFILE_SHARE = 0
 _OVERVIEW = re.compile(
     r"\b(?:what|everything|anything|all)\b.{0,20}\b(?:you (?:know|remember|recall)|stored|saved|remembered)\b"
     r"(?: (?:about|on|of|for) (?:me|us|this|our|the user|the project)\b[\w ]{0,15}| so far| here)?\W*$"
@@ -95,13 +94,12 @@ def assemble(
             user.offer_standing(STANDING, keep)
         own = list(enumerate((seq, hit) for seq, hit in matches if hit.scope in about))
         for place, (seq, hit) in own[:_BEST]:
-            about[hit.scope].offer_hit(hit, seq, place, 0)
+            about[hit.scope].offer_hit(hit, seq, place)
         _offer(sheet, shared[:1], request)
         _offer(sheet, shared, request, keep=sheet.room / 2 if about else 0)
-        keep = sheet.room * PROFILE_SHARE
         for place, (seq, hit) in own[_BEST:]:
-            if sheet.room > keep + _SMALLEST_ENTRY:
-                about[hit.scope].offer_hit(hit, seq, place, keep)
+            if sheet.room > _SMALLEST_ENTRY:
+                about[hit.scope].offer_hit(hit, seq, place)
         for number, user in enumerate(about.values(), 1):
             user.offer_profile(keep=sheet.room * (1 - 1 / (len(about) - number + 1)))
         _offer(sheet, shared, request)

@@ -25,7 +25,7 @@ class Item:
     key: Hashable
     memory: Memory
     text: str
-    place: tuple[float, int, int] = (0, 0, 0)
+    place: tuple[float, int, float] = (0, 0, 0)
     """Its order among what a user said."""
     is_line: bool = False
     with_day: bool = False

@@ -1,5 +1,6 @@
-"""The third guard: nothing is read until Cognee's build of it is confirmed.
+"""The third guard: no search finds a memory until Cognee's build of it is confirmed.
 
+Only an agent's turn also reads the latest small saves, marked as not yet built.
 The index holds only what was confirmed. The gate decides what a read does about the rest.
 """
 

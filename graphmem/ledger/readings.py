@@ -30,7 +30,7 @@ _DEFAULTS = {field.name: field.default for field in fields(Stretch)}
 
 
 def changed(connection: Connection, stored: StoredScope, since: int) -> list[Source]:
-    """What was built or retired after a revision. With -1, all that is built, current or corrected, and may matter."""
+    """What was built or retired after a revision. With -1, all that is built and may matter."""
     is_current = versions.c.state == "current"
     may_tell = (
         readings.c.stretches.is_distinct_from("[]") | versions.c.thread.is_not(None) | versions.c.pinned

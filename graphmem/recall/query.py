@@ -34,6 +34,8 @@ _WANTS_ADVICE = re.compile(
     r"|推荐|建议|该[怎买选吃]",
     re.IGNORECASE,
 )
+# "Today" means another day in each memory, so it is a time and no keyword.
+_RELATIVE_DAY = re.compile(r"\b(?:yesterday|today|tonight|tomorrow)\b|[昨今明]天", re.IGNORECASE)
 _LOOKS_BACK = re.compile(r"\b(?:did|was|were|had|have i|i've|summar\w+)\b", re.IGNORECASE)
 
 
@@ -63,7 +65,7 @@ class Query:
     @property
     def looks_back(self) -> bool:
         """It asks for what was so at some time, and not for the latest word."""
-        return bool(self.periods) or self.asks_when or self.asks_past
+        return bool(self.periods) or self.asks_past
 
     @classmethod
     def read(
@@ -91,13 +93,13 @@ class Query:
         return cls(
             np.asarray(vector, dtype=np.float32),
             weights.UNREAD_SCRIPT if is_unread else 1.0,
-            _written_terms(text),
+            _written_terms(_RELATIVE_DAY.sub(" ", text)) or _written_terms(text),
             frozenset(terms(_WANTS_ADVICE.sub(" ", topic) if wants_advice else topic)),
             _spans(found[:_WORDS_READ_FOR_NAMES]),
             frozenset(capitalised),
             tuple(asked_periods(_focus(text), now + utc_offset)[-_MOST_PERIODS:]),
             bool(_ASKS_WHEN.search(text)),
-            bool(_ASKS_PAST.search(text)),
+            bool(_ASKS_PAST.search(text) or (_ASKS_WHEN.search(text) and _LOOKS_BACK.search(text))),
             bool(speech.ASKS_ASSISTANT.search(text)),
             wants_advice,
             baseline,

@@ -81,6 +81,7 @@ def score(
     if "time" not in without:
         timely = stages.timeliness(view, query)
         total += stages.in_period(timely, total) + stages.dated(view, query, total)
+        total += stages.of_another_time(view, query, timely, total)
 
     if without.isdisjoint({"topic", "vectors"}) and people.any():
         total += conversation.topic(view, query, people, total, similarity)

@@ -135,11 +135,16 @@ def timeliness(view: View, query: Query) -> Scores:
     latest_begun = starts.searchsorted(corpus.period_ends.values) - 1
     overlaps = (latest_begun >= 0) & (corpus.period_starts.values < ends[latest_begun])
     scores[corpus.period_rows.values[overlaps]] = weights.MENTIONS_PERIOD
+    is_day = corpus.period_ends.values - corpus.period_starts.values <= weights.DAY
+    scores[corpus.period_rows.values[overlaps & is_day & (ends - starts <= weights.DAY)[latest_begun]]] = (
+        weights.NAMES_THE_DAY
+    )
     local = corpus.at.values + corpus.utc_offsets.values
     latest_begun = starts.searchsorted(local, side="right") - 1
     # People tell of an event in the days after it.
     delay = ((local - ends[latest_begun]) / weights.TOLD_WITHIN).clip(0, 50).astype(np.float32)
-    np.maximum(scores, np.exp(-delay) * (latest_begun >= 0), out=scores)
+    told = np.exp(-delay) * np.where(delay > 0, weights.SOON_AFTER, 1).astype(np.float32)
+    np.maximum(scores, told * (latest_begun >= 0), out=scores)
     scores *= view.visible
     return scores
 
@@ -148,6 +153,17 @@ def in_period(timely: Scores, scores: Scores) -> Scores:
     """A gain that grows with the score, so that "today" does not lift all of today's notes over an answer."""
     gains: Scores = timely * (weights.IN_PERIOD + weights.IN_PERIOD_SHARE * scores.clip(0, 1))
     return gains
+
+
+def of_another_time(view: View, query: Query, timely: Scores, scores: Scores) -> Scores:
+    """When the query names today or a day beside it, a loss for parts that speak of some other time."""
+    losses = zeros(view)
+    if len(query.periods) == 1 and all(abs(end - query.now) <= 2 * weights.DAY for end in query.periods[0]):
+        rows = view.corpus.period_rows.values
+        losses[rows] = (
+            -weights.OTHER_TIME * np.maximum(0, scores[rows]) * (timely[rows] < weights.MENTIONS_PERIOD)
+        )
+    return losses
 
 
 def dated(view: View, query: Query, scores: Scores) -> Scores:

@@ -90,7 +90,7 @@ class Sentences:
         vectors = view.corpus.vectors_of(pool)
         for seed in seeds:
             like, version = zeros(view), int(view.corpus.versions.values[seed])
-            alike = np.einsum("ij,j->i", vectors, view.corpus.vectors.values[seed]) * (
+            alike = np.einsum("ij,j->i", vectors, view.corpus.vectors_of(np.array([seed]))[0]) * (
                 multilingual[pool] == multilingual[seed]
             )
             like[pool] = weights.HOP_MEANING * (alike - np.median(alike)).clip(0)

@@ -34,7 +34,7 @@ def updating(
             Trait.MULTILINGUAL,
         )
     )
-    if query.looks_back or not claim.any():
+    if query.looks_back or query.asks_when or not claim.any():
         return gains
     # In each table, the row is the earlier part and the column is the claim that may replace it.
     at, speakers, vectors = corpus.at.values[rows], corpus.speakers.values[rows], corpus.vectors_of(rows)

@@ -57,8 +57,8 @@ FOR_ADVICE = 2
 RELEVANT_SENTENCE = 0.35
 # A link is followed from this bearing, if it is this sure, and the later one's bearing is not further behind.
 OUTDATED_FROM, ANSWERS_ITSELF = 0.3, 0.45
-SURELY_LATER = 0.55
-LATER_BEHIND, CHANGE_BEHIND = 0.1, 0.4
+SURELY_LATER = 0.5
+LATER_BEHIND, CHANGES = 0.1, 0.4
 
 # Topic: among the best turns, this share of a turn's similarity gives way to that of its surroundings.
 TOPIC = 0.5
@@ -70,12 +70,13 @@ IN_PERIOD = 0.2
 IN_PERIOD_SHARE = 0.5
 TOLD_WITHIN = 7 * DAY
 MENTIONS_PERIOD = 0.25
+SOON_AFTER, NAMES_THE_DAY, OTHER_TIME = 0.75, 1.0, 0.6
 ANSWERS_WHEN = 0.25
 
 # Graph. The first hop starts from this many parts, and each later hop from this many.
 SEEDS = (4, 2)
 SEED_SPREAD = 0.25  # A seed this far below the best passes on 1/e as much.
-SURE_SEED = 1.2  # Below this score, what a seed passes on falls steeply.
+SURE_SEED = 1.15  # Below this score, what a seed passes on falls steeply.
 LINK = 2.0
 LINK_NEW_TERMS = 2.5
 CROWDING = 0.2  # Each further part that one seed reaches gains less.

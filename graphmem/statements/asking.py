@@ -47,9 +47,11 @@ class Asked(Timeline):
             (row, later)
             for row in sorted(best, key=self.order)
             for later in self.successors(row, weights.SURELY_LATER, 2)
-            # It must be nearly as relevant, or tell of a change.
-            if bearing[row] - bearing[later]
-            <= weights.LATER_BEHIND + weights.CHANGE_BEHIND * known.change.values[later]
+            if bearing[later] >= weights.OUTDATED_FROM
+            and (
+                bearing[row] - bearing[later] <= weights.LATER_BEHIND
+                or known.change.values[[row, later]].max() >= weights.CHANGES
+            )
         ]
         # What a user has stated comes before their asking about it, and the assistant's answers.
         stated = (row for row in best if known.lines[row].stretch.is_statement)

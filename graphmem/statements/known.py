@@ -180,6 +180,12 @@ class Known:
             if (held := self.held[turns[place][1]]).source.memory.state == "current":
                 yield held
 
+    def after(self, source: Source) -> Held | None:
+        """The next turn in its thread."""
+        turns = self._threads[source.memory.thread] if source.memory.thread is not None else []
+        place = bisect.bisect_right(turns, (source.memory.at, source.seq))
+        return self.held[turns[place][1]] if place < len(turns) else None
+
     def is_pretending(self, source: Source) -> bool:
         return next((held.pretending for held in self.before(source)), False)
 
@@ -207,7 +213,10 @@ class Known:
             return ""
         near = [*(self.lines[other] for other in held.rows), *self.earlier(held.source)]
         said = {mark(each): each for each in map(last_words, self.replies(held.source))}
-        return (said | {line.stretch.name: line.words for line in near}).get(stretch.lead, "")
+        for before, line in zip([None, *near], near, strict=False):
+            is_apposed = before and before.words.endswith(",") and before.held is line.held  # "Ana, my aunt"
+            said[line.stretch.name] = f"{before.words} {line.words}" if before and is_apposed else line.words
+        return said.get(stretch.lead, "")
 
     def text(self, row: int) -> str:
         return f"({lead}) {self.lines[row].words}" if (lead := self.lead(row)) else self.lines[row].words

@@ -10,13 +10,14 @@ import numpy as np
 
 from graphmem.recall.columns import Mask, best_rows
 from graphmem.statements.known import Held, Known
-from graphmem.statements.subjects import may_lift
+from graphmem.statements.subjects import about_whom, may_lift
 from graphmem.stretches import CLOSES, LASTING, STANDING, Reading, Source, Stretch
 
 LIFTS = 1.0
 """The link from the end of a constraint to that constraint. Other guesses are less."""
-_LINKED = 0.5  # The least bearing, to which a sign of change adds.
+_LINKED = 0.45  # The least bearing, to which a sign of change adds.
 _CHANGE = 0.3
+_OTHER_PERSON = 0.2
 _MOST_LINKS = 3
 _MAY_LAST = 0.15
 _LIFTED = 0.35
@@ -46,6 +47,7 @@ def _guesses(
         for row in best_rows(bearing * side, _MOST_LINKS).tolist():
             change = (known.lines[row].stretch if is_later[row] else stretch).change
             if side[row] and bearing[row] and (sure := float(bearing[row]) + _CHANGE * change) >= _LINKED:
+                sure -= _OTHER_PERSON * (about_whom(words) != about_whom(known.lines[row].words))
                 yield known.lines[row].id, round(min(0.99, sure), 2)
     standing = bearing * known.are(*STANDING)
     for row in best_rows(standing, 8).tolist():

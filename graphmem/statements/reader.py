@@ -103,7 +103,9 @@ class Reader:
         ordered = sorted(sources, key=lambda each: (each.at, each.seq))
         for source in ordered:
             known.hold(source)
-        unread = [each for each in ordered if not each.reading and each.memory.state == "current"]
+        unread = [
+            each for each in ordered if not each.reading and each.memory.state in ("current", "superseded")
+        ]
         for start in range(0, len(unread), 100):
             for source in self.readings(known, unread[start : start + 100], download=download):
                 assert source.reading

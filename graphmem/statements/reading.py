@@ -23,13 +23,14 @@ LASTS = 0.42
 HEALTH = 0.35
 """But a missed allergy costs more."""
 STANDS = 0.6
-_NOTE_LASTS = 0.02  # Someone chose to save a note, so only plain small talk is left out.
+_NOTE_LASTS = 0.03  # Someone chose to save a note, so only plain small talk is left out.
 _SECRET, _NO_SECRET, _MAY_FORGET = 0.6, 0.1, 0.08
 _LONGEST = 500  # A stretch, by `weight`.
 _LONGEST_QUESTION, _ONE_NOTE = 200, 240
-_SHORT_ANSWER = 60
+_SHORT_ANSWER, _BARE_QUESTION = 60, 32
+_OPTIONS = re.compile(r"\b(?:or|o|oder|ou)\b|[或、]")
 _MOST_EMBEDDED = 48
-TUNED, VOTE, ANSWER_LASTS, OWN = 0.55, 0.7, 0.25, 0.5
+TUNED, VOTE, ANSWER_LASTS, OWN = 0.55, 0.7, 0.17, 0.5
 _NEW_BLOCK = re.compile(r'\n\s*\n|[:："“”「」«»<>?？\]]')
 _DOUBT, _MOST_WINDOWS = 0.015, 8
 _WATCHED = (*LASTING, "pretend", "resume")
@@ -43,12 +44,20 @@ _AGREES = re.compile(r"(?:yes|yeah|yep|no|nope)\b", re.IGNORECASE)
 
 
 def last_words(reply: str) -> str:
-    """The last question near the end of an assistant's message, if there is one."""
-    found = speech.sentences(reply, Span(max(0, len(reply) - 600), len(reply)))
-    asked = [
-        text for each in found[-3:] if (text := each.of(reply)).rstrip("*\"')”）").endswith(tuple("?？؟"))
-    ]
-    return asked[-1] if asked and len(asked[-1]) <= _LONGEST_QUESTION else ""
+    """The last question near the end of an assistant's message, with the options of a bare "Which one?"."""
+    found = speech.sentences(reply, Span(max(0, len(reply) - 600), len(reply)))[-3:]
+    asked = [n for n, each in enumerate(found) if each.of(reply).rstrip("*\"')”）").endswith(tuple("?？؟"))]
+    if not asked:
+        return ""
+    question = found[asked[-1]].of(reply)
+    with_options = reply[found[max(0, asked[-1] - 1)].start : found[asked[-1]].end]
+    if (
+        weight(question) <= _BARE_QUESTION
+        and len(with_options) <= _LONGEST_QUESTION
+        and _OPTIONS.search(with_options.removesuffix(question))
+    ):
+        return with_options
+    return question if len(question) <= _LONGEST_QUESTION else ""
 
 
 def goes_on(stretches: Sequence[Stretch], pretending: bool) -> bool:
@@ -207,7 +216,7 @@ class Message:
                 *span,
                 max(set(KINDS) - set(LASTING), key=chances.__getitem__),
                 round(sure, 2),
-                round(float(mean[CHANGES]), 2),
+                round(float(mean[CHANGES]) * sure, 2),
                 name=mark(span.of(self.text)),
             )
         span = clauses.trimmed(self.text, span)

@@ -57,6 +57,12 @@ def specific(some: Collection[str]) -> set[str]:
     return {term for term in some if len(term) > 1} - _generic()
 
 
+def about_whom(said: str) -> str:
+    """The person with whom a statement opens, as in "my sister", or nothing for the user themselves."""
+    opening = words(said)[:2]
+    return opening[1] if opening[:-1] == ["my"] and "H" in lexicon.entry(opening[1]) else ""
+
+
 def may_lift(later: str, earlier: str) -> bool:
     """Outgrowing one allergy is much like another allergy, and must not end it."""
     shared = {term for term in set(terms(later)) & set(terms(earlier)) if len(term) > 1}

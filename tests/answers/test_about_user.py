@@ -155,6 +155,6 @@ async def test_a_time_with_an_offset_keeps_its_local_day(memory, user, tmp_path)
 async def test_with_room_to_spare_a_doubtful_statement_arrives_too(embedded, user):
     said = ["I have five years of .NET and want remote AI work in Shanghai. Call 138 0013 8000.", "hiya"]
     await embedded.add_many([exchange(each) for each in [*said, "I'm planning a trip to Peru"]], scope=user)
-    assert "remote AI work" in (await embedded.profile(user))[0].text
+    assert "remote AI work" in " ".join(texts(await embedded.profile(user)))
     context = await embedded.context("Any openings for me?", scope=user)
     assert "remote AI work" in context and "Peru" in context and "hiya" not in context

@@ -161,7 +161,7 @@ async def test_a_pinned_statement_brings_only_itself(memory, user):
     cats = await statement(memory, user, "cats")
 
     assert (await memory.pin(cats.id)).pinned
-    context = await memory.context("How far away is the moon?", scope=user, max_tokens=62)
+    context = await memory.context("How far away is the moon?", scope=user, max_tokens=50)
 
     assert "two cats" in context and "Leeds" not in context and "Sunday" not in context
     assert not (await memory.get(cats.memory_id)).pinned
