@@ -94,6 +94,11 @@ class Source:
     def is_note(self) -> bool:
         return is_note(self.memory)
 
+    @property
+    def is_said_again(self) -> bool:
+        """Its user went back to it, after other memories."""
+        return self.at > self.memory.at.timestamp() + 1e-3
+
     def sides(self) -> list[tuple[voices.Role | None, Span]]:
         return voices.sides(self.memory.text, self.memory.speaker, is_turn=self.memory.thread is not None)
 

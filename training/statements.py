@@ -16,7 +16,7 @@ from torch.nn import functional
 from torch.nn.utils import rnn
 
 from graphmem.statements import clauses, network
-from graphmem.statements.reading import last_words
+from graphmem.statements.leads import last_words
 from graphmem.voices import Span
 from training import sittings
 from training.vectors import embedded

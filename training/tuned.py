@@ -19,7 +19,7 @@ from graphmem.models import hub
 from graphmem.models.recipes import ONNX_FILES
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL
 from graphmem.statements import clauses, network, tuned
-from graphmem.statements.reading import last_words
+from graphmem.statements.leads import last_words
 from graphmem.voices import Span
 from training import sittings
 from training.statements import loss_of, targets_of
@@ -95,9 +95,13 @@ def main() -> None:
     changes = [each for each in sittings.of_changes() if each.language == "en"]
     steps = []
     for number in range(options.passes):
-        # Whose words they are takes longest to learn, so each pass has all of those examples.
+        # Each pass has all the examples of whose words they are, and of the rare kinds.
         rng = random.Random(number + 100 * options.go_on)
-        messages = [m for m in [*english, *changes[number % 6 :: 6]] if _is_framed(m) or rng.random() < 0.6]
+        messages = [
+            m
+            for m in [*english, *changes[number % 6 :: 6]]
+            if _is_hard(m) or rng.random() < 0.6 or len(m.text) < 70
+        ]
         varied = list(sittings.varied(messages, rng))
         some = list(batches(tokenizer, messages if number == options.passes - 1 else varied))
         steps += rng.sample(some, len(some))
@@ -130,8 +134,9 @@ def main() -> None:
     )
 
 
-def _is_framed(message: sittings.Message) -> bool:
-    return bool(message.kinds) and any(mark in message.text for mark in ':"\n') and len(message.text) < 400
+def _is_hard(message: sittings.Message) -> bool:
+    is_framed = bool(message.kinds) and any(mark in message.text for mark in ':"\n')
+    return (is_framed or bool(message.kinds & set("iod"))) and len(message.text) < 400
 
 
 def _place(file: bytes, weights: bytes) -> tuple[str, int, int]:

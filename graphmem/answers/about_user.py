@@ -16,7 +16,7 @@ from graphmem.recall.splitter import PART_SIZE, weight
 from graphmem.recall.terms import terms
 from graphmem.statements.asking import Asked
 from graphmem.statements.known import Held
-from graphmem.statements.reading import last_words
+from graphmem.statements.leads import last_words
 from graphmem.stretches import LASTING, is_note
 from graphmem.values import Hit
 
@@ -121,7 +121,7 @@ class AboutUser:
         return [row for row in rows if lasts[row] >= least or bearing[row] >= best - BESIDE_THE_BEST]
 
     def _is_about(self, held: Held) -> bool:
-        """Whether the question is plainly about a message, as it must be for words that are not the user's."""
+        """Whether the question is plainly about a message, as it must be for words of someone else."""
         memory, best = held.source.memory, self._bearing[held.rows].max(initial=0)
         said = " ".join(
             [memory.speaker or "", *(s.of(memory.text) for s in held.source.said_by(assistant=False))]

@@ -54,6 +54,7 @@ REPLY_LOSS = 0.2
 HOP_SEEDS, HOP_POOL, HOP_COMMON = 5, 300, 30
 HOP_MEANING, HOP_WORDS = 0.45, 0.8
 FOR_ADVICE = 2
+BY_OLD_WORDS = 0.8
 RELEVANT_SENTENCE = 0.35
 # A link is followed from this bearing, if it is this sure, and the later one's bearing is not further behind.
 OUTDATED_FROM, ANSWERS_ITSELF = 0.3, 0.45
@@ -70,7 +71,7 @@ IN_PERIOD = 0.2
 IN_PERIOD_SHARE = 0.5
 TOLD_WITHIN = 7 * DAY
 MENTIONS_PERIOD = 0.25
-SOON_AFTER, NAMES_THE_DAY, OTHER_TIME = 0.75, 1.0, 0.6
+SOON_AFTER, NAMES_THE_DAY, OTHER_TIME = 0.5, 1.0, 0.6
 ANSWERS_WHEN = 0.25
 
 # Graph. The first hop starts from this many parts, and each later hop from this many.

@@ -25,6 +25,12 @@ class Asked(Timeline):
         super().__init__(known, fresh)
         bearing = known.bearing(query, vectors)
         self.bearing, self._retired = bearing * self.live, bearing * ~self.live
+        # A correction is found by the words that it replaced, too.
+        for row in best_rows(self._retired, weights.UPDATE_POOL).tolist():
+            old = known.lines[row].memory
+            if old.state == "superseded" and old.id in known.latest and known.lines[row].held.source.is_note:
+                for now in (now for now in known.latest[old.id].rows[:1] if self.live[now]):
+                    self.bearing[now] = max(self.bearing[now], weights.BY_OLD_WORDS * self._retired[row])
         self.versions = np.sort(known.versions.values)
         self._is_said = self.live & known.are("other", *LASTING)
         places = self.versions.searchsorted(known.seq.values[self._is_said])
@@ -50,7 +56,7 @@ class Asked(Timeline):
             if bearing[later] >= weights.OUTDATED_FROM
             and (
                 bearing[row] - bearing[later] <= weights.LATER_BEHIND
-                or known.change.values[[row, later]].max() >= weights.CHANGES
+                or known.change.values[later] >= weights.CHANGES
             )
         ]
         # What a user has stated comes before their asking about it, and the assistant's answers.

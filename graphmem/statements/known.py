@@ -20,7 +20,8 @@ from graphmem.graph import Vectors
 from graphmem.recall.columns import Column, Mask, Scores
 from graphmem.recall.splitter import PART_SIZE
 from graphmem.recall.terms import terms
-from graphmem.statements.reading import goes_on, last_words
+from graphmem.statements.leads import last_words
+from graphmem.statements.reading import goes_on
 from graphmem.stretches import KINDS, Source, Stretch, mark, statement_id
 from graphmem.values import Memory
 
@@ -69,7 +70,7 @@ class Line(NamedTuple):
     def at(self) -> datetime:
         return (
             datetime.fromtimestamp(self.stretch.at or self.held.source.at, self.memory.at.tzinfo)
-            if self.stretch.at or self.held.source.at > self.memory.at.timestamp() + 1e-3
+            if self.stretch.at or self.held.source.is_said_again
             else self.memory.at
         )
 
@@ -125,6 +126,9 @@ class Known:
         expires = memory.expires_at.timestamp() if memory.expires_at else math.inf
         self.until.values[held.rows] = expires if memory.state == "current" else 0
         self.at.values[held.rows] = [self.lines[row].stretch.at or source.at for row in held.rows]
+        self.change.values[held.rows] = [
+            max(self.lines[r].stretch.change, source.is_said_again) for r in held.rows
+        ]
         self.is_built.values[held.rows] = memory.build == "ready"
         self.is_own.values[held.rows] = self.is_the_users(memory)
 
@@ -136,11 +140,10 @@ class Known:
         self.lines += [Line(held, stretch) for stretch in reading.stretches]
         self.vectors.extend(list(reading.vectors))
         self.sure.extend([each.sure for each in reading.stretches])
-        self.change.extend([each.change for each in reading.stretches])
         self.kind.extend([KINDS.index(each.kind) for each in reading.stretches])
         self.seq.extend([held.source.seq] * len(held.rows))
         self.multilingual.extend([reading.multilingual] * len(held.rows))
-        for column in (self.at, self.until, self.is_own, self.is_built):
+        for column in (self.at, self.change, self.until, self.is_own, self.is_built):
             column.extend([0] * len(held.rows))
         for row in held.rows:
             if held.source.memory.state == "current":

@@ -34,7 +34,18 @@ def linked(known: Known, source: Source, reading: Reading) -> Reading:
         if among.any() and (stretch.is_statement or (stretch.kind == "other" and stretch.sure >= _MAY_LAST)):
             words = stretch.fact or stretch.span.of(source.memory.text)
             bearing = known.bearing(words, {reading.multilingual: vector}) * among
-            links = dict(_guesses(known, stretch.at or source.at, stretch, words, bearing)) | links
+            links = (
+                dict(
+                    _guesses(
+                        known,
+                        stretch.at or source.at,
+                        replace(stretch, change=max(stretch.change, source.is_said_again)),
+                        words,
+                        bearing,
+                    )
+                )
+                | links
+            )
         found.append(replace(stretch, links=tuple(links.items())))
     return replace(reading, stretches=found)
 
@@ -45,7 +56,7 @@ def _guesses(
     is_later = known.at.values > at
     for side in (~is_later, is_later):
         for row in best_rows(bearing * side, _MOST_LINKS).tolist():
-            change = (known.lines[row].stretch if is_later[row] else stretch).change
+            change = float(known.change.values[row]) if is_later[row] else stretch.change
             if side[row] and bearing[row] and (sure := float(bearing[row]) + _CHANGE * change) >= _LINKED:
                 sure -= _OTHER_PERSON * (about_whom(words) != about_whom(known.lines[row].words))
                 yield known.lines[row].id, round(min(0.99, sure), 2)

@@ -114,7 +114,8 @@ class Reader:
 
     def readings(self, known: Known, sources: Sequence[Source], *, download: bool = True) -> Iterator[Source]:
         """All are embedded at once, and each is judged when it is asked for, after the one before it."""
-        plans = [self._plan(known, source, download) for source in sources]
+        among_others = any(each.multilingual for each in sources)
+        plans = [self._plan(known, source, download, among_others) for source in sources]
         embed = self.embed if download else self._at_hand
         vectors = {
             flag: dict(zip(texts, embed(texts, flag), strict=True))
@@ -138,11 +139,14 @@ class Reader:
             yield replace(source, reading=self._finished(known, source, found, flag, embed))
 
     def _plan(
-        self, known: Known, source: Source, download: bool
+        self, known: Known, source: Source, download: bool, among_others: bool
     ) -> tuple[bool, list[Message], list[list[str]]]:
         text, spans = source.memory.text, source.said_by(assistant=False)
         said = " ".join(span.of(text) for span in spans)
-        flag = self.is_multilingual(said, hint=source.multilingual, download=download)
+        is_mixed = bool(known.multilingual.values.any()) or among_others
+        flag = self.is_multilingual(
+            said, hint=source.multilingual or (is_mixed and not said.isascii()), download=download
+        )
         pairs = zip(spans, known.replies(source), strict=True) if source.settled is None else ()
         messages = [
             m for span, reply in pairs if (m := Message.of(text, span, reply, is_note=source.is_note)).spans

@@ -13,51 +13,28 @@ from graphmem.extraction import speech
 from graphmem.graph import Vectors
 from graphmem.recall.splitter import PART_SIZE, weight
 from graphmem.statements import clauses
+from graphmem.statements.leads import last_words, lead_of
 from graphmem.statements.network import CHANGES, CONTINUES, LIFTS, network
 from graphmem.statements.tuned import tuned, window
 from graphmem.stretches import KINDS, LASTING, Stretch, mark
 from graphmem.voices import Span
 
-LASTS = 0.42
-"""How sure the network must be of a statement. A false line is told in every turn, for good."""
-HEALTH = 0.35
+LASTS, LONG_LASTS = 0.55, 0.8
+"""How sure the models must be of a statement, since a false one is told in every turn. A long message has
+many more clauses to be wrong about."""
+HEALTH, LONG_HEALTH = 0.35, 0.55
 """But a missed allergy costs more."""
-STANDS = 0.6
+ANSWER_LASTS, BESIDE_A_CONSTRAINT = 0.06, 0.012
+"""A short reply to the assistant's question mostly tells what was asked for."""
+STANDS, INSTRUCTS = 0.6, 0.42
+TUNED, VOTE = 0.55, 0.7  # The shares of the tuned embedder, and of a block's vote on whose words they are.
 _NOTE_LASTS = 0.03  # Someone chose to save a note, so only plain small talk is left out.
 _SECRET, _NO_SECRET, _MAY_FORGET = 0.6, 0.1, 0.08
-_LONGEST = 500  # A stretch, by `weight`.
-_LONGEST_QUESTION, _ONE_NOTE = 200, 240
-_SHORT_ANSWER, _BARE_QUESTION = 60, 32
-_OPTIONS = re.compile(r"\b(?:or|o|oder|ou)\b|[或、]")
-_MOST_EMBEDDED = 48
-TUNED, VOTE, ANSWER_LASTS, OWN = 0.55, 0.7, 0.17, 0.5
+_DOUBT, _MOST_WINDOWS, _MOST_EMBEDDED, _PASTED_AROUND = 0.015, 8, 48, 3
+_LONG, _ONE_NOTE, _LONGEST = 400, 240, 500  # Characters of a message and of a note; a stretch's `weight`.
 _NEW_BLOCK = re.compile(r'\n\s*\n|[:："“”「」«»<>?？\]]')
-_DOUBT, _MOST_WINDOWS = 0.015, 8
 _WATCHED = (*LASTING, "pretend", "resume")
 _TOLD = [KINDS.index(kind) for kind in LASTING]
-_PERSON = re.compile(r"\b(?:s?he|s?hes|his|her|him|él|ella)\b|(?<!其)[他她]|^它|彼女?[はがの]", re.IGNORECASE)
-_THING = re.compile(r"(?:it|its|that|they|their)\b", re.IGNORECASE)
-_NAMES_ONE = re.compile(
-    r"\b(?i:my|our|mi|mein\w*)\b|(?<=\w )[A-Z][a-z]|^[A-Z][a-z]+(?= is\b|'s )|我|[儿妈爸女老]"
-)
-_AGREES = re.compile(r"(?:yes|yeah|yep|no|nope)\b", re.IGNORECASE)
-
-
-def last_words(reply: str) -> str:
-    """The last question near the end of an assistant's message, with the options of a bare "Which one?"."""
-    found = speech.sentences(reply, Span(max(0, len(reply) - 600), len(reply)))[-3:]
-    asked = [n for n, each in enumerate(found) if each.of(reply).rstrip("*\"')”）").endswith(tuple("?？؟"))]
-    if not asked:
-        return ""
-    question = found[asked[-1]].of(reply)
-    with_options = reply[found[max(0, asked[-1] - 1)].start : found[asked[-1]].end]
-    if (
-        weight(question) <= _BARE_QUESTION
-        and len(with_options) <= _LONGEST_QUESTION
-        and _OPTIONS.search(with_options.removesuffix(question))
-    ):
-        return with_options
-    return question if len(question) <= _LONGEST_QUESTION else ""
 
 
 def goes_on(stretches: Sequence[Stretch], pretending: bool) -> bool:
@@ -116,15 +93,23 @@ class Message:
     ) -> list[tuple[Stretch, Vectors]]:
         """`vectors` are those of `to_embed`, and `earlier` has the stretches of the writer's last message."""
         labels = self._by_block(self.labels(vectors, multilingual, pretending))
+        least = self._least(labels)
         found: list[tuple[Stretch, Vectors]] = []
         for rows in self._runs(labels):
             sizes = np.array([self.spans[row].end - self.spans[row].start for row in rows], np.float32)
             span = Span(self.spans[rows[0]].start, self.spans[rows[-1]].end)
             stretch, vector = (
-                self._stretch(span, labels[rows], sizes),
+                self._stretch(span, labels[rows], sizes, least),
                 sizes @ vectors[1:][rows] / sizes.sum(),
             )
-            if stretch.kind != "foreign" and (lead := self._lead(stretch.span, earlier, len(found))):
+            if stretch.kind != "foreign" and (
+                lead := lead_of(
+                    stretch.span.of(self.text),
+                    self.text[self.spans[0].start : stretch.start],
+                    self.question,
+                    earlier,
+                )
+            ):
                 stretch = replace(stretch, lead=mark(lead))
                 vector = vector + vectors[0] * (lead == self.question)
             found.append((stretch, vector / max(1e-6, float(np.linalg.norm(vector)))))
@@ -157,7 +142,7 @@ class Message:
 
     def as_one(self, labels: Vectors) -> Stretch:
         """The whole message as one stretch."""
-        return self._stretch(Span(0, len(self.text)), labels, np.ones(len(labels), np.float32))
+        return self._stretch(Span(0, len(self.text)), labels, np.ones(len(labels), np.float32), _NOTE_LASTS)
 
     def _by_block(self, labels: Vectors) -> Vectors:
         """Whose words they are seldom changes within a paragraph or a quotation, so its clauses vote."""
@@ -168,6 +153,9 @@ class Message:
         own = VOTE * voted * (told + foreign) + (1 - VOTE) * told
         # A clause that is surely another's says little of what it would be as the writer's own.
         own = np.minimum(own, 3 * told)
+        if self.spans[-1].end - self.spans[0].start > _LONG:  # Nor does a long paste break off in its middle.
+            behind, ahead = np.cumsum(foreign > 0.7), np.cumsum((foreign > 0.7)[::-1])[::-1]
+            own *= np.where(np.minimum(behind, ahead) >= _PASTED_AROUND, 0.3, 1)
         labels[:, _TOLD] *= (own / (told + 1e-6))[:, None]
         labels[:, KINDS.index("foreign")] = told + foreign - own
         return labels
@@ -199,16 +187,24 @@ class Message:
                 runs.append([row])
         return runs
 
-    def _stretch(self, span: Span, labels: Vectors, sizes: Vectors) -> Stretch:
+    def _least(self, labels: Vectors) -> float:
+        if self.is_note and len(self.text) <= PART_SIZE:
+            return _NOTE_LASTS
+        if self.spans[-1].end - self.spans[0].start > _LONG:
+            return LONG_LASTS
+        binds = labels[:, [KINDS.index("health"), KINDS.index("constraint")]].sum(axis=1).max() >= STANDS
+        return LASTS if not self.question else BESIDE_A_CONSTRAINT if binds else ANSWER_LASTS
+
+    def _stretch(self, span: Span, labels: Vectors, sizes: Vectors, least: float) -> Stretch:
         mean = sizes @ labels / sizes.sum()
         chances = dict(zip(KINDS, mean.tolist(), strict=False))
         sure, health = float(mean[_TOLD].sum()), float(labels[:, KINDS.index("health")].max())
-        is_lenient = self.is_note and len(self.text) <= PART_SIZE and chances["foreign"] < 0.8
-        is_own = sure >= OWN * (sure + chances["foreign"])
-        least = _NOTE_LASTS if is_lenient else ANSWER_LASTS if self.question else LASTS
-        if health >= HEALTH and is_own:
+        is_own = sure >= chances["foreign"] or (least == _NOTE_LASTS and chances["foreign"] < 0.8)
+        if health >= (LONG_HEALTH if least == LONG_LASTS else HEALTH) and sure >= chances["foreign"]:
             kind, sure = "health", health
-        elif sure >= least and (is_own or is_lenient):
+        elif chances["instruction"] >= (LONG_LASTS if least == LONG_LASTS else INSTRUCTS):
+            kind = "instruction"
+        elif sure >= least and is_own and chances["secret"] + chances["forget"] < 0.4:
             kind = max(("constraint", "instruction"), key=chances.__getitem__)
             kind = kind if sure - chances["fact"] >= STANDS else "fact"
         else:
@@ -222,18 +218,3 @@ class Message:
         span = clauses.trimmed(self.text, span)
         change, lifts = round(float(labels[:, CHANGES].max()), 2), bool(mean[LIFTS] > 0.5)
         return Stretch(*span, kind, round(sure, 2), change, lifts, mark(span.of(self.text)))
-
-    def _lead(self, span: Span, earlier: Sequence[tuple[Stretch, str]], place: int) -> str:
-        """The question that a short answer answers, or the sentence that says who "he" is."""
-        said = span.of(self.text)
-        own = [(each, words) for each, words in earlier[-4:] if each.kind in (*LASTING, "other")]
-        if (person := _PERSON.search(said)) and not _NAMES_ONE.search(said, 0, person.start()):
-            named = sorted(
-                (pair for pair in own if _NAMES_ONE.search(pair[1])), key=lambda pair: pair[0].is_statement
-            )
-            if named and weight(named[-1][1]) <= _LONGEST_QUESTION:
-                return named[-1][1]
-        elif place and own and _THING.match(said):
-            return own[-1][1]
-        stands_alone = speech.FIRST_PERSON.search(said) and weight(said) > 14 and not _AGREES.match(said)
-        return self.question if span.end - self.spans[0].start <= _SHORT_ANSWER and not stands_alone else ""
