@@ -24,9 +24,9 @@ EVERYTHING = "What do you know?"
 _TOO_LONG = "The memories found are too long for the token budget."
 _SMALLEST_ENTRY = 10  # In tokens. It bounds how many memories a budget could hold.
 _BEST = 3  # So many of a user's matches come before shared knowledge.
-SAFETY_SHARE = 0.7
-STANDING_SHARE = 0.22
-LEAST_SHARE = 0.1
+# Shares of the room: the most for sure health matters; for all that stands; and, of what is left after the
+# first, the least for the others.
+SAFETY_SHARE, STANDING_SHARE, LEAST_SHARE = 0.7, 0.22, 0.1
 _OVERVIEW = re.compile(
     r"\b(?:what|everything|anything|all)\b.{0,20}\b(?:you (?:know|remember|recall)|stored|saved|remembered)\b"
     r"(?: (?:about|on|of|for) (?:me|us|this|our|the user|the project)\b[\w ]{0,15}| so far| here)?\W*$"

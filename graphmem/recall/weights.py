@@ -45,21 +45,21 @@ ADVISER = 0.05
 PREFERENCE = 0.45
 ANOTHER_REQUEST = 0.3
 
-# A user's sentences.
-TOLD_POOL = 120
+# A user's sentences: the best one's share of its message's score, and what puts the two on one scale.
 SENTENCE, SENTENCE_OFFSET = 0.4, 0.1
-LASTING, CHANGE = 0.05, 0.08
-FROM_BEFORE, FROM_AFTER, FROM_THREAD = 0.6, 0.25, 0.4
+RELEVANT_SENTENCE = 0.35
+TOLD_POOL = 120  # So many versions join a working set for their sentences.
+LASTING, CHANGE, FOR_ADVICE = 0.05, 0.08, 2  # The last multiplies the others when the query wants advice.
+FROM_BEFORE, FROM_AFTER, FROM_THREAD = 0.6, 0.25, 0.4  # Shares of the way to a better turn's score.
 REPLY_LOSS = 0.2
+# Hops from so many messages, by meaning among the best of the pool, and by a word that so few have.
 HOP_SEEDS, HOP_POOL, HOP_COMMON = 5, 300, 30
 HOP_MEANING, HOP_WORDS = 0.45, 0.8
-FOR_ADVICE = 2
+# A link lifts the later statement if both bear this much and it is this sure. The later one must be hardly
+# behind, or this likely to tell of a change.
+OUTDATED_FROM, SURELY_LATER, LATER_BEHIND, CHANGES = 0.3, 0.5, 0.1, 0.4
+ANSWERS_ITSELF = 0.45  # From this bearing a statement goes above the user's own questions.
 BY_OLD_WORDS = 0.8
-RELEVANT_SENTENCE = 0.35
-# A link is followed from this bearing, if it is this sure, and the later one's bearing is not further behind.
-OUTDATED_FROM, ANSWERS_ITSELF = 0.3, 0.45
-SURELY_LATER = 0.5
-LATER_BEHIND, CHANGES = 0.1, 0.4
 
 # Topic: among the best turns, this share of a turn's similarity gives way to that of its surroundings.
 TOPIC = 0.5
@@ -71,7 +71,9 @@ IN_PERIOD = 0.2
 IN_PERIOD_SHARE = 0.5
 TOLD_WITHIN = 7 * DAY
 MENTIONS_PERIOD = 0.25
-SOON_AFTER, NAMES_THE_DAY, OTHER_TIME = 0.5, 1.0, 0.6
+NAMES_THE_DAY = 1.0
+SOON_AFTER = 0.5
+OTHER_TIME = 0.6  # The share that a part loses for speaking of another day than today.
 ANSWERS_WHEN = 0.25
 
 # Graph. The first hop starts from this many parts, and each later hop from this many.

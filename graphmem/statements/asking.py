@@ -60,13 +60,14 @@ class Asked(Timeline):
             )
         ]
         # What a user has stated comes before their asking about it, and the assistant's answers.
-        stated = (row for row in best if known.lines[row].stretch.is_statement)
-        answers = [row for row in stated if bearing[row] >= weights.ANSWERS_ITSELF][:1]
-        asking = [
-            r for r in best if not any(known.lines[n].stretch.is_statement for n in known.lines[r].held.rows)
-        ]
+        asking = [row for row in best if not any(map(self._states, known.lines[row].held.rows))]
+        answers = [row for row in best if self._states(row) and bearing[row] >= weights.ANSWERS_ITSELF][:1]
         pairs = [(row, answer) for answer in answers for row in asking] + pairs
         return [(int(known.seq.values[old]), int(known.seq.values[new])) for old, new in pairs]
+
+    def _states(self, row: int) -> bool:
+        line = self.known.lines[row]
+        return line.stretch.is_statement and not line.words.endswith(("?", "？"))
 
     def repeats_corrected(self, said: str) -> bool:
         """Whether the assistant is saying back what a relevant memory said before it was corrected."""
