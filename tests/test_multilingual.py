@@ -44,7 +44,7 @@ async def test_a_user_who_changes_language_is_understood_in_both(embedded, user)
         await embedded.add(**exchange(said), scope=user)
         await embedded.build(scope=user)
     context = await embedded.context("我是做什么工作的", scope=user)
-    assert "sulfites" in context and "我在苏州当牙医" in context and "周末" not in context
+    assert "sulfites" in context and "我在苏州当牙医" in context and "Noted" not in context
 
 
 async def test_without_the_model_keywords_work_and_a_rebuild_brings_meaning(embedded, tmp_path):

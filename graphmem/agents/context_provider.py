@@ -10,9 +10,11 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from agent_framework import (
     AgentSession,
+    ChatMiddlewareLayer,
     ContextProvider,
     HistoryProvider,
     InMemoryHistoryProvider,
+    Message,
     SessionContext,
 )
 
@@ -105,8 +107,11 @@ class GraphMemoryContextProvider(ContextProvider):
             context.extend_instructions(self.source_id, _UNAVAILABLE)
             self._on_error(error)
             return
-        if recalled:
+        if recalled and isinstance(getattr(agent, "client", None), ChatMiddlewareLayer):
             context.extend_middleware(self.source_id, Prefaced(recalled))
+        elif recalled:  # This client runs no middleware, so the text is a message before the history.
+            context.context_messages = {self.source_id: []} | context.context_messages
+            context.extend_messages(self, [Message("user", [recalled])])
         if build_error:
             self._on_error(build_error)
 

@@ -153,6 +153,10 @@ class AboutUser:
         reply = " ".join(span.of(hit.text) for span in held.source.said_by(assistant=True))[: 20 * PART_SIZE]
         if not (hit.relevant and reply) or held.pretending:
             return
+        if len(terms(reply[:SHORT])) < 3 and any(
+            self._known.lines[r].stretch.is_statement for r in held.rows
+        ):
+            return  # "Noted."
         requests = [row for row in held.rows if self._known.sure.values[row] < TELLS]
         if (
             weight(reply) <= SHORT

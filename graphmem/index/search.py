@@ -90,9 +90,10 @@ class Index:
         self.fresh.clear()
 
     def search(self, store: Store, look_up: LookUp, request: Request) -> Hits:
-        with ExitStack() as held:
-            users = held.enter_context(self.asking(store, look_up, request))[0] if request.has_user else {}
-            found, hits = held.enter_context(self.searching(store, look_up, request, users))
+        with (
+            self.asking(store, look_up, request) as (users, _),
+            self.searching(store, look_up, request, users) as (found, hits),
+        ):
             return Hits(hits.values(), pending=found.pending, failed=found.failed)
 
     @contextmanager
@@ -100,6 +101,9 @@ class Index:
         self, store: Store, look_up: LookUp, request: Request, *, with_fresh: bool = False
     ) -> Iterator[tuple[dict[Scope, Asked], Fresh]]:
         """What the query finds in each user's own sentences, and what was just saved. It may run a model."""
+        if not (request.has_user or with_fresh):
+            yield {}, Fresh(None)
+            return
         with store.database.read() as connection:
             found = look_up(connection)
             fresh = Fresh(found, wanted=with_fresh)

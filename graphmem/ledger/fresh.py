@@ -40,10 +40,11 @@ def rows(connection: Connection, covered: Sequence[StoredScope]) -> list[Row[Any
 class Fresh:
     """Those versions, as one read sees them."""
 
-    def __init__(self, found: Coverage, *, wanted: bool = True) -> None:
-        self.rows = rows(found.connection, found.scopes) if wanted and found.pending else []
-        self.scopes = {stored.id: stored.scope for stored in found.scopes}
-        self.key = tuple((stored.id, stored.epoch) for stored in found.scopes)
+    def __init__(self, found: Coverage | None, *, wanted: bool = True) -> None:
+        covered = found.scopes if found else []
+        self.rows = rows(found.connection, found.scopes) if found and wanted and found.pending else []
+        self.scopes = {stored.id: stored.scope for stored in covered}
+        self.key = tuple((stored.id, stored.epoch) for stored in covered)
         memories = ((row, Memory(**memory_fields(row, self.scopes[row.scope_id]))) for row in self.rows)
         self.current = {row.seq: (row, memory) for row, memory in memories if memory.state == "current"}
 

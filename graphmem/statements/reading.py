@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ import numpy as np
 from graphmem.extraction import speech
 from graphmem.graph import Vectors
 from graphmem.recall.splitter import PART_SIZE, weight
+from graphmem.recall.terms import terms
 from graphmem.statements import clauses
 from graphmem.statements.leads import last_words, lead_of
 from graphmem.statements.network import CHANGES, CONTINUES, LIFTS, network
@@ -156,6 +158,8 @@ class Message:
         if self.spans[-1].end - self.spans[0].start > _LONG:  # Nor does a long paste break off in its middle.
             behind, ahead = np.cumsum(foreign > 0.7), np.cumsum((foreign > 0.7)[::-1])[::-1]
             own *= np.where(np.minimum(behind, ahead) >= _PASTED_AROUND, 0.3, 1)
+        if self._rambles:
+            own = np.where(labels[:, KINDS.index("health")] >= HEALTH, told, own)
         labels[:, _TOLD] *= (own / (told + 1e-6))[:, None]
         labels[:, KINDS.index("foreign")] = told + foreign - own
         return labels
@@ -164,7 +168,7 @@ class Message:
         """The clauses that belong together: a statement, another's text, or the rest of a sentence."""
         told, foreign = labels[:, _TOLD].sum(axis=1), labels[:, KINDS.index("foreign")]
         sorts = np.where(
-            (foreign > 0.4) & (foreign > told),
+            (foreign > 0.4) & (foreign > told) & (labels[:, KINDS.index("health")] < HEALTH),
             -2,
             np.where(told > 0.2, -1, labels[:, :CHANGES].argmax(axis=1)),
         )
@@ -187,6 +191,12 @@ class Message:
                 runs.append([row])
         return runs
 
+    @functools.cached_property
+    def _rambles(self) -> bool:
+        """It is long, and nothing in its layout says that it was pasted."""
+        whole = Span(self.spans[0].start, self.spans[-1].end).of(self.text)
+        return len(whole) > _LONG and not any(mark in whole for mark in '\n:："“<[')
+
     def _least(self, labels: Vectors) -> float:
         if self.is_note and len(self.text) <= PART_SIZE:
             return _NOTE_LASTS
@@ -199,14 +209,22 @@ class Message:
         mean = sizes @ labels / sizes.sum()
         chances = dict(zip(KINDS, mean.tolist(), strict=False))
         sure, health = float(mean[_TOLD].sum()), float(labels[:, KINDS.index("health")].max())
-        is_own = sure >= chances["foreign"] or (least == _NOTE_LASTS and chances["foreign"] < 0.8)
-        if health >= (LONG_HEALTH if least == LONG_LASTS else HEALTH) and sure >= chances["foreign"]:
+        said, is_own = span.of(self.text), sure >= chances["foreign"]
+        if least == _NOTE_LASTS:  # Only a lead-in makes a note another's words.
+            is_own = chances["foreign"] < 0.8 or span.start == self.spans[0].start
+            has_substance = len(terms(said)) > 2 or any(map(str.isdigit, said))
+            sure = max(sure, 0.5 * (is_own and has_substance and not said.endswith(("?", "？"))))
+        is_safety = (
+            health >= (LONG_HEALTH if least == LONG_LASTS else HEALTH)
+            and mean[_TOLD].sum() >= chances["foreign"]
+        )
+        if is_safety or (health >= HEALTH and self._rambles and speech.FIRST_PERSON.search(said)):
             kind, sure = "health", health
         elif chances["instruction"] >= (LONG_LASTS if least == LONG_LASTS else INSTRUCTS):
             kind = "instruction"
         elif sure >= least and is_own and chances["secret"] + chances["forget"] < 0.4:
             kind = max(("constraint", "instruction"), key=chances.__getitem__)
-            kind = kind if sure - chances["fact"] >= STANDS else "fact"
+            kind = kind if float(mean[_TOLD].sum()) - chances["fact"] >= STANDS else "fact"
         else:
             return Stretch(
                 *span,

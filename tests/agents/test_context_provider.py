@@ -21,10 +21,11 @@ async def test_the_users_and_the_named_shared_memories_arrive_within_the_budget(
     await embedded.add("The dinner table code is 7194.", scope=other)
     agent = agent_for(client, embedded, user.name, scopes=[scope.name], max_tokens=200, save="none")
     await agent.run("Book me a table for dinner")
-    recalled, asked = model.requests[0].body["messages"]
-    assert recalled["role"] == "user" and asked["content"] == "Book me a table for dinner"
-    assert "peanuts" in recalled["content"] and "by noon" in recalled["content"]
-    assert "7194" not in recalled["content"] and estimate_tokens(recalled["content"]) <= 200
+    [sent] = model.requests[0].body["messages"]
+    recalled, _, asked = sent["content"].rpartition("\n\n")
+    assert sent["role"] == "user" and asked == "Book me a table for dinner"
+    assert "peanuts" in recalled and "by noon" in recalled
+    assert "7194" not in recalled and estimate_tokens(recalled) <= 200
     assert len(await embedded.list(scope=user)) == 1
 
 

@@ -8,6 +8,7 @@ from agent_framework import Agent, AgentExecutor, Message, WorkflowBuilder, Work
 from agent_framework.openai import OpenAIChatClient
 
 from graphmem.agents import GraphMemoryContextProvider
+from graphmem.lessons.model import LessonModel
 from tests.support import texts
 from tests.talk.support import statement
 
@@ -93,3 +94,11 @@ async def test_a_service_that_keeps_history_by_default_is_given_nothing_to_keep(
     assert [(body["store"], body.get("previous_response_id")) for body in bodies] == [(False, None)] * 3
     assert [json.dumps(body).count("lithium") for body in bodies] == [1, 1, 0]
     assert json.dumps(bodies[-1]).count("Name a river.") >= 1
+
+
+async def test_a_client_that_runs_no_middleware_is_given_the_recalled_text_too(embedded, user, capsys):
+    await embedded.add("I keep bees.", scope=user)
+
+    await remembering(LessonModel(embedded), embedded, user).run("Name a hobby of mine.")
+
+    assert "I keep bees." in capsys.readouterr().out

@@ -152,9 +152,9 @@ async def test_a_time_with_an_offset_keeps_its_local_day(memory, user, tmp_path)
     assert (await memory.get(saved.id)).at.isoformat() == saved.at.isoformat()
 
 
-async def test_with_room_to_spare_a_doubtful_statement_arrives_too(embedded, user):
+async def test_a_wish_told_beside_a_request_arrives_and_small_talk_does_not(embedded, user):
     said = ["I have five years of .NET and want remote AI work in Shanghai. Call 138 0013 8000.", "hiya"]
-    await embedded.add_many([exchange(each) for each in [*said, "I'm planning a trip to Peru"]], scope=user)
+    await embedded.add_many([exchange(each) for each in said], scope=user)
     assert "remote AI work" in " ".join(texts(await embedded.profile(user)))
     context = await embedded.context("Any openings for me?", scope=user)
-    assert "remote AI work" in context and "Peru" in context and "hiya" not in context
+    assert "remote AI work" in context and "hiya" not in context

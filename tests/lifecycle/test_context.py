@@ -54,7 +54,7 @@ async def test_a_memory_cannot_break_out_of_the_frame(embedded, user):
     ],
 )
 @pytest.mark.skipif(sys.platform == "win32", reason="There, tiktoken would download its vocabulary.")
-def test_the_token_estimate_errs_high(text, monkeypatch):
+def test_tokens_are_counted_as_o200k_counts_them(text, monkeypatch):
     from importlib.util import find_spec
     from pathlib import Path
 
@@ -62,5 +62,5 @@ def test_the_token_estimate_errs_high(text, monkeypatch):
 
     bundled = Path(find_spec("litellm").origin).parent / "litellm_core_utils/tokenizers"
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(bundled))
-    real = len(tiktoken.get_encoding("cl100k_base").encode(text))
-    assert real <= estimate_tokens(text) <= 2.5 * real
+    real = len(tiktoken.get_encoding("o200k_base").encode(text))
+    assert estimate_tokens(text) == real

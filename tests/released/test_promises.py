@@ -94,10 +94,9 @@ def test_queries_see_the_columns_that_migrations_make(new_store):
 
 async def test_a_released_store_gets_todays_profile_with_no_build(released):
     async with GraphMemory(released / "store") as memory:
-        [user] = [scope for scope in COVERED if scope.private]
         before = await memory.status()
 
-        profile = await memory.profile(user, on_pending="stale")
+        profile = await memory.profile(COVERED[1], on_pending="stale")
 
         assert [each.standing for each in profile if "peanut" in each.text] == [True]
         assert await memory.status() == before and not builders(released / "store")

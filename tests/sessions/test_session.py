@@ -186,7 +186,8 @@ async def test_ending_saves_one_whole_exchange_per_memory(embedded, user):
     saved = await session.end()
     assert texts(saved) == [
         "User: Where is my bike?\nAssistant: In the north shed.",
-        "User: Thanks.\nUser: Is it locked?\nAssistant: Yes.",
+        "User: Thanks.",
+        "User: Is it locked?\nAssistant: Yes.",
     ]
     assert {(memory.kind, memory.thread) for memory in saved} == {("episodic", "s1")}
     assert (await embedded.search("bike", scope=user))[0].id == saved[0].id
