@@ -20,7 +20,7 @@ from agent_framework import (
 
 from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope
 from graphmem.agents.binding import OnError, log_fault, log_redaction, scope_of
-from graphmem.agents.middleware import NotStored, OptionalTools, Prefaced
+from graphmem.agents.middleware import NotStored, OptionalTools, Prefaced, Resend
 from graphmem.ledger import inputs
 from graphmem.tools import Answer
 from graphmem.values import Tool
@@ -107,11 +107,8 @@ class GraphMemoryContextProvider(ContextProvider):
             context.extend_instructions(self.source_id, _UNAVAILABLE)
             self._on_error(error)
             return
-        if recalled and isinstance(getattr(agent, "client", None), ChatMiddlewareLayer):
-            context.extend_middleware(self.source_id, Prefaced(recalled))
-        elif recalled:  # This client runs no middleware, so the text is a message before the history.
-            context.context_messages = {self.source_id: []} | context.context_messages
-            context.extend_messages(self, [Message("user", [recalled])])
+        if recalled:
+            self._inject(agent, context, recalled)
         if build_error:
             self._on_error(build_error)
 
@@ -168,6 +165,17 @@ class GraphMemoryContextProvider(ContextProvider):
             return str(answer)
 
         return watched
+
+    def _inject(self, agent: Any, context: SessionContext, recalled: str) -> None:
+        """A client may run no middleware, and a history kept for each call would keep a prefaced message."""
+        is_kept = getattr(agent, "require_per_service_call_history_persistence", False)
+        if isinstance(getattr(agent, "client", None), ChatMiddlewareLayer) and not is_kept:
+            return context.extend_middleware(self.source_id, Prefaced(recalled))
+        # Before the history: nothing may stand between its last call and that call's result.
+        context.context_messages = {self.source_id: []} | context.context_messages
+        context.extend_messages(self, [Message("user", [recalled])])
+        if is_kept:
+            context.extend_middleware(self.source_id, Resend(context.context_messages[self.source_id][-1]))
 
     def _tell_redacted(self, categories: Iterable[str]) -> None:
         if found := tuple(dict.fromkeys(categories)):

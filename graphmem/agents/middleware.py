@@ -46,6 +46,20 @@ class Prefaced(ChatMiddleware):
         await call_next()
 
 
+class Resend(ChatMiddleware):
+    """An agent that reloads its history for each model call drops other context after the first."""
+
+    def __init__(self, recalled: Message) -> None:
+        self._recalled = recalled
+
+    async def process(self, context: ChatContext, call_next: Callable[[], Awaitable[None]]) -> None:
+        store = (context.options or {}).get("store")
+        service_has_it = getattr(context.client, "STORES_BY_DEFAULT", False) if store is None else store
+        if not service_has_it and all(message.text != self._recalled.text for message in context.messages):
+            context.messages = [self._recalled, *context.messages]
+        await call_next()
+
+
 class NotStored(ChatMiddleware):
     """Has the model's service keep no history of the call."""
 

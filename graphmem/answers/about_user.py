@@ -21,17 +21,17 @@ from graphmem.stretches import LASTING, is_note
 from graphmem.values import Hit
 
 # So many of the best hits show their day, are given whole, and bring along even a doubtful later statement.
-DATED, WHOLE, FOLLOWED = 3, 8, 6
+DATED, WHOLE, FOLLOWED = 3, 3, 6
 # So many may bring their reply: any, a short one, and one that asks something which the user then answered.
-REPLIES, SHORT_REPLIES, DIALOGUES = 3, 6, 16
+REPLIES, SHORT_REPLIES, DIALOGUES = 3, 5, 16
 MISSES = 12  # After so many in a row have not fitted, the sheet is full.
 # The bearing on the question from which a message is relevant: by itself, as a relevant hit, and plainly.
-SAID, FAINTLY_SAID, PLAINLY_SAID = 0.25, 0.1, 0.45
+SAID, FAINTLY_SAID, PLAINLY_SAID = 0.18, 0.1, 0.45
 BESIDE_THE_BEST = 0.15
 # How likely a stretch must be to last: to come with its message, by itself, and before all that is relevant.
-TELLS, MAY_LAST, SURELY = 0.1, 0.2, 0.85
+TELLS, MAY_LAST, SURELY = 0.04, 0.2, 0.92
 STANDING_BEARING = 1.5
-LIKELY_LATER, SURELY_LATER = 0.65, 0.75
+LIKELY_LATER, SURELY_LATER = 0.55, 0.62
 SHORT, ANSWER = 200, 45  # By `weight`.
 REPLY_TOKENS, REPLY_SHARE = 110, 0.3
 

@@ -49,7 +49,7 @@ ANOTHER_REQUEST = 0.3
 SENTENCE, SENTENCE_OFFSET = 0.4, 0.1
 RELEVANT_SENTENCE = 0.35
 TOLD_POOL = 120  # So many versions join a working set for their sentences.
-LASTING, CHANGE, FOR_ADVICE = 0.05, 0.08, 2  # The last multiplies the others when the query wants advice.
+LASTING, CHANGE, FOR_ADVICE = 0.02, 0.08, 4  # The last multiplies the others when the query wants advice.
 FROM_BEFORE, FROM_AFTER, FROM_THREAD = 0.6, 0.25, 0.4  # Shares of the way to a better turn's score.
 REPLY_LOSS = 0.2
 # Hops from so many messages, by meaning among the best of the pool, and by a word that so few have.

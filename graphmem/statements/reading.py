@@ -31,6 +31,7 @@ ANSWER_LASTS, BESIDE_A_CONSTRAINT = 0.06, 0.012
 STANDS, INSTRUCTS = 0.6, 0.42
 TUNED, VOTE = 0.55, 0.7  # The shares of the tuned embedder, and of a block's vote on whose words they are.
 _NOTE_LASTS = 0.03  # Someone chose to save a note, so only plain small talk is left out.
+_SURELY_FOREIGN, _DOUBTED = 0.8, 0.15
 _SECRET, _NO_SECRET, _MAY_FORGET = 0.6, 0.1, 0.08
 _DOUBT, _MOST_WINDOWS, _MOST_EMBEDDED, _PASTED_AROUND = 0.015, 8, 48, 3
 _LONG, _ONE_NOTE, _LONGEST = 400, 240, 500  # Characters of a message and of a note; a stretch's `weight`.
@@ -192,10 +193,13 @@ class Message:
         return runs
 
     @functools.cached_property
+    def _is_framed(self) -> bool:
+        """Something in its layout may set another's words apart."""
+        return any(mark in self.text[self.spans[0].start : self.spans[-1].end] for mark in '\n:："“<[')
+
+    @property
     def _rambles(self) -> bool:
-        """It is long, and nothing in its layout says that it was pasted."""
-        whole = Span(self.spans[0].start, self.spans[-1].end).of(self.text)
-        return len(whole) > _LONG and not any(mark in whole for mark in '\n:："“<[')
+        return self.spans[-1].end - self.spans[0].start > _LONG and not self._is_framed
 
     def _least(self, labels: Vectors) -> float:
         if self.is_note and len(self.text) <= PART_SIZE:
@@ -226,12 +230,18 @@ class Message:
             kind = max(("constraint", "instruction"), key=chances.__getitem__)
             kind = kind if float(mean[_TOLD].sum()) - chances["fact"] >= STANDS else "fact"
         else:
+            kind = max(set(KINDS) - set(LASTING), key=chances.__getitem__)
+            if (
+                kind in ("foreign", "pretend")
+                and chances["foreign"] + chances["pretend"] < _SURELY_FOREIGN
+                and not self._is_framed
+            ):
+                kind, sure = (
+                    "other",
+                    min(sure, _DOUBTED),
+                )  # It stays out of the profile, and can still be found.
             return Stretch(
-                *span,
-                max(set(KINDS) - set(LASTING), key=chances.__getitem__),
-                round(sure, 2),
-                round(float(mean[CHANGES]) * sure, 2),
-                name=mark(span.of(self.text)),
+                *span, kind, round(sure, 2), round(float(mean[CHANGES]) * sure, 2), name=mark(said)
             )
         span = clauses.trimmed(self.text, span)
         change, lifts = round(float(labels[:, CHANGES].max()), 2), bool(mean[LIFTS] > 0.5)
