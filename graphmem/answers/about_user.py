@@ -25,15 +25,15 @@ DATED, WHOLE, FOLLOWED = 3, 3, 6
 # So many may bring their reply: any, a short one, and one that asks something which the user then answered.
 REPLIES, SHORT_REPLIES, DIALOGUES = 3, 5, 16
 MISSES = 12  # After so many in a row have not fitted, the sheet is full.
-# The bearing on the question from which a message is relevant: by itself, as a relevant hit, and plainly.
-SAID, FAINTLY_SAID, PLAINLY_SAID = 0.18, 0.1, 0.45
+# The bearing on the question from which a message is relevant: if it may last, if it only asks, and plainly.
+SAID, REQUESTED, PLAINLY_SAID = 0.18, 0.33, 0.45
 BESIDE_THE_BEST = 0.15
 # How likely a stretch must be to last: to come with its message, by itself, and before all that is relevant.
 TELLS, MAY_LAST, SURELY = 0.04, 0.2, 0.92
 STANDING_BEARING = 1.5
 LIKELY_LATER, SURELY_LATER = 0.55, 0.62
 SHORT, ANSWER = 200, 45  # By `weight`.
-REPLY_TOKENS, REPLY_SHARE = 110, 0.3
+REPLY_TOKENS, REPLY_SHARE = 110, 0.4
 
 
 class AboutUser:
@@ -77,7 +77,7 @@ class AboutUser:
         may_last = known.are(*LASTING) | (known.are("other") & (known.sure.values >= MAY_LAST))
         among = (self._is_own & may_last).nonzero()[0]
         worth = (self._bearing + 0.3 * known.sure.values + 0.3 * known.are(*LASTING[1:]))[among]
-        for row in among[best_rows(worth, int(self._sheet.room) // 4 + 1)].tolist():
+        for row in filter(self._may_last, among[best_rows(worth, int(self._sheet.room) // 4 + 1)].tolist()):
             if (misses := 0 if self._offer([row], keep) else misses + 1) == MISSES:
                 return
 
@@ -112,13 +112,20 @@ class AboutUser:
         if not rows or not (known.is_the_users(hit) or self._is_about(held)):
             return []
         best, last = bearing[rows].max(), next(known.before(held.source), None)
-        if best >= SAID or (hit.relevant and best >= FAINTLY_SAID):
+        least = SAID if lasts[rows].max() >= MAY_LAST else REQUESTED
+        if best >= least or (hit.relevant and place < FOLLOWED and best >= least - SAID / 2):
             self._relevant.add(held.source.seq)
-        elif not (last and last.source.seq in self._relevant):
-            return [row for row in rows if lasts[row] >= MAY_LAST]
+        elif not (last and last.source.seq in self._relevant and best >= SAID / 2):
+            return list(filter(self._may_last, rows))
         is_short = sum(weight(known.lines[row].words) for row in rows) <= SHORT
         least = (0 if place < WHOLE else TELLS) if is_short else MAY_LAST
         return [row for row in rows if lasts[row] >= least or bearing[row] >= best - BESIDE_THE_BEST]
+
+    def _may_last(self, row: int) -> bool:
+        """A statement, or what is nearly one and opens with "I" or "my"."""
+        line = self._known.lines[row]
+        is_near = line.stretch.kind == "other" and line.stretch.sure >= MAY_LAST
+        return line.stretch.is_statement or bool(is_near and speech.FIRST_PERSON.match(line.words))
 
     def _is_about(self, held: Held) -> bool:
         """Whether the question is plainly about a message, as it must be for words of someone else."""
@@ -165,7 +172,9 @@ class AboutUser:
             and held.source.seq in self._relevant
         ):
             return self._offer_excerpt(hit, held.source.seq, "assistant", REPLY_TOKENS)
-        was_asked = self._bearing[requests].max(initial=0) >= PLAINLY_SAID or not place
+        was_asked = self._bearing[requests].max(initial=0) >= PLAINLY_SAID or (
+            not place and (not held.rows or held.source.seq in self._relevant)
+        )
         if self._replies < REPLIES and (was_asked or share_of(self._terms, reply) >= REPLY_SHARE):
             room = self._sheet.room / 2 if self._asks_assistant and not self._replies else REPLY_TOKENS
             self._replies += 1

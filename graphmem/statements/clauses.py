@@ -17,7 +17,7 @@ _JOINERS = (
     "|y|pero|und|aber|et|mais|mas|ma|и|но"
 )
 _BREAK = re.compile(
-    rf"""{SENTENCE_END.pattern}|[,;:]\s|[，；：]|\s[-–—]+\s|</[\w-]+>|\](?=\s)"""
+    rf"""{SENTENCE_END.pattern}|[,;:]\s|[，；：]|\s[-–—]+\s|</[\w-]+>|\](?=\s)|】"""
     rf"""|(?<=[{UNSPACED}]) (?=[一-鿿])"""
     rf"""|\s(?=["'“«<]\w|(?i:{_JOINERS})\s)|(?=[「“])|["”」»](?=\s|[{UNSPACED}])""",
     re.MULTILINE,
@@ -29,6 +29,12 @@ _ENCLOSED = re.compile(
     r"""|(?P<quote>(?<!\w)"[^"]{0,5000}"|[“「«][^“”「」«»]{0,5000}[”」»])""",
     re.DOTALL | re.MULTILINE,
 )
+# What a host puts around a message: a block in tags other than the user's, or a long notice in brackets.
+_WRAPPER = re.compile(
+    r"<(?!user|human|quer|question)([\w-]{1,40})[^<>]{0,200}>.{0,20000}?</\1>"
+    r"|\[\[([\w-]{1,40})\]\].{0,20000}?\[\[/\2\]\]|\[[^\[\]]{45,2000}\]|【[^【】]{16,2000}】",
+    re.DOTALL,
+)
 _EDGES = re.compile(r"^[\W_]+|(?<![\W_])[\W_]+$")
 _LEADING_JOINER = re.compile(
     r"(?:(?:and|but|so|btw|also|anyway|plus|y|pero|und|aber|et|mais),? )+", re.IGNORECASE
@@ -39,6 +45,15 @@ def clauses(text: str, within: Span) -> list[Span]:
     ends = [within.start, *(match.end() for match in _BREAK.finditer(text, *within)), within.end]
     runs = (run for start, end in itertools.pairwise(ends) for run in _RUN.finditer(text, start, end))
     return [Span(*run.span()).stripped(text) for run in runs if any(map(str.isalnum, run[0]))]
+
+
+def unwrapped(text: str, spans: Sequence[Span]) -> list[int]:
+    """The clauses outside the wrappers with which a message opens or ends."""
+    start, end = spans[0].start, spans[-1].end
+    while wrapper := _WRAPPER.match(text, Span(start, end).stripped(text).start, end):
+        start = wrapper.end()
+    last = [each for each in _WRAPPER.finditer(text, start, min(end, start + 20_000)) if each.end() == end]
+    return [row for row, span in enumerate(spans) if start <= span.start < (last[0].start() if last else end)]
 
 
 def trimmed(text: str, span: Span) -> Span:

@@ -95,7 +95,11 @@ class Message:
         earlier: Sequence[tuple[Stretch, str]] = (),
     ) -> list[tuple[Stretch, Vectors]]:
         """`vectors` are those of `to_embed`, and `earlier` has the stretches of the writer's last message."""
-        labels = self._by_block(self.labels(vectors, multilingual, pretending))
+        labels = np.zeros((len(self.spans), CONTINUES + 1), np.float32)
+        labels[:, KINDS.index("foreign")] = 1
+        if own := clauses.unwrapped(self.text, self.spans):  # They are judged as if they stood alone.
+            bare = replace(self, spans=[self.spans[row] for row in own])
+            labels[own] = bare._by_block(bare.labels(vectors[[0, *np.add(own, 1)]], multilingual, pretending))
         least = self._least(labels)
         found: list[tuple[Stretch, Vectors]] = []
         for rows in self._runs(labels):

@@ -1,15 +1,12 @@
 """Kinds of fault in talk and in choosing, each in several wordings. The cases are model-written."""
 
 import json
-import os
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
-CASES = json.loads(
-    Path(os.environ.get("CASES") or Path(__file__).with_name("cases.json")).read_text(encoding="utf-8")
-)
+CASES = json.loads(Path(__file__).with_name("cases.json").read_text(encoding="utf-8"))
 
 
 def named(cases):
