@@ -54,9 +54,10 @@ def of_memory(connection: Connection, stored: StoredScope, memory_id: str) -> li
 def _in_snapshots(connection: Connection, stored: StoredScope, memory_id: str) -> Iterator[Source]:
     kept = select(snapshot_records.c.record).filter_by(memory_id=memory_id, scope_key=stored.scope.node_set)
     for record in map(json.loads, connection.scalars(kept)):
-        given = {field.name: record.get(field.name) for field in fields(Memory)}
+        given: dict[str, Any] = {field.name: record.get(field.name) for field in fields(Memory)}
         at = inputs.timestamp(record["at"], "at")
-        memory = Memory(**given | {"scope": stored.scope, "at": inputs.moment(at), "state": "forgotten"})
+        given.update(scope=stored.scope, at=inputs.moment(at), state="forgotten")
+        memory = Memory(**given)
         settled = from_text(json.dumps(record["settled"])) if "settled" in record else None
         yield Source(0, record["version"], memory, at, settled=settled)
 

@@ -59,9 +59,9 @@ class Sentences:
     def gains(self, query: Query, direct: Scores) -> Scores:
         """Part of a message's score is its best sentence's. It also gains from its thread."""
         view, threads = self._view, self._view.corpus.threads
-        own = direct + weights.SENTENCE * (self.best + weights.SENTENCE_OFFSET - direct) * self._is_said
-        own = np.maximum(own, direct) if query.asks_assistant else own
-        padded = np.append(own * view.visible, np.float32(0))
+        mixed = direct + weights.SENTENCE * (self.best + weights.SENTENCE_OFFSET - direct) * self._is_said
+        own = (np.maximum(mixed, direct) if query.asks_assistant else mixed).astype(np.float32)
+        padded: Scores = np.append(own * view.visible, np.float32(0))
         before, after = padded[threads.previous.values], padded[threads.next.values]
         near = np.maximum(weights.FROM_BEFORE * (before - own), weights.FROM_AFTER * (after - own))
         scores = (

@@ -238,12 +238,10 @@ class Message:
             if (
                 kind in ("foreign", "pretend")
                 and chances["foreign"] + chances["pretend"] < _SURELY_FOREIGN
+                and chances["pretend"] <= 0.5
                 and not self._is_framed
-            ):
-                kind, sure = (
-                    "other",
-                    min(sure, _DOUBTED),
-                )  # It stays out of the profile, and can still be found.
+            ):  # It stays out of the profile, and can still be found.
+                kind, sure = "other", min(sure, _DOUBTED)
             return Stretch(
                 *span, kind, round(sure, 2), round(float(mean[CHANGES]) * sure, 2), name=mark(said)
             )

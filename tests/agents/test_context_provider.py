@@ -93,7 +93,7 @@ async def test_the_model_can_forget_beside_saved_exchanges_and_nothing_comes_bac
     agent = agent_for(client, embedded, user)
     await agent.run("I have been diagnosed with lupus.")
     assert model.requests[-1].tools == []
-    (told,) = await embedded.list(scope=user)
+    (told,) = await embedded.profile(user)
     model.script(
         call("search_memory", query="lupus"), call("forget_memory", id=told.id), "I forgot the lupus."
     )
