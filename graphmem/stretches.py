@@ -14,7 +14,9 @@ from graphmem.voices import Span
 
 STANDING = ("health", "constraint", "instruction")
 LASTING = ("fact", *STANDING)
-KINDS = ("other", *LASTING, "foreign", "pretend", "resume", "secret", "forget")
+OWN = ("other", *LASTING)
+"""The writer's own talk, whether or not it lasts."""
+KINDS = (*OWN, "foreign", "pretend", "resume", "secret", "forget")
 """`training/sittings/README.md` defines them, in this order."""
 CLOSES = 2.0
 """How sure a link is that an LLM has made. A guess is at most 1."""
@@ -53,6 +55,10 @@ class Stretch:
     @property
     def is_statement(self) -> bool:
         return self.kind in LASTING
+
+    def words(self, text: str) -> str:
+        """An LLM's wording, or else what it spans of its memory's text."""
+        return self.fact or self.span.of(text)
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ from graphmem.recall.terms import terms
 from graphmem.statements.asking import Asked
 from graphmem.statements.known import Held
 from graphmem.statements.leads import last_words
-from graphmem.stretches import LASTING, is_note
+from graphmem.stretches import LASTING, OWN, is_note
 from graphmem.values import Hit
 
 # So many of the best hits show their day, are given whole, and bring along even a doubtful later statement.
@@ -108,7 +108,7 @@ class AboutUser:
     def _rows_to_give(self, held: Held, hit: Hit, place: int) -> list[int]:
         """A message that tells nothing lasting must be relevant, or follow one that is."""
         known, bearing, lasts = self._known, self._bearing, self._known.sure.values
-        rows = [row for row in held.rows if known.lines[row].stretch.kind in (*LASTING, "other")]
+        rows = [row for row in held.rows if known.lines[row].stretch.kind in OWN]
         if not rows or not (known.is_the_users(hit) or self._is_about(held)):
             return []
         best, last = bearing[rows].max(), next(known.before(held.source), None)
@@ -143,7 +143,7 @@ class AboutUser:
             [self._known.lines[row] for row in answer.rows],
             self._known.replies(answer.source)[0].strip(),
         )
-        is_own = all(line.stretch.kind in (*LASTING, "other") for line in lines)
+        is_own = all(line.stretch.kind in OWN for line in lines)
         if is_own and weight(lines[0].words) <= ANSWER and weight(reply) <= SHORT and last_words(reply):
             source, is_led = asking.source, self._known.lead(answer.rows[0])
             said = Item(

@@ -18,7 +18,7 @@ from graphmem.ledger.scopes import Scopes
 from graphmem.ledger.store import Store
 from graphmem.recall.terms import terms
 from graphmem.stretches import STANDING
-from graphmem.values import Hit, Memory, unbuilt_notes
+from graphmem.values import Hit, Memory
 
 EVERYTHING = "What do you know?"
 _TOO_LONG = "The memories found are too long for the token budget."
@@ -80,8 +80,7 @@ def assemble(
             [hit for _, hit in matches if hit.relevant] if listed is None else [*fresh.memories, *listed]
         )
         shared = [memory for memory in listed_or_found if not memory.scope.private]
-        notes = unbuilt_notes(max(0, found.pending - len(fresh.rows)), found.failed)
-        sheet = Sheet(max_tokens, notes, count, with_ids=for_tool, with_user=bool(users))
+        sheet = Sheet(max_tokens, fresh.notes(found), count, with_ids=for_tool, with_user=bool(users))
         about = {scope: AboutUser(sheet, asked, request.query) for scope, asked in users.items()}
         for user in about.values():
             user.offer_pinned()

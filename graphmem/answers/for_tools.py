@@ -13,7 +13,7 @@ from graphmem.ledger.reading import Filter, page
 from graphmem.ledger.store import Store
 from graphmem.recall.columns import best_rows
 from graphmem.stretches import LASTING, memory_id_of
-from graphmem.values import Saved, counted, unbuilt_notes
+from graphmem.values import Saved, counted
 
 _LISTED = 100
 _RIVALS = 3
@@ -23,17 +23,12 @@ _SHOWN = 300  # Characters.
 
 
 def relevant(store: Store, look_up: LookUp, index: Index, request: Request, *, with_fresh: bool) -> str:
-    with (
-        index.asking(store, look_up, request, with_fresh=with_fresh) as (users, fresh),
-        index.searching(store, look_up, request, users) as (found, hits),
-    ):
-        built = [(seq, hit) for seq, hit in hits.items() if hit.relevant]
-    shown = [hit for _, hit in in_turns(fresh_hits(fresh, index, request, users), built)]
+    with index.asking(store, look_up, request, with_fresh=with_fresh) as (users, fresh):
+        with index.searching(store, look_up, request, users) as (found, hits):
+            built = [(seq, hit) for seq, hit in hits.items() if hit.relevant]
+        shown = [hit for _, hit in in_turns(fresh_hits(fresh, index, request, users), built)]
     entries = prompt.entries(shown[: request.limit], with_id=True, excerpt=True)
-    notes, has_any = (
-        unbuilt_notes(max(0, found.pending - len(fresh.rows)), found.failed),
-        bool(hits or fresh.memories),
-    )
+    notes, has_any = fresh.notes(found), bool(hits or fresh.memories)
     if not entries and (has_any or not notes):
         notes.insert(0, "Nothing relevant is stored." if has_any else "Nothing is stored here yet.")
     return prompt.frame(entries, notes)
@@ -46,7 +41,7 @@ def listing(store: Store, look_up: LookUp, max_tokens: int, *, with_fresh: bool)
         fresh = Fresh(found, wanted=with_fresh)
         pinned = page(connection, found.scopes, Filter(built=True, pinned=True), _LISTED, 0)
         latest = page(connection, found.scopes, Filter(built=True), _LISTED, 0)
-    notes = unbuilt_notes(found.pending - len(fresh.rows), found.failed)
+    notes = fresh.notes(found)
     sheet = Sheet(max_tokens, notes, prompt.estimate_tokens, with_ids=True, with_user=False)
     for memory in (*pinned, *fresh.memories, *latest):
         sheet.offer([Item(memory.id, memory, memory.text)])

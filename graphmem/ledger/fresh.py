@@ -11,7 +11,7 @@ from graphmem.ledger.coverage import Coverage
 from graphmem.ledger.reading import BUILDABLE, by_seq, memory_fields, within
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
-from graphmem.values import Memory
+from graphmem.values import Memory, unbuilt_notes
 
 # A turn reads these itself, so their size is bounded.
 _LARGEST_SAVE = 20
@@ -47,6 +47,10 @@ class Fresh:
         self.key = tuple((stored.id, stored.epoch) for stored in covered)
         memories = ((row, Memory(**memory_fields(row, self.scopes[row.scope_id]))) for row in self.rows)
         self.current = {row.seq: (row, memory) for row, memory in memories if memory.state == "current"}
+
+    def notes(self, found: Coverage) -> list[str]:
+        """On what is neither built nor among these. `found` may be of a later transaction."""
+        return unbuilt_notes(max(0, found.pending - len(self.rows)), found.failed)
 
     @property
     def memories(self) -> list[Memory]:

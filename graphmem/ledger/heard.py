@@ -1,7 +1,7 @@
 """Which exchanges of a conversation a scope has heard before, so that a history can be sent again.
 
 A saved exchange has a digest of its words in `heard`. One that is erased, or kept out on purpose, leaves
-only that digest, in `passed_over`. It covers the reply too, and so is of no use for guessing the words.
+only that digest, in `passed_over`. It holds no words, but can confirm an exact guess at the exchange.
 """
 
 from __future__ import annotations

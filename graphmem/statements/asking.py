@@ -13,7 +13,7 @@ from graphmem.recall.columns import best_rows
 from graphmem.recall.terms import terms
 from graphmem.statements.known import Known
 from graphmem.statements.linking import Timeline
-from graphmem.stretches import LASTING
+from graphmem.stretches import OWN
 
 _OPENING = 400  # Characters of a version by whose words a hop is made.
 
@@ -24,15 +24,16 @@ class Asked(Timeline):
     def __init__(self, known: Known, fresh: Sequence[int], query: str, vectors: dict[bool, Vectors]) -> None:
         super().__init__(known, fresh)
         bearing = known.bearing(query, vectors)
-        self.bearing, self._retired = bearing * self.live, bearing * ~self.live
+        self.bearing, retired = bearing * self.live, bearing * ~self.live
+        self._best_retired = best_rows(retired, weights.UPDATE_POOL).tolist()
         # A correction is found by the words that it replaced, too.
-        for row in best_rows(self._retired, weights.UPDATE_POOL).tolist():
+        for row in self._best_retired:
             old = known.lines[row].memory
             if old.state == "superseded" and old.id in known.latest and known.lines[row].held.source.is_note:
                 for now in (now for now in known.latest[old.id].rows[:1] if self.live[now]):
-                    self.bearing[now] = max(self.bearing[now], weights.BY_OLD_WORDS * self._retired[row])
+                    self.bearing[now] = max(self.bearing[now], weights.BY_OLD_WORDS * retired[row])
         self.versions = np.sort(known.versions.values)
-        self._is_said = self.live & known.are("other", *LASTING)
+        self._is_said = self.live & known.are(*OWN)
         places = self.versions.searchsorted(known.seq.values[self._is_said])
         self.best = np.full(len(self.versions), np.nan, np.float32)
         np.fmax.at(self.best, places, self.bearing[self._is_said])
@@ -78,7 +79,7 @@ class Asked(Timeline):
     def _corrected(self) -> list[tuple[set[str], set[str]]]:
         """The terms of each such statement, and those of them that the correction dropped."""
         known, found = self.known, []
-        for row in best_rows(self._retired, weights.UPDATE_POOL).tolist():
+        for row in self._best_retired:
             old = known.lines[row]
             if old.memory.state == "superseded" and old.stretch.is_statement:
                 now = known.latest.get(old.memory.id, old.held).source.memory.text

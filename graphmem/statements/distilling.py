@@ -17,7 +17,7 @@ from graphmem.recall.terms import fold, terms
 from graphmem.statements.known import Known, Line
 from graphmem.statements.linking import Timeline
 from graphmem.statements.reader import Reader
-from graphmem.stretches import LASTING, Fact, Source
+from graphmem.stretches import LASTING, OWN, Fact, Source
 from graphmem.voices import Span
 
 _INSTRUCTIONS = """\
@@ -55,9 +55,7 @@ class Facts(BaseModel):
 
 def _own(known: Known, source: Source) -> list[int]:
     """The model obeys the same rules as the network: it never sees pasted or pretended words."""
-    return [
-        row for row in known.held[source.seq].rows if known.lines[row].stretch.kind in (*LASTING, "other")
-    ]
+    return [row for row in known.held[source.seq].rows if known.lines[row].stretch.kind in OWN]
 
 
 def may_tell(known: Known, source: Source) -> bool:

@@ -54,7 +54,7 @@ class Line(NamedTuple):
 
     @property
     def words(self) -> str:
-        return self.stretch.fact or self.stretch.span.of(self.memory.text)
+        return self.stretch.words(self.memory.text)
 
     @property
     def wording(self) -> tuple[object, ...]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from graphmem.extraction import speech
 from graphmem.recall.splitter import weight
-from graphmem.stretches import LASTING, Stretch
+from graphmem.stretches import OWN, Stretch
 from graphmem.voices import Span
 
 _LONGEST_QUESTION, _BARE_QUESTION, _SHORT_ANSWER = 200, 32, 60
@@ -42,7 +42,7 @@ def lead_of(said: str, before: str, question: str, earlier: Sequence[tuple[Stret
 
     `before` is the message up to these words, and `earlier` has the writer's last stretches.
     """
-    own = [(each, words) for each, words in earlier[-4:] if each.kind in (*LASTING, "other")]
+    own = [(each, words) for each, words in earlier[-4:] if each.kind in OWN]
     if (person := _PERSON.search(said)) and not _NAMES_ONE.search(said, 0, person.start()):
         named = sorted(
             (pair for pair in own if _NAMES_ONE.search(pair[1])), key=lambda pair: pair[0].is_statement

@@ -32,7 +32,7 @@ def linked(known: Known, source: Source, reading: Reading) -> Reading:
     for stretch, vector in zip(reading.stretches, reading.vectors, strict=True):
         links = dict(stretch.links)
         if among.any() and (stretch.is_statement or (stretch.kind == "other" and stretch.sure >= _MAY_LAST)):
-            words = stretch.fact or stretch.span.of(source.memory.text)
+            words = stretch.words(source.memory.text)
             bearing = known.bearing(words, {reading.multilingual: vector}) * among
             links = (
                 dict(

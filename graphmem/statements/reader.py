@@ -171,9 +171,7 @@ class Reader:
             else [_of_fact(known, f, found) for f in source.facts]
         )
         found = [pair for pair in found if not any(_covers(each, pair[0]) for each in given)]
-        words = [
-            clauses.to_embed(each.fact or each.span.of(text)) * (each.kind != "foreign") for each in given
-        ]
+        words = [clauses.to_embed(each.words(text)) * (each.kind != "foreign") for each in given]
         found = sorted([*found, *zip(given, embed(words, flag), strict=True)], key=lambda pair: pair[0].start)
         if source.is_note and len(text) > PART_SIZE:
             found = [pair for pair in found if pair[0].is_statement]

@@ -17,6 +17,7 @@ from graphmem.recall.terms import terms
 from graphmem.statements import clauses
 from graphmem.statements.leads import last_words, lead_of
 from graphmem.statements.network import CHANGES, CONTINUES, LIFTS, network
+from graphmem.statements.subjects import unit
 from graphmem.statements.tuned import tuned, window
 from graphmem.stretches import KINDS, LASTING, Stretch, mark
 from graphmem.voices import Span
@@ -119,7 +120,7 @@ class Message:
             ):
                 stretch = replace(stretch, lead=mark(lead))
                 vector = vector + vectors[0] * (lead == self.question)
-            found.append((stretch, vector / max(1e-6, float(np.linalg.norm(vector)))))
+            found.append((stretch, unit(vector)))
             earlier = [*earlier, (stretch, stretch.span.of(self.text))]
         return found
 
@@ -160,7 +161,7 @@ class Message:
         own = VOTE * voted * (told + foreign) + (1 - VOTE) * told
         # A clause that is surely another's says little of what it would be as the writer's own.
         own = np.minimum(own, 3 * told)
-        if self.spans[-1].end - self.spans[0].start > _LONG:  # Nor does a long paste break off in its middle.
+        if self._is_long:  # Nor does a long paste break off in its middle.
             behind, ahead = np.cumsum(foreign > 0.7), np.cumsum((foreign > 0.7)[::-1])[::-1]
             own *= np.where(np.minimum(behind, ahead) >= _PASTED_AROUND, 0.3, 1)
         if self._rambles:
@@ -202,13 +203,17 @@ class Message:
         return any(mark in self.text[self.spans[0].start : self.spans[-1].end] for mark in '\n:："“<[')
 
     @property
+    def _is_long(self) -> bool:
+        return self.spans[-1].end - self.spans[0].start > _LONG
+
+    @property
     def _rambles(self) -> bool:
-        return self.spans[-1].end - self.spans[0].start > _LONG and not self._is_framed
+        return self._is_long and not self._is_framed
 
     def _least(self, labels: Vectors) -> float:
         if self.is_note and len(self.text) <= PART_SIZE:
             return _NOTE_LASTS
-        if self.spans[-1].end - self.spans[0].start > _LONG:
+        if self._is_long:
             return LONG_LASTS
         binds = labels[:, [KINDS.index("health"), KINDS.index("constraint")]].sum(axis=1).max() >= STANDS
         return LASTS if not self.question else BESIDE_A_CONSTRAINT if binds else ANSWER_LASTS

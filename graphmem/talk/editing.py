@@ -102,7 +102,7 @@ def get(store: Store, index: Index, id: str, scope: ScopeLike | None) -> Memory:
     if id == memory_id_of(id):
         return store.get(id, scope)
     source, stretch = _Named.find(store, index, store.locate(id, scope), id).current()
-    memory, text = source.memory, stretch.fact or stretch.span.of(source.memory.text)
+    memory, text = source.memory, stretch.words(source.memory.text)
     at = inputs.moment(stretch.at) if stretch.at else memory.at
     return replace(memory, id=id, text=text, at=at, pinned=memory.pinned or stretch.pinned)
 
@@ -140,7 +140,7 @@ def _change(
     with store.database.write(stored.scope) as connection:
         named = replace(named, versions=readings.of_memory(connection, stored, memory_id_of(id)))
         source, old = named.current()
-        words, before = old.fact or old.span.of(source.memory.text), named.stretches(source)
+        words, before = old.words(source.memory.text), named.stretches(source)
         draft = inputs.draft(given, stored.scope, policy) if "text" in given else inputs.Draft(words, **given)
         new = replace(old, pinned=old.pinned if draft.pinned is None else draft.pinned, at=draft.at or old.at)
         if draft.text == words:
@@ -160,12 +160,12 @@ def _change(
             new = replace(new, kind=old.kind if is_answer or not new.is_statement else new.kind)
         text, left = cutting.spliced(source.memory.text, before, [old.span], draft.text)
         new = replace(new, start=old.start, end=old.start + len(draft.text), fact=None)
-        row, removed = reading.by_seq(connection, [source.seq])[source.seq], named.removal(draft.text)
+        row = reading.by_seq(connection, [source.seq])[source.seq]
         cutting.rewrite(
             connection, stored, row, text, sorted([*left, new], key=lambda s: s.start), "superseded", before
         )
         if is_new:
-            removed.from_ledger(connection, "superseded")
+            named.removal(draft.text).from_ledger(connection, "superseded")
     return draft.redacted
 
 

@@ -102,13 +102,17 @@ class Listener:
         self._runtime = runtime
 
     async def remember(
-        self, messages: Any, scope: ScopeLike, *given: str | None, has_forgotten: bool = False
+        self,
+        messages: Any,
+        scope: ScopeLike,
+        thread: str | None,
+        user: str | None,
+        *,
+        has_forgotten: bool = False,
     ) -> Remembered:
-        """`given` has the thread and the user's name."""
-
         def save(store: Store) -> Remembered:
             talk = prepare(
-                store, self._runtime.index.reader, messages, scope, *given, has_forgotten=has_forgotten
+                store, self._runtime.index.reader, messages, scope, thread, user, has_forgotten=has_forgotten
             )
             with store.database.write(scopes.named(scope)) as connection:
                 return talk.save(store, connection)
