@@ -99,7 +99,7 @@ async def test_an_ended_session_and_turns_with_speakers_give_statements(embedded
         "I have type 1 diabetes.",
         "I teach the oboe.",
     ]
-    assert "Ravi: I live in Pune." in await embedded.context("Where does Ravi live?", scope=user)
+    assert "Ravi: I live in Pune." in await embedded.context("Where does he live?", scope=user)
 
 
 async def test_an_echo_neither_outlives_nor_outranks_a_correction(embedded, user):
@@ -158,3 +158,17 @@ async def test_a_wish_told_beside_a_request_arrives_and_small_talk_does_not(embe
     assert "remote AI work" in " ".join(texts(await embedded.profile(user)))
     context = await embedded.context("Any openings for me?", scope=user)
     assert "remote AI work" in context and "hiya" not in context
+
+
+@pytest.mark.xfail(strict=True, reason="A plan is too doubtful to be given, even with room to spare.")
+async def test_with_room_to_spare_a_doubtful_statement_arrives_too(embedded, user):
+    said = ["I have five years of .NET and want remote AI work in Shanghai. Call 138 0013 8000.", "hiya"]
+    await embedded.add_many([exchange(each) for each in [*said, "I'm planning a trip to Peru"]], scope=user)
+    assert "Peru" in await embedded.context("Any openings for me?", scope=user)
+
+
+@pytest.mark.xfail(strict=True, reason="A note on another subject passes for relevant.")
+async def test_an_allergy_is_no_relevant_hit_for_where_one_lives(embedded, user):
+    await embedded.add_many(["I live in Leeds.", "I am allergic to peanuts."], scope=user)
+    hits = await embedded.search("Which city is my home?", scope=user)
+    assert [hit.text for hit in hits if hit.relevant] == ["I live in Leeds."]
