@@ -11,14 +11,12 @@ from pathlib import Path
 from sqlalchemy import select
 
 from graphmem.builder.extractors import load_extractor
-from graphmem.building import cleanup
-from graphmem.building.runtime import Runtime
 from graphmem.display import Displayed, Table
 from graphmem.errors import AmbiguousScopeError, GraphMemoryError, UnknownScopeError
 from graphmem.guards import key, root
 from graphmem.index import Index, Request
-from graphmem.ledger import inputs, meta, parts, reading, scopes
-from graphmem.ledger.marker import MARKER
+from graphmem.ledger import inputs, meta, parts, queries, scopes
+from graphmem.ledger.root_marker import MARKER
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.sessions import redis_server
@@ -26,6 +24,8 @@ from graphmem.ledger.store import Store
 from graphmem.models import load_chat
 from graphmem.recall.language import is_unread
 from graphmem.recall.terms import terms
+from graphmem.scheduling import cleanup
+from graphmem.scheduling.runtime import Runtime
 from graphmem.scope import Scope
 from graphmem.settings import Settings, data_folder
 from graphmem.values import Hit, counted
@@ -183,8 +183,8 @@ class _Case:
     def _retired(self, query: str) -> Iterator[Finding]:
         words = set(terms(query))
         with self.store.database.read() as connection:
-            covered = reading.within(scopes.to_read(connection, self.scope))
-            retired = select(versions).where(covered, ~reading.is_current(time.time()))
+            covered = queries.within(scopes.to_read(connection, self.scope))
+            retired = select(versions).where(covered, ~queries.is_current(time.time()))
             rows = connection.execute(retired.order_by(versions.c.revision.desc()).limit(2000)).all()
         shared, row = max(
             ((len(words.intersection(terms(row.text))), row) for row in rows),

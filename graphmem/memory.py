@@ -13,19 +13,19 @@ from graphmem.access import Rights, Token
 from graphmem.answers import ask, cognee_search, context, profile
 from graphmem.backup import archive, blob
 from graphmem.builder import extractors
-from graphmem.building import backlog
-from graphmem.building.background import BackgroundBuilds
-from graphmem.building.runtime import Runtime
 from graphmem.guards import gate, reset
 from graphmem.guards import root as store_root
 from graphmem.index import Request
 from graphmem.ledger import inputs, tokens, unmerging
 from graphmem.ledger import scopes as ledger_scopes
 from graphmem.ledger.inputs import Duration, Row, When
-from graphmem.ledger.reading import Filter
+from graphmem.ledger.queries import Filter
 from graphmem.ledger.scopes import ScopeLike, Scopes
 from graphmem.ledger.store import Store
-from graphmem.recall.people import told_apart
+from graphmem.recall.short_names import told_apart
+from graphmem.scheduling import backlog
+from graphmem.scheduling.background import BackgroundBuilds
+from graphmem.scheduling.runtime import Runtime
 from graphmem.scope import Scope
 from graphmem.settings import SettingsArguments, load_settings
 from graphmem.talk import editing
@@ -50,7 +50,7 @@ from graphmem.values import (
 if TYPE_CHECKING:
     from graphmem.consolidate import Consolidation
     from graphmem.files.values import ExportReport, ImportReport
-    from graphmem.picture.page import GraphPage
+    from graphmem.graph_view.page import GraphPage
     from graphmem.sessions.session import Session
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -157,7 +157,7 @@ class GraphMemory:
 
     async def work(self, *, interval: float = 0.2) -> None:
         """Build whatever any process saves, until cancelled."""
-        from graphmem.building.worker import work
+        from graphmem.scheduling.worker import work
 
         await work(self._runtime, interval=interval)
 
@@ -237,7 +237,7 @@ class GraphMemory:
             request,
             max_tokens,
             count_tokens,
-            with_fresh=on_pending == "include",
+            with_unbuilt=on_pending == "include",
         )
 
     async def profile(self, scope: Scope, *, on_pending: OnPending = "build") -> Profile:
@@ -297,7 +297,7 @@ class GraphMemory:
         on_pending: OnPending = "build",
     ) -> GraphPage:
         """The graph as one self-contained page, which shows inline in a notebook."""
-        from graphmem.picture.page import visualize
+        from graphmem.graph_view.page import visualize
 
         return await visualize(
             self._runtime,

@@ -11,8 +11,6 @@ from typing import Self, SupportsIndex, TypeVar, overload
 
 from graphmem import prompt, voices
 from graphmem.answers import context, for_tools
-from graphmem.building.background import BackgroundBuilds
-from graphmem.building.runtime import Runtime
 from graphmem.errors import InvalidInputError, ModelError, UnknownMemoryError
 from graphmem.guards import gate
 from graphmem.guards.identity import Bound, BoundWriter
@@ -20,6 +18,8 @@ from graphmem.index import Request
 from graphmem.ledger import inputs
 from graphmem.ledger.scopes import ScopeLike, Scopes, listed
 from graphmem.ledger.store import Store
+from graphmem.scheduling.background import BackgroundBuilds
+from graphmem.scheduling.runtime import Runtime
 from graphmem.scope import Scope
 from graphmem.values import Memory, OnPending, Saved, Tool
 
@@ -93,7 +93,7 @@ async def bind(
     if scopes and on_pending != "stale":
         await gate.admit(runtime, scopes, on_pending)
     if target and on_pending != "stale":
-        await gate.admit(runtime, target, on_pending, but_fresh=on_pending == "build")
+        await gate.admit(runtime, target, on_pending, but_unbuilt=on_pending == "build")
     patience = runtime.settings.tool_wait
     tools = Tools(
         _search(Bound(runtime, background, scope, patience), name, _summary(scope))
@@ -134,15 +134,17 @@ def _search(bound: Bound, name: str, summary: str) -> Tool:
 
 async def _recall(bound: Bound, query: str) -> str:
     # Only `search_memory` gives what is not built. The graph's search tools keep to the gate.
-    index, fresh = bound.runtime.index, isinstance(bound, BoundWriter)
+    index, unbuilt = bound.runtime.index, isinstance(bound, BoundWriter)
     if bound.scope and bound.scope.private:
         request = context.request_for(query, bound.scope, _TOKENS)
-        found = await bound.read(context.assemble, index, request, _TOKENS, for_tool=True, with_fresh=fresh)
+        found = await bound.read(
+            context.assemble, index, request, _TOKENS, for_tool=True, with_unbuilt=unbuilt
+        )
         return found or "Nothing is stored about this user that lasts or that matches."
     if context.wants_overview(query):
-        return await bound.read(for_tools.listing, _TOKENS, with_fresh=fresh)
+        return await bound.read(for_tools.listing, _TOKENS, with_unbuilt=unbuilt)
     return await bound.read(
-        for_tools.relevant, index, Request.checked(query, bound.scope, _HITS), with_fresh=fresh
+        for_tools.relevant, index, Request.checked(query, bound.scope, _HITS), with_unbuilt=unbuilt
     )
 
 

@@ -18,7 +18,7 @@ from transformers import AutoModel
 from graphmem.models import hub
 from graphmem.models.recipes import ONNX_FILES
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL
-from graphmem.statements import clauses, network, tuned
+from graphmem.statements import clauses, network, tuned_embedder
 from graphmem.statements.leads import last_words
 from graphmem.voices import Span
 from training import sittings
@@ -44,10 +44,10 @@ def batches(tokenizer: Tokenizer, messages: Sequence[sittings.Message]) -> Itera
     for message in messages:
         if spans := clauses.clauses(text := message.text, Span(0, len(text))):
             rows, targets = (
-                tuned.window(text, spans, random.randrange(len(spans)) // 2),
+                tuned_embedder.window(text, spans, random.randrange(len(spans)) // 2),
                 targets_of(message, spans),
             )
-            ids, pooling = tuned.encode(
+            ids, pooling = tuned_embedder.encode(
                 tokenizer, text, spans, rows, last_words(message.before), message.pretending
             )
             examples.append((ids, pooling, [targets[row] for row in rows]))
@@ -88,7 +88,7 @@ def main() -> None:
     for (name, _, _), layer in zip(places, layers, strict=True):
         learned |= {f"down {name}": layer.down, f"up {name}": layer.up}
     for name, each in learned.items() if options.go_on else ():
-        each.data = torch.from_numpy(np.load(tuned.WEIGHTS)[name]).float() / (
+        each.data = torch.from_numpy(np.load(tuned_embedder.WEIGHTS)[name]).float() / (
             _SCALE if name[:3] == "up " else 1
         )
     english = [each for each in sittings.read() if each.language == "en"]
@@ -127,7 +127,7 @@ def main() -> None:
             print(f"Step {step} of {len(steps)}: loss {np.mean(losses[-100:]):.3f}", flush=True)
     weights = {name: each * (_SCALE if name[:3] == "up " else 1) for name, each in learned.items()}
     np.savez_compressed(
-        tuned.WEIGHTS,
+        tuned_embedder.WEIGHTS,
         names=np.array([name for name, _, _ in places]),
         places=np.array([place[1:] for place in places]),
         **{name: each.detach().numpy().astype(np.float16) for name, each in weights.items()},

@@ -13,9 +13,9 @@ from benchmarks.faults import journal, kills, remains
 from benchmarks.faults.cluster import Cluster
 from benchmarks.faults.verdict import Evidence
 from graphmem import GraphMemory
-from graphmem.building import cleanup
 from graphmem.guards.root import open_store
 from graphmem.ledger.store import Store
+from graphmem.scheduling import cleanup
 from graphmem.settings import Settings
 from tests import servers
 

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from graphmem import voices
+from graphmem.answers.draft import Draft, Item
 from graphmem.answers.excerpts import best_excerpt, sentences_of, share_of
-from graphmem.answers.sheet import Item, Sheet
 from graphmem.extraction import speech
 from graphmem.extraction.dates import RELATIVE_DATE
 from graphmem.recall.columns import best_rows
 from graphmem.recall.splitter import PART_SIZE, weight
 from graphmem.recall.terms import terms
-from graphmem.statements.asking import Asked
-from graphmem.statements.known import Held
+from graphmem.statements.history import Entry
 from graphmem.statements.leads import last_words
+from graphmem.statements.matches import Matches
 from graphmem.stretches import LASTING, OWN, is_note
 from graphmem.values import Hit
 
@@ -39,95 +39,97 @@ REPLY_TOKENS, REPLY_SHARE = 110, 0.4
 class AboutUser:
     """Offers a user's words to a sheet. None is offered without the later ones that surely replace it."""
 
-    def __init__(self, sheet: Sheet, asked: Asked, query: str) -> None:
-        self._sheet, self._asked, self._known, self._bearing = sheet, asked, asked.known, asked.bearing
+    def __init__(self, draft: Draft, asked: Matches, query: str) -> None:
+        self._draft, self._asked, self._history, self._bearing = draft, asked, asked.history, asked.bearing
         self._terms, self._asks_assistant = set(terms(query)), bool(speech.ASKS_ASSISTANT.search(query))
-        self._is_own = asked.live & self._known.is_own.values
+        self._is_own = asked.live & self._history.is_own.values
         self._replies = 0
         self._relevant: set[int] = set()
 
     def offer_pinned(self) -> None:
         """A pinned statement brings only itself. A pinned memory comes whole if it can."""
-        for held in (self._known.held[seq] for seq in sorted(self._known.pinned, reverse=True)):
+        for held in (self._history.held[seq] for seq in sorted(self._history.pinned, reverse=True)):
             rows, memory = [row for row in held.rows if self._asked.live[row]], held.source.memory
             whole = Item(memory.id, memory, memory.text, (held.source.at, held.source.seq, 0))
-            if memory.pinned and self._asked.sees(held) and self._sheet.offer([whole]):
+            if memory.pinned and self._asked.sees(held) and self._draft.offer([whole]):
                 rows = [later for row in rows for later in self._asked.successors(row, LIKELY_LATER)]
             else:
                 rows = [
-                    r for r in rows if self._asked.is_pinned(r) and self._known.lines[r].stretch.is_statement
+                    r
+                    for r in rows
+                    if self._asked.is_pinned(r) and self._history.lines[r].stretch.is_statement
                 ]
             for row in rows:
                 self._offer([row], least=LIKELY_LATER if memory.pinned else math.inf)
 
     def offer_standing(self, kinds: Sequence[str], keep: float, *, surely: bool = False) -> None:
         """What says nothing new waits, so that one allergy told ten times does not crowd out another."""
-        known, said, misses = self._known, set[str](), 0
-        among = (self._is_own & known.are(*kinds) & (known.sure.values >= SURELY * surely)).nonzero()[0]
-        worth = (known.sure.values + STANDING_BEARING * self._bearing)[among]
+        history, said, misses = self._history, set[str](), 0
+        among = (self._is_own & history.are(*kinds) & (history.sure.values >= SURELY * surely)).nonzero()[0]
+        worth = (history.sure.values + STANDING_BEARING * self._bearing)[among]
         for row in filter(self._asked.stands, among[best_rows(worth, len(among))].tolist()):
-            if not (its := set(terms(known.text(row)))) <= said:
+            if not (its := set(terms(history.text(row)))) <= said:
                 said, misses = said | its, 0 if self._offer([row], keep) else misses + 1
             if misses == MISSES:
                 return
 
     def offer_profile(self, keep: float) -> None:
         """With room to spare, also what only may last."""
-        known, misses = self._known, 0
-        may_last = known.are(*LASTING) | (known.are("other") & (known.sure.values >= MAY_LAST))
+        history, misses = self._history, 0
+        may_last = history.are(*LASTING) | (history.are("other") & (history.sure.values >= MAY_LAST))
         among = (self._is_own & may_last).nonzero()[0]
-        worth = (self._bearing + 0.3 * known.sure.values + 0.3 * known.are(*LASTING[1:]))[among]
-        for row in filter(self._may_last, among[best_rows(worth, int(self._sheet.room) // 4 + 1)].tolist()):
+        worth = (self._bearing + 0.3 * history.sure.values + 0.3 * history.are(*LASTING[1:]))[among]
+        for row in filter(self._may_last, among[best_rows(worth, int(self._draft.room) // 4 + 1)].tolist()):
             if (misses := 0 if self._offer([row], keep) else misses + 1) == MISSES:
                 return
 
     def offer_hit(self, hit: Hit, seq: int, place: int) -> None:
         """The user's words in it that bear on the question, and then the assistant's if those answer."""
-        held = self._known.held.get(seq)
-        if hit.id in self._sheet:
+        held = self._history.held.get(seq)
+        if hit.id in self._draft:
             return
         if held is None or (is_note(hit) and len(hit.text) > PART_SIZE):
-            return self._offer_excerpt(hit, seq, None, self._sheet.room / 2)
+            return self._offer_excerpt(hit, seq, None, self._draft.room / 2)
         rows = self._rows_to_give(held, hit, place)
         self._offer(rows, with_day=place < DATED, least=LIKELY_LATER if place < FOLLOWED else SURELY_LATER)
-        if any(self._known.lines[row].stretch.kind in ("foreign", "pretend") for row in held.rows):
+        if any(self._history.lines[row].stretch.kind in ("foreign", "pretend") for row in held.rows):
             if not (hit.relevant and self._is_about(held)):
                 return
             self._offer_excerpt(hit, seq, "user", 2 * REPLY_TOKENS)
         elif rows and place < DIALOGUES:
-            self._offer_dialogue(next(self._known.before(held.source), None), held)
-            self._offer_dialogue(held, self._known.after(held.source))
+            self._offer_dialogue(next(self._history.before(held.source), None), held)
+            self._offer_dialogue(held, self._history.after(held.source))
         self._offer_reply(held, hit, place)
 
     def show_notes_in_full(self) -> None:
         """With room to spare, a note shows its date and source."""
-        for item in self._sheet.items():
+        for item in self._draft.items():
             if item.is_line and item.text == item.memory.text.strip() and is_note(item.memory):
-                self._sheet.restyle(replace(item, is_line=False))
+                self._draft.restyle(replace(item, is_line=False))
 
-    def _rows_to_give(self, held: Held, hit: Hit, place: int) -> list[int]:
+    def _rows_to_give(self, held: Entry, hit: Hit, place: int) -> list[int]:
         """A message that tells nothing lasting must be relevant, or follow one that is."""
-        known, bearing, lasts = self._known, self._bearing, self._known.sure.values
-        rows = [row for row in held.rows if known.lines[row].stretch.kind in OWN]
-        if not rows or not (known.is_the_users(hit) or self._is_about(held)):
+        history, bearing, lasts = self._history, self._bearing, self._history.sure.values
+        rows = [row for row in held.rows if history.lines[row].stretch.kind in OWN]
+        if not rows or not (history.is_the_users(hit) or self._is_about(held)):
             return []
-        best, last = bearing[rows].max(), next(known.before(held.source), None)
+        best, last = bearing[rows].max(), next(history.before(held.source), None)
         least = SAID if lasts[rows].max() >= MAY_LAST else REQUESTED
         if best >= least or (hit.relevant and place < FOLLOWED and best >= least - SAID / 2):
             self._relevant.add(held.source.seq)
         elif not (last and last.source.seq in self._relevant and best >= SAID / 2):
             return list(filter(self._may_last, rows))
-        is_short = sum(weight(known.lines[row].words) for row in rows) <= SHORT
+        is_short = sum(weight(history.lines[row].words) for row in rows) <= SHORT
         least = (0 if place < WHOLE else TELLS) if is_short else MAY_LAST
         return [row for row in rows if lasts[row] >= least or bearing[row] >= best - BESIDE_THE_BEST]
 
     def _may_last(self, row: int) -> bool:
         """A statement, or what is nearly one and opens with "I" or "my"."""
-        line = self._known.lines[row]
+        line = self._history.lines[row]
         is_near = line.stretch.kind == "other" and line.stretch.sure >= MAY_LAST
         return line.stretch.is_statement or bool(is_near and speech.FIRST_PERSON.match(line.words))
 
-    def _is_about(self, held: Held) -> bool:
+    def _is_about(self, held: Entry) -> bool:
         """Whether the question is plainly about a message, as it must be for words of someone else."""
         memory, best = held.source.memory, self._bearing[held.rows].max(initial=0)
         said = " ".join(
@@ -135,17 +137,17 @@ class AboutUser:
         )
         return bool(best >= PLAINLY_SAID or share_of(self._terms, said[: 20 * PART_SIZE]) >= 0.5)
 
-    def _offer_dialogue(self, asking: Held | None, answer: Held | None) -> None:
+    def _offer_dialogue(self, asking: Entry | None, answer: Entry | None) -> None:
         """A few words that answer the assistant mean little without what it said, and the reverse."""
         if not (asking and answer and answer.rows and self._is_own[answer.rows].all()):
             return
         lines, reply = (
-            [self._known.lines[row] for row in answer.rows],
-            self._known.replies(answer.source)[0].strip(),
+            [self._history.lines[row] for row in answer.rows],
+            self._history.replies(answer.source)[0].strip(),
         )
         is_own = all(line.stretch.kind in OWN for line in lines)
         if is_own and weight(lines[0].words) <= ANSWER and weight(reply) <= SHORT and last_words(reply):
-            source, is_led = asking.source, self._known.lead(answer.rows[0])
+            source, is_led = asking.source, self._history.lead(answer.rows[0])
             said = Item(
                 (source.memory.id, "assistant"),
                 source.memory,
@@ -153,18 +155,18 @@ class AboutUser:
                 (source.at, source.seq, math.inf),
                 True,
             )
-            if not self._asked.repeats_corrected(reply) and (is_led or self._sheet.offer([said])):
+            if not self._asked.repeats_corrected(reply) and (is_led or self._draft.offer([said])):
                 self._offer(answer.rows[:2])
 
-    def _offer_reply(self, held: Held, hit: Hit, place: int) -> None:
+    def _offer_reply(self, held: Entry, hit: Hit, place: int) -> None:
         reply = " ".join(span.of(hit.text) for span in held.source.said_by(assistant=True))[: 20 * PART_SIZE]
         if not (hit.relevant and reply) or held.pretending:
             return
         if len(terms(reply[:SHORT])) < 3 and any(
-            self._known.lines[r].stretch.is_statement for r in held.rows
+            self._history.lines[r].stretch.is_statement for r in held.rows
         ):
             return  # "Noted."
-        requests = [row for row in held.rows if self._known.sure.values[row] < TELLS]
+        requests = [row for row in held.rows if self._history.sure.values[row] < TELLS]
         if (
             weight(reply) <= SHORT
             and place < SHORT_REPLIES
@@ -176,7 +178,7 @@ class AboutUser:
             not place and (not held.rows or held.source.seq in self._relevant)
         )
         if self._replies < REPLIES and (was_asked or share_of(self._terms, reply) >= REPLY_SHARE):
-            room = self._sheet.room / 2 if self._asks_assistant and not self._replies else REPLY_TOKENS
+            room = self._draft.room / 2 if self._asks_assistant and not self._replies else REPLY_TOKENS
             self._replies += 1
             self._offer_excerpt(hit, held.source.seq, "assistant", room)
 
@@ -187,8 +189,8 @@ class AboutUser:
             if each.role != "assistant" or not self._asked.repeats_corrected(each.span.of(hit.text))
         ]
         item = Item((hit.id, role), hit, "", (hit.at.timestamp(), seq, math.inf), is_line=role == "assistant")
-        if text := best_excerpt(hit, sentences, self._terms, self._sheet.fits(item, room)):
-            self._sheet.offer([replace(item, text=text)])
+        if text := best_excerpt(hit, sentences, self._terms, self._draft.fits(item, room)):
+            self._draft.offer([replace(item, text=text)])
 
     def _offer(
         self, rows: Iterable[int], keep: float = 0, *, with_day: bool = False, least: float = SURELY_LATER
@@ -197,19 +199,21 @@ class AboutUser:
             return True
         later = self._new(later for row in rows for later in self._asked.successors(row, least, 2))
         items = [*(self._item(row, False) for row in later), *(self._item(row, with_day) for row in rows)]
-        return self._sheet.offer(items, keep=keep)
+        return self._draft.offer(items, keep=keep)
 
     def _new(self, rows: Iterable[int]) -> list[int]:
-        known, sheet = self._known, self._sheet
-        given = (row for row in map(self._asked.last_said, rows) if (known, row) not in sheet)
+        history, draft = self._history, self._draft
+        given = (row for row in map(self._asked.last_said, rows) if (history, row) not in draft)
         return [
             r
             for r in given
-            if self._asked.live[r] and known.lines[r].memory.id not in sheet and not self._asked.is_closed(r)
+            if self._asked.live[r]
+            and history.lines[r].memory.id not in draft
+            and not self._asked.is_closed(r)
         ]
 
     def _item(self, row: int, with_day: bool) -> Item:
-        line, text = self._known.lines[row], self._known.text(row)
+        line, text = self._history.lines[row], self._history.text(row)
         speaker, is_joined = line.memory.speaker, row - 1 in line.held.rows and not line.stretch.lead
         if (
             speaker
@@ -218,14 +222,14 @@ class AboutUser:
         ):
             text, is_joined = f"{speaker}: {text}", False
         return Item(
-            (self._known, row),
+            (self._history, row),
             replace(line.memory, id=line.id if line.stretch.is_statement else line.memory.id, at=line.at),
             text,
             self._asked.order(row),
             is_line=True,
             with_day=with_day or bool(RELATIVE_DATE.search(text)),
-            follows=(self._known, row - 1) if is_joined else None,
-            joint=line.memory.text[self._known.lines[row - 1].stretch.end : line.stretch.start]
+            follows=(self._history, row - 1) if is_joined else None,
+            joint=line.memory.text[self._history.lines[row - 1].stretch.end : line.stretch.start]
             if is_joined
             else "",
         )

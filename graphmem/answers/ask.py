@@ -5,9 +5,9 @@ from __future__ import annotations
 from datetime import UTC, datetime
 
 from graphmem import prompt
-from graphmem.building.runtime import Runtime
 from graphmem.models import load_chat
 from graphmem.models.usage import metered
+from graphmem.scheduling.runtime import Runtime
 from graphmem.values import Hits, Reply
 
 NOTHING_STORED = "No stored memory answers this."

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
-from graphmem.building.runtime import Runtime
 from graphmem.engine.values import QUERY_TYPES
 from graphmem.guards import gate
 from graphmem.index.request import Request
 from graphmem.index.search import hits_of_chunks
 from graphmem.ledger import inputs
+from graphmem.scheduling.runtime import Runtime
 from graphmem.values import OnPending, Reply
 
 

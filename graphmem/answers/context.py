@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 
 from graphmem import prompt
 from graphmem.answers.about_user import AboutUser
+from graphmem.answers.draft import Draft, Item
 from graphmem.answers.excerpts import best_excerpt, sentences_of
-from graphmem.answers.sheet import Item, Sheet
 from graphmem.index import Index, Request
-from graphmem.index.fresh import fresh_hits, in_turns
+from graphmem.index.unbuilt_hits import in_turns, unbuilt_hits
 from graphmem.ledger import inputs
 from graphmem.ledger.coverage import LookUp
-from graphmem.ledger.reading import Filter, page
+from graphmem.ledger.queries import Filter, page
 from graphmem.ledger.scopes import Scopes
 from graphmem.ledger.store import Store
 from graphmem.recall.terms import terms
@@ -56,15 +56,15 @@ def assemble(
     count: Callable[[str], int] = prompt.estimate_tokens,
     *,
     for_tool: bool = False,
-    with_fresh: bool = False,
+    with_unbuilt: bool = False,
 ) -> str:
     """What is pinned, constraints, the best matches, and then as much of the profile as fits.
 
     Similarity alone misses what matters about a person: an allergy is nothing like "book me a table".
-    `with_fresh` adds what was just saved and is not built yet.
+    `with_unbuilt` adds what was just saved and is not built yet.
     """
     is_overview = wants_overview(request.query)
-    with index.asking(store, look_up, request, with_fresh=with_fresh) as (users, fresh):
+    with index.asking(store, look_up, request, with_unbuilt=with_unbuilt) as (users, unbuilt):
         with index.searching(store, look_up, request, users) as (found, hits):
             others = [stored for stored in found.scopes if not stored.scope.private]
             pinned = (
@@ -75,49 +75,49 @@ def assemble(
             listed = (
                 page(found.connection, others, Filter(built=True), request.limit, 0) if is_overview else None
             )
-        matches = in_turns(fresh_hits(fresh, index, request, users), list(hits.items()))
+        matches = in_turns(unbuilt_hits(unbuilt, index, request, users), list(hits.items()))
         listed_or_found = (
-            [hit for _, hit in matches if hit.relevant] if listed is None else [*fresh.memories, *listed]
+            [hit for _, hit in matches if hit.relevant] if listed is None else [*unbuilt.memories, *listed]
         )
         shared = [memory for memory in listed_or_found if not memory.scope.private]
-        sheet = Sheet(max_tokens, fresh.notes(found), count, with_ids=for_tool, with_user=bool(users))
-        about = {scope: AboutUser(sheet, asked, request.query) for scope, asked in users.items()}
+        draft = Draft(max_tokens, unbuilt.notes(found), count, with_ids=for_tool, with_user=bool(users))
+        about = {scope: AboutUser(draft, asked, request.query) for scope, asked in users.items()}
         for user in about.values():
             user.offer_pinned()
-        _offer(sheet, [*(m for m in fresh.memories if m.pinned and not m.scope.private), *pinned], request)
-        whole = sheet.room
+        _offer(draft, [*(m for m in unbuilt.memories if m.pinned and not m.scope.private), *pinned], request)
+        whole = draft.room
         for user in about.values():
             user.offer_standing(["health"], whole * (1 - SAFETY_SHARE), surely=True)
-        keep = min(whole * (1 - STANDING_SHARE), sheet.room * (1 - LEAST_SHARE))
+        keep = min(whole * (1 - STANDING_SHARE), draft.room * (1 - LEAST_SHARE))
         for user in about.values():
             user.offer_standing(STANDING, keep)
         own = list(enumerate((seq, hit) for seq, hit in matches if hit.scope in about))
         for place, (seq, hit) in own[:_BEST]:
             about[hit.scope].offer_hit(hit, seq, place)
-        _offer(sheet, shared[:1], request)
-        _offer(sheet, shared, request, keep=sheet.room / 2 if about else 0)
+        _offer(draft, shared[:1], request)
+        _offer(draft, shared, request, keep=draft.room / 2 if about else 0)
         for place, (seq, hit) in own[_BEST:]:
-            if sheet.room > _SMALLEST_ENTRY:
+            if draft.room > _SMALLEST_ENTRY:
                 about[hit.scope].offer_hit(hit, seq, place)
         for number, user in enumerate(about.values(), 1):
-            user.offer_profile(keep=sheet.room * (1 - 1 / (len(about) - number + 1)))
-        _offer(sheet, shared, request)
+            user.offer_profile(keep=draft.room * (1 - 1 / (len(about) - number + 1)))
+        _offer(draft, shared, request)
         for user in about.values():
             user.show_notes_in_full()
-    return sheet.text() or (_TOO_LONG if sheet.has_refused or shared else "")
+    return draft.text() or (_TOO_LONG if draft.has_refused or shared else "")
 
 
-def _offer(sheet: Sheet, memories: Sequence[Memory], request: Request, keep: float = 0) -> None:
+def _offer(draft: Draft, memories: Sequence[Memory], request: Request, keep: float = 0) -> None:
     """Each whole, or else its matching part. The first may be cut further, to its best sentences."""
     for place, memory in enumerate(memories):
-        if memory.id in sheet or sheet.room - keep < 2 * _SMALLEST_ENTRY:
+        if memory.id in draft or draft.room - keep < 2 * _SMALLEST_ENTRY:
             continue
         part = memory.excerpt if isinstance(memory, Hit) else memory.text
         # One long memory must not crowd out all others.
-        spare = keep if part == memory.text else max(keep, sheet.room / 2)
-        given = sheet.offer([Item(memory.id, memory, memory.text)], keep=spare)
-        given = given or sheet.offer([Item(memory.id, memory, part)], keep=keep)
+        spare = keep if part == memory.text else max(keep, draft.room / 2)
+        given = draft.offer([Item(memory.id, memory, memory.text)], keep=spare)
+        given = given or draft.offer([Item(memory.id, memory, part)], keep=keep)
         if not given and not place and isinstance(memory, Hit):
-            fits = sheet.fits(Item(None, memory, ""), sheet.room - keep)
+            fits = draft.fits(Item(None, memory, ""), draft.room - keep)
             cut = best_excerpt(memory, sentences_of(memory), set(terms(request.query)), fits)
-            sheet.offer([Item(memory.id, memory, cut)] if cut else [], keep=keep)
+            draft.offer([Item(memory.id, memory, cut)] if cut else [], keep=keep)

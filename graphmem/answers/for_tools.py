@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from graphmem import prompt
-from graphmem.answers.sheet import Item, Sheet
+from graphmem.answers.draft import Draft, Item
 from graphmem.index import Index, Request
-from graphmem.index.fresh import fresh_hits, in_turns
+from graphmem.index.unbuilt_hits import in_turns, unbuilt_hits
 from graphmem.ledger import inputs
 from graphmem.ledger.coverage import LookUp
-from graphmem.ledger.fresh import Fresh
-from graphmem.ledger.reading import Filter, page
+from graphmem.ledger.queries import Filter, page
 from graphmem.ledger.store import Store
+from graphmem.ledger.unbuilt import Unbuilt
 from graphmem.recall.columns import best_rows
 from graphmem.stretches import LASTING, memory_id_of
 from graphmem.values import Saved, counted
@@ -22,49 +22,49 @@ _UNBUILT_READ = 20
 _SHOWN = 300  # Characters.
 
 
-def relevant(store: Store, look_up: LookUp, index: Index, request: Request, *, with_fresh: bool) -> str:
-    with index.asking(store, look_up, request, with_fresh=with_fresh) as (users, fresh):
+def relevant(store: Store, look_up: LookUp, index: Index, request: Request, *, with_unbuilt: bool) -> str:
+    with index.asking(store, look_up, request, with_unbuilt=with_unbuilt) as (users, unbuilt):
         with index.searching(store, look_up, request, users) as (found, hits):
             built = [(seq, hit) for seq, hit in hits.items() if hit.relevant]
-        shown = [hit for _, hit in in_turns(fresh_hits(fresh, index, request, users), built)]
+        shown = [hit for _, hit in in_turns(unbuilt_hits(unbuilt, index, request, users), built)]
     entries = prompt.entries(shown[: request.limit], with_id=True, excerpt=True)
-    notes, has_any = fresh.notes(found), bool(hits or fresh.memories)
+    notes, has_any = unbuilt.notes(found), bool(hits or unbuilt.memories)
     if not entries and (has_any or not notes):
         notes.insert(0, "Nothing relevant is stored." if has_any else "Nothing is stored here yet.")
     return prompt.frame(entries, notes)
 
 
-def listing(store: Store, look_up: LookUp, max_tokens: int, *, with_fresh: bool) -> str:
+def listing(store: Store, look_up: LookUp, max_tokens: int, *, with_unbuilt: bool) -> str:
     """What is pinned and the latest others that fit, oldest first."""
     with store.database.read() as connection:
         found = look_up(connection)
-        fresh = Fresh(found, wanted=with_fresh)
+        unbuilt = Unbuilt(found, wanted=with_unbuilt)
         pinned = page(connection, found.scopes, Filter(built=True, pinned=True), _LISTED, 0)
         latest = page(connection, found.scopes, Filter(built=True), _LISTED, 0)
-    notes = fresh.notes(found)
-    sheet = Sheet(max_tokens, notes, prompt.estimate_tokens, with_ids=True, with_user=False)
-    for memory in (*pinned, *fresh.memories, *latest):
-        sheet.offer([Item(memory.id, memory, memory.text)])
-    if left := latest.total + len(fresh.memories) - len(sheet.items()):
+    notes = unbuilt.notes(found)
+    draft = Draft(max_tokens, notes, prompt.estimate_tokens, with_ids=True, with_user=False)
+    for memory in (*pinned, *unbuilt.memories, *latest):
+        draft.offer([Item(memory.id, memory, memory.text)])
+    if left := latest.total + len(unbuilt.memories) - len(draft.items()):
         notes.append(f"Not listed: {counted(left)}. A query finds them.")
-    shown = sorted((item.memory for item in sheet.items()), key=lambda memory: memory.at, reverse=True)[::-1]
+    shown = sorted((item.memory for item in draft.items()), key=lambda memory: memory.at, reverse=True)[::-1]
     return prompt.frame(prompt.entries(shown, with_id=True), notes) or "Nothing is stored here yet."
 
 
 def rivals(store: Store, look_up: LookUp, index: Index, saved: Saved) -> dict[str, str]:
     """By id, what the memories that a new one may replace say on its subject. Unbuilt ones count too."""
     request = Request(saved.text[: inputs.MAX_QUERY], [saved.scope], 2 * _RIVALS)
-    with index.asking(store, look_up, request, with_fresh=True) as (users, fresh):
+    with index.asking(store, look_up, request, with_unbuilt=True) as (users, unbuilt):
         said = [
             (line.id, line.words)
             for asked in users.values()
-            for row in best_rows(asked.bearing * asked.known.are(*LASTING), 2 * _RIVALS + 1).tolist()
+            for row in best_rows(asked.bearing * asked.history.are(*LASTING), 2 * _RIVALS + 1).tolist()
             if asked.live[row]
             and not asked.is_closed(row)
-            and (line := asked.known.lines[row]).stretch.is_statement
+            and (line := asked.history.lines[row]).stretch.is_statement
         ]
     if not users:
-        said = [(memory.id, memory.text) for memory in fresh.memories[:_UNBUILT_READ]]
+        said = [(memory.id, memory.text) for memory in unbuilt.memories[:_UNBUILT_READ]]
         said += [(hit.id, hit.excerpt) for hit in index.search(store, look_up, request)]
     said = [(id, words[:_SHOWN]) for id, words in said if memory_id_of(id) != saved.id]
     texts = [saved.text[:_SHOWN], *(words for _, words in said)]

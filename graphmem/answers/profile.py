@@ -25,7 +25,7 @@ def profile(store: Store, look_up: LookUp, index: Index) -> Profile:
         found = look_up(connection)
     listed = []
     for stored in found.scopes:
-        with index.users.known(store.database, stored) as known:
+        with index.users.history(store.database, stored) as known:
             timeline = Timeline(known)
             listed += [_statement(timeline, row) for row in timeline.statements(*LASTING)]
     listed.sort(key=lambda each: (not each.current, not each.standing))
@@ -33,10 +33,10 @@ def profile(store: Store, look_up: LookUp, index: Index) -> Profile:
 
 
 def _statement(timeline: Timeline, row: int) -> Statement:
-    line = timeline.known.lines[row]
+    line = timeline.history.lines[row]
     memory, stretch = line.memory, line.stretch
     return Statement(
-        timeline.known.text(row),
+        timeline.history.text(row),
         line.at,
         memory.id,
         current=not timeline.is_closed(row),

@@ -17,12 +17,12 @@ from typing import IO, Any, NoReturn
 
 import psutil
 
-from graphmem.builder import wire
+from graphmem.builder import protocol
 from graphmem.builder.address import Address
-from graphmem.builder.causes import as_graphmem_error
+from graphmem.builder.failure_causes import as_graphmem_error
 from graphmem.builder.jobs import Jobs
+from graphmem.builder.protocol import Message, Outbox
 from graphmem.builder.resources import BuilderResources, StartAfresh
-from graphmem.builder.wire import Message, Outbox
 from graphmem.errors import ModelError, UsageError
 from graphmem.settings import Settings
 
@@ -79,10 +79,10 @@ class Child:
     def _serve_guest(self, line: socket.socket, address: Address) -> None:
         with line, suppress(OSError), line.makefile("rb") as incoming:
             line.settimeout(_GREETING_SECONDS)
-            if wire.is_next(incoming, address.guest_password):
+            if protocol.is_next(incoming, address.guest_password):
                 line.settimeout(None)
                 line.sendall(address.builder_password.encode())
-                self._serve(wire.messages(incoming), line.makefile("wb"))
+                self._serve(protocol.messages(incoming), line.makefile("wb"))
 
     def _serve(self, requests: Iterator[Message], replies: IO[bytes]) -> None:
         outbox, asked = Outbox(), set[int]()
@@ -173,7 +173,7 @@ def _in_thread(work: Any, *arguments: object) -> None:
 
 def main() -> None:
     # The pipes move to private descriptors, out of reach of libraries that print or prompt.
-    requests, replies = wire.messages(os.fdopen(os.dup(0), "rb")), os.fdopen(os.dup(1), "wb")
+    requests, replies = protocol.messages(os.fdopen(os.dup(0), "rb")), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     if start := next(requests, None):

@@ -16,9 +16,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import graphmem.errors as errors
+from graphmem.builder.connection import Link
 from graphmem.builder.delegation import Workers
-from graphmem.builder.link import Link
-from graphmem.builder.wire import BEAT_SECONDS
+from graphmem.builder.protocol import BEAT_SECONDS
 from graphmem.errors import BuildError, GraphMemoryError
 from graphmem.settings import Settings
 

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import Connection, Row, func, select
 
-from graphmem.builder.causes import describe
+from graphmem.builder.failure_causes import describe
 from graphmem.builder.languages import Languages
 from graphmem.builder.resources import BuilderResources
-from graphmem.builder.stating import Stating
+from graphmem.builder.statements import StatementBuilder
 from graphmem.engine.failures import storage_fault
 from graphmem.errors import GraphMemoryError, ModelError
 from graphmem.extraction.layout import as_said
 from graphmem.graph import BuiltPart, Extraction, Said, Vectors
 from graphmem.ledger import builds, meta, parts
-from graphmem.ledger.reading import batches
+from graphmem.ledger.queries import batches
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.models.base import BadReply
@@ -83,7 +83,7 @@ class Pack:
         self._by_llm = resources.settings.extractor_name == "llm"
         self._at_once = resources.settings.llm_concurrency if self._by_llm else 1
         self._extracted: dict[Said, Extraction | Exception] = {}
-        self._stating = Stating(resources, stored)
+        self._stating = StatementBuilder(resources, stored)
         self._languages = languages
         self._ontology = load_ontology(resources.settings)
         self._is_long = builds.is_long(rows)

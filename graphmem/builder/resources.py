@@ -14,8 +14,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from graphmem.builder.extractors import Extract, load_extractor
+from graphmem.builder.job_queue import Turns
 from graphmem.builder.languages import Languages
-from graphmem.builder.turns import Turns
 from graphmem.engine.environment import cognee_folder
 from graphmem.errors import BuildError
 from graphmem.graph import Vectors

@@ -60,7 +60,7 @@ def import_files(
     ChatGPT, Claude, Claude Code, Slack and WhatsApp. Importing again takes up only what changed.
     With no scope, graphmem's and Mem0's exports go to the scopes that they name.
     """
-    from graphmem.files.walking import absolute
+    from graphmem.files.folders import absolute
 
     target = optional_scope(scope, user, tenant, app, exact, create)
     if bool(paths) == (from_cognee is not None):
@@ -122,7 +122,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write memories to a file or folder. With no scope, the whole store, users included."""
-    from graphmem.files.walking import absolute
+    from graphmem.files.folders import absolute
 
     wanted = some_scopes(scope, user, tenant, app, exact)
     done = run(lambda memory: memory.export(absolute(path), scope=wanted, format=format))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from graphmem.building.runtime import Runtime
 from graphmem.consolidate.merging import Merge, merge_duplicates
 from graphmem.consolidate.sameness import wording
 from graphmem.consolidate.values import Consolidation, Contradiction, Rule, Skipped
@@ -11,6 +10,7 @@ from graphmem.ledger.scopes import Scopes, StoredScope
 from graphmem.ledger.store import Store
 from graphmem.models import load_chat
 from graphmem.models.usage import metered
+from graphmem.scheduling.runtime import Runtime
 
 __all__ = ["Consolidation", "Contradiction", "Merge", "Rule", "Skipped", "run", "wording"]
 

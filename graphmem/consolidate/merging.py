@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from graphmem.consolidate.sameness import wording
-from graphmem.ledger import deleting, lineage, reading, scopes
+from graphmem.ledger import deleting, lineage, queries, scopes
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import Scopes, StoredScope
@@ -37,14 +37,14 @@ def merge_duplicates(store: Store, wanted: Scopes, *, dry_run: bool) -> tuple[Me
                 for duplicate in () if dry_run else merged:
                     writer.merge(kept.memory_id, duplicate.memory_id)
                     deleting.log(connection, "consolidate", stored.scope, 1, duplicate.memory_id)
-                first, *rest = (Memory(**reading.memory_fields(row, stored.scope)) for row in (kept, *merged))
+                first, *rest = (Memory(**queries.memory_fields(row, stored.scope)) for row in (kept, *merged))
                 merges.append(Merge(first, tuple(rest)))
     return tuple(merges)
 
 
 def _duplicates(connection: Connection, stored: StoredScope) -> list[list[Row[Any]]]:
     """Groups that say the same, each with the memory to keep first."""
-    current = select(versions).where(versions.c.scope_id == stored.id, reading.is_current(time.time()))
+    current = select(versions).where(versions.c.scope_id == stored.id, queries.is_current(time.time()))
     alike: dict[Hashable, list[Row[Any]]] = defaultdict(list)
     apart = unmerged(connection, stored)
     for row in connection.execute(current):

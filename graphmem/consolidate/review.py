@@ -10,14 +10,14 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, select
 
 from graphmem import prompt
-from graphmem.building.runtime import Runtime
 from graphmem.consolidate.values import Skipped
-from graphmem.ledger import reading
+from graphmem.ledger import queries
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.ledger.store import Store
 from graphmem.models.base import BadReply
 from graphmem.models.chat import Chat, Shape
+from graphmem.scheduling.runtime import Runtime
 from graphmem.values import Memory
 
 IS_CONVERSATION = (versions.c.kind != "procedural") & (
@@ -49,13 +49,13 @@ class Review:
     skipped: list[Skipped]
 
     def current(self, store: Store, which: ColumnElement[bool]) -> list[Row[Any]]:
-        query = select(versions).where(reading.within([self.stored]), reading.is_current(time.time()), which)
+        query = select(versions).where(queries.within([self.stored]), queries.is_current(time.time()), which)
         with store.database.read() as connection:
             rows = connection.execute(query.order_by(versions.c.at, versions.c.seq)).all()
         return [row for row in rows if row.memory_id not in self.left_out]
 
     def memory(self, row: Row[Any]) -> Memory:
-        return Memory(**reading.memory_fields(row, self.stored.scope))
+        return Memory(**queries.memory_fields(row, self.stored.scope))
 
     async def ask(
         self, instructions: str, parts: Sequence[MemoryPart], shape: type[Shape], notes: Sequence[str] = ()

@@ -16,7 +16,7 @@ from graphmem.consolidate.review import IS_CONVERSATION, MemoryPart, Review, cit
 from graphmem.consolidate.sameness import wording
 from graphmem.consolidate.values import Rule
 from graphmem.errors import InvalidInputError
-from graphmem.ledger import inputs, lineage, reading
+from graphmem.ledger import inputs, lineage, queries
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
 from graphmem.ledger.store import Store
@@ -122,7 +122,7 @@ def _save(
     with store.database.write(review.stored.scope) as connection:
         # While the model worked, a source may have been removed, or read by another consolidation.
         now, read_at = time.time(), _read_at(connection, review, but=ours)
-        current = select(versions).where(versions.c.memory_id.in_(read), reading.is_current(now))
+        current = select(versions).where(versions.c.memory_id.in_(read), queries.is_current(now))
         unread = {
             (row.memory_id, row.text)
             for row in connection.execute(current)

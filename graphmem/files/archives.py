@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from graphmem.errors import InvalidInputError
+from graphmem.files.cancellation import stoppable
 from graphmem.files.chats.exports import is_bookkeeping
 from graphmem.files.decoding import check_size
-from graphmem.files.stopping import stoppable
 from graphmem.files.values import Contents, Piece, Where
 
 MAX_UNPACKED = 500_000_000

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
-from graphmem.files.matching import Version, is_live
+from graphmem.files.row_keys import Version, is_live
 from graphmem.files.values import COUNTS, FileReport
-from graphmem.ledger import deleting, lineage, meta, reading, scopes
+from graphmem.ledger import deleting, lineage, meta, queries, scopes
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
@@ -68,14 +68,14 @@ class Changes:
         """Forget these current versions, and with them the rules that were derived from them."""
         doomed = {row.memory_id: row for row in rows}
         for rule in lineage.rules_from(writer.connection, writer.stored.id, set(doomed)):
-            doomed |= {row.memory_id: row for row in reading.family(writer.connection, rule) if is_live(row)}
+            doomed |= {row.memory_id: row for row in queries.family(writer.connection, rule) if is_live(row)}
         for row in doomed.values():
             self.replaced(writer, row)
         writer.forget(doomed)
         self.counts["retired"] += len(doomed)
 
     def replaced(self, writer: Writer, before: Version) -> None:
-        self._replaced.append(Memory(**reading.memory_fields(before, writer.stored.scope)))
+        self._replaced.append(Memory(**queries.memory_fields(before, writer.stored.scope)))
         deleting.log(writer.connection, "import", writer.stored.scope, 1, before.memory_id)
 
     def report(self, path: Path, encoding: str = "utf-8") -> FileReport:

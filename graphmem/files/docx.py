@@ -14,10 +14,10 @@ import docx
 from docx.oxml import parse_xml
 
 from graphmem.errors import InvalidInputError
+from graphmem.files.cancellation import stoppable
 from graphmem.files.decoding import check_size
-from graphmem.files.plain import with_headings
+from graphmem.files.plain_text import with_headings
 from graphmem.files.points import Block, table_blocks
-from graphmem.files.stopping import stoppable
 from graphmem.files.values import Place
 
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(wordprocessingml|officeDocument)/")

@@ -13,11 +13,11 @@ from sqlalchemy import Connection, select
 
 from graphmem.atomic import replacing
 from graphmem.errors import InvalidInputError, StorageError
-from graphmem.files import notes, sheet
+from graphmem.files import notes_export, own_csv
 from graphmem.files.decoding import decode, unix_lines
-from graphmem.files.structured import EXPORT_START, export_records, is_current, json_values
+from graphmem.files.folders import absolute
+from graphmem.files.json_files import EXPORT_START, export_records, is_current, json_values
 from graphmem.files.values import ExportReport, Record
-from graphmem.files.walking import absolute
 from graphmem.ledger import inputs, records
 from graphmem.ledger.schema import snapshot_records
 from graphmem.ledger.scopes import ScopeLike, every, named
@@ -27,7 +27,7 @@ from graphmem.ledger.store import Store
 FORMATS = ("jsonl", "csv", "markdown")
 _BY_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", "": "markdown"}
 # Excel reads a CSV as UTF-8 only if it starts with a byte-order mark.
-_STARTS = {"jsonl": EXPORT_START, "csv": ("\ufeff" + ",".join(sheet.COLUMNS)).encode()}
+_STARTS = {"jsonl": EXPORT_START, "csv": ("\ufeff" + ",".join(own_csv.COLUMNS)).encode()}
 # Escaped, since some tools take these for the end of a line.
 _LINE_BREAKS = {ord(character): json.dumps(character)[1:-1] for character in "\x85\u2028\u2029"}
 _LEFT_OUT = {
@@ -35,7 +35,7 @@ _LEFT_OUT = {
     "csv": ("A CSV leaves out earlier, expired and forgotten versions, and sessions. A .jsonl has them.",),
     "markdown": (
         "The notes leave out earlier, expired and forgotten versions, and sessions. "
-        f"Those are in {notes.RECORDS_FILE}, beside them.",
+        f"Those are in {notes_export.RECORDS_FILE}, beside them.",
     ),
 }
 _LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini")
@@ -121,21 +121,23 @@ def _check_folder(target: Path) -> None:
         raise InvalidInputError(
             "An export replaces its whole folder, so it cannot be the working folder. Name a new one."
         )
-    listed, written = target / notes.RECORDS_FILE, {}
+    listed, written = target / notes_export.RECORDS_FILE, {}
     try:
         lines = (
             export_records(list(json_values(decode(listed.read_bytes(), "utf-8")[0])))
             if listed.is_file()
             else ()
         )
-        written = {target / notes.note_path(line): line for line in lines if line.get("state") == "current"}
+        written = {
+            target / notes_export.note_path(line): line for line in lines if line.get("state") == "current"
+        }
     except (InvalidInputError, KeyError, TypeError):
         listed = target
     for path in sorted(target.rglob("*")):
         if path == listed or path.name in _LEFT_BY_FILE_MANAGERS or (path.is_dir() and not path.is_symlink()):
             continue
         if path not in written or unix_lines(path.read_bytes().decode(errors="replace")) != unix_lines(
-            notes.render(written[path])
+            notes_export.render(written[path])
         ):
             cause = "was edited" if path in written else "is not from an export"
             raise InvalidInputError(
@@ -148,19 +150,19 @@ def _write(path: Path, format: str, lines: Iterable[Record]) -> Counter[str]:
     counts: Counter[str] = Counter()
     if format == "markdown":
         path.mkdir()
-        path /= notes.RECORDS_FILE
+        path /= notes_export.RECORDS_FILE
     with path.open("w", encoding="utf-8", newline="") as file:
         if format == "csv":
-            file.write(f"{_STARTS['csv'].decode()},{sheet.CHECK_COLUMN}\r\n")
+            file.write(f"{_STARTS['csv'].decode()},{own_csv.CHECK_COLUMN}\r\n")
         for line in lines:
             counts.update({line["type"]: 1, "live": (live := is_current(line))})
             if format != "csv":
                 file.write(_line(line))
             elif live:
                 # All in quotes, or a spreadsheet that splits at semicolons could start a formula in mid-cell.
-                csv.writer(file, quoting=csv.QUOTE_ALL).writerow(sheet.cells(line))
+                csv.writer(file, quoting=csv.QUOTE_ALL).writerow(own_csv.cells(line))
             if format == "markdown" and live:
-                note = path.parent / notes.note_path(line)
+                note = path.parent / notes_export.note_path(line)
                 note.parent.mkdir(exist_ok=True)
-                note.write_text(notes.render(line), encoding="utf-8", newline="")
+                note.write_text(notes_export.render(line), encoding="utf-8", newline="")
     return counts

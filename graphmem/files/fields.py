@@ -11,8 +11,8 @@ from typing import Any
 
 from graphmem.errors import InvalidInputError
 from graphmem.files import dates
+from graphmem.files.cancellation import checkpoint, stoppable
 from graphmem.files.points import labelled
-from graphmem.files.stopping import checkpoint, stoppable
 from graphmem.files.values import Contents, Piece, Place
 from graphmem.scope import Scope
 

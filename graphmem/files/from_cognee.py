@@ -22,10 +22,10 @@ from sqlalchemy import select
 from graphmem.errors import AmbiguousScopeError, InvalidInputError
 from graphmem.files.changes import Changes, writers
 from graphmem.files.decoding import decode, read_bytes, unix_lines
+from graphmem.files.folders import absolute
 from graphmem.files.markdown import markdown_blocks
 from graphmem.files.points import points
 from graphmem.files.values import FileReport, ImportReport
-from graphmem.files.walking import absolute
 from graphmem.ledger import inputs, scopes
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions

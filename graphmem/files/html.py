@@ -12,8 +12,8 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from graphmem.errors import InvalidInputError
+from graphmem.files.cancellation import stoppable
 from graphmem.files.points import Block, points, table_blocks
-from graphmem.files.stopping import stoppable
 from graphmem.files.values import Contents, Place
 
 _UNSEEN = ("script", "style", "template", "noscript", "svg", "nav", "select", "button", "iframe")

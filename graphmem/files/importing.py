@@ -14,23 +14,23 @@ from pathlib import Path
 from typing import Any
 
 from graphmem import privacy
-from graphmem.building.runtime import Runtime
 from graphmem.errors import AmbiguousScopeError, InvalidInputError
-from graphmem.files import dates, edits, loading, notes, origins, syncing
+from graphmem.files import dates, edited_exports, jsonl_import, notes_export, origins, syncing
+from graphmem.files.cancellation import checkpoint, stoppable, stopped_by
 from graphmem.files.changes import Changes, HeldBack, writers
 from graphmem.files.chats.exports import is_bookkeeping
 from graphmem.files.fields import at_place
-from graphmem.files.gone import GoneFiles
-from graphmem.files.matching import is_live
-from graphmem.files.notes_folder import NotesFolder
+from graphmem.files.folders import absolute, origin_of, walk
+from graphmem.files.json_files import TOO_DEEP
+from graphmem.files.missing_files import GoneFiles
+from graphmem.files.notes_import import NotesFolder
 from graphmem.files.readers import FORMATS, printable, read_file
-from graphmem.files.stopping import checkpoint, stoppable, stopped_by
-from graphmem.files.structured import TOO_DEEP
+from graphmem.files.row_keys import is_live
 from graphmem.files.values import FileReport, ImportReport, Piece, Record, counts_of
-from graphmem.files.walking import absolute, origin_of, walk
 from graphmem.ledger import inputs, records, scopes
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.store import Store
+from graphmem.scheduling.runtime import Runtime
 from graphmem.scope import Scope
 
 PathLike = str | os.PathLike[str]
@@ -66,7 +66,7 @@ def import_paths(
     encoding: str | None = None,
     date_order: str | None = None,
     allow_reset: bool = False,
-    screen_message: loading.MessageScreen = privacy.screen_data,
+    screen_message: jsonl_import.MessageScreen = privacy.screen_data,
     stop: threading.Event | None = None,
 ) -> ImportReport:
     """Save what the files hold. With no scope, exports go back to the scopes that they name."""
@@ -96,7 +96,7 @@ class _Options:
     encoding: str | None
     date_order: str | None
     allow_reset: bool
-    screen_message: loading.MessageScreen
+    screen_message: jsonl_import.MessageScreen
 
 
 class _Import:
@@ -142,7 +142,7 @@ class _Import:
 
     def _import_folder(self, folder: Path) -> None:
         found = walk(folder, self._store.settings.root, lambda error: self._fail(Path(error.filename), error))
-        paths = sorted(stoppable(found), key=lambda path: path.name != notes.RECORDS_FILE)
+        paths = sorted(stoppable(found), key=lambda path: path.name != notes_export.RECORDS_FILE)
         beside: defaultdict[Path, set[str]] = defaultdict(set)
         for path in paths:
             beside[path.parent].add(path.name)
@@ -153,7 +153,7 @@ class _Import:
                 self._skipped.append(path)
                 continue
             readable = True
-            if path.name == notes.RECORDS_FILE:
+            if path.name == notes_export.RECORDS_FILE:
                 self._notes.setdefault(path.parent, NotesFolder(path.parent))
             if path not in self._reports:
                 self._import_file(path, path.relative_to(folder).as_posix())
@@ -209,11 +209,11 @@ class _Import:
     def _load(self, path: Path, lines: Sequence[Record], changes: Changes) -> None:
         owners = list(dict.fromkeys(records.scope_of(line) for line in lines))
         self._check_one_owner(owners)
-        loading.load(self._store, lines, self._scope, self._options.screen_message, changes)
+        jsonl_import.load(self._store, lines, self._scope, self._options.screen_message, changes)
         for scope in [self._scope] if self._scope else owners:
             self._written[scope] = None
             self._gone.pop(scope, None)
-        if path.name == notes.RECORDS_FILE and path.parent in self._notes:
+        if path.name == notes_export.RECORDS_FILE and path.parent in self._notes:
             found = self._notes[path.parent] = NotesFolder(path.parent, lines)
             if self._scope is None:
                 self._folders += [(scope, path.parent / name) for name, scope in found.scopes.items()]
@@ -224,7 +224,7 @@ class _Import:
             changes.remarks.append("It holds nothing to save.")
         elif found and not found.scopes:
             raise InvalidInputError(
-                f"The {notes.RECORDS_FILE} of its folder was not imported. Mend that first."
+                f"The {notes_export.RECORDS_FILE} of its folder was not imported. Mend that first."
             )
         home = self._scope or (found.scopes.get(path.parent.name) if found else None)
         groups = self._by_scope(pieces, home)
@@ -238,7 +238,7 @@ class _Import:
                 for scope, writer in zip(groups, opened, strict=True):
                     for piece, draft in zip(groups[scope], drafts[scope], strict=True):
                         with at_place(piece.place):
-                            edits.take_back(
+                            edited_exports.take_back(
                                 writer, piece, draft, exported, changes, allow_reset=self._options.allow_reset
                             )
             if found and exported:  # The records file has counted it already.
@@ -296,6 +296,6 @@ class _Import:
         """For a note that is imported without its folder, which still shows what was edited."""
         folder = note.parent.parent
         if folder not in self._around:
-            listed = folder / notes.RECORDS_FILE
+            listed = folder / notes_export.RECORDS_FILE
             self._around[folder] = NotesFolder(folder, read_file(listed).records if listed.is_file() else ())
         return self._around[folder]

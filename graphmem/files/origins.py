@@ -13,9 +13,9 @@ from collections.abc import Sequence
 
 from charset_normalizer.constant import IANA_SUPPORTED
 
+from graphmem.files.cancellation import stoppable
 from graphmem.files.decoding import COMMON, detect
-from graphmem.files.matching import Version
-from graphmem.files.stopping import stoppable
+from graphmem.files.row_keys import Version
 
 _SEPARATOR = "//"
 _CODECS = [module.name for module in pkgutil.iter_modules(encodings.__path__)]

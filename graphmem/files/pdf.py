@@ -14,10 +14,10 @@ from typing import Any
 from pypdf import PageObject, PdfReader
 
 from graphmem.errors import InvalidInputError
+from graphmem.files.cancellation import stoppable
 from graphmem.files.decoding import check_size
-from graphmem.files.plain import paragraph_blocks, with_headings
+from graphmem.files.plain_text import paragraph_blocks, with_headings
 from graphmem.files.points import Block, ends_sentence, points
-from graphmem.files.stopping import stoppable
 from graphmem.files.values import Contents, Place
 
 _PAGE_NUMBER = re.compile(r"(?i)[-– ]*(?:page )?\d{1,3}(?: ?(?:of|/) ?\d{1,4})?[-– ]*")

@@ -7,17 +7,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path, PurePath
 
-from graphmem.files import notes
+from graphmem.files import notes_export
 from graphmem.files.archives import read_zip
 from graphmem.files.chats import whatsapp
 from graphmem.files.decoding import decode, is_unicode, read_bytes, unix_lines
 from graphmem.files.docx import docx_blocks
 from graphmem.files.html import read_html
-from graphmem.files.named_notes import read_markdown
+from graphmem.files.json_files import EXPORT_START, read_json
+from graphmem.files.obsidian import read_markdown
 from graphmem.files.pdf import read_pdf
-from graphmem.files.plain import text_blocks
+from graphmem.files.plain_text import text_blocks
 from graphmem.files.points import points
-from graphmem.files.structured import EXPORT_START, read_json
 from graphmem.files.tables import read_table
 from graphmem.files.values import Contents, Where
 from graphmem.files.xlsx import read_xlsx
@@ -82,7 +82,7 @@ def _read_text(text: str, format: str, name: str, where: Where, date_order: str 
     if format == "json":
         return read_json(text, name, date_order, where)
     if format == "markdown":
-        return notes.parse(text) or read_markdown(text, name, where, date_order)
+        return notes_export.parse(text) or read_markdown(text, name, where, date_order)
     if format == "html":
         return read_html(text)
     return whatsapp.read(text, name, date_order) or Contents(tuple(points(text_blocks(text))))

@@ -9,13 +9,13 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, select
 
-from graphmem.files import matching
+from graphmem.files import row_keys
+from graphmem.files.cancellation import stoppable
 from graphmem.files.changes import OPT_IN, Changes, HeldBack, refuse_doubtful
 from graphmem.files.fields import MEM0_PREFIX
-from graphmem.files.matching import Version, is_live
+from graphmem.files.folders import has_gone
 from graphmem.files.origins import all_of, path_in
-from graphmem.files.stopping import stoppable
-from graphmem.files.walking import has_gone
+from graphmem.files.row_keys import Version, is_live
 from graphmem.ledger.inputs import Draft
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
@@ -44,11 +44,11 @@ def save_file(
         refuse_doubtful(len(live) - len(drafts), len(drafts), cause)
         _refuse_taken_keys(writer, drafts, earlier)
     keyless = {
-        (matching.identity(draft), draft.tag): draft for draft in reversed(drafts) if draft.key is None
+        (row_keys.identity(draft), draft.tag): draft for draft in reversed(drafts) if draft.key is None
     }
     # What the scope already has from `add` needs no second copy.
     fresh = [draft for draft in stoppable(reversed(keyless.values())) if not _current(writer, draft)]
-    wanted = [*_keyed(writer, drafts, changes), *matching.with_keys(fresh, before)]
+    wanted = [*_keyed(writer, drafts, changes), *row_keys.with_keys(fresh, before)]
     kept = {_save(writer, draft, changes) for draft in stoppable(wanted)}
     changes.counts["unchanged"] += len(drafts) - len(wanted)
     changes.retire(writer, (row for row in live if row.memory_id not in kept))
@@ -84,7 +84,7 @@ def _refuse_taken_keys(writer: Writer, drafts: Sequence[Draft], origin: str) -> 
     taken: dict[str, str] = {}
     for draft in stoppable(drafts):
         row = _current(writer, draft) if draft.key and not draft.key.startswith(MEM0_PREFIX) else None
-        differs = row and matching.identity(row) != matching.identity(draft)
+        differs = row and row_keys.identity(row) != row_keys.identity(draft)
         other = path_in(row.origin) if row and row.origin else origin
         if row and differs and other != origin and not has_gone(other):
             taken[row.key] = other

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, zip_longest
 
 from graphmem.errors import InvalidInputError
-from graphmem.files import fields, sheet
+from graphmem.files import fields, own_csv
+from graphmem.files.cancellation import stoppable
 from graphmem.files.points import ends_sentence
-from graphmem.files.stopping import stoppable
 from graphmem.files.values import Contents, Piece, Place
 
 Row = tuple[list[str], Place]
@@ -41,7 +41,7 @@ def read_rows(rows: list[Row], delimiter: str, date_order: str | None) -> Conten
         remarks.append(f"{rows[0][1]} was taken for the header. If it is data, put a header above it.")
     if len(rows) > start + 2 and _TOTAL.fullmatch(next(filter(None, map(str.strip, rows[-1][0])))):
         remarks.append(f"{rows.pop()[1]} was taken for a row of totals, and left out.")
-    tidy, piece = (sheet.unescaped, sheet.piece) if sheet.is_ours(names) else (str.strip, fields.piece)
+    tidy, piece = (own_csv.unescaped, own_csv.piece) if own_csv.is_ours(names) else (str.strip, fields.piece)
     entries = [_entry(names, row, delimiter, tidy) for row in rows[start + 1 :] if row[0] != rows[start][0]]
     return fields.pieces_of(entries, date_order, remarks, piece)
 

@@ -11,8 +11,8 @@ from datetime import date, datetime, time
 from typing import Any
 
 from graphmem.errors import InvalidInputError
+from graphmem.files.cancellation import stoppable
 from graphmem.files.decoding import check_size
-from graphmem.files.stopping import stoppable
 from graphmem.files.tables import Row, read_rows
 from graphmem.files.values import Contents, Piece, Place
 

@@ -11,14 +11,14 @@ from typing import Concatenate, ParamSpec, TypeVar, get_args
 
 from sqlalchemy import Connection
 
-from graphmem.building.backlog import Backlog, work_off
-from graphmem.building.runtime import Runtime
 from graphmem.errors import NotReadyError
 from graphmem.guards import key
-from graphmem.ledger import fresh, inputs
+from graphmem.ledger import inputs, unbuilt
 from graphmem.ledger.coverage import Coverage, LookUp
 from graphmem.ledger.scopes import Scopes
 from graphmem.ledger.store import Store
+from graphmem.scheduling.backlog import Backlog, work_off
+from graphmem.scheduling.runtime import Runtime
 from graphmem.values import OnPending
 
 P = ParamSpec("P")
@@ -63,13 +63,13 @@ async def read(
 
 
 async def admit(
-    runtime: Runtime, wanted: Scopes, on_pending: OnPending, *, but_fresh: bool = False
+    runtime: Runtime, wanted: Scopes, on_pending: OnPending, *, but_unbuilt: bool = False
 ) -> Coverage:
     """Pass the gate, for a read that takes more than one transaction.
 
-    `but_fresh` is for a reader that takes the latest saves from the ledger, so only a bulk backlog stops it.
+    With `but_unbuilt` the reader takes the latest saves from the ledger, so only a bulk backlog stops it.
     """
-    if but_fresh and not await read(runtime, wanted, "stale", _bulk):
+    if but_unbuilt and not await read(runtime, wanted, "stale", _bulk):
         on_pending = "stale"
     return await read(runtime, wanted, on_pending, _coverage)
 
@@ -82,4 +82,4 @@ def _coverage(store: Store, look_up: LookUp) -> Coverage:
 def _bulk(store: Store, look_up: LookUp) -> int:
     with store.database.read() as connection:
         found = look_up(connection)
-        return found.pending - len(fresh.rows(connection, found.scopes))
+        return found.pending - len(unbuilt.rows(connection, found.scopes))

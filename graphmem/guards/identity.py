@@ -10,12 +10,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Concatenate
 
-from graphmem.building.background import BackgroundBuilds
-from graphmem.building.runtime import Runtime
 from graphmem.guards import gate
 from graphmem.guards.gate import P, T
 from graphmem.ledger.coverage import LookUp
 from graphmem.ledger.store import Store
+from graphmem.scheduling.background import BackgroundBuilds
+from graphmem.scheduling.runtime import Runtime
 from graphmem.scope import Scope
 from graphmem.stretches import memory_id_of
 from graphmem.talk import editing

@@ -7,8 +7,6 @@ import re
 import time
 from itertools import chain
 
-from graphmem.building.cleanup import finish_deleting
-from graphmem.building.runtime import Runtime
 from graphmem.errors import GraphMemoryError, InvalidInputError, ResetNotAllowedError
 from graphmem.index import Index
 from graphmem.ledger import deleting, inputs, meta, records, recovery, scopes
@@ -16,6 +14,8 @@ from graphmem.ledger.saving import ID_PATTERN
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.sessions.rows import SessionRows, frozen, rewrite_in_redis, sweep
 from graphmem.ledger.store import Store, owner
+from graphmem.scheduling.cleanup import finish_deleting
+from graphmem.scheduling.runtime import Runtime
 from graphmem.stretches import memory_id_of
 from graphmem.talk import editing
 from graphmem.values import Snapshot

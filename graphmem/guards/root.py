@@ -10,7 +10,7 @@ import os
 from pathlib import Path
 
 from graphmem.errors import ConfigurationError, StorageError
-from graphmem.ledger.marker import MARKER, UNFINISHED, Marker
+from graphmem.ledger.root_marker import MARKER, UNFINISHED, Marker
 from graphmem.ledger.store import Store
 from graphmem.settings import Settings
 

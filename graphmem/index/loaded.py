@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Row, select
 
 from graphmem.index.request import Request
 from graphmem.ledger.parts import PARTS, to_part, to_vector
-from graphmem.ledger.reading import batches
+from graphmem.ledger.queries import batches
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.recall.corpus import Corpus

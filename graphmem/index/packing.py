@@ -13,7 +13,7 @@ from sqlalchemy import Connection, func, select
 from graphmem.index.loaded import LoadedScopes
 from graphmem.ledger import scopes
 from graphmem.ledger.database import Database
-from graphmem.ledger.reading import batches
+from graphmem.ledger.queries import batches
 from graphmem.ledger.schema import packed_scopes, parts, versions
 from graphmem.ledger.scopes import StoredScope
 

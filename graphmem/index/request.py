@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from graphmem.graph import Vectors
 from graphmem.ledger import inputs
-from graphmem.ledger.reading import Filter
+from graphmem.ledger.queries import Filter
 from graphmem.ledger.scopes import Scopes, listed
 from graphmem.recall.ranking import STAGES
 from graphmem.scope import Scope

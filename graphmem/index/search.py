@@ -15,25 +15,25 @@ from graphmem.index import postgres
 from graphmem.index.request import Request
 from graphmem.index.users import Users
 from graphmem.index.views import Overtaken, Views
-from graphmem.ledger import reading
+from graphmem.ledger import queries
 from graphmem.ledger.coverage import Coverage, LookUp
-from graphmem.ledger.fresh import Fresh
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.ledger.store import Store
+from graphmem.ledger.unbuilt import Unbuilt
 from graphmem.models.embedders import Embedders
 from graphmem.models.recipes import Recipe
-from graphmem.recall.baseline import measure_baseline
 from graphmem.recall.candidates import rank_candidates
+from graphmem.recall.chance_similarity import measure_baseline
 from graphmem.recall.corpus import Corpus
-from graphmem.recall.joined import join
+from graphmem.recall.joined_corpus import join
 from graphmem.recall.part import Part
 from graphmem.recall.query import embed_query
 from graphmem.recall.ranking import Ranked, rank
-from graphmem.recall.told import Told
+from graphmem.recall.user_messages import Told
 from graphmem.scope import Scope
 from graphmem.settings import Settings
-from graphmem.statements.asking import Asked
+from graphmem.statements.matches import Matches
 from graphmem.statements.reader import Reader
 from graphmem.statements.subjects import subjects
 from graphmem.values import Hit, Hits
@@ -55,7 +55,7 @@ class Index:
         self._baselines: dict[str, float] = {}
         self.reader = Reader(self.embedders)
         self.users = Users(self.reader)
-        self.fresh: dict[Hashable, tuple[Corpus, list[Part], set[str]]] = {}
+        self.unbuilt: dict[Hashable, tuple[Corpus, list[Part], set[str]]] = {}
         """For some scopes, the versions that await their build: ranked, as parts, and by `uid`."""
         self._views = Views()
         # The names of the scopes that an earlier search found to need the multilingual model.
@@ -87,7 +87,7 @@ class Index:
         """After an erasure, this process holds none of the words either."""
         self.users.drop()
         self._views.drop(scope_id)
-        self.fresh.clear()
+        self.unbuilt.clear()
 
     def search(self, store: Store, look_up: LookUp, request: Request) -> Hits:
         with (
@@ -98,26 +98,28 @@ class Index:
 
     @contextmanager
     def asking(
-        self, store: Store, look_up: LookUp, request: Request, *, with_fresh: bool = False
-    ) -> Iterator[tuple[dict[Scope, Asked], Fresh]]:
+        self, store: Store, look_up: LookUp, request: Request, *, with_unbuilt: bool = False
+    ) -> Iterator[tuple[dict[Scope, Matches], Unbuilt]]:
         """What the query finds in each user's own sentences, and what was just saved. It may run a model."""
-        if not (request.has_user or with_fresh):
-            yield {}, Fresh(None)
+        if not (request.has_user or with_unbuilt):
+            yield {}, Unbuilt(None)
             return
         with store.database.read() as connection:
             found = look_up(connection)
-            fresh = Fresh(found, wanted=with_fresh)
+            unbuilt = Unbuilt(found, wanted=with_unbuilt)
         private = sorted((stored for stored in found.scopes if stored.scope.private), key=lambda s: s.id)
-        if private and (found.has_built or fresh.rows):
+        if private and (found.has_built or unbuilt.rows):
             self.vector(request, False)  # A hosted model is asked before any user's lock is taken.
         with ExitStack() as held:
             users = {}
             for stored in private:
-                known = held.enter_context(self.users.known(store.database, stored, fresh.rows))
-                flags = [flag for flag in (False, True) if (known.multilingual.values == flag).any()]
+                history = held.enter_context(self.users.history(store.database, stored, unbuilt.rows))
+                flags = [flag for flag in (False, True) if (history.multilingual.values == flag).any()]
                 vectors = {flag: v for flag in flags if (v := self._subject(request, flag)) is not None}
-                users[stored.scope] = Asked(known, [row.seq for row in fresh.rows], request.query, vectors)
-            yield users, fresh
+                users[stored.scope] = Matches(
+                    history, [row.seq for row in unbuilt.rows], request.query, vectors
+                )
+            yield users, unbuilt
 
     def _subject(self, request: Request, multilingual: bool) -> Vectors | None:
         vector = self.vector(request, multilingual and self.embedders.is_english)
@@ -125,7 +127,7 @@ class Index:
 
     @contextmanager
     def searching(
-        self, store: Store, look_up: LookUp, request: Request, users: Mapping[Scope, Asked]
+        self, store: Store, look_up: LookUp, request: Request, users: Mapping[Scope, Matches]
     ) -> Iterator[tuple[Coverage, dict[int, Hit]]]:
         """The hits by version, the best first. The transaction stays open, for a caller that reads more."""
         named = frozenset(request.scopes or ())
@@ -181,7 +183,7 @@ class Index:
             "told": told,
             "multilingual": request.vectors.get(True),
         }
-        passing = reading.passing(found.connection, found.scopes, request.only) if request.only else None
+        passing = queries.passing(found.connection, found.scopes, request.only) if request.only else None
         if self._settings.database_url and postgres.totals(found.connection, found.scopes)[0] > LOADED_PARTS:
             source = postgres.PostgresSource(found.connection, found.scopes, request, now, passing)
             return rank_candidates(source, request.query, vector, **options)
@@ -196,13 +198,13 @@ class Index:
 def _hits(coverage: Coverage, ranked: Sequence[Ranked]) -> dict[int, Hit]:
     rows = {
         row.part: row
-        for ids in reading.batches([found.part for found in ranked])
+        for ids in queries.batches([found.part for found in ranked])
         for row in coverage.connection.execute(_BY_PART, {"ids": ids})
     }
     names = {stored.id: stored.scope for stored in coverage.scopes}
     return {
         found.version: Hit(
-            **reading.memory_fields(rows[found.part], names[rows[found.part].scope_id]),
+            **queries.memory_fields(rows[found.part], names[rows[found.part].scope_id]),
             score=found.score,
             via=found.via,
             path=found.path,
@@ -217,15 +219,15 @@ def hits_of_chunks(store: Store, covered: Sequence[StoredScope], chunk_ids: Sequ
     """The current memories behind Cognee's chunks, in the chunks' order."""
     names = {stored.id: stored.scope for stored in covered}
     with store.database.read() as connection:
-        current = _PART.where(reading.within(covered), reading.is_current(time.time()))
+        current = _PART.where(queries.within(covered), queries.is_current(time.time()))
         rows = {
             row.chunk_id: row
-            for ids in reading.batches(chunk_ids)
+            for ids in queries.batches(chunk_ids)
             for row in connection.execute(current.where(parts.c.chunk_id.in_(ids)))
         }
-        unbuilt = reading.unbuilt(connection, covered)
+        unbuilt = queries.unbuilt(connection, covered)
     hits: dict[int, Hit] = {}
     for row in (rows[id] for id in chunk_ids if id in rows):
-        fields = reading.memory_fields(row, names[row.scope_id])
+        fields = queries.memory_fields(row, names[row.scope_id])
         hits.setdefault(row.seq, Hit(**fields, score=1 / (len(hits) + 1), via=(via,), excerpt=row.excerpt))
     return Hits(hits.values(), pending=unbuilt["pending"], failed=unbuilt["failed"])

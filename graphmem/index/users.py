@@ -14,7 +14,7 @@ from graphmem.errors import StorageError
 from graphmem.ledger import readings, scopes
 from graphmem.ledger.database import Database
 from graphmem.ledger.scopes import StoredScope
-from graphmem.statements.known import Known
+from graphmem.statements.history import History
 from graphmem.statements.reader import Reader
 from graphmem.stretches import Source
 
@@ -27,32 +27,32 @@ class Users:
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
-        self._known: dict[int, Known] = {}
+        self._history: dict[int, History] = {}
 
     @contextmanager
-    def known(
+    def history(
         self, database: Database, stored: StoredScope, fresh: Sequence[Row[Any]] = ()
-    ) -> Iterator[Known]:
+    ) -> Iterator[History]:
         """As `stored` has it or later, with the `fresh` versions. Hold no transaction: a model may run."""
-        known = self._known.pop(stored.id, None)
-        known = self._known[stored.id] = (
-            known if known and known.epoch == stored.epoch else Known(stored.epoch)
+        history = self._history.pop(stored.id, None)
+        history = self._history[stored.id] = (
+            history if history and history.epoch == stored.epoch else History(stored.epoch)
         )
-        for id in list(self._known)[:-_CACHED_USERS]:
-            self._known.pop(id, None)
-        with known.lock:
-            if known.revision < stored.revision:
-                self._catch_up(database, stored, known)
+        for id in list(self._history)[:-_CACHED_USERS]:
+            self._history.pop(id, None)
+        with history.lock:
+            if history.revision < stored.revision:
+                self._catch_up(database, stored, history)
             # No model is downloaded for these: a turn would wait for it, and the builder fetches it anyway.
-            self.reader.read(known, list(_unheld(known, stored, fresh)), download=False)
-            yield known
+            self.reader.read(history, list(_unheld(history, stored, fresh)), download=False)
+            yield history
 
-    def _catch_up(self, database: Database, stored: StoredScope, known: Known) -> None:
+    def _catch_up(self, database: Database, stored: StoredScope, history: History) -> None:
         with database.read() as connection:
             now = scopes.by_id(connection, stored.id) or stored
-            changed = readings.changed(connection, now, known.revision)
-        read = self.reader.read(known, changed)
-        known.revision = now.revision
+            changed = readings.changed(connection, now, history.revision)
+        read = self.reader.read(history, changed)
+        history.revision = now.revision
         if read and not database.read_only:
             try:
                 with database.write(stored.scope) as connection:
@@ -62,12 +62,12 @@ class Users:
 
     def drop(self) -> None:
         """After an erasure."""
-        self._known, self.reader.recent = {}, {}
+        self._history, self.reader.recent = {}, {}
 
 
-def _unheld(known: Known, stored: StoredScope, rows: Sequence[Row[Any]]) -> Iterator[Source]:
+def _unheld(history: History, stored: StoredScope, rows: Sequence[Row[Any]]) -> Iterator[Source]:
     for row in (row for row in rows if row.scope_id == stored.id):
-        source, held = readings.source_of(row, stored), known.held.get(row.seq)
+        source, held = readings.source_of(row, stored), history.held.get(row.seq)
         if held is None or (held.source.memory.build != "ready" and held.source.settled != source.settled):
             yield source
         elif held.source.memory.build != "ready":

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Row, func, or_, select
 
 from graphmem.graph import BuiltPart
 from graphmem.ledger import parts, schema, scopes
-from graphmem.ledger.reading import BUILDABLE, batches, is_current, within
+from graphmem.ledger.queries import BUILDABLE, batches, is_current, within
 from graphmem.ledger.schema import datasets, versions
 from graphmem.ledger.scopes import StoredScope
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from sqlalchemy import Connection
 
-from graphmem.ledger import meta, reading
+from graphmem.ledger import meta, queries
 from graphmem.ledger.scopes import StoredScope
 from graphmem.settings import Settings
 
@@ -28,7 +28,7 @@ class Coverage:
     def of(cls, connection: Connection, covered: list[StoredScope], settings: Settings) -> Coverage:
         has_built = meta.check_embedder(connection, settings.embedder_name)
         meta.check_ontology(connection, settings, building=False)
-        unbuilt = reading.unbuilt(connection, covered)
+        unbuilt = queries.unbuilt(connection, covered)
         return cls(connection, covered, has_built, unbuilt["pending"], unbuilt["failed"])
 
 

@@ -11,8 +11,8 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from graphmem.errors import StorageError
 from graphmem.ledger import migrations
-from graphmem.ledger.gates import Gate
-from graphmem.ledger.marker import Marker
+from graphmem.ledger.lock_queues import Gate
+from graphmem.ledger.root_marker import Marker
 from graphmem.scope import Scope
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "42P01")  # The last is PostgreSQL's "no such table".

@@ -11,12 +11,12 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from graphmem.ledger import builds, heard, meta, schema, scopes, traces
+from graphmem.ledger import builds, meta, schema, scopes, seen_exchanges, text_copies
 from graphmem.ledger.inputs import moment
-from graphmem.ledger.reading import batches, within
+from graphmem.ledger.queries import batches, within
 from graphmem.ledger.schema import audit, snapshot_records, snapshots, versions
 from graphmem.ledger.scopes import StoredScope
-from graphmem.ledger.traces import Erasure
+from graphmem.ledger.text_copies import Erasure
 from graphmem.scope import Scope
 from graphmem.values import AuditEntry, Snapshot
 
@@ -100,12 +100,12 @@ def erase_scope(connection: Connection, scope: Scope) -> int:
 
 def erase_memory(connection: Connection, stored: StoredScope, memory_id: str) -> Erasure:
     """Delete a memory with all its traces, from the ledger and from every snapshot."""
-    erasure = traces.find(connection, stored, memory_id)
+    erasure = text_copies.find(connection, stored, memory_id)
     for some in batches(erasure.seqs):
         digests = connection.scalars(
             versions.delete().where(versions.c.seq.in_(some)).returning(versions.c.heard)
         )
-        heard.pass_over(connection, stored.id, digests.all())
+        seen_exchanges.pass_over(connection, stored.id, digests.all())
     for some in batches(erasure.snapshot_rows):
         connection.execute(snapshot_records.delete().where(snapshot_records.c.id.in_(some)))
     _invalidate(connection, stored)

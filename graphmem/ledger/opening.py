@@ -1,7 +1,7 @@
 """Opening the ledger on the back end that the settings choose."""
 
 from graphmem.ledger.database import Database
-from graphmem.ledger.marker import Marker
+from graphmem.ledger.root_marker import Marker
 from graphmem.settings import Settings
 
 

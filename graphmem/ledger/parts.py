@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Row, column, func, select, tab
 
 from graphmem.graph import BuiltPart, Extraction, Vectors
 from graphmem.ledger import postgres_index
-from graphmem.ledger.reading import batches
+from graphmem.ledger.queries import batches
 from graphmem.ledger.schema import parts, scopes, versions
 from graphmem.recall.part import Part
 from graphmem.recall.terms import terms

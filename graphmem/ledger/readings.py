@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row, exists, select
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
 from graphmem.ledger import inputs
-from graphmem.ledger.reading import batches, memory_fields
+from graphmem.ledger.queries import batches, memory_fields
 from graphmem.ledger.schema import parts, readings, snapshot_records, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.stretches import KINDS, Fact, Reading, Source, Stretch

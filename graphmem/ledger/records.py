@@ -22,7 +22,7 @@ from sqlalchemy import Connection, Row, select
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
 from graphmem.graph import BuiltPart, Extraction
-from graphmem.ledger import inputs, meta, parts, reading, readings, scopes
+from graphmem.ledger import inputs, meta, parts, queries, readings, scopes
 from graphmem.ledger.saving import ID_PATTERN, Writer, fingerprint
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
@@ -43,8 +43,8 @@ def dump(connection: Connection, covered: Sequence[StoredScope], *, index: bool 
     for stored in covered:
         yield {"type": "scope", "format": FORMAT, "scope": stored.scope.to_json(), "privacy": stored.privacy}
         in_order = select(versions.c.seq).where(versions.c.scope_id == stored.id).order_by(versions.c.seq)
-        for seqs in reading.batches(connection.scalars(in_order).all(), 100):
-            rows = reading.by_seq(connection, seqs)
+        for seqs in queries.batches(connection.scalars(in_order).all(), 100):
+            rows = queries.by_seq(connection, seqs)
             chunks = parts.built_parts(connection, seqs) if index else {}
             for seq in seqs:
                 record = _memory_record(rows[seq], stored.scope)

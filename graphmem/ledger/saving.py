@@ -18,7 +18,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, 
 from graphmem.errors import KeyExistsError
 from graphmem.ledger import lineage, scopes
 from graphmem.ledger.inputs import Draft
-from graphmem.ledger.reading import IN_ORDER, memory_fields
+from graphmem.ledger.queries import IN_ORDER, memory_fields
 from graphmem.ledger.readings import said_at
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope

@@ -16,8 +16,8 @@ from sqlalchemy import Connection, QueuePool, create_engine
 from graphmem.errors import StorageError
 from graphmem.ledger import migrations, recovery
 from graphmem.ledger.database import Database
-from graphmem.ledger.held_file import HeldFile
 from graphmem.ledger.read_only import ReadOnlyLedger, companions, size_of
+from graphmem.ledger.sqlite_file import HeldFile
 from graphmem.scope import Scope
 
 LEDGER_FILE = "ledger.sqlite"

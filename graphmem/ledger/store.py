@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, select
 
 from graphmem import privacy
 from graphmem.errors import UnknownMemoryError
-from graphmem.ledger import deleting, inputs, meta, reading, records, scopes
+from graphmem.ledger import deleting, inputs, meta, queries, records, scopes
 from graphmem.ledger.opening import open_database
 from graphmem.ledger.saving import Writer, follows
 from graphmem.ledger.schema import versions
@@ -92,7 +92,7 @@ class Store:
         """`then` is further work for the same transaction."""
         stored = self.locate(id, scope)
         with self.database.write(stored.scope) as connection:
-            if any(row.state != "forgotten" for row in reading.family(connection, id)):
+            if any(row.state != "forgotten" for row in queries.family(connection, id)):
                 Writer(connection, stored).forget([id])
             if then:
                 then(connection)
@@ -115,30 +115,30 @@ class Store:
         with self.database.read() as connection:
             stored = owner(connection, id, scope)
             return [
-                Memory(**reading.memory_fields(row, stored.scope))
-                for row in reading.family(connection, memory_id_of(id))
+                Memory(**queries.memory_fields(row, stored.scope))
+                for row in queries.family(connection, memory_id_of(id))
             ]
 
     def locate(self, id: str, scope: ScopeLike | None = None) -> StoredScope:
         with self.database.read() as connection:
             return owner(connection, id, scope)
 
-    def page(self, wanted: Scopes, only: reading.Filter, limit: int, offset: int = 0) -> Page:
+    def page(self, wanted: Scopes, only: queries.Filter, limit: int, offset: int = 0) -> Page:
         with self.database.read() as connection:
             covered = scopes.to_read(connection, wanted)
-            return reading.page(connection, covered, only, limit, offset)
+            return queries.page(connection, covered, only, limit, offset)
 
     def status(self, wanted: Scopes = None) -> Status:
         with self.database.read() as connection:
             covered = scopes.every(connection, wanted)
-            each = reading.statuses(connection, covered)
+            each = queries.statuses(connection, covered)
             return Status(
                 self.settings.root,
                 ready=sum(status.ready for status in each),
                 pending=sum(status.pending for status in each),
                 failed=sum(status.failed for status in each),
                 scopes=tuple(each),
-                failures=tuple(reading.failures(connection, covered)),
+                failures=tuple(queries.failures(connection, covered)),
             )
 
     def scopes(self, *, private: bool) -> list[Scope]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sqlalchemy import Connection, select
 
 from graphmem.errors import InvalidInputError
-from graphmem.ledger import deleting, reading, scopes
+from graphmem.ledger import deleting, queries, scopes
 from graphmem.ledger.schema import audit, versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
 from graphmem.ledger.store import Store
@@ -37,7 +37,7 @@ def unmerge(store: Store, id: str, scope: ScopeLike | None = None) -> Memory:
         reopen = versions.update().where(versions.c.seq == merged.seq).values(state="current", closed_at=None)
         row = connection.execute(reopen.returning(versions)).one()
         deleting.log(connection, _ACTION, stored.scope, 1, id)
-    return Memory(**reading.memory_fields(row, stored.scope))
+    return Memory(**queries.memory_fields(row, stored.scope))
 
 
 def unmerged(connection: Connection, stored: StoredScope) -> set[str]:

@@ -20,19 +20,19 @@ import numpy as np
 
 from graphmem.graph import Vectors
 from graphmem.recall import stages, weights
-from graphmem.recall.also_called import with_other_names
+from graphmem.recall.aliases import with_other_names
 from graphmem.recall.columns import NO_ROW, Rows, best_rows
 from graphmem.recall.corpus import Corpus
 from graphmem.recall.keys import Keys, doubting, implying, index_keys, mentioning, opening, shortened, titled
 from graphmem.recall.names import name_key, name_terms
 from graphmem.recall.part import Part
-from graphmem.recall.people import short_forms
 from graphmem.recall.periods import Period
 from graphmem.recall.query import Query
 from graphmem.recall.ranking import Ranked, best_hits
 from graphmem.recall.scoring import Scored, score
+from graphmem.recall.short_names import short_forms
 from graphmem.recall.spreading import TOO_COMMON
-from graphmem.recall.told import Told, candidates
+from graphmem.recall.user_messages import Told, candidates
 from graphmem.recall.view import View
 
 __all__ = ["CandidateSource", "Holders", "Statistics", "index_keys", "rank_candidates"]

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from graphmem.extraction.english import LINKING_VERBS, STOP_WORDS
 from graphmem.extraction.text import UNSTATED_LABELS, subject_of, title_and_body
-from graphmem.recall import people
+from graphmem.recall import short_names
 from graphmem.recall.names import LONGEST_NAME, entity_types, name_key, name_terms, spellings
 from graphmem.recall.part import Part
 from graphmem.recall.terms import is_latin, words
@@ -63,8 +63,10 @@ def index_keys(part: Part) -> set[str]:
     for name in spellings(name for term in part.graph.implied for name in (term.name, *term.aliases)):
         keys.update(implying(name))
     for person in (name_key(name) for name, kind in names.items() if kind == "person"):
-        keys.update(key for short in people.short_forms(person) for key in shortened(short))
-    keys.update(key for name in people.doubted(part.text, part.speaker, part.graph) for key in doubting(name))
+        keys.update(key for short in short_names.short_forms(person) for key in shortened(short))
+    keys.update(
+        key for name in short_names.doubted(part.text, part.speaker, part.graph) for key in doubting(name)
+    )
     if title := title_and_body(part.text)[0]:
         subject = subject_of(title)
         for name in filter(None, map(name_key, (title, subject, subject.partition(",")[0]))):

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphmem.graph import Vectors
-from graphmem.recall.also_called import with_other_names
+from graphmem.recall.aliases import with_other_names
 from graphmem.recall.columns import Mask, Scores, best_rows
 from graphmem.recall.corpus import Corpus
 from graphmem.recall.explain import explain
 from graphmem.recall.query import Query
 from graphmem.recall.relevance import has_answer, is_relevant
 from graphmem.recall.scoring import STAGES, Scored, score
-from graphmem.recall.told import Told
+from graphmem.recall.user_messages import Told
 from graphmem.recall.view import View
 from graphmem.recall.weights import RUNNERS_UP
 

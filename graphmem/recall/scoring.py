@@ -10,8 +10,8 @@ from graphmem.recall import conversation, stages, weights
 from graphmem.recall.columns import Scores
 from graphmem.recall.query import Query
 from graphmem.recall.spreading import Hop, spread
-from graphmem.recall.told import Sentences, Told
 from graphmem.recall.updates import updating
+from graphmem.recall.user_messages import Sentences, Told
 from graphmem.recall.view import View
 
 STAGES = (

@@ -11,8 +11,8 @@ from graphmem.recall.columns import NO_ROW, Scores, best_rows
 from graphmem.recall.names import name_key, name_terms
 from graphmem.recall.query import Query
 from graphmem.recall.stages import Match, zeros
-from graphmem.recall.told import JUST_ABOVE
 from graphmem.recall.traits import Trait
+from graphmem.recall.user_messages import JUST_ABOVE
 from graphmem.recall.view import View
 
 

@@ -11,10 +11,10 @@ from fastapi.exceptions import RequestValidationError
 from starlette.routing import Route
 
 from graphmem import GraphMemory, __version__
-from graphmem.picture.page import allowed_scripts
+from graphmem.graph_view.page import allowed_scripts
 from graphmem.server.caller import USER_HEADER
-from graphmem.server.door import Door, reply
 from graphmem.server.mcp_route import McpRoute
+from graphmem.server.middleware import RequestChecks, reply
 from graphmem.server.routes import router
 
 _PAGE = {
@@ -44,7 +44,7 @@ def make_app(memory: GraphMemory, *, rate: int = 1200) -> FastAPI:
         app.add_api_route(path, _serving(name, kind), include_in_schema=False)
     app.add_exception_handler(RequestValidationError, _invalid)
     app.add_middleware(
-        Door, memory=memory, public=frozenset({*_PAGE, "/healthz", "/openapi.json"}), rate=rate
+        RequestChecks, memory=memory, public=frozenset({*_PAGE, "/healthz", "/openapi.json"}), rate=rate
     )
     _describe_tokens(app.openapi())
     return app

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from graphmem import GraphMemory, InvalidInputError, Saved, Scope, UnknownMemoryError
 from graphmem.server import bodies
 from graphmem.server.caller import Caller
-from graphmem.server.door import reply
+from graphmem.server.middleware import reply
 from graphmem.values import OnPending
 
 _PROBLEMS = {

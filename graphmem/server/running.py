@@ -14,7 +14,7 @@ import uvicorn
 
 from graphmem import ConfigurationError, GraphMemory, GraphMemoryError
 from graphmem.server.app import make_app
-from graphmem.server.door import log
+from graphmem.server.middleware import log
 
 _LONGEST_REST = 60.0
 

@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal
 
 from graphmem import privacy, prompt
-from graphmem.building.background import BackgroundBuilds
-from graphmem.building.runtime import Runtime
 from graphmem.errors import InvalidInputError
 from graphmem.ledger import inputs, scopes
 from graphmem.ledger.inputs import Duration
@@ -18,6 +16,8 @@ from graphmem.ledger.sessions import rows
 from graphmem.ledger.sessions.entries import Change, Entries, in_order
 from graphmem.ledger.sessions.rows import SessionRows, sweep, sweep_or_warn
 from graphmem.ledger.store import Store
+from graphmem.scheduling.background import BackgroundBuilds
+from graphmem.scheduling.runtime import Runtime
 from graphmem.sessions import messages
 from graphmem.sessions.messages import Message
 from graphmem.sessions.working import WorkingMemory

@@ -14,7 +14,7 @@ from graphmem.models.base import BadReply
 from graphmem.models.chat import Chat
 from graphmem.recall.columns import best_rows
 from graphmem.recall.terms import fold, terms
-from graphmem.statements.known import Known, Line
+from graphmem.statements.history import History, Line
 from graphmem.statements.linking import Timeline
 from graphmem.statements.reader import Reader
 from graphmem.stretches import LASTING, OWN, Fact, Source
@@ -53,28 +53,28 @@ class Facts(BaseModel):
     facts: list[Claim]
 
 
-def _own(known: Known, source: Source) -> list[int]:
+def _own(history: History, source: Source) -> list[int]:
     """The model obeys the same rules as the network: it never sees pasted or pretended words."""
-    return [row for row in known.held[source.seq].rows if known.lines[row].stretch.kind in OWN]
+    return [row for row in history.held[source.seq].rows if history.lines[row].stretch.kind in OWN]
 
 
-def may_tell(known: Known, source: Source) -> bool:
-    tells = any(known.lines[row].stretch.sure >= _MAY_TELL for row in _own(known, source))
-    return tells and not source.is_note and known.is_the_users(source.memory)
+def may_tell(history: History, source: Source) -> bool:
+    tells = any(history.lines[row].stretch.sure >= _MAY_TELL for row in _own(history, source))
+    return tells and not source.is_note and history.is_the_users(source.memory)
 
 
-async def distil(chat: Chat, reader: Reader, known: Known, source: Source) -> list[Fact]:
+async def distil(chat: Chat, reader: Reader, history: History, source: Source) -> list[Fact]:
     """A prompt has one message and a few earlier statements. With no usable reply, its own words stand."""
-    rows = _own(known, source)
-    if sum(len(known.text(row)) for row in rows) > _LONGEST_MESSAGE:
-        rows = [row for row in rows if known.lines[row].stretch.sure >= _MAY_TELL]
+    rows = _own(history, source)
+    if sum(len(history.text(row)) for row in rows) > _LONGEST_MESSAGE:
+        rows = [row for row in rows if history.lines[row].stretch.sure >= _MAY_TELL]
     spans: list[Span] = []
     for row in rows:
-        span = known.lines[row].stretch.span
+        span = history.lines[row].stretch.span
         spans.append(Span(spans.pop().start, span.end) if row - 1 in rows else span)
-    leads = [f"({lead})" for lead in map(known.lead, rows[:1]) if lead]
+    leads = [f"({lead})" for lead in map(history.lead, rows[:1]) if lead]
     said = " ".join([*leads, *(span.of(source.memory.text) for span in spans)])
-    shown = _nearest(known, source, rows)
+    shown = _nearest(history, source, rows)
     lines = [f"Known {n}: {prompt.as_data(each.words)}" for n, each in enumerate(shown, 1)]
     try:
         reply = await chat.fill(
@@ -90,19 +90,21 @@ async def distil(chat: Chat, reader: Reader, known: Known, source: Source) -> li
     )
 
 
-def _nearest(known: Known, source: Source, rows: Sequence[int]) -> list[Line]:
-    timeline = Timeline(known, list(known.held))
+def _nearest(history: History, source: Source, rows: Sequence[int]) -> list[Line]:
+    timeline = Timeline(history, list(history.held))
     earlier = [
         row
         for row in timeline.statements(*LASTING)
         if timeline.order(row)[:2] < (source.at, source.seq) and not timeline.is_closed(row)
     ]
     bearings = [
-        known.bearing(known.text(row), {bool(known.multilingual.values[row]): known.vectors.values[row]})
+        history.bearing(
+            history.text(row), {bool(history.multilingual.values[row]): history.vectors.values[row]}
+        )
         for row in rows
     ]
     return [
-        known.lines[earlier[n]] for n in sorted(best_rows(np.max(bearings, axis=0)[earlier], _KNOWN_SHOWN))
+        history.lines[earlier[n]] for n in sorted(best_rows(np.max(bearings, axis=0)[earlier], _KNOWN_SHOWN))
     ]
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from graphmem.recall.columns import Mask, best_rows
-from graphmem.statements.known import Held, Known
+from graphmem.statements.history import Entry, History
 from graphmem.statements.subjects import about_whom, may_lift
 from graphmem.stretches import CLOSES, LASTING, STANDING, Reading, Source, Stretch
 
@@ -24,20 +24,20 @@ _LIFTED = 0.35
 _SAME_CONSTRAINT = 0.12
 
 
-def linked(known: Known, source: Source, reading: Reading) -> Reading:
+def linked(history: History, source: Source, reading: Reading) -> Reading:
     """The reading, with each stretch's links to what is known. Talk may be saved out of order."""
-    among = known.live() & (known.seq.values != source.seq) & known.is_own.values
-    among &= known.are(*LASTING) | (known.are("other") & (known.sure.values >= _MAY_LAST))
+    among = history.live() & (history.seq.values != source.seq) & history.is_own.values
+    among &= history.are(*LASTING) | (history.are("other") & (history.sure.values >= _MAY_LAST))
     found = []
     for stretch, vector in zip(reading.stretches, reading.vectors, strict=True):
         links = dict(stretch.links)
         if among.any() and (stretch.is_statement or (stretch.kind == "other" and stretch.sure >= _MAY_LAST)):
             words = stretch.words(source.memory.text)
-            bearing = known.bearing(words, {reading.multilingual: vector}) * among
+            bearing = history.bearing(words, {reading.multilingual: vector}) * among
             links = (
                 dict(
                     _guesses(
-                        known,
+                        history,
                         stretch.at or source.at,
                         replace(stretch, change=max(stretch.change, source.is_said_again)),
                         words,
@@ -51,18 +51,18 @@ def linked(known: Known, source: Source, reading: Reading) -> Reading:
 
 
 def _guesses(
-    known: Known, at: float, stretch: Stretch, words: str, bearing: np.typing.NDArray[np.float32]
+    history: History, at: float, stretch: Stretch, words: str, bearing: np.typing.NDArray[np.float32]
 ) -> Iterator[tuple[str, float]]:
-    is_later = known.at.values > at
+    is_later = history.at.values > at
     for side in (~is_later, is_later):
         for row in best_rows(bearing * side, _MOST_LINKS).tolist():
-            change = float(known.change.values[row]) if is_later[row] else stretch.change
+            change = float(history.change.values[row]) if is_later[row] else stretch.change
             if side[row] and bearing[row] and (sure := float(bearing[row]) + _CHANGE * change) >= _LINKED:
-                sure -= _OTHER_PERSON * (about_whom(words) != about_whom(known.lines[row].words))
-                yield known.lines[row].id, round(min(0.99, sure), 2)
-    standing = bearing * known.are(*STANDING)
+                sure -= _OTHER_PERSON * (about_whom(words) != about_whom(history.lines[row].words))
+                yield history.lines[row].id, round(min(0.99, sure), 2)
+    standing = bearing * history.are(*STANDING)
     for row in best_rows(standing, 8).tolist():
-        other = known.lines[row]
+        other = history.lines[row]
         pair = [(stretch, words), (other.stretch, other.words)]
         (later, ending), (earlier, ended) = pair[::-1] if is_later[row] else pair
         is_near = standing[row] >= max(_LIFTED, standing.max() - _SAME_CONSTRAINT)
@@ -73,12 +73,12 @@ def _guesses(
 class Timeline:
     """The rows that one read may see, and what their links make of them."""
 
-    def __init__(self, known: Known, fresh: Sequence[int] = ()) -> None:
+    def __init__(self, history: History, fresh: Sequence[int] = ()) -> None:
         """`fresh` has the versions that are seen although they are not built."""
-        self.known, self._fresh = known, fresh
-        self.live: Mask = known.live() & (known.is_built.values | np.isin(known.seq.values, fresh))
+        self.history, self._fresh = history, fresh
+        self.live: Mask = history.live() & (history.is_built.values | np.isin(history.seq.values, fresh))
 
-    def sees(self, held: Held) -> bool:
+    def sees(self, held: Entry) -> bool:
         memory = held.source.memory
         is_current = memory.state == "current" and not (
             memory.expires_at and memory.expires_at.timestamp() <= time.time()
@@ -86,25 +86,25 @@ class Timeline:
         return is_current and (memory.build == "ready" or held.source.seq in self._fresh)
 
     def order(self, row: int) -> tuple[float, int, int]:
-        known = self.known
-        return float(known.at.values[row]), int(known.seq.values[row]), known.lines[row].stretch.start
+        history = self.history
+        return float(history.at.values[row]), int(history.seq.values[row]), history.lines[row].stretch.start
 
     def later(self, row: int) -> list[tuple[float, int]]:
         """The live rows that may replace one, each with how sure that is."""
-        known, line, place = self.known, self.known.lines[row], self.order(row)
-        ours = [(known.row_of[id], sure) for id, sure in line.stretch.links if id in known.row_of]
-        links = [*ours, *known.linked.get(line.id, ())]
+        history, line, place = self.history, self.history.lines[row], self.order(row)
+        ours = [(history.row_of[id], sure) for id, sure in line.stretch.links if id in history.row_of]
+        links = [*ours, *history.linked.get(line.id, ())]
         return [(sure, other) for other, sure in links if self.live[other] and self.order(other) > place]
 
     def is_pinned(self, row: int) -> bool:
-        return self.known.lines[row].stretch.pinned or self.known.lines[row].memory.pinned
+        return self.history.lines[row].stretch.pinned or self.history.lines[row].memory.pinned
 
     def is_closed(self, row: int) -> bool:
         return not self.is_pinned(row) and any(sure == CLOSES for sure, _ in self.later(row))
 
     def stands(self, row: int) -> bool:
         """Whether every context must have it."""
-        stretch = self.known.lines[row].stretch
+        stretch = self.history.lines[row].stretch
         binds = stretch.kind in STANDING and not stretch.lifts
         return self.is_pinned(row) or (binds and not any(sure >= LIFTS for sure, _ in self.later(row)))
 
@@ -121,19 +121,19 @@ class Timeline:
 
     def statements(self, *kinds: str) -> list[int]:
         """The user's own, oldest first. Of the same words said several times, only the last."""
-        known = self.known
-        rows = (self.live & known.is_own.values & known.are(*kinds)).nonzero()[0].tolist()
+        history = self.history
+        rows = (self.live & history.is_own.values & history.are(*kinds)).nonzero()[0].tolist()
         return sorted(set(map(self.last_said, rows)), key=self.order)
 
     def last_said(self, row: int) -> int:
         """Where the user last said the same words."""
-        same = self.known.repeats[self.known.lines[row].wording]
+        same = self.history.repeats[self.history.lines[row].wording]
         return (
             max(
                 (
                     r
                     for r in same
-                    if self.live[r] and self.known.is_own.values[r] == self.known.is_own.values[row]
+                    if self.live[r] and self.history.is_own.values[r] == self.history.is_own.values[row]
                 ),
                 key=self.order,
                 default=row,

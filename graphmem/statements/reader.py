@@ -17,9 +17,9 @@ from graphmem.models.embedders import Embedders
 from graphmem.recall.language import needs_multilingual
 from graphmem.recall.splitter import PART_SIZE
 from graphmem.statements import clauses, subjects
-from graphmem.statements.known import Known
+from graphmem.statements.history import History
 from graphmem.statements.linking import linked
-from graphmem.statements.reading import Message, goes_on
+from graphmem.statements.message import Message, goes_on
 from graphmem.stretches import CLOSES, Fact, Reading, Source, Stretch, mark
 
 _RECENT = 256  # A turn reads its message three times: to recall, to save, and as what was just said.
@@ -98,24 +98,26 @@ class Reader:
     def subjects(self, texts: Sequence[str], multilingual: bool) -> Vectors:
         return subjects.subjects(self.embed([clauses.to_embed(t) for t in texts], multilingual), multilingual)
 
-    def read(self, known: Known, sources: Sequence[Source], *, download: bool = True) -> list[Source]:
-        """Have `known` hold the versions, in order of time. Returns those that had no reading, with one."""
+    def read(self, history: History, sources: Sequence[Source], *, download: bool = True) -> list[Source]:
+        """Have `history` hold the versions, in order of time. Returns those that had no reading, with one."""
         ordered = sorted(sources, key=lambda each: (each.at, each.seq))
         for source in ordered:
-            known.hold(source)
+            history.hold(source)
         unread = [
             each for each in ordered if not each.reading and each.memory.state in ("current", "superseded")
         ]
         for start in range(0, len(unread), 100):
-            for source in self.readings(known, unread[start : start + 100], download=download):
+            for source in self.readings(history, unread[start : start + 100], download=download):
                 assert source.reading
-                known.hold(replace(source, reading=linked(known, source, source.reading)))
-        return [known.held[each.seq].source for each in unread]
+                history.hold(replace(source, reading=linked(history, source, source.reading)))
+        return [history.held[each.seq].source for each in unread]
 
-    def readings(self, known: Known, sources: Sequence[Source], *, download: bool = True) -> Iterator[Source]:
+    def readings(
+        self, history: History, sources: Sequence[Source], *, download: bool = True
+    ) -> Iterator[Source]:
         """All are embedded at once, and each is judged when it is asked for, after the one before it."""
         among_others = any(each.multilingual for each in sources)
-        plans = [self._plan(known, source, download, among_others) for source in sources]
+        plans = [self._plan(history, source, download, among_others) for source in sources]
         embed = self.embed if download else self._at_hand
         vectors = {
             flag: dict(zip(texts, embed(texts, flag), strict=True))
@@ -127,8 +129,8 @@ class Reader:
         for source, (flag, messages, wanted) in zip(sources, plans, strict=True):
             found: list[tuple[Stretch, Vectors]] = []
             pretending, earlier = (
-                known.is_pretending(source),
-                [(each.stretch, each.words) for each in known.earlier(source)],
+                history.is_pretending(source),
+                [(each.stretch, each.words) for each in history.earlier(source)],
             )
             for message, texts in zip(messages, wanted, strict=True):
                 found += message.read(
@@ -136,18 +138,18 @@ class Reader:
                 )
                 earlier = [(each, each.span.of(message.text)) for each, _ in found]
                 pretending = goes_on([each for each, _ in found], pretending)
-            yield replace(source, reading=self._finished(known, source, found, flag, embed))
+            yield replace(source, reading=self._finished(history, source, found, flag, embed))
 
     def _plan(
-        self, known: Known, source: Source, download: bool, among_others: bool
+        self, history: History, source: Source, download: bool, among_others: bool
     ) -> tuple[bool, list[Message], list[list[str]]]:
         text, spans = source.memory.text, source.said_by(assistant=False)
         said = " ".join(span.of(text) for span in spans)
-        is_mixed = bool(known.multilingual.values.any()) or among_others
+        is_mixed = bool(history.multilingual.values.any()) or among_others
         flag = self.is_multilingual(
             said, hint=source.multilingual or (is_mixed and not said.isascii()), download=download
         )
-        pairs = zip(spans, known.replies(source), strict=True) if source.settled is None else ()
+        pairs = zip(spans, history.replies(source), strict=True) if source.settled is None else ()
         messages = [
             m for span, reply in pairs if (m := Message.of(text, span, reply, is_note=source.is_note)).spans
         ]
@@ -157,7 +159,7 @@ class Reader:
 
     def _finished(
         self,
-        known: Known,
+        history: History,
         source: Source,
         found: list[tuple[Stretch, Vectors]],
         flag: bool,
@@ -168,7 +170,7 @@ class Reader:
         given = (
             source.settled
             if source.settled is not None
-            else [_of_fact(known, f, found) for f in source.facts]
+            else [_of_fact(history, f, found) for f in source.facts]
         )
         found = [pair for pair in found if not any(_covers(each, pair[0]) for each in given)]
         words = [clauses.to_embed(each.words(text)) * (each.kind != "foreign") for each in given]
@@ -186,7 +188,7 @@ def _covers(given: Stretch, found: Stretch) -> bool:
     return min(given.end, found.end) - max(given.start, found.start) >= max(1, found.end - found.start - 12)
 
 
-def _of_fact(known: Known, fact: Fact, found: Sequence[tuple[Stretch, Vectors]]) -> Stretch:
+def _of_fact(history: History, fact: Fact, found: Sequence[tuple[Stretch, Vectors]]) -> Stretch:
     stretch = Stretch(fact.start, fact.start + len(fact.quote), "fact", name=mark(fact.text), fact=fact.text)
     under = next(
         (each for each, _ in found if each.is_statement and each.span.overlaps(stretch.span)), stretch
@@ -194,7 +196,10 @@ def _of_fact(known: Known, fact: Fact, found: Sequence[tuple[Stretch, Vectors]])
     closed = []
     for uid, start in fact.replaces:
         lines = (
-            known.lines[row] for held in known.held.values() if held.source.uid == uid for row in held.rows
+            history.lines[row]
+            for held in history.held.values()
+            if held.source.uid == uid
+            for row in held.rows
         )
         closed += [
             (line.id, CLOSES) for line in lines if line.stretch.is_statement and line.stretch.end > start

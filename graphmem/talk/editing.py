@@ -9,14 +9,14 @@ from typing import Any
 
 from graphmem.errors import InvalidInputError, UnknownMemoryError
 from graphmem.index import Index
-from graphmem.ledger import cutting, fresh, inputs, reading, readings
+from graphmem.ledger import inputs, queries, readings, text_cuts, unbuilt
 from graphmem.ledger.saving import is_respelled
 from graphmem.ledger.scopes import ScopeLike, StoredScope
 from graphmem.ledger.store import Store
 from graphmem.statements.echoes import Echoes
-from graphmem.statements.known import Known
+from graphmem.statements.history import History
 from graphmem.statements.linking import Timeline
-from graphmem.statements.reading import Message
+from graphmem.statements.message import Message
 from graphmem.stretches import LASTING, Source, Stretch, memory_id_of, statement_id
 from graphmem.talk.removal import Removal
 from graphmem.values import Memory, Saved
@@ -29,18 +29,18 @@ class _Named:
     index: Index
     stored: StoredScope
     id: str
-    known: Known
+    history: History
     versions: Sequence[Source]
 
     @classmethod
     def find(cls, store: Store, index: Index, stored: StoredScope, id: str) -> _Named:
         with store.database.read() as connection:
-            unbuilt = fresh.rows(connection, [stored])
+            pending = unbuilt.rows(connection, [stored])
             versions = readings.of_memory(connection, stored, memory_id_of(id))
         if not stored.scope.private:
-            return cls(index, stored, id, Known(stored.epoch), versions)
-        with index.users.known(store.database, stored, unbuilt) as known:
-            return cls(index, stored, id, known, versions)
+            return cls(index, stored, id, History(stored.epoch), versions)
+        with index.users.history(store.database, stored, pending) as history:
+            return cls(index, stored, id, history, versions)
 
     @property
     def is_whole(self) -> bool:
@@ -49,10 +49,10 @@ class _Named:
     def stretches(self, source: Source) -> Sequence[Stretch]:
         if source.settled is not None or not self.stored.scope.private:
             return source.settled or ()
-        with self.known.lock:
-            held = self.known.held.get(source.seq)
+        with self.history.lock:
+            held = self.history.held.get(source.seq)
             found = source.reading or (held and held.source.uid == source.uid and held.source.reading)
-            found = found or next(self.index.reader.readings(self.known, [source], download=False)).reading
+            found = found or next(self.index.reader.readings(self.history, [source], download=False)).reading
         return found.stretches if found else ()
 
     def statements(self) -> list[tuple[Source, Stretch]]:
@@ -75,10 +75,10 @@ class _Named:
         if not (found or self.is_whole):
             self.current()
         words = list(dict.fromkeys(each.span.of(source.memory.text) for source, each in found))
-        with self.known.lock:
+        with self.history.lock:
             lines = (
-                self.known.lines[row]
-                for row in Timeline(self.known, list(self.known.held)).statements(*LASTING)
+                self.history.lines[row]
+                for row in Timeline(self.history, list(self.history.held)).statements(*LASTING)
             )
             others = [line.words for line in lines if self.id not in (line.id, line.memory.id)]
         # A statement goes with its repeats. A whole memory leaves other memories as they are.
@@ -144,7 +144,9 @@ def _change(
         draft = inputs.draft(given, stored.scope, policy) if "text" in given else inputs.Draft(words, **given)
         new = replace(old, pinned=old.pinned if draft.pinned is None else draft.pinned, at=draft.at or old.at)
         if draft.text == words:
-            cutting.settle(connection, stored, source.seq, [new if each == old else each for each in before])
+            text_cuts.settle(
+                connection, stored, source.seq, [new if each == old else each for each in before]
+            )
             return None if new == old else ()
         if is_new := not is_respelled(words, draft.text):
             message = Message.of(draft.text, is_note=True)
@@ -158,10 +160,10 @@ def _change(
                 lead=old.lead * bool(is_answer),
             )
             new = replace(new, kind=old.kind if is_answer or not new.is_statement else new.kind)
-        text, left = cutting.spliced(source.memory.text, before, [old.span], draft.text)
+        text, left = text_cuts.spliced(source.memory.text, before, [old.span], draft.text)
         new = replace(new, start=old.start, end=old.start + len(draft.text), fact=None)
-        row = reading.by_seq(connection, [source.seq])[source.seq]
-        cutting.rewrite(
+        row = queries.by_seq(connection, [source.seq])[source.seq]
+        text_cuts.rewrite(
             connection, stored, row, text, sorted([*left, new], key=lambda s: s.start), "superseded", before
         )
         if is_new:

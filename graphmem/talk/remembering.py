@@ -8,16 +8,16 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from graphmem.building.runtime import Runtime
-from graphmem.ledger import heard, inputs, meta, scopes
-from graphmem.ledger.cutting import spliced
+from graphmem.ledger import inputs, meta, scopes, seen_exchanges
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.store import Store
+from graphmem.ledger.text_cuts import spliced
+from graphmem.scheduling.runtime import Runtime
 from graphmem.statements.echoes import Echoes
-from graphmem.statements.known import USER
+from graphmem.statements.history import USER
+from graphmem.statements.message import Message
 from graphmem.statements.reader import Reader
-from graphmem.statements.reading import Message
 from graphmem.talk.exchanges import Exchange, exchanges
 from graphmem.values import Remembered
 from graphmem.voices import Span
@@ -38,8 +38,8 @@ class Talk:
             return Remembered(off_the_record=self.off_the_record)
         meta.check_embedder(connection, store.settings.embedder_name)
         writer = Writer(connection, scopes.to_write(connection, self.scope))
-        heard.pass_over(connection, writer.stored.id, self.passed_over)
-        saved, repeated = heard.save_new(writer, self.drafts, self.thread)
+        seen_exchanges.pass_over(connection, writer.stored.id, self.passed_over)
+        saved, repeated = seen_exchanges.save_new(writer, self.drafts, self.thread)
         return Remembered(saved, repeated=repeated, off_the_record=self.off_the_record)
 
 
@@ -63,12 +63,16 @@ def prepare(
         made = inputs.draft(
             exchange.row(user or (named.name if len(names) > 1 else None)) | common, named, policy
         )
-        return replace(made, heard=heard.digest(made.text, made.speaker))
+        return replace(made, heard=seen_exchanges.digest(made.text, made.speaker))
 
     drafts = [draft(each) for each in found]
     with store.database.read() as connection:
         stored = scopes.find(connection, scope)
-        old = heard.known(connection, stored.id, [each.heard or "" for each in drafts]) if stored else {}
+        old = (
+            seen_exchanges.known(connection, stored.id, [each.heard or "" for each in drafts])
+            if stored
+            else {}
+        )
     kept, secrets, withheld, passed_over = [], list[str](), 0, []
     for place, (exchange, whole) in enumerate(zip(found, drafts, strict=True)):
         is_forgetting = has_forgotten and place == len(found) - 1

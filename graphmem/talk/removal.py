@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from graphmem import voices
-from graphmem.ledger import cutting, readings
+from graphmem.ledger import readings, text_cuts
 from graphmem.ledger.inputs import as_json
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import snapshot_records, versions
@@ -51,8 +51,8 @@ class Removal:
     ) -> None:
         source = readings.of_version(connection, self.stored, row.seq)
         before = self.stretches(source) if is_own else source.settled
-        text, left = cutting.spliced(row.text, before or (), spans)
-        cutting.rewrite(connection, self.stored, row, text, None if before is None else left, keep, before)
+        text, left = text_cuts.spliced(row.text, before or (), spans)
+        text_cuts.rewrite(connection, self.stored, row, text, None if before is None else left, keep, before)
         sides = voices.sides(text, row.speaker)
         if row.state == "current" and not any(c.isalnum() for _, side in sides for c in side.of(text)):
             Writer(connection, self.stored).forget([row.memory_id])
@@ -66,7 +66,7 @@ class Removal:
         for (id, record), (said, echoed) in zip(memories.items(), spans, strict=True):
             if said or echoed:
                 settled = readings.from_text(json.dumps(record.get("settled", [])))
-                text, left = cutting.spliced(record["text"], settled, [*said, *echoed])
+                text, left = text_cuts.spliced(record["text"], settled, [*said, *echoed])
                 changed[id] = {k: v for k, v in record.items() if k not in ("index", "facts")} | {
                     "text": text
                 }
@@ -90,7 +90,7 @@ class Removal:
             literal = _literal(
                 [*self.words, *self.messages], text, Span(0, len(text)), is_source=len(text) < 60 and by_user
             )
-            texts[text, by_user] = cutting.spliced(text, (), [*spans, *literal])[0]
+            texts[text, by_user] = text_cuts.spliced(text, (), [*spans, *literal])[0]
         cut = {name: _each_text(entry.value, lambda *key: texts[key]) for name, entry in entries.items()}
         return {
             name: Entry(entries[name].at, value)

@@ -12,7 +12,7 @@ from graphmem.ledger import scopes
 from graphmem.ledger.schema import packed_scopes
 from graphmem.ledger.store import Store
 from graphmem.recall.corpus import Corpus
-from graphmem.recall.joined import join
+from graphmem.recall.joined_corpus import join
 from tests.support import files_holding, texts
 
 QUERIES = ["What did Mina buy last week?", "Who works at Contoso?", "kayak", "What happened in March 2024?"]

@@ -55,7 +55,7 @@ async def test_processes_share_a_builder_take_it_over_and_leave_none(new_store):
 
 
 async def test_those_who_tire_of_a_slow_start_share_one_other_builder(tmp_path, monkeypatch):
-    monkeypatch.setattr("graphmem.builder.link._START_SECONDS", 0.1)
+    monkeypatch.setattr("graphmem.builder.connection._START_SECONDS", 0.1)
     async with GraphMemory(tmp_path) as one, GraphMemory(tmp_path) as two, GraphMemory(tmp_path) as three:
         await one.add("Note one.", scope=NOTES)
         with FileLock(tmp_path / "builder-start.lock"):

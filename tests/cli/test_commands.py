@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from graphmem import GraphMemory, Progress
-from graphmem.building.progress import progress_bar
+from graphmem.scheduling.progress import progress_bar
 from tests.support import cli
 
 

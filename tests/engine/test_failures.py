@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 from sqlalchemy.exc import DBAPIError
 
-from graphmem.builder.causes import as_graphmem_error
+from graphmem.builder.failure_causes import as_graphmem_error
 from graphmem.engine.failures import plain_errors, storage_fault
 from graphmem.errors import BuildError, StorageError
 

@@ -11,7 +11,7 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from graphmem.errors import InvalidInputError
 from graphmem.files.markdown import markdown_blocks
-from graphmem.files.plain import text_blocks
+from graphmem.files.plain_text import text_blocks
 from graphmem.files.points import points
 from graphmem.files.readers import read_file
 

@@ -12,7 +12,7 @@ from graphmem.errors import InvalidInputError, StorageError, UnknownScopeError
 from graphmem.files import importing
 from graphmem.files.exporting import export
 from graphmem.files.importing import import_paths
-from graphmem.ledger.reading import Filter
+from graphmem.ledger.queries import Filter
 from graphmem.scope import Scope
 from graphmem.values import KINDS
 

@@ -14,7 +14,7 @@ from langchain_core.load import dumpd
 
 from graphmem import Scope
 from graphmem.files.importing import import_paths
-from graphmem.ledger.reading import Filter
+from graphmem.ledger.queries import Filter
 
 NOTES = Scope("notes")
 

@@ -6,7 +6,7 @@ import pytest
 
 from graphmem.errors import InvalidInputError, UnknownScopeError
 from graphmem.files.importing import import_paths
-from graphmem.ledger.reading import Filter
+from graphmem.ledger.queries import Filter
 from graphmem.scope import Scope
 
 DOCS = Scope("docs")

@@ -13,7 +13,7 @@ from graphmem import GraphMemory
 from graphmem.files import syncing
 from graphmem.files.importing import import_paths
 from graphmem.files.origins import path_in
-from graphmem.ledger.reading import Filter
+from graphmem.ledger.queries import Filter
 from graphmem.ledger.schema import versions
 from graphmem.scope import Scope
 

@@ -12,7 +12,7 @@ import pytest
 from graphmem import GraphMemory, Scope, StorageError
 from graphmem.guards.root import open_store
 from graphmem.ledger import migrations
-from graphmem.ledger.reading import Filter
+from graphmem.ledger.queries import Filter
 from graphmem.settings import load_settings
 from tests.released.make_store import USER
 from tests.support import PROJECT, texts

@@ -8,8 +8,8 @@ from graphmem.answers.ask import NOTHING_STORED
 from graphmem.errors import BuildError, ConfigurationError, ModelError
 from graphmem.values import Usage
 from tests import model_server as stand_in
+from tests.graph_view.test_page import data_of
 from tests.model_server import INPUT_TOKENS, OUTPUT_TOKENS
-from tests.picture.test_page import data_of
 from tests.support import texts
 
 

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from graphmem import ConfigurationError, GraphMemory, InvalidInputError, Scope
+from tests.graph_view.test_page import data_of
 from tests.ontology.test_reading import YARD
-from tests.picture.test_page import data_of
 from tests.support import texts
 
 BRAKES, GATE = "Bertha's brakes are squeaking.", "The gate of the north quay closes at six."

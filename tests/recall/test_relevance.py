@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from graphmem.recall.baseline import measure_baseline
+from graphmem.recall.chance_similarity import measure_baseline
 from graphmem.recall.ranking import rank
 from tests.recall import notes
 from tests.recall.building import NOW, corpus_of, embed, parts_of, search

@@ -1,7 +1,7 @@
 import pytest
 
 from graphmem import InvalidInputError
-from tests.picture.test_page import data_of
+from tests.graph_view.test_page import data_of
 
 FILLER = [f"The {thing} was cleaned." for thing in ("kitchen", "garage", "attic", "porch", "cellar", "shed")]
 

@@ -17,7 +17,7 @@ ELSEWHERE = {
     "graphmem.doctor": ["Report", "Finding"],
     "graphmem.consolidate": ["Consolidation", "Merge", "Contradiction", "Rule"],
     "graphmem.files.values": ["ImportReport", "ExportReport"],
-    "graphmem.picture.page": ["GraphPage"],
+    "graphmem.graph_view.page": ["GraphPage"],
     "graphmem.sessions.session": ["Session"],
     "graphmem.sessions.working": ["WorkingMemory"],
     "graphmem.agents": ["GraphMemoryContextProvider", "GraphMemoryFileStore", "GraphMemoryHistoryProvider"],

@@ -6,8 +6,8 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import expect
 
-from tests.picture.conftest import browser  # noqa: F401
-from tests.picture.test_browser import MARKUP
+from tests.graph_view.conftest import browser  # noqa: F401
+from tests.graph_view.test_browser import MARKUP
 from tests.support import texts
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")

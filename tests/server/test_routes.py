@@ -9,7 +9,7 @@ import pytest
 from mcp.client.streamable_http import streamable_http_client
 
 from graphmem import InvalidInputError, Rights, Scope
-from graphmem.server.door import MAX_BODY
+from graphmem.server.middleware import MAX_BODY
 from tests.support import files_holding, texts
 
 BEES = "I keep bees on the roof."

@@ -9,7 +9,7 @@ from graphmem.ledger.store import Store
 from graphmem.models.embedders import Embedders
 from graphmem.settings import load_settings
 from graphmem.statements import network
-from graphmem.statements.known import Known
+from graphmem.statements.history import History
 from graphmem.statements.reader import Reader
 from graphmem.statements.subjects import may_lift
 
@@ -23,10 +23,10 @@ def found(tmp_path_factory):
         saved = store.add_one(
             Scope.user("u"), {"text": text, "speaker": speaker, "thread": "t" if is_turn else None}
         )
-        stored, known = store.locate(saved.id), Known(0)
+        stored, history = store.locate(saved.id), History(0)
         with store.database.read() as connection:
-            reader.read(known, readings.of_memory(connection, stored, saved.id))
-        return [line.words for line in known.lines if line.stretch.is_statement]
+            reader.read(history, readings.of_memory(connection, stored, saved.id))
+        return [line.words for line in history.lines if line.stretch.is_statement]
 
     yield statements
     store.close()

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from graphmem import GraphMemory, InvalidInputError, Scope, UnknownMemoryError
-from graphmem.statements.known import Known
+from graphmem.statements.history import History
 from tests.support import files_holding, texts
 from tests.talk.support import statement, stored, talk
 
@@ -204,6 +204,9 @@ async def test_erasing_a_user_drops_their_words_from_the_process(embedded, user)
 
     gc.collect()
     held = [
-        h.source.memory.scope for each in gc.get_objects() if type(each) is Known for h in each.held.values()
+        h.source.memory.scope
+        for each in gc.get_objects()
+        if type(each) is History
+        for h in each.held.values()
     ]
     assert user not in held

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from graphmem import ConfigurationError, GraphMemory, Scope
-from graphmem.builder.causes import describe
+from graphmem.builder.failure_causes import describe
 from graphmem.errors import StorageError
 from graphmem.ledger.opening import open_database
 from graphmem.settings import load_settings

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from graphmem.ledger.marker import MARKER
+from graphmem.ledger.root_marker import MARKER
 from graphmem.settings import Settings
 
 _POSTGRES_IDENTITY = (

@@ -22,7 +22,7 @@ from sqlalchemy import ColumnElement, Connection, select, tuple_
 
 from graphmem.errors import ConfigurationError, GraphMemoryError
 from graphmem.ledger import meta, scopes
-from graphmem.ledger.reading import batches
+from graphmem.ledger.queries import batches
 from graphmem.ledger.records import Record, scope_of
 from graphmem.ledger.schema import sessions
 from graphmem.ledger.scopes import ScopeLike

@@ -1,0 +1,58 @@
+"""Finds the files in a folder, and names each for good."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from graphmem import privacy
+from graphmem.errors import InvalidInputError
+from graphmem.files.notes_export import RECORDS_FILE
+from graphmem.files.readers import printable
+
+_NOT_NOTES = ("node_modules", "__pycache__", "__MACOSX")
+_REDACT_ALL = privacy.policy_for(True, {})
+
+
+def absolute(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or not str(path) or "\0" in str(path):
+        raise InvalidInputError(f"Give the path of a file or folder, not {repr(path)[:60]}.")
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path's raises on "~$lock.docx")
+
+
+def walk(folder: Path, store_root: Path, on_error: Callable[[OSError], object]) -> Iterator[Path]:
+    """Files and links, but not hidden files, Office's lock files or the store itself."""
+    for parent, folders, names in os.walk(folder, onerror=on_error):
+        here = Path(parent)
+        # In an export, each folder is a scope, whatever it is called.
+        passed_over = () if RECORDS_FILE in names else _NOT_NOTES
+        folders[:] = sorted(
+            name
+            for name in folders
+            if name[0] != "." and name not in passed_over and here / name != store_root
+        )
+        yield from (here / name for name in folders if (here / name).is_symlink())
+        yield from (here / name for name in sorted(names) if not name.startswith((".", "~$")))
+
+
+def origin_of(path: Path) -> str:
+    """The absolute path as the ledger keeps it: screened, since a file may be named after an email."""
+    return Path(*map(_screened, path.parts)).as_posix()
+
+
+def _screened(name: str) -> str:
+    return privacy.screen_key(printable(name), _REDACT_ALL).text
+
+
+def has_gone(origin: str) -> bool:
+    """False where that cannot be told, as in a folder that may not be read."""
+    path, *names = Path(origin).parts
+    try:
+        for name in names:
+            on_disk = os.listdir(path) if "[redacted" in name or "\\" in name else ()  # noqa: PTH208
+            path = str(Path(path, next((real for real in on_disk if _screened(real) == name), name)))
+        os.lstat(path)
+    except (OSError, ValueError) as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False

@@ -1,0 +1,90 @@
+"""Ranks the few memories that were just saved, straight from the ledger. They have no graph yet."""
+
+from __future__ import annotations
+
+import itertools
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Row
+
+from graphmem.graph import Extraction
+from graphmem.index.request import Request
+from graphmem.index.search import Index
+from graphmem.ledger.unbuilt import Unbuilt
+from graphmem.recall.corpus import Corpus
+from graphmem.recall.language import needs_multilingual
+from graphmem.recall.part import Part
+from graphmem.recall.ranking import rank
+from graphmem.recall.splitter import split
+from graphmem.recall.terms import terms
+from graphmem.scope import Scope
+from graphmem.statements.matches import Matches
+from graphmem.stretches import is_note
+from graphmem.values import Hit
+
+_CACHED_READERS = 128
+_SPARE_VERSIONS = 10  # Those that have been built since stay in the corpus, hidden, up to about so many.
+
+
+def unbuilt_hits(
+    unbuilt: Unbuilt, index: Index, request: Request, users: Mapping[Scope, Matches]
+) -> list[tuple[int, Hit]]:
+    """The relevant ones with their versions, the best first. It may run a model."""
+    if not unbuilt.current or (vector := index.vector(request, False)) is None:
+        return []
+    # Taken out while in use, so that no other thread adds to it.
+    corpus, parts, uids = index.unbuilt.pop(unbuilt.key, (Corpus(), [], set[str]()))
+    if len(uids) > 2 * len(unbuilt.current) + _SPARE_VERSIONS:
+        corpus, parts, uids = Corpus(), [], set()
+    for row, _ in unbuilt.current.values():
+        if row.uid not in uids:
+            corpus.add(new := _parts(unbuilt, index, row, len(vector)))
+            parts += new
+            uids.add(row.uid)
+    ranked = rank(
+        corpus,
+        request.query,
+        vector,
+        visible=np.isin(corpus.versions.values, list(unbuilt.current)),
+        limit=request.limit,
+        now=time.time(),
+        english_embedder=index.embedders.is_english,
+        baseline=index.baseline,
+        told=list(users.values()),
+        multilingual=index.vector(request, True) if any(part.multilingual for part in parts) else None,
+    )
+    by_place, asked = {(part.version, part.id): part for part in parts}, set(terms(request.query))
+    index.unbuilt[unbuilt.key] = corpus, parts, uids
+    for key in list(index.unbuilt)[:-_CACHED_READERS]:
+        index.unbuilt.pop(key, None)
+    return [
+        (
+            each.version,
+            Hit(**vars(unbuilt.current[each.version][1]), score=each.score, via=each.via, excerpt=part.text),
+        )
+        for each in ranked
+        for part in [by_place[each.version, each.part]]
+        if each.relevant or (not part.vector.any() and not asked.isdisjoint(part.terms))
+    ]
+
+
+def _parts(unbuilt: Unbuilt, index: Index, row: Row[Any], dimensions: int) -> Sequence[Part]:
+    """A user's talk is matched by keywords alone, to keep the turn short: its statements have vectors."""
+    texts = split(row.text)
+    flags, vectors = [False] * len(texts), np.zeros((len(texts), dimensions), np.float32)
+    if not unbuilt.scopes[row.scope_id].private or is_note(unbuilt.current[row.seq][1]):
+        flags = [needs_multilingual(t) and index.embedders.has_multilingual(download=False) for t in texts]
+        vectors = index.embedders.embed(texts, flags)
+    shared = {name: getattr(row, name) for name in ("at", "kind", "thread", "speaker", "utc_offset")}
+    return [
+        Part(n, row.seq, row.scope_id, text, terms(text), vector, Extraction(), multilingual=flag, **shared)
+        for n, (text, vector, flag) in enumerate(zip(texts, vectors, flags, strict=True))
+    ]
+
+
+def in_turns(first: Sequence[tuple[int, Hit]], second: Sequence[tuple[int, Hit]]) -> list[tuple[int, Hit]]:
+    """Two rankings of versions as one. Their scores cannot be compared."""
+    return list(dict(each for pair in itertools.zip_longest(first, second) for each in pair if each).items())
