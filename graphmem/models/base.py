@@ -1,6 +1,6 @@
 """What all models share."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from graphmem.errors import ModelError
@@ -10,10 +10,10 @@ from graphmem.graph import Vectors
 class BadReply(ModelError):
     """The service works, but it refused this one text or gave nothing usable for it."""
 
-    def __init__(self, message: str, parameters: Collection[str] = ()) -> None:
+    def __init__(self, message: str, names_tokens: bool = False) -> None:
         super().__init__(message)
-        self.parameters = parameters
-        """Which of `response_format` and `max_tokens` the service objected to."""
+        self.names_tokens = names_tokens
+        """Whether the service's own words spoke of tokens, as they do of a limit that it does not take."""
 
 
 class Embedder(Protocol):

@@ -1,8 +1,7 @@
 """A hosted chat model: plain replies, and replies in a given shape.
 
 litellm knows a model's parameters from a table, which cannot cover a user's own server or deployment name,
-and takes four times as long to import as the OpenAI SDK. instructor leaves the JSON mode to its caller.
-So a parameter is given up here when the service's error names it.
+and takes six times as long to import as the OpenAI SDK. instructor leaves the JSON mode to its caller.
 """
 
 from __future__ import annotations
@@ -83,26 +82,25 @@ class Chat:
         try:
             reply = self._post(stage, form, instructions, text, schema)
         except BadReply:
-            accepted = self._accepted(stage, form, instructions, schema)
-            if accepted == form:
+            if (accepted := self._accepted(stage, form, instructions, schema)) == form:
                 raise
             self._form = accepted
             reply = self._post(stage, accepted, instructions, text, schema)
         return self._said(stage, reply)
 
     def _accepted(self, stage: str, form: _Form, instructions: str, schema: dict[str, Any] | None) -> _Form:
-        """The form, less what the service objects to when the text is harmless."""
-        try:
-            self._post(stage, form, instructions, _HARMLESS, schema)
-        except BadReply as refusal:
-            if schema and form.json_modes and "response_format" in refusal.parameters:
-                form = form._replace(json_modes=form.json_modes[1:])
-            elif form.limits and "max_tokens" in refusal.parameters:
-                form = form._replace(limits=form.limits[1:])
-            else:
-                raise self._service.refuses_everything(stage) from None
-            return self._accepted(stage, form, instructions, schema)
-        return form
+        """Each refusal of a harmless text costs one option: a JSON mode, unless it speaks of tokens."""
+        while True:
+            try:
+                self._post(stage, form, instructions, _HARMLESS, schema)
+                return form
+            except BadReply as refusal:
+                if schema and form.json_modes and not (refusal.names_tokens and form.limits):
+                    form = form._replace(json_modes=form.json_modes[1:])
+                elif form.limits:
+                    form = form._replace(limits=form.limits[1:])
+                else:
+                    raise self._service.refuses_everything(stage) from None
 
     def _post(
         self, stage: str, form: _Form, instructions: str, text: str, schema: dict[str, Any] | None

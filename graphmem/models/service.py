@@ -28,11 +28,7 @@ from graphmem.settings import Settings
 _CONNECT_SECONDS = 10.0
 _FIRST_PAUSE = 0.5
 _QUOTA_CODES = ("insufficient_quota", "billing_hard_limit_reached", "billing_not_active")
-# Most servers leave an error's `param` empty, and name the parameter in the message, in their own words.
-_PARAMETERS = {
-    "response_format": re.compile("response.?format|json.?(object|mode)|schema|structured|grammar", re.I),
-    "max_tokens": re.compile("tokens|context.length", re.I),
-}
+_TOKENS = re.compile("tokens|context.length", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -46,7 +42,6 @@ class _Fault:
     """How long the service asked to be left alone."""
     refused: bool = False
     """Whether the request itself is at fault."""
-    parameters: tuple[str, ...] = ()
 
 
 class Service:
@@ -76,7 +71,7 @@ class Service:
                 # The SDK's timeout starts anew with each byte, and some servers send blanks while they stall.
                 return detached(partial(self._send, path, payload, secret)).result(self._timeout)
             except (openai.OpenAIError, TimeoutError, ValueError) as error:
-                fault = self._fault(error)
+                fault, names_tokens = self._fault(error), bool(_TOKENS.search(str(error)))
             if fault.status == 401 and self._sign_in and refused is None:
                 refused = secret
             elif fault.passing and retries < self._retries and fault.pause <= self._timeout:
@@ -85,7 +80,7 @@ class Service:
                 retries += 1
             else:
                 message = self.failure(stage, fault.what, fault.fix)
-                raise BadReply(message, fault.parameters) if fault.refused else ModelError(message)
+                raise BadReply(message, names_tokens) if fault.refused else ModelError(message)
 
     def failure(self, stage: str, what: str, fix: str) -> str:
         return f"The {stage} failed: {self.endpoint.model} at {self.endpoint.host} {what}. {fix}"
@@ -138,8 +133,7 @@ class Service:
             return _Fault(f"has its keys disabled (HTTP {status})", fix)
         if status in (400, 413, 422):
             fix = "It may be too long for the model, or caught by a content filter."
-            named = tuple(name for name, words in _PARAMETERS.items() if words.search(error.message))
-            return _Fault(f"refused this text (HTTP {status})", fix, refused=True, parameters=named)
+            return _Fault(f"refused this text (HTTP {status})", fix, refused=True)
         if status in (401, 403):
             what = "refused the sign-in"
             role = "Give the signed-in identity a role that may use the model, such as Azure AI User."

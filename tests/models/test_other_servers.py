@@ -17,8 +17,7 @@ class Town(BaseModel):
 
 
 async def test_a_server_with_no_json_mode_is_asked_in_words(settings, server):
-    refusal = Fault(400, "This response_format type is unavailable now")
-    server.rule = lambda request: refusal if "response_format" in request.body else 'Here: {"name": "York"}'
+    server.rule = lambda request: REFUSED if "response_format" in request.body else 'Here: {"name": "York"}'
     chat = load_chat(settings())
     assert await chat.fill("extraction", "Find the town.", "I live in York.", Town) == Town(name="York")
     server.requests.clear()
@@ -36,9 +35,7 @@ async def test_a_server_with_no_json_mode_is_asked_in_words(settings, server):
     ],
 )
 async def test_a_reply_is_bounded_under_whichever_name_the_server_takes(settings, server, refused, sent):
-    server.rule = lambda request: next(
-        (Fault(400, f"Unsupported parameter: {name}") for name in refused if name in request.body), "Yes."
-    )
+    server.rule = lambda request: REFUSED if request.body.keys() & refused else "Yes."
     assert await load_chat(settings(llm_max_tokens=500)).reply("answer", "Answer.", "Is it?") == "Yes."
     assert {name: value for name, value in server.requests[-1].body.items() if "max" in name} == sent
 
@@ -52,11 +49,26 @@ async def test_a_limit_beyond_the_models_context_is_dropped_and_the_schema_is_ke
     assert all(request.schema for request in server.requests)
 
 
-async def test_a_refusal_that_names_no_parameter_starts_no_trials(settings, server):
-    server.always(REFUSED)
+@pytest.mark.parametrize("words", ["Bad request", "Unknown field: response_format", "Too many tokens"])
+@pytest.mark.parametrize("refused", [{"response_format"}, {"max_tokens"}, {"response_format", "max_tokens"}])
+async def test_a_server_works_whatever_words_it_refuses_a_parameter_in(settings, server, words, refused):
+    server.rule = lambda request: Fault(400, words) if request.body.keys() & refused else {"name": "York"}
+    chat = load_chat(settings())
+    assert await chat.fill("extraction", "Find the town.", "York.", Town) == Town(name="York")
+    server.requests.clear()
+    await chat.fill("extraction", "Find the town.", "York.", Town)
+    assert len(server.requests) == 1
+
+
+async def test_a_server_that_refuses_everything_costs_no_later_request_its_options(settings, server):
+    server.rule = lambda request: REFUSED
+    chat = load_chat(settings())
     with pytest.raises(ModelError, match="whatever the text"):
-        await load_chat(settings()).fill("extraction", "Find the town.", "York.", Town)
-    assert len(server.requests) == 2
+        await chat.fill("extraction", "Find the town.", "York.", Town)
+    assert len(server.requests) == 6
+    server.rule = lambda request: {"name": "York"}
+    await chat.fill("extraction", "Find the town.", "York.", Town)
+    assert server.requests[-1].schema and "max_tokens" in server.requests[-1].body
 
 
 async def test_a_refused_text_that_names_a_parameter_changes_no_later_request(settings, server):

@@ -16,7 +16,7 @@ from tests.model_server import Fault
 from tests.models.conftest import KEY
 from tests.servers import free_port
 
-TEXT = "The vault code is plum"
+TEXT = "The vault code is quince"
 
 
 class Fruit(BaseModel):
@@ -73,9 +73,10 @@ async def test_an_outage_is_named_and_bounded(settings, server, stage, fault, wo
         else:
             await load_chat(chosen).reply(stage, "Be brief.", TEXT)
     assert not isinstance(caught.value, BadReply)
-    assert len(server.requests) == requests
+    other_forms = 2 if (stage, words) == ("answer", "whatever the text") else 0
+    assert len(server.requests) == requests + other_forms
     shown = "".join(traceback.format_exception(caught.value))
-    assert KEY not in shown and "plum" not in shown
+    assert KEY not in shown and "quince" not in shown
 
 
 def test_a_server_that_is_not_running_is_named(settings):
@@ -95,11 +96,11 @@ async def test_debug_logs_hold_neither_text_nor_key(settings, caplog):
     await load_chat(settings()).reply("answer", "Be brief.", TEXT)
     hosted(settings).embed([TEXT])
     assert "Request options" in caplog.text
-    assert KEY not in caplog.text and "plum" not in caplog.text
+    assert KEY not in caplog.text and "quince" not in caplog.text
 
 
 async def test_a_refusal_of_one_text_blames_that_text(settings, server):
-    server.rule = lambda request: stand_in.CONTENT_FILTERED if "plum" in request.text else None
+    server.rule = lambda request: stand_in.CONTENT_FILTERED if "quince" in request.text else None
     with pytest.raises(BadReply, match="refused this text"):
         await load_chat(settings()).fill("extraction", "Name the fruit.", TEXT, Fruit)
     with pytest.raises(BadReply, match="refused this text"):
@@ -108,10 +109,10 @@ async def test_a_refusal_of_one_text_blames_that_text(settings, server):
 
 async def test_a_server_without_schemas_is_asked_for_plain_json(settings, server):
     server.rule = lambda request: (
-        Fault(400, "unsupported json_schema") if request.schema else '```\n{"name": "plum"}\n```'
+        Fault(400, "unsupported") if request.schema else '```\n{"name": "quince"}\n```'
     )
     chat = load_chat(settings())
-    assert await chat.fill("extraction", "Name the fruit.", TEXT, Fruit) == Fruit(name="plum")
+    assert await chat.fill("extraction", "Name the fruit.", TEXT, Fruit) == Fruit(name="quince")
     server.requests.clear()
     await chat.fill("extraction", "Name the fruit.", TEXT, Fruit)
     (request,) = server.requests
@@ -119,12 +120,12 @@ async def test_a_server_without_schemas_is_asked_for_plain_json(settings, server
 
 
 async def test_a_reply_in_the_wrong_shape_gets_one_more_try(settings, server):
-    server.script("A plum, I think.", {"name": "plum"}, {"fruit": "plum"}, "plum")
+    server.script("A quince, I think.", {"name": "quince"}, {"fruit": "quince"}, "quince")
     chat = load_chat(settings())
-    assert (await chat.fill("extraction", "Name the fruit.", TEXT, Fruit)).name == "plum"
+    assert (await chat.fill("extraction", "Name the fruit.", TEXT, Fruit)).name == "quince"
     with pytest.raises(BadReply, match="wrong shape") as caught:
         await chat.fill("extraction", "Name the fruit.", TEXT, Fruit)
-    assert "plum" not in "".join(traceback.format_exception(caught.value))
+    assert "quince" not in "".join(traceback.format_exception(caught.value))
 
 
 def test_hosted_vectors_are_unit_rows_in_order(settings, server):
