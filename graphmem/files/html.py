@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections import Counter
 from dataclasses import replace
-from typing import Any, cast
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -19,7 +17,6 @@ from graphmem.files.values import Contents, Place
 _UNSEEN = ("script", "style", "template", "noscript", "svg", "nav", "select", "button", "iframe")
 # With no end tag, each of these takes in the rest of the page.
 _HIDING = (*_UNSEEN, "title")
-_END_TAGS = re.compile(rf"(?i)(</(?:{'|'.join(_HIDING)})(?:[\s/][^<>]*)?>)")
 _HEADINGS = {"title": 0, **{f"h{level}": level for level in range(1, 7)}, "dt": 7, "summary": 7, "caption": 7}
 _CELLS = ("td", "th")
 _BREAKS = {
@@ -37,15 +34,10 @@ def read_html(text: str) -> Contents:
 
 def html_blocks(text: str, first_line: int = 1, remarks: list[str] | None = None) -> list[Block]:
     remarks = [] if remarks is None else remarks
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
-    root = etree.fromstring(text.encode(errors="replace"), parser)
-    if parser.error_log.filter_from_fatals():
-        raise InvalidInputError("Its tags are nested too deeply. Open it in a browser and save it again.")
-    # What follows the end of a page, which browsers show, is a further root.
-    roots = [] if root is None else [root, *root.itersiblings("html")]
-    ends, rest = _EndTags(text), list[Block]()
-    for number, element in enumerate([element for top in roots for element in top.iter(*_HIDING)]):
-        if number in ends.closed or not (len(element) or (element.text or "").strip()):
+    roots, closed, last_comment = _parse(text)
+    rest: list[Block] = []
+    for element in [element for root in roots for element in root.iter(*_HIDING)]:
+        if element in closed or not (len(element) or (element.text or "").strip()):
             continue
         line, is_code = first_line - 1 + (element.sourceline or 1), element.tag in ("script", "style")
         result = "the rest is left out" if is_code else "what it holds is read as text"
@@ -54,42 +46,29 @@ def html_blocks(text: str, first_line: int = 1, remarks: list[str] | None = None
             rest, element.text = html_blocks(element.text or "", line, remarks), None
         if not is_code:
             element.tag = "span"
-    if text.endswith(comment := f"<!--{ends.last_comment}"):
-        line = first_line + text.count("\n") - comment.count("\n")
+    if text.endswith(last_comment):
+        line = first_line + text.count("\n") - last_comment.count("\n")
         remarks.append(f"Line {line}: A comment is never closed, so the rest is left out.")
-    return [block for top in roots for block in _Page(first_line).blocks_in(top)] + rest
+    return [block for root in roots for block in _Page(first_line).blocks_in(root)] + rest
 
 
-class _EndTags:
-    """Which of a page's hiding elements, counted in order, were closed by an end tag of their own.
+def _parse(text: str) -> tuple[list[Element], set[Element], str]:
+    """The roots, the hiding elements that their own end tag closed, and what an open comment would hold.
 
-    The tree does not show it. So the parser is fed each such tag by itself, and tells what that closed.
+    The tree does not show what closed an element, so the parser is fed one tag at a time.
     """
-
-    def __init__(self, text: str) -> None:
-        self.closed: set[int] = set()
-        self.last_comment = ""
-        self._numbers, self._open, self._ended = itertools.count(), list[int](), list[int]()
-        parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=cast("Any", self))
-        for number, part in stoppable(enumerate(_END_TAGS.split(text or " "))):
-            self._ended.clear()
-            parser.feed(part.encode(errors="replace"))
-            self.closed.update(self._ended[-1:] if number % 2 else ())
-        parser.close()
-
-    def start(self, tag: str, attributes: object) -> None:
-        if tag in _HIDING:
-            self._open.append(next(self._numbers))
-
-    def end(self, tag: str) -> None:
-        if tag in _HIDING:
-            self._ended.append(self._open.pop())
-
-    def comment(self, text: str) -> None:
-        self.last_comment = text
-
-    def close(self) -> None:
-        pass
+    tags = (*_HIDING, etree.Comment)
+    parser = etree.HTMLPullParser(("end", "comment"), tag=tags, encoding="utf-8", huge_tree=True)
+    closed: set[Element] = set()
+    for piece in stoppable(re.split("(?<=>)", text)):
+        parser.feed(piece.encode(errors="replace"))
+        closed.update(element for _, element in parser.read_events() if f"</{element.tag!s}" in piece.lower())
+    root = parser.close()
+    comment = "".join(element.text or "" for event, element in parser.read_events() if event == "comment")
+    if parser.feed_error_log.filter_from_fatals():
+        raise InvalidInputError("Its tags are nested too deeply. Open it in a browser and save it again.")
+    # What follows the end of a page, which browsers show, is a further root.
+    return [] if root is None else [root, *root.itersiblings("html")], closed, f"<!--{comment}"
 
 
 class _Page:
