@@ -19,10 +19,10 @@ import psutil
 
 from graphmem.builder import protocol
 from graphmem.builder.address import Address
-from graphmem.builder.failure_causes import as_graphmem_error
 from graphmem.builder.jobs import Jobs
 from graphmem.builder.protocol import Message, Outbox
 from graphmem.builder.resources import BuilderResources, StartAfresh
+from graphmem.engine.failures import as_graphmem_error
 from graphmem.errors import ModelError, UsageError
 from graphmem.settings import Settings
 

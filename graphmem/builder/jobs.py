@@ -15,12 +15,11 @@ from sqlalchemy import Connection
 from graphmem.builder.languages import Languages
 from graphmem.builder.packs import PACK_SIZE, Pack
 from graphmem.builder.resources import BuilderResources
-from graphmem.errors import BuildError, ModelError
+from graphmem.errors import BuildError
 from graphmem.graph import Said
 from graphmem.index import packing
 from graphmem.ledger import builds, meta, parts, scopes
 from graphmem.ledger.scopes import StoredScope
-from graphmem.models.base import BadReply
 from graphmem.models.usage import metered
 
 if TYPE_CHECKING:
@@ -143,8 +142,6 @@ class Jobs:
         self._resources.languages = languages
         try:
             found = await engine.search(stored.scope, query, query_type, limit)
-        except BadReply as error:
-            raise ModelError(str(error)) from None  # Only the classes in `errors` pass through the pipe.
         finally:
             await self._resources.release(engine, stored.scope)
         # Something may have been forgotten while Cognee searched.

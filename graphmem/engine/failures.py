@@ -1,15 +1,20 @@
-"""Turns Cognee's exceptions into graphmem's, naming only the kind: their messages can quote the text."""
+"""Turns a library's exception into graphmem's, naming only the kind: its message can quote the text.
+
+A hosted model's failures arrive as graphmem's already, from `models.service`.
+"""
 
 from __future__ import annotations
 
 import os
 import re
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sqlalchemy.exc import DBAPIError
 
-from graphmem.errors import BuildError, GraphMemoryError, StorageError
+from graphmem.errors import BuildError, GraphMemoryError, ModelError, StorageError
+from graphmem.models.base import BadReply
 
 # A bad value, a broken constraint or a value too large, in PostgreSQL and in SQLite: a memory's fault.
 _DATA_FAULTS = ("22", "23", "54", "SQLITE_MISMATCH", "SQLITE_CONSTRAINT", "SQLITE_TOOBIG")
@@ -27,25 +32,33 @@ _STORAGE_WORDS = re.compile(
 def plain_errors() -> Iterator[None]:
     try:
         yield
-    except GraphMemoryError:
-        raise
     except Exception as error:
-        if fault := storage_fault(error):
-            raise storage_error(fault) from None
+        raise as_graphmem_error(error, in_cognee=True) from None
+
+
+def as_graphmem_error(error: Exception, *, in_cognee: bool = False) -> GraphMemoryError:
+    if isinstance(error, BadReply):
+        return ModelError(str(error))  # Only the classes in `errors` pass through the builder's pipe.
+    if isinstance(error, GraphMemoryError):
+        return error
+    kept = "Saved memories are kept, and the next build tries again."
+    if isinstance(error, ImportError):
+        cause = textwrap.shorten(str(error), 300)
+        return BuildError(
+            f"The builder cannot load a library: {cause} Run `pip check`, then reinstall. {kept}"
+        )
+    # Outside Cognee, a missing file is one of the installation's.
+    if (in_cognee or not isinstance(error, FileNotFoundError)) and (fault := storage_fault(error)):
+        return StorageError(f"Cognee's storage failed ({fault}). Check the disk or the database. {kept}")
+    if in_cognee:
         kind = type(_chain(error, contexts=False)[-1]).__name__
-        raise BuildError(f"Cognee failed with {kind}. Saved memories are kept.") from None
+        return BuildError(f"Cognee failed with {kind}. Saved memories are kept.")
+    return BuildError(f"The builder failed with {type(error).__name__}; GRAPHMEM_DEBUG=1 shows more. {kept}")
 
 
 def storage_fault(error: BaseException) -> str | None:
     """How the disk or the database failed, if that is what led to this error."""
     return next(filter(None, map(_own_fault, reversed(_chain(error, contexts=True)))), None)
-
-
-def storage_error(fault: str) -> StorageError:
-    return StorageError(
-        f"Cognee's storage failed ({fault}). Check the disk or the database, "
-        "then build again. Saved memories are kept."
-    )
 
 
 def _chain(error: BaseException, *, contexts: bool) -> list[BaseException]:

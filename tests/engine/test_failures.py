@@ -5,9 +5,9 @@ import sqlite3
 import pytest
 from sqlalchemy.exc import DBAPIError
 
-from graphmem.builder.failure_causes import as_graphmem_error
-from graphmem.engine.failures import plain_errors, storage_fault
-from graphmem.errors import BuildError, StorageError
+from graphmem.engine.failures import as_graphmem_error, plain_errors, storage_fault
+from graphmem.errors import BuildError, ModelError, StorageError
+from graphmem.models.base import BadReply
 
 FULL = os.strerror(errno.ENOSPC)
 
@@ -39,6 +39,11 @@ def test_a_fault_of_the_disk_is_told_from_a_memorys_and_neither_quotes_text(caus
     # A build blames no memory for it, and the builder reports it alike from outside Cognee.
     assert bool(storage_fault(caught.value)) == (raised is StorageError)
     assert type(as_graphmem_error(cause)) is raised
+
+
+def test_a_refused_text_leaves_the_builder_as_an_error_that_its_caller_knows():
+    error = as_graphmem_error(BadReply("It refused this text."))
+    assert (type(error), str(error)) == (ModelError, "It refused this text.")
 
 
 def test_a_library_that_does_not_load_is_named():
