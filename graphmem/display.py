@@ -30,6 +30,10 @@ def as_table(value: Displayed) -> Table:
     return value._table()
 
 
+def listed(items: Sequence[object], most: int) -> str:
+    return ", ".join(map(str, items[:most])) + ", ..." * (len(items) > most)
+
+
 def _as_html(table: Table) -> str:
     used = [place for place in range(len(table.columns)) if any(row[place] != "" for row in table.rows)]
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from graphmem.builder.extractors import load_extractor
-from graphmem.display import Displayed, Table
+from graphmem.display import Displayed, Table, listed
 from graphmem.errors import AmbiguousScopeError, GraphMemoryError, UnknownScopeError
 from graphmem.guards import key, root
 from graphmem.index import Index, Request
@@ -150,8 +150,7 @@ class _Case:
                 if any(is_unread([part]) for part in parts.latest(connection, s.id))
             ]
         if unread:
-            names = ", ".join(map(str, unread[:5])) + ", ..." * (len(unread) > 5)
-            answer = f"Not in {names}: the English model embedded its other languages."
+            answer = f"Not in {listed(unread, 5)}: the English model embedded its other languages."
             yield Finding(_MEANING, answer, "graphmem build --rebuild (with --scope or --user for just one)")
 
     def _search(self, query: str) -> Finding:

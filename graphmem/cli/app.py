@@ -7,15 +7,15 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
 
-from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope, UsageError, __version__
+from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, UsageError, __version__
 from graphmem.cli.output import tell
-from graphmem.ledger.scopes import ScopeLike
+from graphmem.cli.scopes import with_groups
 
 T = TypeVar("T")
 
@@ -29,17 +29,6 @@ app = typer.Typer(
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
-OneScope = Annotated[str | None, typer.Option("--scope", metavar="NAME", help="A shared scope.")]
-ManyScopes = Annotated[
-    list[str] | None, typer.Option("--scope", metavar="NAME", help="A shared scope; repeat it for several.")
-]
-Create = Annotated[bool, typer.Option("--create", help="Create the shared scope if it is new.")]
-User = Annotated[str | None, typer.Option("--user", metavar="ID", help="A user's private scope.")]
-Tenant = Annotated[str | None, typer.Option("--tenant", metavar="NAME", help="The user's tenant.")]
-App = Annotated[str | None, typer.Option("--app", metavar="NAME", help="The user's app.")]
-Exact = Annotated[
-    bool, typer.Option("--exact", help="Allow a user id that differs from another only by case.")
-]
 NoBuild = Annotated[bool, typer.Option("--no-build", help="Save now; build later.")]
 
 
@@ -71,6 +60,10 @@ def _global_options(
         os.environ["GRAPHMEM_DEBUG"] = "1"
 
 
+def command(name: str | None = None) -> Callable[[Callable[..., None]], object]:
+    return lambda function: app.command(name)(with_groups(function))
+
+
 def run(work: Callable[[GraphMemory], Awaitable[T]], **arguments: Any) -> T:
     """Open the store, do the work, and close it."""
 
@@ -79,44 +72,6 @@ def run(work: Callable[[GraphMemory], Awaitable[T]], **arguments: Any) -> T:
             return await work(memory)
 
     return asyncio.run(session())
-
-
-def some_scopes(
-    names: Sequence[str] | None, user: str | None, tenant: str | None, app: str | None, exact: bool = False
-) -> list[ScopeLike] | None:
-    """The scopes that the options name, or None if they name none."""
-    if user is None and (tenant is not None or app is not None):
-        raise InvalidInputError("--tenant and --app belong to a user. Add --user ID.")
-    private = [] if user is None else [Scope.user(user, tenant=tenant, app=app, exact=exact)]
-    return [*(names or ()), *private] or None
-
-
-def optional_scope(
-    name: str | None,
-    user: str | None,
-    tenant: str | None,
-    app: str | None,
-    exact: bool = False,
-    create: bool = False,
-) -> ScopeLike | None:
-    """One scope at most. Only with `create` may a shared one be new."""
-    if name is not None and user is not None:
-        raise InvalidInputError("Give --scope or --user, not both.")
-    found = some_scopes(None if name is None else [name], user, tenant, app, exact)
-    return Scope(name) if name is not None and create else found[0] if found else None
-
-
-def one_scope(
-    name: str | None,
-    user: str | None,
-    tenant: str | None,
-    app: str | None,
-    exact: bool = False,
-    create: bool = False,
-) -> ScopeLike:
-    if (scope := optional_scope(name, user, tenant, app, exact, create)) is None:
-        raise InvalidInputError("Say where: --scope NAME (with --create if it is new), or --user ID.")
-    return scope
 
 
 def confirm(what: str, yes: bool) -> None:

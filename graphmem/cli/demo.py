@@ -8,13 +8,13 @@ from importlib import resources
 from typing import Any
 
 from graphmem import GraphMemory, NotReadyError, Scope, UnknownScopeError
-from graphmem.cli.app import Json, app, options, run
+from graphmem.cli.app import Json, command, options, run
 from graphmem.cli.finding import hits_text
 from graphmem.cli.output import show, tell
 from graphmem.settings import kept_local
 
 
-@app.command()
+@command()
 def demo(as_json: Json = False) -> None:
     """Save, build and search sample text, in a temporary store."""
     if options.root:

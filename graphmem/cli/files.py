@@ -9,39 +9,22 @@ from typing import Annotated
 import typer
 
 from graphmem import GraphMemory, InvalidInputError
-from graphmem.cli.app import (
-    App,
-    Create,
-    Exact,
-    Json,
-    ManyScopes,
-    NoBuild,
-    OneScope,
-    Tenant,
-    User,
-    app,
-    optional_scope,
-    run,
-    some_scopes,
-)
+from graphmem.cli.app import Json, NoBuild, command, run
 from graphmem.cli.output import show, tell
+from graphmem.cli.scopes import ManyScopes, NewScope
+from graphmem.display import listed
 from graphmem.files.values import ImportReport, counts_of
 from graphmem.values import counted
 
 
-@app.command("import")
+@command("import")
 def import_files(
     paths: Annotated[list[str] | None, typer.Argument(metavar="PATH...", help="Files and folders.")] = None,
     from_cognee: Annotated[
         str | None,
         typer.Option(metavar="DIR", help="Read a plain Cognee store, with its node sets as scopes."),
     ] = None,
-    scope: OneScope = None,
-    create: Create = False,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
+    scope: NewScope = None,
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Read text in this, such as cp1251, and do not guess.")
     ] = None,
@@ -62,20 +45,18 @@ def import_files(
     """
     from graphmem.files.folders import absolute
 
-    target = optional_scope(scope, user, tenant, app, exact, create)
     if bool(paths) == (from_cognee is not None):
         raise InvalidInputError("Give the files and folders to import, or else --from-cognee DIR.")
-    listed = [absolute(path) for path in paths or ()]
+    given = [absolute(path) for path in paths or ()]
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings may quote the file.
 
     async def work(memory: GraphMemory) -> ImportReport:
         if from_cognee is not None:
-            report = await memory.import_cognee(from_cognee, scope=target)
+            report = await memory.import_cognee(from_cognee, scope=scope)
             tell("Scopes: " + (", ".join(map(str, report.scopes)) or "none"))
         else:
-            report = await memory.import_files(listed, scope=target, encoding=encoding, date_order=date_order)
-        for message in _messages(report):
-            tell(message)
+            report = await memory.import_files(given, scope=scope, encoding=encoding, date_order=date_order)
+        tell(*_messages(report))
         show(report, as_json, "\n".join(_summary(report)))
         if report.scopes and not no_build:
             await memory.build(scope=report.scopes)
@@ -95,7 +76,7 @@ def _messages(report: ImportReport) -> Iterator[str]:
     if report.replaced:
         yield "`graphmem audit` lists what was updated or retired, and `graphmem history ID` has its text."
     if report.skipped:
-        names = ", ".join(path.name for path in report.skipped[:5]) + ", ..." * (len(report.skipped) > 5)
+        names = listed([path.name for path in report.skipped], 5)
         yield f"Skipped {len(report.skipped):,} of other kinds, bookkeeping or outside links: {names}"
     yield from (f"Error: {file.path}: {file.error}" for file in report.failed)
 
@@ -108,14 +89,10 @@ def _summary(report: ImportReport) -> Iterator[str]:
     yield f"{counts_of(report)}.{failed}"
 
 
-@app.command()
+@command()
 def export(
     path: Annotated[str, typer.Argument(help="A .jsonl or .csv file, or a folder for Markdown notes.")],
     scope: ManyScopes = None,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
     format: Annotated[
         str | None, typer.Option(metavar="jsonl|csv|markdown", help="Default: what the path ends in.")
     ] = None,
@@ -124,11 +101,9 @@ def export(
     """Write memories to a file or folder. With no scope, the whole store, users included."""
     from graphmem.files.folders import absolute
 
-    wanted = some_scopes(scope, user, tenant, app, exact)
-    done = run(lambda memory: memory.export(absolute(path), scope=wanted, format=format))
+    done = run(lambda memory: memory.export(absolute(path), scope=scope, format=format))
     older = done.versions - done.memories
     history = f", and {older:,} earlier, expired or forgotten," if older else ""
     sessions = f" with {counted(done.sessions, 'session')}" if done.sessions else ""
-    for remark in done.remarks:
-        tell(remark)
+    tell(*done.remarks)
     show(done, as_json, f"Wrote {done.memories:,} current{history}{sessions} to {done.path}")

@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from graphmem import GraphMemory, Hits, Reply, Scope
-from graphmem.cli.app import App, Exact, Json, ManyScopes, Tenant, User, app, run, some_scopes
+from graphmem import Hits, Memory, Reply, Scope
+from graphmem.cli.app import Json, command, run
 from graphmem.cli.output import memory_block, show, table_text, tell, tell_usage
 from graphmem.cli.saving import pairs
+from graphmem.cli.scopes import App, Exact, ManyScopes, Tenant
 from graphmem.display import Table, as_table
 
 Limit = Annotated[int, typer.Option(help="At most this many.")]
@@ -24,14 +25,10 @@ Pending = Annotated[
 ]
 
 
-@app.command()
+@command()
 def search(
     query: str,
     scope: ManyScopes = None,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
     limit: Limit = 10,
     kind: Kinds = None,
     as_of: AsOf = None,
@@ -43,11 +40,10 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Find memories, the best first. By default, in every shared scope."""
-    covered = some_scopes(scope, user, tenant, app, exact)
     hits = run(
         lambda m: m.search(
             query,
-            scope=covered,
+            scope=scope,
             limit=limit,
             kind=kind,
             as_of=as_of,
@@ -59,8 +55,7 @@ def search(
         )
     )
     show(hits, as_json, hits_text(hits))
-    for note in as_table(hits).notes:
-        tell(note)
+    tell(*as_table(hits).notes)
 
 
 def hits_text(hits: Hits) -> str:
@@ -70,34 +65,24 @@ def hits_text(hits: Hits) -> str:
     )
 
 
-@app.command()
+@command()
 def ask(
     query: str,
     scope: ManyScopes = None,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
     limit: Limit = 10,
     as_of: AsOf = None,
     on_pending: Pending = "build",
     as_json: Json = False,
 ) -> None:
     """Answer from memory. With no LLM, print the context that one would get."""
-    covered = some_scopes(scope, user, tenant, app, exact)
-    _reply(
-        run(lambda m: m.ask(query, scope=covered, limit=limit, as_of=as_of, on_pending=on_pending)), as_json
-    )
+    reply = run(lambda m: m.ask(query, scope=scope, limit=limit, as_of=as_of, on_pending=on_pending))
+    _reply(reply, as_json)
 
 
-@app.command()
+@command()
 def cognee_search(
     query: str,
     scope: ManyScopes = None,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
     limit: Limit = 10,
     query_type: Annotated[
         str, typer.Option(help="Cognee's search type, such as CHUNKS.")
@@ -106,32 +91,25 @@ def cognee_search(
     as_json: Json = False,
 ) -> None:
     """Run Cognee's own search through the scope's key."""
-    covered = some_scopes(scope, user, tenant, app, exact)
-
-    async def work(memory: GraphMemory) -> Reply:
-        return await memory.cognee_search(
-            query, scope=covered, limit=limit, query_type=query_type, on_pending=on_pending
+    reply = run(
+        lambda m: m.cognee_search(
+            query, scope=scope, limit=limit, query_type=query_type, on_pending=on_pending
         )
-
-    _reply(run(work), as_json)
+    )
+    _reply(reply, as_json)
 
 
 def _reply(reply: Reply, as_json: bool) -> None:
     answered = reply.answer and f"{reply.answer}\n\nSources:\n{hits_text(reply.hits)}"
     show(reply, as_json, answered or reply.context)
     tell_usage(reply.usage)
-    for note in as_table(reply.hits).notes:
-        tell(note)
+    tell(*as_table(reply.hits).notes)
 
 
-@app.command()
+@command()
 def context(
     query: str,
     scope: ManyScopes = None,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
     max_tokens: Annotated[int, typer.Option(help="The budget.")] = 1000,
     on_pending: Annotated[
         Literal["build", "raise", "stale", "include"],
@@ -140,14 +118,13 @@ def context(
     as_json: Json = False,
 ) -> None:
     """Print prompt-ready memories within a token budget."""
-    covered = some_scopes(scope, user, tenant, app, exact)
     text = run(
-        lambda memory: memory.context(query, scope=covered, max_tokens=max_tokens, on_pending=on_pending)
+        lambda memory: memory.context(query, scope=scope, max_tokens=max_tokens, on_pending=on_pending)
     )
     show({"context": text}, as_json, text)
 
 
-@app.command()
+@command()
 def profile(
     user: Annotated[str, typer.Option("--user", metavar="ID", help="The user.")],
     tenant: Tenant = None,
@@ -157,25 +134,17 @@ def profile(
     as_json: Json = False,
 ) -> None:
     """Show what a user has said about themselves that lasts, constraints first."""
-    found = run(
-        lambda memory: memory.profile(
-            Scope.user(user, tenant=tenant, app=app, exact=exact), on_pending=on_pending
-        )
-    )
+    scope = Scope.user(user, tenant=tenant, app=app, exact=exact)
+    found = run(lambda memory: memory.profile(scope, on_pending=on_pending))
     table = as_table(found)
     rows = [[" ".join(str(cell).split()) for cell in row] for row in table.rows]
     show(found, as_json, table_text(Table(table.columns, rows)))
-    for note in table.notes:
-        tell(note)
+    tell(*table.notes)
 
 
-@app.command("list")
+@command("list")
 def list_memories(
     scope: ManyScopes = None,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
     limit: Limit = 100,
     offset: Annotated[int, typer.Option(help="Skip this many.")] = 0,
     kind: Kinds = None,
@@ -189,10 +158,10 @@ def list_memories(
     as_json: Json = False,
 ) -> None:
     """List memories, the latest first."""
-    covered, wanted = some_scopes(scope, user, tenant, app, exact), pairs(meta)
+    wanted = pairs(meta)
     page = run(
         lambda memory: memory.list(
-            scope=covered,
+            scope=scope,
             limit=limit,
             offset=offset,
             kind=kind,
@@ -203,28 +172,23 @@ def list_memories(
             state=state,
         )
     )
-    blocks = (
-        memory_block(
-            m,
-            m.text,
-            m.kind,
-            m.pinned and "pinned",
-            m.state if m.state != "current" else m.build != "ready" and m.build,
-        )
-        for m in page
-    )
-    show(page, as_json, "\n".join(blocks))
+    show(page, as_json, "\n".join(map(_listed_block, page)))
     tell(as_table(page).notes[0])
 
 
-@app.command()
+def _listed_block(memory: Memory) -> str:
+    unusual = memory.state if memory.state != "current" else memory.build != "ready" and memory.build
+    return memory_block(memory, memory.text, memory.kind, memory.pinned and "pinned", unusual)
+
+
+@command()
 def get(id: str, as_json: Json = False) -> None:
     """Show a memory's current version."""
     found = run(lambda memory: memory.get(id))
     show(found, as_json, memory_block(found, found.text, found.kind, found.pinned and "pinned"))
 
 
-@app.command()
+@command()
 def history(id: str, as_json: Json = False) -> None:
     """Show every version of a memory, oldest first."""
     versions = run(lambda memory: memory.history(id))

@@ -7,20 +7,17 @@ from typing import Annotated
 
 import typer
 
-from graphmem.cli.app import App, Exact, Json, ManyScopes, Tenant, User, app, run, some_scopes
+from graphmem.cli.app import Json, command, run
 from graphmem.cli.finding import Pending
 from graphmem.cli.output import show, tell
+from graphmem.cli.scopes import ManyScopes
 from graphmem.values import counted
 
 
-@app.command()
+@command()
 def graph(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")],
     scope: ManyScopes = None,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
     query: Annotated[str | None, typer.Option(help="Show how this search finds its hits.")] = None,
     limit: Annotated[int, typer.Option(help="Mark at most this many hits.")] = 5,
     max_memories: Annotated[int, typer.Option(help="Keep this many memories, the latest.")] = 10_000,
@@ -28,15 +25,13 @@ def graph(
     as_json: Json = False,
 ) -> None:
     """Draw the graph as one HTML page that needs no network. By default, every shared scope."""
-    covered = some_scopes(scope, user, tenant, app, exact)
     page = run(
         lambda memory: memory.visualize(
-            query, scope=covered, limit=limit, max_memories=max_memories, on_pending=on_pending
+            query, scope=scope, limit=limit, max_memories=max_memories, on_pending=on_pending
         )
     )
     path = page.save(output)
     counts = {"memories": page.memories, "entities": page.entities, "hits": page.hits}
     summary = f"Wrote {path}: {counted(page.memories)}, {counted(page.entities, 'entity')}."
     show({"path": path, **counts, "notes": page.notes}, as_json, summary)
-    for note in page.notes:
-        tell(note)
+    tell(*page.notes)

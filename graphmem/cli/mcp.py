@@ -6,18 +6,16 @@ from typing import Annotated
 
 import typer
 
-from graphmem import GraphMemory, InvalidInputError
-from graphmem.cli.app import App, Create, Exact, ManyScopes, Tenant, User, app, optional_scope, run
+from graphmem import GraphMemory, InvalidInputError, Scope
+from graphmem.cli.app import command, run
+from graphmem.cli.scopes import Create, Names, UserScope
 from graphmem.errors import require_extra
 
 
-@app.command()
+@command()
 def mcp(
-    scope: ManyScopes = None,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
+    scope: Names = None,
+    user: UserScope = None,
     write_to: Annotated[
         str | None, typer.Option(metavar="NAME", help="A shared scope to save to, in place of a user's.")
     ] = None,
@@ -34,7 +32,7 @@ def mcp(
         raise InvalidInputError("--write-to goes with neither --user nor --read-only. To read, use --scope.")
     if create and write_to is None:
         raise InvalidInputError("--create makes the scope that --write-to names. Add --write-to NAME.")
-    target = optional_scope(write_to, user, tenant, app, exact, create)
+    target = Scope(write_to) if create and write_to is not None else user or write_to
     require_extra("mcp", "mcp")
     from graphmem.agents.mcp_server import make_server
 

@@ -33,8 +33,9 @@ def _escaped(text: str, spell: Callable[[str], str]) -> str:
     return _UNSAFE.sub(lambda found: found["flag"] or spell(found[0]), text)
 
 
-def tell(message: object) -> None:
-    print(plain(message), file=sys.stderr)
+def tell(*messages: object) -> None:
+    for message in messages:
+        print(plain(message), file=sys.stderr)
 
 
 def show(value: object, as_json: bool, text: object) -> None:

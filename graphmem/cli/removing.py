@@ -7,56 +7,33 @@ from typing import Annotated
 import typer
 
 from graphmem import GraphMemory, InvalidInputError, Saved, Status
-from graphmem.cli.app import (
-    App,
-    Exact,
-    Json,
-    ManyScopes,
-    OneScope,
-    Tenant,
-    User,
-    Yes,
-    app,
-    confirm,
-    one_scope,
-    optional_scope,
-    run,
-    some_scopes,
-)
+from graphmem.cli.app import Json, Yes, command, confirm, run
 from graphmem.cli.output import show, table_text, tell_usage
-from graphmem.display import Table
+from graphmem.cli.scopes import ManyScopes, OneScope, required
+from graphmem.display import Table, listed
 from graphmem.guards.reset import require_opt_in
 from graphmem.values import counted
 
 AllowReset = Annotated[bool, typer.Option("--allow-reset", help="Yes, this is on purpose.")]
 
 
-@app.command()
+@command()
 def forget(id: str, as_json: Json = False) -> None:
     """Hide a memory or a statement from every search. Its history stays until it is erased."""
     run(lambda memory: memory.forget(id))
     show({"forgotten": id}, as_json, f"Forgot {id}.")
 
 
-@app.command()
+@command()
 def unmerge(id: str, as_json: Json = False) -> None:
     """Undo a merge: the duplicate with this id is current again."""
     show(run(lambda memory: memory.unmerge(id)), as_json, f"{id} is current again.")
 
 
-@app.command()
-def separate(
-    short: str,
-    full: str,
-    scope: OneScope = None,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
-    as_json: Json = False,
-) -> None:
+@command()
+def separate(short: str, full: str, scope: OneScope = None, as_json: Json = False) -> None:
     """Undo a join of two names, such as Mel and Melanie: they are two people."""
-    target = one_scope(scope, user, tenant, app, exact)
+    target = required(scope)
 
     async def work(memory: GraphMemory) -> Saved:
         saved = await memory.separate(short, full, scope=target)
@@ -67,72 +44,53 @@ def separate(
     show(saved, as_json, f"Saved {saved.id}: {saved.text} Forget it to join them again.")
 
 
-@app.command()
+@command()
 def consolidate(
     scope: ManyScopes = None,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be merged.")] = False,
     as_json: Json = False,
 ) -> None:
     """Merge near-duplicates, keeping their history."""
-    done = run(
-        lambda memory: memory.consolidate(scope=some_scopes(scope, user, tenant, app, exact), dry_run=dry_run)
-    )
+    done = run(lambda memory: memory.consolidate(scope=scope, dry_run=dry_run))
     show(done, as_json, done)
     tell_usage(done.usage)
 
 
-@app.command()
+@command()
 def erase(
     id: Annotated[str | None, typer.Argument(help="The id of one memory or statement.")] = None,
     scope: OneScope = None,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
     allow_reset: AllowReset = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Remove a memory, a user or a shared scope for good. This cannot be undone."""
-    target = optional_scope(scope, user, tenant, app, exact)
 
     async def work(memory: GraphMemory) -> int:
         if id is not None:
             confirm(f"This erases {id} and its history for good.", yes)
-        elif target is None:
+        elif scope is None:
             raise InvalidInputError("Say what to erase: a memory's id, --user ID or --scope NAME.")
         else:
-            if scope is not None:
+            if isinstance(scope, str):
                 require_opt_in(allow_reset, "Erasing a shared scope")
-            confirm(f"This erases {_contents(await memory.status(scope=target))} for good.", yes)
-        return await memory.erase(target, id=id)
+            confirm(f"This erases {_contents(await memory.status(scope=scope))} for good.", yes)
+        return await memory.erase(scope, id=id)
 
     erased = run(work, allow_reset=allow_reset)
     show({"erased": erased}, as_json, f"Erased {counted(erased)}.")
 
 
-@app.command()
+@command()
 def reset(
-    scope: OneScope = None,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
-    allow_reset: AllowReset = False,
-    yes: Yes = False,
-    as_json: Json = False,
+    scope: OneScope = None, allow_reset: AllowReset = False, yes: Yes = False, as_json: Json = False
 ) -> None:
     """Empty the store or one scope, keeping a snapshot."""
     require_opt_in(allow_reset, "A reset")
-    target = optional_scope(scope, user, tenant, app, exact)
 
     async def work(memory: GraphMemory) -> None:
-        confirm(f"This removes {_contents(await memory.status(scope=target))}, and keeps a snapshot.", yes)
-        snapshot = await memory.reset(target)
+        confirm(f"This removes {_contents(await memory.status(scope=scope))}, and keeps a snapshot.", yes)
+        snapshot = await memory.reset(scope)
         show(
             snapshot,
             as_json,
@@ -143,12 +101,12 @@ def reset(
 
 
 def _contents(status: Status) -> str:
-    names = ", ".join(str(each.scope) for each in status.scopes[:10]) + ", ..." * (len(status.scopes) > 10)
+    names = listed([each.scope for each in status.scopes], 10)
     total = status.ready + status.pending + status.failed
     return f"{counted(total)} ({names or 'no scope'}) from {status.root}"
 
 
-@app.command()
+@command()
 def restore(
     source: Annotated[
         str | None, typer.Argument(help="A snapshot's id or a backup. Default: the last reset.")
@@ -160,7 +118,7 @@ def restore(
     show({"restored": restored}, as_json, f"Restored {counted(restored)}.")
 
 
-@app.command()
+@command()
 def backup(
     target: Annotated[str, typer.Argument(help="The archive to write.")], as_json: Json = False
 ) -> None:
@@ -169,7 +127,7 @@ def backup(
     show({"backup": written}, as_json, f"Wrote {written}")
 
 
-@app.command()
+@command()
 def snapshots(as_json: Json = False) -> None:
     """List what resets have kept."""
     found = run(lambda memory: memory.snapshots())
@@ -177,7 +135,7 @@ def snapshots(as_json: Json = False) -> None:
     show(found, as_json, table_text(Table(("Snapshot", "Scope", "Memories"), rows)) or "No snapshots.")
 
 
-@app.command()
+@command()
 def audit(as_json: Json = False) -> None:
     """List every reset, restore and erasure."""
     log = run(lambda memory: memory.audit())

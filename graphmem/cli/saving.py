@@ -3,30 +3,26 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
 
 from graphmem import BuildError, GraphMemory, InvalidInputError, Saved
-from graphmem.cli.app import App, Create, Exact, Json, NoBuild, OneScope, Tenant, User, app, one_scope, run
+from graphmem.cli.app import Json, NoBuild, command, run
 from graphmem.cli.output import show, table_text, tell
+from graphmem.cli.scopes import NewScope, required
 from graphmem.display import Table
 from graphmem.values import counted
 
 At = Annotated[str | None, typer.Option(metavar="ISO", help="When it happened or became true.")]
 
 
-@app.command()
+@command()
 def add(
     text: str,
-    scope: OneScope = None,
-    create: Create = False,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
+    scope: NewScope = None,
     key: Annotated[str | None, typer.Option(help="Your name for the fact. Reusing it corrects it.")] = None,
     kind: Annotated[str | None, typer.Option(help="semantic, episodic or procedural.")] = None,
     at: At = None,
@@ -43,32 +39,23 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Save a memory and build it."""
-    target = one_scope(scope, user, tenant, app, exact, create)
+    target = required(scope)
     fields: dict[str, Any] = {"key": key, "kind": kind, "at": at, "thread": thread, "speaker": speaker}
     fields |= {"ttl": ttl, "pinned": pinned, "metadata": pairs(meta) or None}
-
-    async def work(memory: GraphMemory) -> None:
-        await _finish(memory, await memory.add(text, scope=target, **fields), no_build, as_json)
-
-    run(work)
+    run(lambda memory: _save(memory, memory.add(text, scope=target, **fields), no_build, as_json))
 
 
-@app.command()
+@command()
 def remember(
     file: Annotated[typer.FileBinaryRead, typer.Argument(help="A JSON list of messages, or - for stdin.")],
-    scope: OneScope = None,
-    create: Create = False,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
+    scope: NewScope = None,
     thread: Annotated[str | None, typer.Option(help="The conversation they are from.")] = None,
     name: Annotated[str | None, typer.Option(help="Which of several named authors is the user.")] = None,
     no_build: NoBuild = False,
     as_json: Json = False,
 ) -> None:
     """Save what is new in a conversation, and build it."""
-    target = one_scope(scope, user, tenant, app, exact, create)
+    target = required(scope)
     try:
         messages = json.load(file)
     except (ValueError, RecursionError) as error:
@@ -88,7 +75,7 @@ def remember(
     run(work)
 
 
-@app.command()
+@command()
 def pin(
     id: str, off: Annotated[bool, typer.Option("--off", help="Unpin it.")] = False, as_json: Json = False
 ) -> None:
@@ -96,17 +83,15 @@ def pin(
     show(run(lambda memory: memory.pin(id, not off)), as_json, f"{'Unpinned' if off else 'Pinned'} {id}.")
 
 
-@app.command()
+@command()
 def update(id: str, text: str, at: At = None, no_build: NoBuild = False, as_json: Json = False) -> None:
     """Correct a memory or a statement. The old text stays in its history."""
 
-    async def work(memory: GraphMemory) -> None:
-        await _finish(memory, await memory.update(id, text, at=at), no_build, as_json)
-
-    run(work)
+    run(lambda memory: _save(memory, memory.update(id, text, at=at), no_build, as_json))
 
 
-async def _finish(memory: GraphMemory, saved: Saved, no_build: bool, as_json: bool) -> None:
+async def _save(memory: GraphMemory, saving: Awaitable[Saved], no_build: bool, as_json: bool) -> None:
+    saved = await saving
     if saved.redacted:
         tell(f"Redacted: {', '.join(saved.redacted)}.")
     try:
@@ -123,19 +108,14 @@ async def _finish(memory: GraphMemory, saved: Saved, no_build: bool, as_json: bo
         show(saved, as_json, f"{saved.outcome.capitalize()}: {saved.id} in {saved.scope}{state}.")
 
 
-@app.command()
+@command()
 def privacy(
     choices: Annotated[list[str] | None, typer.Argument(metavar="[CATEGORY=keep|redact|refuse]...")] = None,
-    scope: OneScope = None,
-    create: Create = False,
-    user: User = None,
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
+    scope: NewScope = None,
     as_json: Json = False,
 ) -> None:
     """Show or change what a scope does with secrets and personal data."""
-    target = one_scope(scope, user, tenant, app, exact, create)
+    target = required(scope)
     policy = run(lambda memory: memory.privacy(target, **pairs(choices)))
     show(policy, as_json, table_text(Table(("Category", "Action"), list(policy.items()))))
 

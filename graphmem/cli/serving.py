@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from graphmem import GraphMemory, Rights, Scope
-from graphmem.cli.app import App, Create, Exact, Json, Tenant, User, app, run
+from graphmem.cli.app import Json, app, command, run
 from graphmem.cli.output import show, table_text, tell
+from graphmem.cli.scopes import App, Create, Exact, Tenant, User
 from graphmem.display import Table
 from graphmem.errors import require_extra
 
@@ -16,7 +17,7 @@ token = typer.Typer(help="Create, list and revoke the tokens that `serve` accept
 app.add_typer(token, name="token")
 
 
-@app.command()
+@command()
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="With 0, any free one.")] = 8765,

@@ -11,10 +11,10 @@ from typing import Annotated
 import typer
 
 from graphmem import GraphMemory
-from graphmem.cli.app import app, run
+from graphmem.cli.app import command, run
 
 
-@app.command()
+@command()
 def worker(
     interval: Annotated[float, typer.Option(metavar="SECONDS", help="How often to look for work.")] = 0.2,
 ) -> None:
