@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -48,7 +47,6 @@ def import_files(
     if bool(paths) == (from_cognee is not None):
         raise InvalidInputError("Give the files and folders to import, or else --from-cognee DIR.")
     given = [absolute(path) for path in paths or ()]
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings may quote the file.
 
     async def work(memory: GraphMemory) -> ImportReport:
         if from_cognee is not None:

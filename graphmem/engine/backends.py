@@ -59,9 +59,8 @@ class Embedded:
 
     def discard_half_made(self, entry: Entry) -> None:
         """Remove any vector collection whose creation a kill interrupted."""
-        at_cognees_path = (self._databases / str(entry.user_id)).glob(
-            "*.lance.db/*.lance"
-        )  # In older stores.
+        # Older stores have them at Cognee's own path.
+        at_cognees_path = (self._databases / str(entry.user_id)).glob("*.lance.db/*.lance")
         for collection in (*adapters.vector_folder(entry.dataset_id).glob("*.lance"), *at_cognees_path):
             if not any(collection.glob("_versions/*.manifest")):
                 remove_folder(collection)

@@ -18,6 +18,7 @@ from cognee.shared.data_models import KnowledgeGraph
 from pydantic import create_model
 
 from graphmem.extraction.layout import ASSISTANT, voice_of
+from graphmem.extraction.text import label_of
 from graphmem.graph import USER, Entity, Extraction, Relation, Said, entity_key
 from graphmem.models.chat import Chat
 from graphmem.recall.names import name_terms
@@ -79,7 +80,7 @@ class LLMExtractor:
         relations = []
         for edge in graph.edges:
             source, target = (ends.get(entity_key(id)) for id in (edge.source_node_id, edge.target_node_id))
-            label = "_".join(re.findall(r"[^\W_]+", _clean(edge.relationship_name).lower())) or "related_to"
+            label = label_of(_clean(edge.relationship_name)) or "related_to"
             if source and target and source != target:
                 relations.append(Relation(source, label, target))
         return Extraction(tuple(entities.values())[:_MOST], tuple(dict.fromkeys(relations))[:_MOST])

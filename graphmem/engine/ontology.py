@@ -41,12 +41,8 @@ class Resolver(BaseOntologyResolver):  # type: ignore[misc]
 
     def edge(self, fact: Relation) -> tuple[str, str, str]:
         """As Cognee stores it."""
-        kinds = (
-            EntityType if self.ontology.terms[end].is_class else Entity for end in (fact.source, fact.target)
-        )
-        source, target = (
-            str(kind.id_for(end)) for kind, end in zip(kinds, (fact.source, fact.target), strict=True)
-        )
+        ends = (self.ontology.terms[name] for name in (fact.source, fact.target))
+        source, target = (str((EntityType if end.is_class else Entity).id_for(end.name)) for end in ends)
         return source, target, generate_edge_name(fact.label)
 
     def build_lookup(self) -> None:

@@ -147,9 +147,7 @@ def _names_a_person(pieces: list[Word], before: str) -> bool:
     is_introduced = bool(re.search(rf"(?:^我|{'|'.join(RELATIVES)})(?:的名字)?(?:叫做?|名叫)$", before))
     is_guessed = pieces[0].tag in ("nr", "nrfg") or name.startswith(("欧阳", "司马", "上官", "诸葛"))
     is_one = len(pieces) == 1 or len(pieces[-1].text) == 1 or len(pieces[0].text) == 1 or len(name) == 4
-    return (is_guessed and is_one and name[-1] in _GIVEN) or (
-        is_introduced and is_one and pieces[-1].tag != "x" * 2
-    )
+    return is_one and (is_introduced or (is_guessed and name[-1] in _GIVEN))
 
 
 def _entity(run: list[Word]) -> Word:

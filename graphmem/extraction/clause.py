@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from graphmem.extraction import grammar, lexicon
 from graphmem.extraction.predicates import Predicate, read_predicate
-from graphmem.extraction.text import word_set
+from graphmem.extraction.text import label_of, word_set
 from graphmem.extraction.things import Thing
 from graphmem.extraction.tokens import Token, at
 from graphmem.graph import USER, Relation
@@ -36,10 +35,6 @@ def owner_of(thing: Thing, voice: Voice) -> str:
     if thing.owner:
         return thing.owner.text if thing.owner.type not in ("", "phrase") else ""
     return {"my": voice.i, "our": voice.we}.get(thing.determiner, "")
-
-
-def label_of(*pieces: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", " ".join(pieces).lower()))
 
 
 class Clause:
@@ -138,13 +133,9 @@ class Clause:
             return subject.text if subject.type and subject.determiner not in _UNSPECIFIC else ""
         if subject.owner or subject.determiner in ("my", "our"):
             owner = owner_of(subject, self._voice)
-            return (
-                ""
-                if not owner or not subject.is_whole
-                else subject.text
-                if owner == USER
-                else f"{owner}'s {subject.text}"
-            )
+            if not owner or not subject.is_whole:
+                return ""
+            return subject.text if owner == USER else f"{owner}'s {subject.text}"
         is_definite = subject.determiner == "the"
         is_term = not subject.determiner and not self._voice.we and not lexicon.parts_of_speech(subject.lower)
         return subject.text if (is_definite or is_term) and subject.is_whole else ""

@@ -22,6 +22,7 @@ _CALENDAR = _FEASTS | word_set(
     """jan feb mar apr may jun jul aug sep oct nov dec sun mon tue wed thu fri sat"""
 )
 _PETS = word_set("""dog puppy pup cat kitten kitty parrot rabbit hamster horse pony turtle snake pet""")
+_ALSO_NAMES = word_set("""mark bill frank will jack rose""")
 _MET = grammar.GREETINGS | {"met", "married", "told", "asked"}
 _SUFFIX = re.compile(r"(?:e?s|ing|e?d|ly|er|ness|ful|less|ish|able|y)$")
 _EMPLOYER = re.compile(r"\b(?:(?:work(?:s|ed|ing)?|job|intern\w*) (?:at|for)|(?:employed|hired) by)$")
@@ -74,12 +75,11 @@ def _has_capital(token: Token) -> bool:
 
 def _acts(tokens: Sequence[Token], index: int) -> bool:
     """Whether a verb in the third person stands here, so that the word before is its subject."""
-    while grammar.CLOSED.get(at(tokens, index).lower) in ("adverb", "not") or at(tokens, index).lower in (
-        "no",
-        "longer",
+    while (word := at(tokens, index).lower) in ("no", "longer") or grammar.CLOSED.get(word) in (
+        "adverb",
+        "not",
     ):
         index += 1
-    word = at(tokens, index).lower
     if word in grammar.CLOSED:
         return word in ("is", "was", "has", "had", "does", "did") or grammar.CLOSED[word] == "modal"
     return lexicon.parts_of_speech(word)[:1] in ("z", "d") or word == "'s"
@@ -134,14 +134,7 @@ def _capitalised_end(tokens: Sequence[Token], start: int, is_heading: bool) -> i
 def _may_be_a_name(token: Token) -> bool:
     """Of an ordinary word, such as "tom", "mark" or "china"."""
     if "G" in _entry(token):
-        return lexicon.commonness(token.lower) < 2 or token.lower in (
-            "mark",
-            "bill",
-            "frank",
-            "will",
-            "jack",
-            "rose",
-        )
+        return lexicon.commonness(token.lower) < 2 or token.lower in _ALSO_NAMES
     return "L" in _entry(token) and lexicon.commonness(token.lower) < 2
 
 

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from graphmem.extraction import grammar
-from graphmem.extraction.clause import Clause, Voice, label_of, owner_of
+from graphmem.extraction.clause import Clause, Voice, owner_of
 from graphmem.extraction.tagging import AUXILIARIES
-from graphmem.extraction.text import word_set
+from graphmem.extraction.text import label_of, word_set
 from graphmem.extraction.things import Thing
 from graphmem.extraction.tokens import EDGE, Token, at
 from graphmem.graph import Relation

@@ -69,7 +69,7 @@ def _opens_object(token: Token) -> bool:
     return (
         token.tag == "name"
         or _closed(token) in ("determiner", "possessive")
-        or token.lower in (*("me", "him", "us", "them", "it", "you"),)
+        or token.lower in ("me", "him", "us", "them", "it", "you")
     )
 
 

@@ -33,6 +33,11 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def label_of(*pieces: str) -> str:
+    """A relation's label: "works at" gives `works_at`."""
+    return "_".join(re.findall(r"[^\W_]+", " ".join(pieces).lower()))
+
+
 def title_and_body(text: str) -> tuple[str, str]:
     """A short first line is the title, unless it reads as a sentence. With none, the title is empty."""
     match = _TITLE_LINE.match(text)

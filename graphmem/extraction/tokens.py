@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from graphmem.extraction import english as en
 from graphmem.extraction.dates import CALENDAR_DATE, RELATIVE_DATE
-from graphmem.extraction.text import UNSPACED, WORD
+from graphmem.extraction.text import UNSPACED, WORD, word_set
 
 _LONGEST_NAME = 80
 _LONGEST_SENTENCE = 300  # Tokens.
@@ -25,25 +25,9 @@ _TOKEN = re.compile(
 )
 _CONTRACTION = re.compile(r"(.+?)(n't|'m|'re|'ve|'ll|'d)")
 _IN_FULL = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would"}
+_NEGATED = word_set("do does did is are was were has have had would could should")
 _SPELLED_OUT = {
-    **{
-        f"{verb}nt": f"{verb} not"
-        for verb in [
-            "do",
-            "does",
-            "did",
-            "is",
-            "are",
-            "was",
-            "were",
-            "has",
-            "have",
-            "had",
-            "would",
-            "could",
-            "should",
-        ]
-    },
+    **{f"{verb}nt": f"{verb} not" for verb in _NEGATED},
     **dict.fromkeys(("can't", "cant", "cannot"), "can not"),
     **dict.fromkeys(("won't", "wont"), "will not"),
     **{"ain't": "is not", "im": "i am", "ive": "i have", "u": "you", "ur": "your", "em": "them"},

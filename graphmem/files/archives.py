@@ -12,17 +12,16 @@ from pathlib import Path, PurePosixPath
 from graphmem.errors import InvalidInputError
 from graphmem.files.cancellation import stoppable
 from graphmem.files.chats.exports import is_bookkeeping
-from graphmem.files.decoding import check_size
+from graphmem.files.limits import check_size
 from graphmem.files.values import Contents, Piece, Where
 
 MAX_UNPACKED = 500_000_000
 _REMARKS_SHOWN = 10
+Reader = Callable[[bytes, Where, str], Contents]
+"""It gets a member's bytes, its place among the others, and its name."""
 
 
-def read_zip(
-    path: Path, name: str, suffixes: Collection[str], read: Callable[[bytes, Where, str], Contents]
-) -> Contents:
-    """`read` gets each member's bytes, its place among the others, and its name."""
+def read_zip(path: Path, name: str, suffixes: Collection[str], read: Reader) -> Contents:
     try:
         with zipfile.ZipFile(path) as archive:
             return _read(archive, name, suffixes, read)
@@ -32,12 +31,7 @@ def read_zip(
         ) from None
 
 
-def _read(
-    archive: zipfile.ZipFile,
-    name: str,
-    suffixes: Collection[str],
-    read: Callable[[bytes, Where, str], Contents],
-) -> Contents:
+def _read(archive: zipfile.ZipFile, name: str, suffixes: Collection[str], read: Reader) -> Contents:
     members = {PurePosixPath(_name_of(info)): info for info in archive.infolist() if not info.is_dir()}
     members = {
         path: info
@@ -87,9 +81,5 @@ def _read(
 
 def _name_of(info: zipfile.ZipInfo) -> str:
     """macOS writes names in UTF-8 and does not say so."""
-    raw = (
-        info.filename.encode("cp437", errors="replace")
-        if not info.flag_bits & 0x800
-        else info.filename.encode()
-    )
+    raw = info.filename.encode("utf-8" if info.flag_bits & 0x800 else "cp437", errors="replace")
     return raw.decode(errors="backslashreplace").replace("\\x", "%").replace("\\", "/")

@@ -1,18 +1,16 @@
-"""From a file on disk to text."""
+"""From bytes to text."""
 
 from __future__ import annotations
 
 import codecs
 import math
 import re
-from pathlib import Path
 
 from charset_normalizer import CharsetMatch, from_bytes
 from charset_normalizer.utils import any_specified_encoding
 
 from graphmem.errors import InvalidInputError
 
-MAX_BYTES = 100_000_000
 # What programs save text in, the commoner first. With rarer ones in play, more guesses are wrong.
 COMMON = [
     *("utf_8", "cp1252", "cp1254", "gb18030", "cp1250", "cp1251", "cp932", "cp949", "cp950", "cp1253"),
@@ -21,21 +19,6 @@ COMMON = [
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _AS_IN_BROWSERS = {"latin_1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
 _CENTRAL_EUROPEAN = ("Czech", "Slovak", "Polish", "Hungarian", "Slovene", "Croatian", "Romanian")
-
-
-def check_size(size: int, what: str = "It is") -> None:
-    if size > MAX_BYTES:
-        raise InvalidInputError(f"{what} over the limit of 100 MB. Split it into smaller files.")
-
-
-def read_bytes(path: Path, unlimited_after: bytes) -> bytes:
-    """A regular file's bytes. Only a file that starts with `unlimited_after` may be over the limit."""
-    if path.exists() and not path.is_file():
-        raise InvalidInputError("It is not a regular file. Save its content to a file and import that.")
-    with path.open("rb") as file:
-        if file.read(len(unlimited_after)) != unlimited_after:
-            check_size(path.stat().st_size)
-    return path.read_bytes()
 
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
@@ -66,13 +49,9 @@ def is_unicode(data: bytes) -> bool:
 
 
 def detect(data: bytes) -> str | None:
-    """The encoding that charset-normalizer finds, if any."""
-    names, most_chaos = COMMON + ["utf_16_le", "utf_16_be"] * (b"\0" in data.rstrip(b"\0")), 0.2
-    # What a file says of itself is followed however odd its text looks, as one that is rich in symbols does.
-    if is_unicode(data):
-        names, most_chaos = ["utf_8", "utf_16", "utf_32"], math.inf
-    elif (declared := any_specified_encoding(data)) and not declared.startswith("utf"):
-        names, most_chaos = [_AS_IN_BROWSERS.get(declared, declared)], math.inf
+    """The encoding that charset-normalizer finds, if any. What a file says of itself is its only choice."""
+    stated = ["utf_8", "utf_16", "utf_32"] if is_unicode(data) else _declared(data)
+    names = stated or COMMON + ["utf_16_le", "utf_16_be"] * (b"\0" in data.rstrip(b"\0"))
     # Given a threshold, the library would rule out an encoding because a similar one had failed.
     matches = from_bytes(data, cp_isolation=names, threshold=math.inf, preemptive_behaviour=False)
 
@@ -81,8 +60,15 @@ def detect(data: bytes) -> str | None:
         usual = "cp1250" if match.language in _CENTRAL_EUROPEAN else "cp1254"
         return usual not in match.could_be_from_charset, min(map(names.index, match.could_be_from_charset))
 
-    best = min((m for m in matches if m.chaos < most_chaos and not matches[0] < m), key=rarity, default=None)
-    return None if best is None else min(best.could_be_from_charset, key=names.index).replace("_", "-")
+    tied = [match for match in matches if (stated or match.chaos < 0.2) and not matches[0] < match]
+    return (
+        min(min(tied, key=rarity).could_be_from_charset, key=names.index).replace("_", "-") if tied else None
+    )
+
+
+def _declared(data: bytes) -> list[str]:
+    name = any_specified_encoding(data)
+    return [_AS_IN_BROWSERS.get(name, name)] if name and not name.startswith("utf") else []
 
 
 def unix_lines(text: str) -> str:

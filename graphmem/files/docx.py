@@ -13,9 +13,8 @@ from typing import Any
 import docx
 from docx.oxml import parse_xml
 
-from graphmem.errors import InvalidInputError
 from graphmem.files.cancellation import stoppable
-from graphmem.files.decoding import check_size
+from graphmem.files.limits import check_unpacked, damage_as
 from graphmem.files.plain_text import with_headings
 from graphmem.files.points import Block, table_blocks
 from graphmem.files.values import Place
@@ -24,13 +23,15 @@ _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(wordprocessingml|officeDoc
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Formatting, text that was deleted or moved away, and the second copy of a text box.
 _UNREAD = {"pPr", "rPr", "del", "moveFrom", "Fallback"}
+_DAMAGED = (
+    "It is not a readable Word document: it is damaged, has a password, or is a .doc. "
+    "Open it and save it again as .docx."
+)
 
 
 def docx_blocks(data: bytes) -> list[Block]:
-    try:
-        check_size(
-            sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()), "Unpacked, it is"
-        )
+    with damage_as(_DAMAGED):
+        check_unpacked(data)
         document = docx.Document(_transitional(data))
         parts = {link.reltype.rpartition("/")[2]: link for link in document.part.rels.values()}
         reader = _Reader(
@@ -39,13 +40,6 @@ def docx_blocks(data: bytes) -> list[Block]:
         body = list(reader.blocks(document.element))
         notes = (parts[name].target_part.blob for name in ("footnotes", "endnotes") if name in parts)
         return [*with_headings(body, unless_marked=True), *reader.blocks(map(parse_xml, notes))]
-    except InvalidInputError:
-        raise
-    except Exception as error:  # python-docx passes on the errors of zipfile, zlib and lxml, and its own.
-        raise InvalidInputError(
-            "It is not a readable Word document: it is damaged, has a password, or is a .doc. "
-            "Open it and save it again as .docx."
-        ) from error
 
 
 def _transitional(data: bytes) -> io.BytesIO:

@@ -21,8 +21,9 @@ from sqlalchemy import select
 
 from graphmem.errors import AmbiguousScopeError, InvalidInputError
 from graphmem.files.changes import Changes, writers
-from graphmem.files.decoding import decode, read_bytes, unix_lines
+from graphmem.files.decoding import decode, unix_lines
 from graphmem.files.folders import absolute
+from graphmem.files.limits import read_bytes
 from graphmem.files.markdown import markdown_blocks
 from graphmem.files.points import points
 from graphmem.files.values import FileReport, ImportReport
@@ -92,7 +93,7 @@ def import_cognee(store: Store, folder: object, scope: ScopeLike | None) -> Impo
 def _save(
     store: Store, item: _Item, path: Path, targets: Sequence[Scope], dates: dict[Scope, _Dates]
 ) -> FileReport:
-    data = read_bytes(path, b"\0\0\0\0")
+    data = read_bytes(path)
     # The catalogue may name any file. Only the one that Cognee wrote has this hash.
     stored = {item.row.get("raw_content_hash"), item.row.get("content_hash")}
     forms = (data, data.replace(b"\r\n", b"\n"))  # Windows and Git change line ends.

@@ -82,7 +82,7 @@ def import_paths(
     if scope is not None:
         store.policy(scope)  # A misspelled scope is the whole call's error, not each file's.
     named = None if scope is None else scopes.named(scope)
-    run = _Import(store, _Options(named, encoding, date_order, allow_reset is True, screen_message))
+    run = _Import(store, named, encoding, date_order, allow_reset is True, screen_message)
     with stopped_by(stop):
         for path in [absolute(path) for path in given]:
             run.import_path(path)
@@ -90,20 +90,16 @@ def import_paths(
     return run.report()
 
 
-@dataclass(frozen=True)
-class _Options:
-    scope: Scope | None
-    encoding: str | None
-    date_order: str | None
-    allow_reset: bool
-    screen_message: jsonl_import.MessageScreen
-
-
+@dataclass
 class _Import:
-    def __init__(self, store: Store, options: _Options) -> None:
-        self._store = store
-        self._options = options
-        self._scope = options.scope
+    _store: Store
+    _scope: Scope | None
+    _encoding: str | None
+    _date_order: str | None
+    _allow_reset: bool
+    _screen_message: jsonl_import.MessageScreen
+
+    def __post_init__(self) -> None:
         self._gone: dict[Scope, GoneFiles] = {}
         self._written: dict[Scope, None] = {}
         self._notes: dict[Path, NotesFolder] = {}
@@ -125,17 +121,11 @@ class _Import:
         """Retire what has gone. This comes last, since a file may only have moved."""
         for path, name in list(self._second_tries.items()):
             self._import_file(path, name)
-        allow_reset = self._options.allow_reset
         for folder, found in self._notes.items():
             if not any(file.error and path.is_relative_to(folder) for path, file in self._reports.items()):
-                self._retire(
-                    folder, partial(found.forget_deleted, self._store, self._scope, allow_reset=allow_reset)
-                )
+                self._retire(folder, found.forget_deleted, self._store, self._scope)
         for scope, folder in self._folders:
-            reports = list(self._reports.values())
-            self._retire(
-                folder, partial(self._gone_files(scope).retire, folder, reports, allow_reset=allow_reset)
-            )
+            self._retire(folder, self._gone_files(scope).retire, folder, list(self._reports.values()))
 
     def report(self) -> ImportReport:
         return ImportReport.of(self._reports.values(), self._skipped, self._written)
@@ -166,9 +156,8 @@ class _Import:
     def _import_file(self, path: Path, name: str) -> None:
         checkpoint()
         try:
-            options = self._options
             kept = partial(self._kept_encoding, origin_of(path))
-            contents = read_file(path, name, options.encoding, options.date_order, kept)
+            contents = read_file(path, name, self._encoding, self._date_order, kept)
             changes = Changes(contents.remarks)
             if contents.records:
                 self._load(path, contents.records, changes)
@@ -193,9 +182,11 @@ class _Import:
             return origins.encoding_that_gives(data, earlier)
         return origins.kept_encoding(data, earlier)
 
-    def _retire(self, folder: Path, retire: Callable[[], list[FileReport]]) -> None:
+    def _retire(self, folder: Path, retire: Callable[..., list[FileReport]], *arguments: object) -> None:
         try:
-            self._reports |= {report.path: report for report in retire()}
+            self._reports |= {
+                report.path: report for report in retire(*arguments, allow_reset=self._allow_reset)
+            }
         except HeldBack as error:
             self._fail(folder, error)
 
@@ -209,7 +200,7 @@ class _Import:
     def _load(self, path: Path, lines: Sequence[Record], changes: Changes) -> None:
         owners = list(dict.fromkeys(records.scope_of(line) for line in lines))
         self._check_one_owner(owners)
-        jsonl_import.load(self._store, lines, self._scope, self._options.screen_message, changes)
+        jsonl_import.load(self._store, lines, self._scope, self._screen_message, changes)
         for scope in [self._scope] if self._scope else owners:
             self._written[scope] = None
             self._gone.pop(scope, None)
@@ -239,7 +230,7 @@ class _Import:
                     for piece, draft in zip(groups[scope], drafts[scope], strict=True):
                         with at_place(piece.place):
                             edited_exports.take_back(
-                                writer, piece, draft, exported, changes, allow_reset=self._options.allow_reset
+                                writer, piece, draft, exported, changes, allow_reset=self._allow_reset
                             )
             if found and exported:  # The records file has counted it already.
                 del changes.counts["unchanged"]
@@ -252,7 +243,7 @@ class _Import:
                 earlier = gone[scope].earlier_origin(writer, origin, own)
                 if earlier != origin:
                     changes.remarks.append(f"Taken for the file that was at {earlier}.")
-                syncing.save_file(writer, own, earlier, changes, allow_reset=self._options.allow_reset)
+                syncing.save_file(writer, own, earlier, changes, allow_reset=self._allow_reset)
 
     def _drafts(self, scope: Scope, pieces: Iterable[Piece], name: str, origin: str) -> list[inputs.Draft]:
         """Give the pieces their source and origin, and check and screen them."""

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from graphmem.errors import InvalidInputError
 from graphmem.files import dates
@@ -37,9 +35,9 @@ def read_markdown(text: str, name: str, where: Where | None, date_order: str | N
             break
         except InvalidInputError as error:
             remarks.append(f"Its date was not used. {error}")
-    return Contents(
-        tuple(replace(piece, row=_dated(piece.row, at)) for piece in points(blocks)), remarks=tuple(remarks)
-    )
+    dated = {"at": at} if at else {}
+    pieces = tuple(replace(piece, row={**piece.row, **dated}) for piece in points(blocks))
+    return Contents(pieces, remarks=tuple(remarks))
 
 
 def _dates(header: str, stem: str) -> Iterator[str]:
@@ -47,7 +45,3 @@ def _dates(header: str, stem: str) -> Iterator[str]:
         if found := re.search(rf"(?im)^{field}:[ \t]*(\S.*)$", header):
             yield found[1].strip("\"'[] ")
     yield from _DAY.findall(stem)[:1]
-
-
-def _dated(row: Mapping[str, Any], at: datetime | None) -> Mapping[str, Any]:
-    return {**row, "at": at} if at else row

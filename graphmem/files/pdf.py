@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import io
+import logging
 import math
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -15,7 +18,7 @@ from pypdf import PageObject, PdfReader
 
 from graphmem.errors import InvalidInputError
 from graphmem.files.cancellation import stoppable
-from graphmem.files.decoding import check_size
+from graphmem.files.limits import check_size, damage_as
 from graphmem.files.plain_text import paragraph_blocks, with_headings
 from graphmem.files.points import Block, ends_sentence, points
 from graphmem.files.values import Contents, Place
@@ -25,6 +28,11 @@ _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi",
 # Both are ratios to the body text: of its size, and of its usual distance between lines.
 _HEADING_SIZE = 1.15
 _PARAGRAPH_GAP = 1.2
+
+# pypdf's warnings quote the file. The host program's own use of pypdf keeps them.
+_reading = ContextVar("graphmem_reading_pdf", default=False)
+for _name in [name for name in list(sys.modules) if name.startswith("pypdf.")]:
+    logging.getLogger(_name).addFilter(lambda _: not _reading.get())
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,7 @@ class _Line:
 
 
 def read_pdf(data: bytes) -> Contents:
-    pages = _pages(data)
+    pages = copy_context().run(_pages, data)
     lines = [line for page in pages for line in page]
     if not lines:
         raise InvalidInputError("It has no text layer, as with a scan. Run OCR on it and import the result.")
@@ -47,7 +55,8 @@ def read_pdf(data: bytes) -> Contents:
 
 
 def _pages(data: bytes) -> list[list[_Line]]:
-    try:
+    _reading.set(True)
+    with damage_as("It is not a readable PDF: it is damaged, or over 100 MB unpacked."):
         reader = PdfReader(io.BytesIO(data))
         if reader.is_encrypted and not reader.decrypt(""):
             raise InvalidInputError("It has a password. Save a copy without one and import that.")
@@ -57,12 +66,6 @@ def _pages(data: bytes) -> list[list[_Line]]:
             unpacked += 0 if contents is None else len(contents.get_data())
             check_size(unpacked, "Unpacked, it is")
         return [_lines(page, number) for number, page in enumerate(stoppable(reader.pages), 1)]
-    except InvalidInputError:
-        raise
-    except Exception as error:  # On a damaged file, pypdf raises errors of nearly every built-in type.
-        raise InvalidInputError(
-            "It is not a readable PDF: it is damaged, or over 100 MB unpacked."
-        ) from error
 
 
 def _lines(page: PageObject, number: int) -> list[_Line]:

@@ -38,7 +38,7 @@ def paragraph_blocks(lines: Sequence[Line]) -> Iterator[Block]:
     if _one_point_a_line([text for text, _ in lines]):
         yield from (Block("text", text, place) for text, place in lines)
         return
-    starts = [n for n, (text, _) in enumerate(lines) if n == 0 or _starts_block(text, lines[n - 1][0])]
+    starts = [n for n, (text, _) in enumerate(lines) if n == 0 or _starts_block(text)]
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         first, place = lines[start]
         block = Block("text", "\n".join(text for text, _ in lines[start:end]), place)
@@ -62,9 +62,9 @@ def with_headings(blocks: list[Block], *, unless_marked: bool = False) -> list[B
     return blocks
 
 
-def _starts_block(line: str, previous: str) -> bool:
+def _starts_block(line: str) -> bool:
     marked = (BULLET.match(line) or STEP.match(line)) and not line.startswith(("   ", "\t"))
-    return bool(marked or QUESTION.match(line) or _RULE.fullmatch(previous))
+    return bool(marked or QUESTION.match(line))
 
 
 def _one_point_a_line(lines: Sequence[str]) -> bool:

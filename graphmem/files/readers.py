@@ -10,10 +10,11 @@ from pathlib import Path, PurePath
 from graphmem.files import notes_export
 from graphmem.files.archives import read_zip
 from graphmem.files.chats import whatsapp
-from graphmem.files.decoding import decode, is_unicode, read_bytes, unix_lines
+from graphmem.files.decoding import decode, is_unicode, unix_lines
 from graphmem.files.docx import docx_blocks
 from graphmem.files.html import read_html
 from graphmem.files.json_files import EXPORT_START, read_json
+from graphmem.files.limits import read_bytes
 from graphmem.files.obsidian import read_markdown
 from graphmem.files.pdf import read_pdf
 from graphmem.files.plain_text import text_blocks

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import warnings
-import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, time
@@ -12,9 +11,14 @@ from typing import Any
 
 from graphmem.errors import InvalidInputError
 from graphmem.files.cancellation import stoppable
-from graphmem.files.decoding import check_size
+from graphmem.files.limits import check_unpacked, damage_as
 from graphmem.files.tables import Row, read_rows
 from graphmem.files.values import Contents, Piece, Place
+
+_DAMAGED = (
+    "It is not a readable Excel workbook: it is damaged, has a password, or is an .xls. "
+    "Open it and save it again as .xlsx."
+)
 
 
 def read_xlsx(data: bytes, date_order: str | None) -> Contents:
@@ -35,25 +39,15 @@ def read_xlsx(data: bytes, date_order: str | None) -> Contents:
 def _sheets(data: bytes) -> tuple[dict[str, list[Row]], list[str]]:
     import openpyxl  # Slow to import.
 
-    try:
-        check_size(
-            sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist()), "Unpacked, it is"
+    # openpyxl warns of the styles and extensions that it does not keep.
+    with damage_as(_DAMAGED), warnings.catch_warnings(action="ignore"):
+        check_unpacked(data)
+        values, formulas = (
+            openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=only) for only in (True, False)
         )
-        with warnings.catch_warnings(action="ignore"):  # Of styles and extensions that it does not keep.
-            values, formulas = (
-                openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=only)
-                for only in (True, False)
-            )
-            hidden = [sheet.title for sheet in values.worksheets if sheet.sheet_state != "visible"]
-            shown = zip(values.worksheets, formulas.worksheets, strict=True)
-            sheets = {s.title: list(_rows(s, f)) for s, f in shown if s.title not in hidden}
-    except InvalidInputError:
-        raise
-    except Exception as error:  # openpyxl passes on the errors of zipfile and of its XML parser, and its own.
-        raise InvalidInputError(
-            "It is not a readable Excel workbook: it is damaged, has a password, or is an .xls. "
-            "Open it and save it again as .xlsx."
-        ) from error
+        hidden = [sheet.title for sheet in values.worksheets if sheet.sheet_state != "visible"]
+        shown = zip(values.worksheets, formulas.worksheets, strict=True)
+        sheets = {s.title: list(_rows(s, f)) for s, f in shown if s.title not in hidden}
     remarks = [f"Left out the hidden sheets: {', '.join(hidden)}."] if hidden else []
     return {title: rows for title, rows in sheets.items() if rows}, remarks
 

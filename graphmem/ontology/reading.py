@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from rdflib import OWL, RDF, RDFS, SKOS, XSD, Graph, Literal, URIRef
 
 from graphmem.errors import ConfigurationError
+from graphmem.extraction.text import label_of
 from graphmem.graph import IS_A, Relation
 from graphmem.ontology.terms import Ontology, Term
 from graphmem.recall.names import name_key
@@ -109,7 +110,7 @@ def _facts(graph: Graph) -> Iterator[tuple[URIRef, str, URIRef]]:
 
 
 def _label(graph: Graph, property: URIRef) -> str:
-    return "_".join(re.findall(r"[^\W_]+", _names(graph, property)[0].lower())) or "related_to"
+    return label_of(_names(graph, property)[0]) or "related_to"
 
 
 def _names(graph: Graph, node: URIRef) -> tuple[str, ...]:

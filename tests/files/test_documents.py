@@ -6,7 +6,7 @@ import pytest
 from docx import Document
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pypdf import PdfWriter
+from pypdf import PdfReader, PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from graphmem.errors import InvalidInputError
@@ -198,6 +198,13 @@ def test_a_pdf_gives_paragraphs_with_their_heading_and_page(write):
     assert "page 3" in contents.remarks[0]
 
 
+def test_a_damaged_pdf_is_quoted_in_no_log_and_the_hosts_own_pdfs_still_are(write, caplog):
+    data = b"quince\n" + pdf([(11, 700, "Text.")])
+    assert (texts(write("odd.pdf", data)), caplog.text) == (["Text."], "")
+    PdfReader(io.BytesIO(data))
+    assert "quinc" in caplog.text
+
+
 def test_a_word_document_gives_headings_steps_tables_and_accepted_changes(write):
     step = '<numPr><numId w:val="1"/></numPr>'
     rows = [("Boat", "Seats"), ("Heron", "40")]
@@ -279,6 +286,18 @@ def test_the_encoding_is_found_and_named(write, text, encoding):
 @pytest.mark.parametrize("text", ["✓é", "½×Привет-#é", "°©ok-b", '<meta charset="windows-1252"> café'])
 def test_valid_utf_8_is_never_taken_for_anything_else(write, text):
     assert texts(write("note.txt", text)) == [text]
+
+
+@pytest.mark.parametrize(
+    ("text", "declared", "encoding"),
+    [
+        ("Ключ.", "koi8-r", "koi8_r"),
+        ("Ťuk.", "iso-8859-2", "iso8859_2"),
+        ("5 € – né", "iso-8859-1", "cp1252"),
+    ],
+)
+def test_a_declared_encoding_is_followed(write, text, declared, encoding):
+    assert texts(write("page.html", f'<meta charset="{declared}"><p>{text}', encoding)) == [text]
 
 
 def test_a_named_encoding_overrides_the_guess_but_not_a_byte_order_mark(write):

@@ -1,4 +1,6 @@
-"""What is known of each English word and name. `NOTICE.txt` credits the sources; `__main__` makes the file.
+"""What is known of each English word and name. `NOTICE.txt` credits the sources.
+
+`training/lexicon.py` makes the file.
 
 An entry is a string of letters. The lower-case ones are the word's parts of speech, the likeliest first:
 

@@ -1,8 +1,8 @@
-"""Makes `words.txt.gz` anew. On Debian:
+"""Makes the extractor's lexicon, `words.txt.gz`, anew. On Debian:
 
 apt-get install wordnet-base wamerican wbritish
 pip install faker names
-python -m graphmem.extraction.lexicon
+python -m training.lexicon
 """
 
 from __future__ import annotations
