@@ -11,10 +11,10 @@ def main() -> None:
     if {"search", "ask", "context"}.intersection(sys.argv[1:4]):
         from graphmem.errors import ConfigurationError
         from graphmem.models.local import preload
-        from graphmem.settings import DEFAULT_EMBEDDING_MODEL, load_settings
+        from graphmem.settings import DEFAULT_EMBEDDING_MODEL, local_embedding_model
 
         with contextlib.suppress(ConfigurationError):  # The command itself reports it.
-            if load_settings().embedder_name == DEFAULT_EMBEDDING_MODEL:
+            if local_embedding_model() == DEFAULT_EMBEDDING_MODEL:
                 # onnxruntime lets go of the interpreter while it loads, so the other imports go on meanwhile.
                 threading.Thread(target=preload, args=(DEFAULT_EMBEDDING_MODEL,)).start()
     from graphmem import cli

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
+from graphmem import validity
 from graphmem.builder.extractors import load_extractor
 from graphmem.display import Displayed, Table, listed
 from graphmem.errors import AmbiguousScopeError, GraphMemoryError, UnknownScopeError
@@ -191,7 +192,7 @@ class _Case:
             default=(0, None),
         )
         if row is not None and shared and 2 * shared >= len(words):
-            state = "expired" if row.state == "current" else row.state
+            state = validity.state_of(row)
             answer = f"A version of {row.memory_id} that matches is {state}."
             yield Finding(_RETIRED, answer, f"graphmem history {row.memory_id}")
 

@@ -6,7 +6,7 @@ import builtins
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack
 
 from graphmem import doctor, prompt, tools
 from graphmem.access import Rights, Token
@@ -27,7 +27,7 @@ from graphmem.scheduling import backlog
 from graphmem.scheduling.background import BackgroundBuilds
 from graphmem.scheduling.runtime import Runtime
 from graphmem.scope import Scope
-from graphmem.settings import SettingsArguments, load_settings
+from graphmem.settings import SettingsArguments
 from graphmem.talk import editing
 from graphmem.talk.remembering import Listener
 from graphmem.tools import Tools
@@ -67,7 +67,7 @@ class GraphMemory:
         allow_reset: bool = False,
         **settings: Unpack[SettingsArguments],
     ) -> None:
-        self.settings = load_settings(root, **settings)
+        self.settings = store_root.load_settings(root, **settings)
         store_root.is_store(self.settings.root)
         extractors.check(self.settings)
         self._allow_reset = allow_reset
@@ -227,17 +227,9 @@ class GraphMemory:
         `on_pending="include"` waits for no build, and adds what was just saved, marked as not yet built.
         """
         request = context.request_for(query, scope, max_tokens)
-        inputs.choice(on_pending, "on_pending", [*get_args(OnPending), "include"])
-        return await gate.read(
-            self._runtime,
-            request.scopes,
-            "stale" if on_pending == "include" else on_pending,
-            context.assemble,
-            self._runtime.index,
-            request,
-            max_tokens,
-            count_tokens,
-            with_unbuilt=on_pending == "include",
+        arguments = self._runtime.index, request, max_tokens, count_tokens
+        return await gate.read_for_turn(
+            self._runtime, request.scopes, on_pending, context.assemble, *arguments
         )
 
     async def profile(self, scope: Scope, *, on_pending: OnPending = "build") -> Profile:

@@ -1,4 +1,4 @@
-"""Settings, from arguments, the environment and `.env`, with one absolute root."""
+"""Settings, from arguments, the environment and `.env`."""
 
 from __future__ import annotations
 
@@ -139,17 +139,16 @@ class SettingsArguments(TypedDict, total=False):
 _DEFAULTS = {f.name: f.default for f in fields(Settings) if not f.name.startswith("root")}
 
 
-class _EnvFile(NamedTuple):
+class EnvFile(NamedTuple):
     path: Path
     variables: dict[str, str]
 
 
-def load_settings(root: str | os.PathLike[str] | None = None, **overrides: Any) -> Settings:
-    """Take each setting from the arguments, else the environment, else the nearest `.env` that has it."""
+def read_values(overrides: Mapping[str, Any], files: Sequence[EnvFile]) -> dict[str, Any]:
+    """All but the root: from the arguments, else the environment, else the nearest `.env` that has it."""
     for name in overrides.keys() - _DEFAULTS.keys():
         nearest = difflib.get_close_matches(name, _DEFAULTS, n=1, cutoff=0)
         raise ConfigurationError(f"There is no setting {name!r}. Did you mean {nearest[0]!r}?")
-    files = list(_env_files())
     values = _values(overrides, _merged(files))
     # A schema belongs to its database, and a model to its provider. Files beyond those do not count.
     on_server = _values(overrides, _merged(_up_to(files, "GRAPHMEM_DATABASE_URL")))
@@ -157,16 +156,21 @@ def load_settings(root: str | os.PathLike[str] | None = None, **overrides: Any) 
     for role, provider in _PROVIDERS.items():
         own = _values(overrides, _for_model(role, _up_to(files, f"GRAPHMEM_{provider.upper()}"), values))
         values |= {name: own[name] for name in (f"{role}_model", f"{role}_endpoint", f"{role}_api_key")}
-    return Settings(*_pin_root(root, files), **values)
+    return values
 
 
-def kept_local(root: str | os.PathLike[str]) -> dict[str, Any]:
+def local_embedding_model() -> str | None:
+    """The one that the environment chooses, or None if it chooses a hosted one."""
+    values = read_values({}, list(env_files()))
+    return values["embedding_model"] if values["embedding_provider"] == "local" else None
+
+
+def kept_local() -> dict[str, Any]:
     """Settings for a demo or a lesson, which builds on this machine and touches no server of the user's.
 
     A local embedder of theirs is kept: they may have no way to download the default.
     """
-    own = load_settings(root)
-    model = own.embedding_model if own.embedding_provider == "local" else DEFAULT_EMBEDDING_MODEL
+    model = local_embedding_model() or DEFAULT_EMBEDDING_MODEL
     blank = dict.fromkeys(("ontology", "extraction_prompt", "entity_types", "database_url", "redis_url"), "")
     return {"embedding_provider": "local", "embedding_model": model, "extractor": "local", **blank}
 
@@ -183,15 +187,15 @@ def _values(overrides: Mapping[str, Any], from_files: Mapping[str, str]) -> dict
     return _DEFAULTS | values
 
 
-def _merged(files: Sequence[_EnvFile]) -> dict[str, str]:
+def _merged(files: Sequence[EnvFile]) -> dict[str, str]:
     return {name: value for file in reversed(files) for name, value in file.variables.items()}
 
 
-def _up_to(files: Sequence[_EnvFile], variable: str) -> Sequence[_EnvFile]:
+def _up_to(files: Sequence[EnvFile], variable: str) -> Sequence[EnvFile]:
     return next((files[: n + 1] for n, file in enumerate(files) if variable in file.variables), files)
 
 
-def _for_model(role: str, files: Sequence[_EnvFile], values: Mapping[str, Any]) -> dict[str, str]:
+def _for_model(role: str, files: Sequence[EnvFile], values: Mapping[str, Any]) -> dict[str, str]:
     """The files' variables, with endpoints and keys from one file only, so that no key strays."""
     provider = _PROVIDERS[role]
     if values[provider] == _DEFAULTS[provider]:
@@ -219,41 +223,12 @@ def _for_model(role: str, files: Sequence[_EnvFile], values: Mapping[str, Any]) 
     return chosen.variables | rest
 
 
-def _pin_root(argument: str | os.PathLike[str] | None, files: Sequence[_EnvFile]) -> tuple[Path, str]:
-    if argument is not None:
-        return _absolute(argument, "the root argument (--root)")
-    if os.environ.get("GRAPHMEM_ROOT"):
-        return _absolute(os.environ["GRAPHMEM_ROOT"], "GRAPHMEM_ROOT in the environment")
-    for path, variables in files:
-        if root := variables.get("GRAPHMEM_ROOT"):
-            if re.search(r"[\0-\x1f]", root):
-                raise ConfigurationError(
-                    f"GRAPHMEM_ROOT in {path} reads as {root!r}: in double quotes, a backslash starts an "
-                    "escape. Use single quotes or forward slashes."
-                )
-            return _absolute(path.parent / Path(root).expanduser(), f"GRAPHMEM_ROOT in {path}")
-    return _absolute(data_folder() / "store", "the default, your user data folder")
-
-
 def data_folder() -> Path:
     """The per-user folder that holds the default store."""
     return user_data_path("graphmem", appauthor=False)
 
 
-def _absolute(value: str | os.PathLike[str], source: str) -> tuple[Path, str]:
-    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
-        raise ConfigurationError(f"The root must be a folder's path, but {source} is {value!r}.")
-    path = Path(value).expanduser()
-    if not path.is_absolute():
-        raise ConfigurationError(
-            f"The root {str(value)!r} ({source}) is relative, so the store would follow the working "
-            f"folder. Give an absolute path, such as {str(path.absolute())!r}, or put GRAPHMEM_ROOT in a "
-            ".env file, where it is read relative to that file."
-        )
-    return path.resolve(), source
-
-
-def _env_files() -> Iterator[_EnvFile]:
+def env_files() -> Iterator[EnvFile]:
     """Each `.env` with a graphmem setting, from the working folder up to the one that sets the root."""
     try:
         here = Path.cwd()
@@ -272,7 +247,7 @@ def _env_files() -> Iterator[_EnvFile]:
         if any(name.startswith("GRAPHMEM_") for name in lines):
             if ontology := lines.get("GRAPHMEM_ONTOLOGY"):
                 lines["GRAPHMEM_ONTOLOGY"] = str(path.parent / Path(ontology).expanduser())
-            yield _EnvFile(path, {name: value for name, value in lines.items() if value})
+            yield EnvFile(path, {name: value for name, value in lines.items() if value})
         if lines.get("GRAPHMEM_ROOT"):
             return
 

@@ -93,7 +93,7 @@ async def bind(
     if scopes and on_pending != "stale":
         await gate.admit(runtime, scopes, on_pending)
     if target and on_pending != "stale":
-        await gate.admit(runtime, target, on_pending, but_unbuilt=on_pending == "build")
+        await gate.admit_for_turns(runtime, target, on_pending)
     patience = runtime.settings.tool_wait
     tools = Tools(
         _search(Bound(runtime, background, scope, patience), name, _summary(scope))
@@ -133,19 +133,14 @@ def _search(bound: Bound, name: str, summary: str) -> Tool:
 
 
 async def _recall(bound: Bound, query: str) -> str:
-    # Only `search_memory` gives what is not built. The graph's search tools keep to the gate.
-    index, unbuilt = bound.runtime.index, isinstance(bound, BoundWriter)
+    index = bound.runtime.index
     if bound.scope and bound.scope.private:
         request = context.request_for(query, bound.scope, _TOKENS)
-        found = await bound.read(
-            context.assemble, index, request, _TOKENS, for_tool=True, with_unbuilt=unbuilt
-        )
+        found = await bound.read(context.assemble, index, request, _TOKENS, for_tool=True)
         return found or "Nothing is stored about this user that lasts or that matches."
     if context.wants_overview(query):
-        return await bound.read(for_tools.listing, _TOKENS, with_unbuilt=unbuilt)
-    return await bound.read(
-        for_tools.relevant, index, Request.checked(query, bound.scope, _HITS), with_unbuilt=unbuilt
-    )
+        return await bound.read(for_tools.listing, _TOKENS)
+    return await bound.read(for_tools.relevant, index, Request.checked(query, bound.scope, _HITS))
 
 
 def _writing(bound: BoundWriter) -> list[Tool]:

@@ -10,9 +10,9 @@ from graphmem.answers.about_user import AboutUser
 from graphmem.answers.draft import Draft, Item
 from graphmem.answers.excerpts import best_excerpt, sentences_of
 from graphmem.index import Index, Request
+from graphmem.index.coverage import LookUp
 from graphmem.index.unbuilt_hits import in_turns, unbuilt_hits
 from graphmem.ledger import inputs
-from graphmem.ledger.coverage import LookUp
 from graphmem.ledger.queries import Filter, page
 from graphmem.ledger.scopes import Scopes
 from graphmem.ledger.store import Store
@@ -56,15 +56,13 @@ def assemble(
     count: Callable[[str], int] = prompt.estimate_tokens,
     *,
     for_tool: bool = False,
-    with_unbuilt: bool = False,
 ) -> str:
     """What is pinned, constraints, the best matches, and then as much of the profile as fits.
 
     Similarity alone misses what matters about a person: an allergy is nothing like "book me a table".
-    `with_unbuilt` adds what was just saved and is not built yet.
     """
     is_overview = wants_overview(request.query)
-    with index.asking(store, look_up, request, with_unbuilt=with_unbuilt) as (users, unbuilt):
+    with index.asking(store, look_up, request) as (users, unbuilt):
         with index.searching(store, look_up, request, users) as (found, hits):
             others = [stored for stored in found.scopes if not stored.scope.private]
             pinned = (

@@ -5,12 +5,11 @@ from __future__ import annotations
 from graphmem import prompt
 from graphmem.answers.draft import Draft, Item
 from graphmem.index import Index, Request
+from graphmem.index.coverage import LookUp, Unbuilt
 from graphmem.index.unbuilt_hits import in_turns, unbuilt_hits
 from graphmem.ledger import inputs
-from graphmem.ledger.coverage import LookUp
 from graphmem.ledger.queries import Filter, page
 from graphmem.ledger.store import Store
-from graphmem.ledger.unbuilt import Unbuilt
 from graphmem.recall.columns import best_rows
 from graphmem.stretches import LASTING, memory_id_of
 from graphmem.values import Saved, counted
@@ -22,8 +21,8 @@ _UNBUILT_READ = 20
 _SHOWN = 300  # Characters.
 
 
-def relevant(store: Store, look_up: LookUp, index: Index, request: Request, *, with_unbuilt: bool) -> str:
-    with index.asking(store, look_up, request, with_unbuilt=with_unbuilt) as (users, unbuilt):
+def relevant(store: Store, look_up: LookUp, index: Index, request: Request) -> str:
+    with index.asking(store, look_up, request) as (users, unbuilt):
         with index.searching(store, look_up, request, users) as (found, hits):
             built = [(seq, hit) for seq, hit in hits.items() if hit.relevant]
         shown = [hit for _, hit in in_turns(unbuilt_hits(unbuilt, index, request, users), built)]
@@ -34,11 +33,11 @@ def relevant(store: Store, look_up: LookUp, index: Index, request: Request, *, w
     return prompt.frame(entries, notes)
 
 
-def listing(store: Store, look_up: LookUp, max_tokens: int, *, with_unbuilt: bool) -> str:
+def listing(store: Store, look_up: LookUp, max_tokens: int) -> str:
     """What is pinned and the latest others that fit, oldest first."""
     with store.database.read() as connection:
         found = look_up(connection)
-        unbuilt = Unbuilt(found, wanted=with_unbuilt)
+        unbuilt = Unbuilt(found)
         pinned = page(connection, found.scopes, Filter(built=True, pinned=True), _LISTED, 0)
         latest = page(connection, found.scopes, Filter(built=True), _LISTED, 0)
     notes = unbuilt.notes(found)
@@ -54,7 +53,7 @@ def listing(store: Store, look_up: LookUp, max_tokens: int, *, with_unbuilt: boo
 def rivals(store: Store, look_up: LookUp, index: Index, saved: Saved) -> dict[str, str]:
     """By id, what the memories that a new one may replace say on its subject. Unbuilt ones count too."""
     request = Request(saved.text[: inputs.MAX_QUERY], [saved.scope], 2 * _RIVALS)
-    with index.asking(store, look_up, request, with_unbuilt=True) as (users, unbuilt):
+    with index.asking(store, look_up, request) as (users, unbuilt):
         said = [
             (line.id, line.words)
             for asked in users.values()

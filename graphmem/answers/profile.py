@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from graphmem.errors import InvalidInputError
 from graphmem.index import Index
-from graphmem.ledger.coverage import LookUp
+from graphmem.index.coverage import LookUp
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
 from graphmem.statements.linking import Timeline

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from sqlalchemy import Connection
 
 from graphmem.builder.languages import Languages
-from graphmem.builder.packs import PACK_SIZE, Pack
+from graphmem.builder.packs import Pack
 from graphmem.builder.resources import BuilderResources
 from graphmem.errors import BuildError
 from graphmem.graph import Said
@@ -116,7 +116,7 @@ class Jobs:
             async with self._resources.turn(stored.scope.node_set) as engine:
                 if engine is None:
                     return None
-                rows = self._read(lambda connection: builds.next_pending(connection, scope_id, PACK_SIZE))
+                rows = self._read(lambda connection: builds.next_pending(connection, scope_id))
                 if self._turns.suspended >= _LONG_AT_ONCE and builds.is_long(rows):
                     return None
                 languages = self._languages(stored)
@@ -134,7 +134,7 @@ class Jobs:
 
         if self._read(outdated):
             await self._resources.drop(engine, key)
-        if missing := self._read(lambda connection: builds.next_missing(connection, stored.id, PACK_SIZE)):
+        if missing := self._read(lambda connection: builds.next_missing(connection, stored.id)):
             await Pack(self._resources, engine, stored, missing, languages).build()
             return None
         if not self._read(lambda connection: builds.has_dataset(connection, key)):

@@ -31,7 +31,6 @@ from graphmem.voices import own_words
 if TYPE_CHECKING:
     from graphmem.engine.cognee_engine import Engine
 
-PACK_SIZE = 200
 _LLM_ROUNDS = 4  # An LLM's pack is a few rounds of requests, so that progress shows and a kill costs little.
 _SLICE = builds.PACK_CHARACTERS // PART_SIZE
 _OPENING = 5000  # Characters that say who speaks, and in which language.

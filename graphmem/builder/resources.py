@@ -140,7 +140,7 @@ class BuilderResources:
         with self.database.write() as connection:
             builds.condemn(connection, key)
         await engine.drop(Scope.of_key(key))
-        self.users.drop()
+        self.users.drop(key)
         with self.database.write() as connection:
             builds.dropped(connection, key)
 

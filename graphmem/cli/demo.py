@@ -20,7 +20,7 @@ def demo(as_json: Json = False) -> None:
     if options.root:
         tell("The demo uses a temporary store of its own, and leaves --root alone.")
     with tempfile.TemporaryDirectory(prefix="graphmem-demo-") as root:
-        steps = run(lambda memory: _tour(memory, as_json), root=root, llm="none", **kept_local(root))
+        steps = run(lambda memory: _tour(memory, as_json), root=root, llm="none", **kept_local())
     show(steps, as_json, '\nNow try your own:  graphmem add "Demo is in room 4." --scope notes --create')
 
 

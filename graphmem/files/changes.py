@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from graphmem import privacy
+from graphmem import privacy, validity
 from graphmem.errors import InvalidInputError
-from graphmem.files.row_keys import Version, is_live
+from graphmem.files.row_keys import Version
 from graphmem.files.values import COUNTS, FileReport
 from graphmem.ledger import deleting, lineage, meta, queries, scopes
 from graphmem.ledger.saving import Writer
@@ -68,7 +68,11 @@ class Changes:
         """Forget these current versions, and with them the rules that were derived from them."""
         doomed = {row.memory_id: row for row in rows}
         for rule in lineage.rules_from(writer.connection, writer.stored.id, set(doomed)):
-            doomed |= {row.memory_id: row for row in queries.family(writer.connection, rule) if is_live(row)}
+            doomed |= {
+                row.memory_id: row
+                for row in queries.family(writer.connection, rule)
+                if validity.is_current(row)
+            }
         for row in doomed.values():
             self.replaced(writer, row)
         writer.forget(doomed)

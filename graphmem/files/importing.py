@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from graphmem import privacy
+from graphmem import privacy, validity
 from graphmem.errors import AmbiguousScopeError, InvalidInputError
 from graphmem.files import dates, edited_exports, jsonl_import, notes_export, origins, syncing
 from graphmem.files.cancellation import checkpoint, stoppable, stopped_by
@@ -25,7 +25,6 @@ from graphmem.files.json_files import TOO_DEEP
 from graphmem.files.missing_files import GoneFiles
 from graphmem.files.notes_import import NotesFolder
 from graphmem.files.readers import FORMATS, printable, read_file
-from graphmem.files.row_keys import is_live
 from graphmem.files.values import FileReport, ImportReport, Piece, Record, counts_of
 from graphmem.ledger import inputs, records, scopes
 from graphmem.ledger.scopes import ScopeLike
@@ -177,7 +176,7 @@ class _Import:
             if self._scope and not stored:
                 return None
             rows = [row for at in (origin, *moved_from) for row in syncing.from_file(connection, stored, at)]
-        earlier = [row for row in rows if is_live(row) and member in (row.source or "")]
+        earlier = [row for row in rows if validity.is_current(row) and member in (row.source or "")]
         if moved_from:  # It may be another file of the same name.
             return origins.encoding_that_gives(data, earlier)
         return origins.kept_encoding(data, earlier)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any
 
+from graphmem import validity
 from graphmem.errors import InvalidInputError
 from graphmem.files import fields
 from graphmem.files.cancellation import checkpoint, stoppable
@@ -86,9 +87,10 @@ def export_records(values: Sequence[tuple[Any, Place]]) -> tuple[Mapping[str, An
 
 def is_current(record: Record) -> bool:
     """Whether a record is a memory's current version, and has not expired."""
-    if record["type"] != "memory" or record["state"] != "current":
+    if record["type"] != "memory":
         return False
-    return record["expires_at"] is None or timestamp(record["expires_at"], "expires_at") > time.time()
+    expires_at = None if record["expires_at"] is None else timestamp(record["expires_at"], "expires_at")
+    return validity.is_current(SimpleNamespace(state=record["state"], expires_at=expires_at))
 
 
 def _is_export(value: Any) -> bool:

@@ -9,11 +9,11 @@ from pathlib import Path, PurePosixPath
 
 from sqlalchemy import func, select
 
+from graphmem import validity
 from graphmem.files.cancellation import stoppable
 from graphmem.files.changes import Changes, refuse_doubtful, writers
 from graphmem.files.folders import has_gone, origin_of
 from graphmem.files.origins import path_in
-from graphmem.files.row_keys import is_live
 from graphmem.files.syncing import from_file
 from graphmem.files.values import FileReport
 from graphmem.ledger import queries, scopes
@@ -44,7 +44,7 @@ class GoneFiles:
         """A file of this name that has gone, and whose memories are mostly in this one. Or else this one."""
         texts = {draft.text for draft in drafts}
         for other in self.namesakes(origin):
-            rows = list(filter(is_live, from_file(writer.connection, writer.stored, other)))
+            rows = list(filter(validity.is_current, from_file(writer.connection, writer.stored, other)))
             if 2 * sum(row.text in texts for row in rows) > len(rows):
                 self._moved[origin] = other
                 return other
@@ -72,7 +72,9 @@ class GoneFiles:
         with writers(self._store, self._scope) as (writer,):
             for origin in stoppable(gone):
                 changes = Changes(["The file has gone."])
-                changes.retire(writer, filter(is_live, from_file(writer.connection, writer.stored, origin)))
+                changes.retire(
+                    writer, filter(validity.is_current, from_file(writer.connection, writer.stored, origin))
+                )
                 retired.append(changes.report(Path(origin)))
         return retired
 

@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from graphmem import validity
 from graphmem.errors import InvalidInputError
 from graphmem.files import notes_export
 from graphmem.files.changes import Changes, refuse_doubtful, writers
 from graphmem.files.edited_exports import stored_version
 from graphmem.files.json_files import is_current
-from graphmem.files.row_keys import is_live
 from graphmem.files.values import FileReport, Piece, Record
 from graphmem.ledger import records
 from graphmem.ledger.store import Store
@@ -57,7 +57,7 @@ class NotesFolder:
         with writers(store, *deleted) as opened:
             for (scope, gone), writer in zip(deleted.items(), opened, strict=True):
                 stored = {path: stored_version(writer, record) for path, record in gone.items()}
-                live = {path: row for path, row in stored.items() if row and is_live(row)}
+                live = {path: row for path, row in stored.items() if row and validity.is_current(row)}
                 if not allow_reset:
                     refuse_doubtful(len(live), left[scope], "All or most of a scope's notes have gone")
                 for path, row in live.items():

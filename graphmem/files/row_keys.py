@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 import secrets
-import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,6 +15,7 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import Row
 
+from graphmem import validity
 from graphmem.files.cancellation import stoppable
 from graphmem.ledger.inputs import Draft
 
@@ -24,10 +24,6 @@ KEY_PREFIX = "file:"
 _LEAST_OVERLAP = 0.5
 # A word that is in more memories than this says little about which one was edited, and is slow to follow.
 _COMMON = 50
-
-
-def is_live(row: Version) -> bool:
-    return row.state == "current" and (row.expires_at is None or row.expires_at > time.time())
 
 
 def identity(memory: Version | Draft) -> tuple[object, ...]:
@@ -39,7 +35,11 @@ def identity(memory: Version | Draft) -> tuple[object, ...]:
 def with_keys(drafts: Sequence[Draft], before: Sequence[Version]) -> list[Draft]:
     """These distinct drafts, each with a key, but for those that were merged into another memory."""
     # The last version under each key, so that a row which returns to its file is the same memory again.
-    ours = {row.key: row for row in sorted(before, key=is_live) if (row.key or "").startswith(KEY_PREFIX)}
+    ours = {
+        row.key: row
+        for row in sorted(before, key=validity.is_current)
+        if (row.key or "").startswith(KEY_PREFIX)
+    }
     usable = (row for row in ours.values() if row.state != "forgotten" or not row.merged_into)
     known = defaultdict(list)  # Several, where the privacy screen left the same of different texts.
     for row in sorted(usable, key=lambda row: row.state == "forgotten"):

@@ -9,13 +9,14 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, select
 
+from graphmem import validity
 from graphmem.files import row_keys
 from graphmem.files.cancellation import stoppable
 from graphmem.files.changes import OPT_IN, Changes, HeldBack, refuse_doubtful
 from graphmem.files.fields import MEM0_PREFIX
 from graphmem.files.folders import has_gone
 from graphmem.files.origins import all_of, path_in
-from graphmem.files.row_keys import Version, is_live
+from graphmem.files.row_keys import Version
 from graphmem.ledger.inputs import Draft
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
@@ -38,7 +39,7 @@ def save_file(
 ) -> None:
     """Save the file's memories, and retire the others that came from it when it was at `earlier`."""
     before = from_file(writer.connection, writer.stored, earlier)
-    live = list(filter(is_live, before))
+    live = list(filter(validity.is_current, before))
     if not allow_reset:
         cause = "It is much shorter than at the last import" if drafts else "It is now empty"
         refuse_doubtful(len(live) - len(drafts), len(drafts), cause)
@@ -55,7 +56,7 @@ def save_file(
 
 
 def _current(writer: Writer, draft: Draft) -> Version | None:
-    return next(filter(is_live, writer.same_memory(draft)), None)
+    return next(filter(validity.is_current, writer.same_memory(draft)), None)
 
 
 def _save(writer: Writer, draft: Draft, changes: Changes) -> str:

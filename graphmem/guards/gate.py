@@ -1,20 +1,19 @@
-"""The third guard: no search finds a memory until Cognee's build of it is confirmed.
+"""The third guard: what a read may see of memories that are not built.
 
-Only an agent's turn also reads the latest small saves, marked as not yet built.
-The index holds only what was confirmed. The gate decides what a read does about the rest.
+A search sees a memory only once Cognee has confirmed its build, except that an agent's turn also sees the
+latest small saves, marked as not yet built.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Concatenate, ParamSpec, TypeVar, get_args
-
-from sqlalchemy import Connection
+from dataclasses import replace
+from typing import Concatenate, Literal, ParamSpec, TypeVar, get_args
 
 from graphmem.errors import NotReadyError
 from graphmem.guards import key
-from graphmem.ledger import inputs, unbuilt
-from graphmem.ledger.coverage import Coverage, LookUp
+from graphmem.index.coverage import Coverage, LookUp
+from graphmem.ledger import builds, inputs, queries
 from graphmem.ledger.scopes import Scopes
 from graphmem.ledger.store import Store
 from graphmem.scheduling.backlog import Backlog, work_off
@@ -24,8 +23,14 @@ from graphmem.values import OnPending
 P = ParamSpec("P")
 T = TypeVar("T")
 
+# A turn reads the latest saves itself, so their size is bounded. The rest is a bulk backlog.
+_LARGEST_SAVE = 20
+_LONGEST_TEXT = 20_000
+_MOST_VERSIONS = 200
+_MOST_CHARACTERS = 150_000
 
-class _Unbuilt(Exception):
+
+class _Pending(Exception):
     def __init__(self, backlog: Backlog) -> None:
         self.backlog = backlog
 
@@ -38,19 +43,14 @@ async def read(
     *args: P.args,
     **kwargs: P.kwargs,
 ) -> T:
-    """Run a read of these scopes. The check is the read's own look-up, so it costs nothing more."""
-    look_up = key.look_up(runtime.settings, wanted)
-
-    def all_built(connection: Connection) -> Coverage:
-        if (found := look_up(connection)).pending:
-            raise _Unbuilt(Backlog.of(found))
-        return found
-
+    """Run a read of what is built. The check is the read's own look-up, so it costs nothing more."""
     if inputs.choice(on_pending, "on_pending", get_args(OnPending)) != "stale":
         try:
-            return await runtime.call(work, all_built, *args, **kwargs)
-        except _Unbuilt as unbuilt:
-            backlog = unbuilt.backlog
+            return await runtime.call(
+                work, key.look_up(runtime.settings, wanted, _all_built), *args, **kwargs
+            )
+        except _Pending as pending:
+            backlog = pending.backlog
         if on_pending == "raise":
             raise NotReadyError(
                 f"Saved but not built yet: {backlog.size} of the memories to search. Call build(), or run "
@@ -59,27 +59,53 @@ async def read(
         # Nothing can be built in a read-only store, so the result counts what is pending instead.
         if not await runtime.call(lambda store: store.database.read_only):
             await work_off(runtime, backlog)
-    return await runtime.call(work, look_up, *args, **kwargs)
+    return await runtime.call(work, key.look_up(runtime.settings, wanted), *args, **kwargs)
 
 
-async def admit(
-    runtime: Runtime, wanted: Scopes, on_pending: OnPending, *, but_unbuilt: bool = False
-) -> Coverage:
-    """Pass the gate, for a read that takes more than one transaction.
+async def read_for_turn(
+    runtime: Runtime,
+    wanted: Scopes,
+    on_pending: OnPending | Literal["include"],
+    work: Callable[Concatenate[Store, LookUp, P], T],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> T:
+    """As `read`, or with "include" at once and with the latest small saves."""
+    inputs.choice(on_pending, "on_pending", [*get_args(OnPending), "include"])
+    if on_pending != "include":
+        return await read(runtime, wanted, on_pending, work, *args, **kwargs)
+    return await runtime.call(work, key.look_up(runtime.settings, wanted, _with_latest), *args, **kwargs)
 
-    With `but_unbuilt` the reader takes the latest saves from the ledger, so only a bulk backlog stops it.
-    """
-    if but_unbuilt and not await read(runtime, wanted, "stale", _bulk):
-        on_pending = "stale"
+
+async def admit(runtime: Runtime, wanted: Scopes, on_pending: OnPending) -> Coverage:
+    """Pass the gate, for a read that takes more than one call."""
     return await read(runtime, wanted, on_pending, _coverage)
+
+
+async def admit_for_turns(runtime: Runtime, wanted: Scopes, on_pending: OnPending) -> None:
+    """Later reads will include the latest saves, so only a bulk backlog is worth a build."""
+    found = await read_for_turn(runtime, wanted, "include", _coverage)
+    if on_pending != "build" or found.pending > len(found.unbuilt):
+        await admit(runtime, wanted, on_pending)
+
+
+def _all_built(found: Coverage) -> Coverage:
+    if found.pending:
+        raise _Pending(Backlog.of(found))
+    return found
+
+
+def _with_latest(found: Coverage) -> Coverage:
+    if not found.pending:
+        return found
+    seqs, room = [], _MOST_CHARACTERS
+    for seq, length in builds.latest_pending(found.connection, found.scopes, _MOST_VERSIONS, _LARGEST_SAVE):
+        if length <= _LONGEST_TEXT and (room := room - length) >= 0:
+            seqs.append(seq)
+    rows = queries.by_seq(found.connection, seqs)
+    return replace(found, unbuilt=[rows[seq] for seq in reversed(seqs)])
 
 
 def _coverage(store: Store, look_up: LookUp) -> Coverage:
     with store.database.read() as connection:
         return look_up(connection)
-
-
-def _bulk(store: Store, look_up: LookUp) -> int:
-    with store.database.read() as connection:
-        found = look_up(connection)
-        return found.pending - len(unbuilt.rows(connection, found.scopes))

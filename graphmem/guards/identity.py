@@ -12,7 +12,7 @@ from typing import Concatenate
 
 from graphmem.guards import gate
 from graphmem.guards.gate import P, T
-from graphmem.ledger.coverage import LookUp
+from graphmem.index.coverage import LookUp
 from graphmem.ledger.store import Store
 from graphmem.scheduling.background import BackgroundBuilds
 from graphmem.scheduling.runtime import Runtime
@@ -46,6 +46,11 @@ class Bound:
 @dataclass(frozen=True)
 class BoundWriter(Bound):
     scope: Scope
+
+    async def read(
+        self, work: Callable[Concatenate[Store, LookUp, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await gate.read_for_turn(self.runtime, self.scope, "include", work, *args, **kwargs)
 
     async def save(self, text: str, pinned: bool | None) -> Saved:
         saved = await self.runtime.call(Store.add_one, self.scope, {"text": text, "pinned": pinned})

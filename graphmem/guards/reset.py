@@ -116,7 +116,7 @@ def _erase_scope(store: Store, index: Index, wanted: ScopeLike) -> int:
         SessionRows(store, connection).remove(scope)
         deleting.log(connection, "erase", scope, erased)
     for stored in covered:
-        index.drop(stored.id)
+        index.drop(stored)
     _mention_damaged(store)
     return erased
 
@@ -141,7 +141,7 @@ def _erase_memory(store: Store, index: Index, id: str, scope: ScopeLike | None) 
             deleting.log(connection, "erase", stored.scope, erased, memory_id_of(id))
     if erasure and erasure.left:
         _log.warning("Other memories have the same text, and were not erased: %s.", ", ".join(erasure.left))
-    index.drop(stored.id)
+    index.drop(stored)
     _mention_damaged(store)
     return erased
 

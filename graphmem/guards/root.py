@@ -7,14 +7,51 @@ one that it marked as its own.
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from graphmem.errors import ConfigurationError, StorageError
 from graphmem.ledger.root_marker import MARKER, UNFINISHED, Marker
 from graphmem.ledger.store import Store
-from graphmem.settings import Settings
+from graphmem.settings import EnvFile, Settings, data_folder, env_files, read_values
 
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep", UNFINISHED}
+
+
+def load_settings(root: str | os.PathLike[str] | None = None, **overrides: Any) -> Settings:
+    files = list(env_files())
+    return Settings(*_pin(root, files), **read_values(overrides, files))
+
+
+def _pin(argument: str | os.PathLike[str] | None, files: Sequence[EnvFile]) -> tuple[Path, str]:
+    if argument is not None:
+        return _absolute(argument, "the root argument (--root)")
+    if os.environ.get("GRAPHMEM_ROOT"):
+        return _absolute(os.environ["GRAPHMEM_ROOT"], "GRAPHMEM_ROOT in the environment")
+    for path, variables in files:
+        if root := variables.get("GRAPHMEM_ROOT"):
+            if re.search(r"[\0-\x1f]", root):
+                raise ConfigurationError(
+                    f"GRAPHMEM_ROOT in {path} reads as {root!r}: in double quotes, a backslash starts an "
+                    "escape. Use single quotes or forward slashes."
+                )
+            return _absolute(path.parent / Path(root).expanduser(), f"GRAPHMEM_ROOT in {path}")
+    return _absolute(data_folder() / "store", "the default, your user data folder")
+
+
+def _absolute(value: str | os.PathLike[str], source: str) -> tuple[Path, str]:
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+        raise ConfigurationError(f"The root must be a folder's path, but {source} is {value!r}.")
+    path = Path(value).expanduser()
+    if not path.is_absolute():
+        raise ConfigurationError(
+            f"The root {str(value)!r} ({source}) is relative, so the store would follow the working "
+            f"folder. Give an absolute path, such as {str(path.absolute())!r}, or put GRAPHMEM_ROOT in a "
+            ".env file, where it is read relative to that file."
+        )
+    return path.resolve(), source
 
 
 def is_store(root: Path) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Row, select
 
+from graphmem import validity
 from graphmem.index.request import Request
 from graphmem.ledger.parts import PARTS, to_part, to_vector
 from graphmem.ledger.queries import batches
@@ -29,8 +30,9 @@ class LoadedScopes:
         self._epochs = {stored.id: stored.epoch for stored in covered}
         self._revisions = dict.fromkeys(self._epochs, -1)
         self._rows: dict[int, range] = {}
-        # For each row of the corpus. `_closed` is infinite while current, and negative so once forgotten.
-        self._at, self._closed, self._expires, self._kind = array("d"), array("d"), array("d"), array("b")
+        # For each row of the corpus.
+        self._at, self._current_until, self._held_until = (array("d") for _ in range(3))
+        self._kind = array("b")
 
     def can_reach(self, covered: Sequence[StoredScope]) -> bool:
         """Whether catching up leads to this state of the ledger."""
@@ -64,7 +66,7 @@ class LoadedScopes:
                 self.corpus.vectors.reserve(len(rows), block.shape[1])[list(places)] = block
 
     def _columns(self) -> tuple[array[Any], ...]:
-        return self._at, self._closed, self._expires, self._kind
+        return self._at, self._current_until, self._held_until, self._kind
 
     def catch_up(self, connection: Connection, covered: Sequence[StoredScope]) -> None:
         for stored in covered:
@@ -82,11 +84,10 @@ class LoadedScopes:
                 self._revisions[stored.id] = stored.revision
 
     def visible(self, request: Request, now: float) -> NDArray[np.bool_]:
-        closed, expires = np.array(self._closed), np.array(self._expires)
         if request.as_of is None:
-            mask = (closed == math.inf) & (expires > now)
+            mask = np.array(self._current_until) > now
         else:
-            mask = (np.array(self._at) <= request.as_of) & (np.minimum(closed, expires) > request.as_of)
+            mask = (np.array(self._at) <= request.as_of) & (np.array(self._held_until) > request.as_of)
         if request.kinds is not None:
             mask &= np.isin(np.array(self._kind), [KINDS.index(kind) for kind in request.kinds])
         return np.asarray(mask)
@@ -101,12 +102,11 @@ class LoadedScopes:
             self._rows[part.version] = range(first, number + 1)
             self._at.append(part.at)
             self._kind.append(KINDS.index(part.kind))
-            self._closed.append(-math.inf)
-            self._expires.append(math.inf)
+            self._current_until.append(-math.inf)
+            self._held_until.append(-math.inf)
         self.corpus.add(new)
 
     def _mark(self, row: Row[Any]) -> None:
-        closed = {"current": math.inf, "forgotten": -math.inf}.get(row.state, row.closed_at)
+        ends = validity.current_until(row), validity.held_until(row)
         for number in self._rows[row.seq]:
-            self._closed[number] = -math.inf if closed is None else closed
-            self._expires[number] = math.inf if row.expires_at is None else row.expires_at
+            self._current_until[number], self._held_until[number] = ends

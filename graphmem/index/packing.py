@@ -72,4 +72,5 @@ def _this_code() -> str:
     for folder in ("extraction", "index", "recall"):
         for source in sorted((package / folder).glob("*.py")):
             digest.update(source.read_bytes())
+    digest.update((package / "validity.py").read_bytes())
     return digest.hexdigest()[:32]

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, Row, any_, bindparam
+from sqlalchemy import BigInteger, Connection, Row, any_, bindparam, literal_column
 from sqlalchemy.types import ARRAY
 
+from graphmem import validity
 from graphmem.graph import Vectors
 from graphmem.index.request import Request
 from graphmem.ledger.parts import PARTS, to_part
 from graphmem.ledger.postgres_index import array_text, has_vector_index, hashed, pgvector_schema, vector_text
-from graphmem.ledger.schema import parts
+from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.recall.candidates import Holders, Statistics
 from graphmem.recall.keys import Keys
@@ -31,9 +32,14 @@ SELECT set_config('enable_seqscan', 'off', true), set_config('hnsw.ef_search', '
     set_config('hnsw.iterative_scan', 'relaxed_order', true),
     set_config('hnsw.scan_mem_multiplier', '4', true)
 """
-_CURRENT = "v.state = 'current' AND (v.expires_at IS NULL OR v.expires_at > %(moment)s)"
-_AS_OF = """v.at <= %(moment)s AND (v.expires_at IS NULL OR v.expires_at > %(moment)s)
-    AND (v.state = 'current' OR v.state <> 'forgotten' AND v.closed_at > %(moment)s)"""
+_CURRENT, _AS_OF = (
+    str(
+        where(versions.alias("v").c, literal_column("%(moment)s")).compile(
+            compile_kwargs={"literal_binds": True}
+        )
+    )
+    for where in (validity.where_current, validity.where_held)
+)
 _IN_SCOPES = "scope_id = ANY(%(scopes)s::bigint[])"
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -12,15 +12,14 @@ from sqlalchemy import bindparam, select
 
 from graphmem.graph import Vectors
 from graphmem.index import postgres
+from graphmem.index.coverage import Coverage, LookUp, Unbuilt
 from graphmem.index.request import Request
 from graphmem.index.users import Users
 from graphmem.index.views import Overtaken, Views
 from graphmem.ledger import queries
-from graphmem.ledger.coverage import Coverage, LookUp
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.ledger.store import Store
-from graphmem.ledger.unbuilt import Unbuilt
 from graphmem.models.embedders import Embedders
 from graphmem.models.recipes import Recipe
 from graphmem.recall.candidates import rank_candidates
@@ -55,7 +54,7 @@ class Index:
         self._baselines: dict[str, float] = {}
         self.reader = Reader(self.embedders)
         self.users = Users(self.reader)
-        self.unbuilt: dict[Hashable, tuple[Corpus, list[Part], set[str]]] = {}
+        self.unbuilt: dict[tuple[tuple[int, int], ...], tuple[Corpus, list[Part], set[str]]] = {}
         """For some scopes, the versions that await their build: ranked, as parts, and by `uid`."""
         self._views = Views()
         # The names of the scopes that an earlier search found to need the multilingual model.
@@ -83,30 +82,27 @@ class Index:
             )
         return request.vectors[multilingual]
 
-    def drop(self, scope_id: int) -> None:
+    def drop(self, erased: StoredScope) -> None:
         """After an erasure, this process holds none of the words either."""
-        self.users.drop()
-        self._views.drop(scope_id)
-        self.unbuilt.clear()
+        self.users.drop(erased.scope.node_set)
+        self._views.drop(erased.id)
+        for key in [key for key in list(self.unbuilt) if erased.id in dict(key)]:
+            self.unbuilt.pop(key, None)
 
     def search(self, store: Store, look_up: LookUp, request: Request) -> Hits:
-        with (
-            self.asking(store, look_up, request) as (users, _),
-            self.searching(store, look_up, request, users) as (found, hits),
-        ):
+        with ExitStack() as held:
+            users = held.enter_context(self.asking(store, look_up, request))[0] if request.has_user else {}
+            found, hits = held.enter_context(self.searching(store, look_up, request, users))
             return Hits(hits.values(), pending=found.pending, failed=found.failed)
 
     @contextmanager
     def asking(
-        self, store: Store, look_up: LookUp, request: Request, *, with_unbuilt: bool = False
+        self, store: Store, look_up: LookUp, request: Request
     ) -> Iterator[tuple[dict[Scope, Matches], Unbuilt]]:
         """What the query finds in each user's own sentences, and what was just saved. It may run a model."""
-        if not (request.has_user or with_unbuilt):
-            yield {}, Unbuilt(None)
-            return
         with store.database.read() as connection:
             found = look_up(connection)
-            unbuilt = Unbuilt(found, wanted=with_unbuilt)
+        unbuilt = Unbuilt(found)
         private = sorted((stored for stored in found.scopes if stored.scope.private), key=lambda s: s.id)
         if private and (found.has_built or unbuilt.rows):
             self.vector(request, False)  # A hosted model is asked before any user's lock is taken.

@@ -11,9 +11,9 @@ import numpy as np
 from sqlalchemy import Row
 
 from graphmem.graph import Extraction
+from graphmem.index.coverage import Unbuilt
 from graphmem.index.request import Request
 from graphmem.index.search import Index
-from graphmem.ledger.unbuilt import Unbuilt
 from graphmem.recall.corpus import Corpus
 from graphmem.recall.language import needs_multilingual
 from graphmem.recall.part import Part

@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from graphmem.errors import StorageError
-from graphmem.ledger import readings, scopes
+from graphmem.ledger import readings
 from graphmem.ledger.database import Database
 from graphmem.ledger.scopes import StoredScope
 from graphmem.statements.history import History
@@ -27,32 +27,33 @@ class Users:
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
-        self._history: dict[int, History] = {}
+        self._histories: dict[str, tuple[int, History]] = {}
+        """By a scope's key, with its id: an erased user who comes back has another."""
 
     @contextmanager
     def history(
-        self, database: Database, stored: StoredScope, fresh: Sequence[Row[Any]] = ()
+        self, database: Database, stored: StoredScope, unbuilt: Sequence[Row[Any]] = ()
     ) -> Iterator[History]:
-        """As `stored` has it or later, with the `fresh` versions. Hold no transaction: a model may run."""
-        history = self._history.pop(stored.id, None)
-        history = self._history[stored.id] = (
-            history if history and history.epoch == stored.epoch else History(stored.epoch)
-        )
-        for id in list(self._history)[:-_CACHED_USERS]:
-            self._history.pop(id, None)
+        """As `stored` has it or later, with the `unbuilt` versions. Hold no transaction: a model may run."""
+        key = stored.scope.node_set
+        id, history = self._histories.pop(key, (None, None))
+        if history is None or (id, history.epoch) != (stored.id, stored.epoch):
+            history = History(stored.epoch)
+        self._histories[key] = stored.id, history
+        for oldest in list(self._histories)[:-_CACHED_USERS]:
+            self._histories.pop(oldest, None)
         with history.lock:
             if history.revision < stored.revision:
                 self._catch_up(database, stored, history)
             # No model is downloaded for these: a turn would wait for it, and the builder fetches it anyway.
-            self.reader.read(history, list(_unheld(history, stored, fresh)), download=False)
+            self.reader.read(history, list(_unheld(history, stored, unbuilt)), download=False)
             yield history
 
     def _catch_up(self, database: Database, stored: StoredScope, history: History) -> None:
         with database.read() as connection:
-            now = scopes.by_id(connection, stored.id) or stored
-            changed = readings.changed(connection, now, history.revision)
+            changed = readings.changed(connection, stored, history.revision)
         read = self.reader.read(history, changed)
-        history.revision = now.revision
+        history.revision = stored.revision
         if read and not database.read_only:
             try:
                 with database.write(stored.scope) as connection:
@@ -60,9 +61,10 @@ class Users:
             except StorageError as error:  # As for a reader whose database role cannot write.
                 _log.warning("A user's statements were not kept, so each process finds them anew. %s", error)
 
-    def drop(self) -> None:
-        """After an erasure."""
-        self._history, self.reader.recent = {}, {}
+    def drop(self, key: str) -> None:
+        """After an erasure in the scope with this key."""
+        self._histories.pop(key, None)
+        self.reader.recent = {}
 
 
 def _unheld(history: History, stored: StoredScope, rows: Sequence[Row[Any]]) -> Iterator[Source]:

@@ -16,6 +16,7 @@ from graphmem.ledger.schema import datasets, versions
 from graphmem.ledger.scopes import StoredScope
 
 _PENDING = (versions.c.build == "pending") & BUILDABLE
+PACK_SIZE = 200
 PACK_CHARACTERS = 40_000
 """A few seconds of work. A longer text is a pack of its own, which is built in slices."""
 
@@ -30,20 +31,46 @@ def backlog(connection: Connection, upto: int) -> dict[int, int]:
     return dict(connection.execute(query.group_by(versions.c.scope_id)).tuples().all())
 
 
-def next_pending(connection: Connection, scope_id: int, size: int) -> list[Row[Any]]:
-    return _next_pack(connection, (versions.c.scope_id == scope_id) & _PENDING, size)
+def latest_pending(
+    connection: Connection, covered: Sequence[StoredScope], limit: int, largest_save: int
+) -> Sequence[tuple[int, int]]:
+    """Pending versions with their lengths, the latest first, from saves of no more than so many."""
+    # The versions of one save have one revision.
+    together = func.count().over(partition_by=(versions.c.scope_id, versions.c.revision))
+    sized = select(versions.c.seq, together.label("together")).where(_PENDING, within(covered)).subquery()
+    small = select(sized.c.seq).where(sized.c.together <= largest_save).order_by(sized.c.seq.desc())
+    latest = select(versions.c.seq, func.length(versions.c.text)).where(
+        versions.c.seq.in_(small.limit(limit))
+    )
+    return connection.execute(latest.order_by(versions.c.seq.desc())).tuples().all()
 
 
-def next_missing(connection: Connection, scope_id: int, size: int) -> list[Row[Any]]:
+def last_pending(connection: Connection, scope_id: int) -> list[Row[Any]]:
+    """A pack's worth of the scope's latest pending versions, without the long texts."""
+    short = func.length(versions.c.text) <= PACK_CHARACTERS
+    return _next_pack(connection, scope_id, _PENDING & short, versions.c.seq.desc())
+
+
+def next_pending(connection: Connection, scope_id: int) -> list[Row[Any]]:
+    return _next_pack(connection, scope_id, _PENDING)
+
+
+def next_missing(connection: Connection, scope_id: int) -> list[Row[Any]]:
     """Confirmed memories that the scope's dataset lacks, because it was dropped since."""
     missing = (versions.c.build == "ready") & ~versions.c.in_dataset & is_current(time.time())
-    return _next_pack(connection, (versions.c.scope_id == scope_id) & missing, size)
+    return _next_pack(connection, scope_id, missing)
 
 
-def _next_pack(connection: Connection, which: ColumnElement[bool], size: int) -> list[Row[Any]]:
+def _next_pack(
+    connection: Connection,
+    scope_id: int,
+    which: ColumnElement[bool],
+    order: ColumnElement[Any] = versions.c.seq,
+) -> list[Row[Any]]:
     pack: list[Row[Any]] = []
     room = PACK_CHARACTERS
-    with connection.execute(select(versions).where(which).order_by(versions.c.seq).limit(size)) as rows:
+    query = select(versions).where(versions.c.scope_id == scope_id, which).order_by(order)
+    with connection.execute(query.limit(PACK_SIZE)) as rows:
         for row in rows:
             room -= len(row.text)
             if pack and room < 0:

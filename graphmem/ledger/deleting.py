@@ -20,7 +20,7 @@ from graphmem.ledger.text_copies import Erasure
 from graphmem.scope import Scope
 from graphmem.values import AuditEntry, Snapshot
 
-SNAPSHOT_ID = r"\d{8}-\d{6}-[0-9a-f]{4}"
+SNAPSHOT_ID = r"\d{8}-\d{6}-[0-9a-f]{4,}"
 
 
 def take_snapshot(
@@ -46,7 +46,7 @@ def take_snapshot(
 
 
 def new_snapshot_id() -> str:
-    return time.strftime("%Y%m%d-%H%M%S-", time.gmtime()) + secrets.token_hex(2)
+    return time.strftime("%Y%m%d-%H%M%S-", time.gmtime()) + secrets.token_hex(6)
 
 
 def records_of(connection: Connection, snapshot_id: str) -> Iterator[dict[str, Any]]:

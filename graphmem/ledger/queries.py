@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, and_, bindparam, func, or_, select
 
-from graphmem import privacy
+from graphmem import privacy, validity
 from graphmem.errors import InvalidInputError
 from graphmem.ledger import inputs
 from graphmem.ledger.inputs import When, moment
@@ -43,8 +43,7 @@ _UNBUILT = _COUNTS.where(
 
 
 def is_current(now: float) -> ColumnElement[bool]:
-    unexpired = or_(versions.c.expires_at.is_(None), versions.c.expires_at > now)
-    return and_(versions.c.state == "current", unexpired)
+    return validity.where_current(versions.c, now)
 
 
 def within(covered: Sequence[StoredScope]) -> ColumnElement[bool]:
@@ -59,7 +58,6 @@ def batches(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
 
 def memory_fields(row: Row[Any], scope: Scope) -> dict[str, Any]:
     """A row of `versions` as the fields of a `Memory`."""
-    expired = row.state == "current" and row.expires_at is not None and row.expires_at <= time.time()
     return {
         "id": row.memory_id,
         "text": row.text,
@@ -74,7 +72,7 @@ def memory_fields(row: Row[Any], scope: Scope) -> dict[str, Any]:
         "pinned": row.pinned,
         "metadata": json.loads(row.metadata),
         "source": row.source,
-        "state": "expired" if expired else row.state,
+        "state": validity.state_of(row),
         "closed_at": None if row.closed_at is None else moment(row.closed_at),
         "build": row.build,
     }
@@ -171,7 +169,7 @@ class Filter:
         if self.state == "current":
             yield is_current(time.time())
         elif self.state == "expired":
-            yield and_(versions.c.state == "current", versions.c.expires_at <= time.time())
+            yield and_(versions.c.state == "current", ~is_current(time.time()))
         elif self.state != "all":
             yield versions.c.state == self.state
         if self.kinds is not None:

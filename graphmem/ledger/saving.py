@@ -15,6 +15,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, or_, select
 
+from graphmem import validity
 from graphmem.errors import KeyExistsError
 from graphmem.ledger import lineage, scopes
 from graphmem.ledger.inputs import Draft
@@ -83,11 +84,7 @@ class Writer:
     def save(self, draft: Draft, *, overwrite: bool = True) -> Saved:
         latest = [] if draft.key is None else self._by_key(_CURRENT_BY_KEY, draft.key)
         history = latest if latest and follows(draft, latest[0]) else self.same_memory(draft)
-        if (
-            draft.key
-            and not overwrite
-            and any(r.state == "current" and not self._expired(r) for r in history)
-        ):
+        if draft.key and not overwrite and any(map(validity.is_current, history)):
             raise KeyExistsError(f"The key {draft.key!r} is taken. Choose another, or allow overwriting.")
         return self._save(draft, history)
 
@@ -128,7 +125,7 @@ class Writer:
     def _save(self, draft: Draft, history: Sequence[Row[Any]]) -> Saved:
         content = fingerprint(draft)
         current = next((row for row in history if row.state == "current"), None)
-        if current and current.fingerprint.startswith(content) and not self._expired(current):
+        if current and current.fingerprint.startswith(content) and validity.is_current(current):
             return self.amend(current, draft)
         if current and draft.at is not None and draft.at < current.at:
             for row in history:
@@ -225,9 +222,6 @@ class Writer:
 
     def _fetch(self, seq: int) -> Row[Any]:
         return self.connection.execute(select(versions).where(versions.c.seq == seq)).one()
-
-    def _expired(self, row: Row[Any]) -> bool:
-        return row.expires_at is not None and row.expires_at <= self._now
 
     def _saved(self, row: Row[Any], draft: Draft, outcome: str) -> Saved:
         return Saved(**memory_fields(row, self.stored.scope), outcome=outcome, redacted=draft.redacted)

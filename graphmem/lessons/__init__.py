@@ -22,7 +22,7 @@ from graphmem.settings import data_folder, kept_local
 async def open_lesson(name: str, *, start_over: bool = False) -> GraphMemory:
     """The lesson's own store. Whatever `.env` says, it is built on this machine, in no database of yours."""
     root = data_folder() / "lessons" / name
-    memory = GraphMemory(root, allow_reset=start_over, **kept_local(root))
+    memory = GraphMemory(root, allow_reset=start_over, **kept_local())
     if start_over:
         await memory.reset()
     return memory
@@ -32,7 +32,7 @@ async def open_lesson(name: str, *, start_over: bool = False) -> GraphMemory:
 async def throwaway(**options: Any) -> AsyncIterator[GraphMemory]:
     """A store in a temporary folder, which goes when the block ends."""
     with tempfile.TemporaryDirectory() as folder:
-        async with GraphMemory(folder, **kept_local(folder) | options) as memory:
+        async with GraphMemory(folder, **kept_local() | options) as memory:
             yield memory
 
 

@@ -10,8 +10,8 @@ from typing import Any
 from sqlalchemy import Connection
 
 from graphmem.errors import BuildError, InvalidInputError, LanguageHint
+from graphmem.index.coverage import Coverage
 from graphmem.ledger import builds, meta, queries, scopes
-from graphmem.ledger.coverage import Coverage
 from graphmem.ledger.scopes import Scopes, StoredScope
 from graphmem.ledger.store import Store
 from graphmem.models import load_chat, load_embedder

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import bisect
-import math
 import threading
 import time
 from array import array
@@ -15,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphmem import voices
+from graphmem import validity, voices
 from graphmem.graph import Vectors
 from graphmem.recall.columns import Column, Mask, Scores
 from graphmem.recall.splitter import PART_SIZE
@@ -123,8 +122,7 @@ class History:
         held.pretending = goes_on([self.lines[row].stretch for row in held.rows], self.is_pretending(source))
         is_pinned = memory.pinned or any(self.lines[row].stretch.pinned for row in held.rows)
         (self.pinned.add if is_pinned else self.pinned.discard)(source.seq)
-        expires = memory.expires_at.timestamp() if memory.expires_at else math.inf
-        self.until.values[held.rows] = expires if memory.state == "current" else 0
+        self.until.values[held.rows] = validity.current_until(memory)
         self.at.values[held.rows] = [self.lines[row].stretch.at or source.at for row in held.rows]
         self.change.values[held.rows] = [
             max(self.lines[r].stretch.change, source.is_said_again) for r in held.rows

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from graphmem import validity
 from graphmem.recall.columns import Mask, best_rows
 from graphmem.statements.history import Entry, History
 from graphmem.statements.subjects import about_whom, may_lift
@@ -80,10 +80,7 @@ class Timeline:
 
     def sees(self, held: Entry) -> bool:
         memory = held.source.memory
-        is_current = memory.state == "current" and not (
-            memory.expires_at and memory.expires_at.timestamp() <= time.time()
-        )
-        return is_current and (memory.build == "ready" or held.source.seq in self._fresh)
+        return validity.is_current(memory) and (memory.build == "ready" or held.source.seq in self._fresh)
 
     def order(self, row: int) -> tuple[float, int, int]:
         history = self.history

@@ -9,7 +9,7 @@ from typing import Any
 
 from graphmem.errors import InvalidInputError, UnknownMemoryError
 from graphmem.index import Index
-from graphmem.ledger import inputs, queries, readings, text_cuts, unbuilt
+from graphmem.ledger import builds, inputs, queries, readings, text_cuts
 from graphmem.ledger.saving import is_respelled
 from graphmem.ledger.scopes import ScopeLike, StoredScope
 from graphmem.ledger.store import Store
@@ -35,7 +35,7 @@ class _Named:
     @classmethod
     def find(cls, store: Store, index: Index, stored: StoredScope, id: str) -> _Named:
         with store.database.read() as connection:
-            pending = unbuilt.rows(connection, [stored])
+            pending = builds.last_pending(connection, stored.id)
             versions = readings.of_memory(connection, stored, memory_id_of(id))
         if not stored.scope.private:
             return cls(index, stored, id, History(stored.epoch), versions)

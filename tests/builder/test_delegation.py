@@ -7,10 +7,9 @@ import pytest
 
 from graphmem import GraphMemory
 from graphmem.builder.delegation import Workers
-from graphmem.guards.root import open_store
+from graphmem.guards.root import load_settings, open_store
 from graphmem.ledger import builds
 from graphmem.ledger.schema import versions
-from graphmem.settings import load_settings
 from tests.support import until
 
 

@@ -144,7 +144,7 @@ def test_processes_that_ask_for_a_worker_do_not_take_each_other_for_one(tmp_path
     program = """
         import sys
         from graphmem.ledger.store import Store
-        from graphmem.settings import load_settings
+        from graphmem.guards.root import load_settings
         database = Store(load_settings(sys.argv[1])).database
         print("ready", flush=True)
         input()

@@ -2,8 +2,7 @@ import itertools
 
 import pytest
 
-from graphmem.guards.root import open_store
-from graphmem.settings import load_settings
+from graphmem.guards.root import load_settings, open_store
 
 
 @pytest.fixture

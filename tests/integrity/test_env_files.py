@@ -3,7 +3,8 @@
 import pytest
 
 from graphmem import ConfigurationError
-from graphmem.settings import DEFAULT_EMBEDDING_MODEL, load_settings
+from graphmem.guards.root import load_settings
+from graphmem.settings import DEFAULT_EMBEDDING_MODEL
 
 HOSTED = "GRAPHMEM_LLM=openai GRAPHMEM_LLM_ENDPOINT=https://a.invalid GRAPHMEM_LLM_API_KEY=a"
 SERVER = "GRAPHMEM_DATABASE_URL=postgresql://a.invalid/db GRAPHMEM_DATABASE_SCHEMA=team"

@@ -6,9 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from graphmem import GraphMemory, InvalidInputError, Scope, StorageError
-from graphmem.guards.root import open_store
+from graphmem.guards.root import load_settings, open_store
 from graphmem.ledger import migrations
-from graphmem.settings import load_settings
 from tests.released.make_store import USER
 from tests.support import texts
 

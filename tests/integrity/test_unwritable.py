@@ -10,10 +10,9 @@ from contextlib import closing
 import pytest
 
 from graphmem import GraphMemory, Scope, StorageError
-from graphmem.guards.root import open_store
+from graphmem.guards.root import load_settings, open_store
 from graphmem.ledger import migrations
 from graphmem.ledger.queries import Filter
-from graphmem.settings import load_settings
 from tests.released.make_store import USER
 from tests.support import PROJECT, texts
 

@@ -4,7 +4,7 @@ import uuid
 import pytest
 
 from graphmem import GraphMemory
-from graphmem.settings import load_settings
+from graphmem.guards.root import load_settings
 from tests.model_server import ModelServer
 
 KEY = "sk-stand-in-key"

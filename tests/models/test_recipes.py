@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from graphmem import GraphMemory, Scope
+from graphmem.guards.root import load_settings
 from graphmem.models import hub
 from graphmem.models.local import load_local_embedder
 from graphmem.models.recipes import ONNX_FILES, Recipe, own_recipe
-from graphmem.settings import DEFAULT_EMBEDDING_MODEL, load_settings
+from graphmem.settings import DEFAULT_EMBEDDING_MODEL
 
 NOTES, TEXT = Scope("notes"), "The key is in the blue drawer."
 OWN = Recipe("query: ", "passage: ", "cls", 512)

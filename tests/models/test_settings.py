@@ -6,8 +6,9 @@ import pytest
 
 from graphmem import GraphMemory
 from graphmem.errors import ConfigurationError
+from graphmem.guards.root import load_settings
 from graphmem.models.endpoints import endpoint_of
-from graphmem.settings import DEFAULT_EMBEDDING_MODEL, Settings, SettingsArguments, load_settings
+from graphmem.settings import DEFAULT_EMBEDDING_MODEL, Settings, SettingsArguments
 from tests.support import PROJECT
 
 VARIABLES = {f"GRAPHMEM_{f.name.upper()}" for f in fields(Settings) if f.name != "root_source"}

@@ -7,8 +7,7 @@ from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from nbclient import NotebookClient
 
-from graphmem.guards.root import open_store
-from graphmem.settings import load_settings
+from graphmem.guards.root import load_settings, open_store
 from tests.support import PROJECT
 
 NOTEBOOKS = sorted((PROJECT / "notebooks").glob("*.ipynb"))

@@ -6,8 +6,8 @@ import pytest
 from rdflib import Graph
 
 from graphmem import ConfigurationError, GraphMemory, Relation
+from graphmem.guards.root import load_settings
 from graphmem.ontology.reading import MAX_BYTES, read
-from graphmem.settings import load_settings
 
 YARD = Path(__file__).with_name("yard.ttl")
 PREFIXES = YARD.read_text(encoding="utf-8").partition("\n\n")[0]

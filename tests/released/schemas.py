@@ -4,8 +4,7 @@ from contextlib import closing
 
 from sqlalchemy import inspect, text
 
-from graphmem.guards.root import open_store
-from graphmem.settings import load_settings
+from graphmem.guards.root import load_settings, open_store
 
 SQLITE = ["SELECT name FROM sqlite_master WHERE instr(sql, 'AUTOINCREMENT')"]
 OURS = "'graphmem'::regnamespace"

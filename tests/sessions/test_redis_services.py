@@ -6,9 +6,9 @@ import pytest
 import redis
 
 from graphmem import ConfigurationError, GraphMemory, StorageError
+from graphmem.guards.root import load_settings
 from graphmem.ledger.sessions.redis_clients import RedisClients
 from graphmem.ledger.sessions.redis_server import probe
-from graphmem.settings import load_settings
 from tests.models.azure_fakes import OBJECT_ID, Fixed
 from tests.servers import Redis, free_port
 from tests.support import needs_server, until

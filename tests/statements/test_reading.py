@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from graphmem import Scope
+from graphmem.guards.root import load_settings
 from graphmem.ledger import readings
 from graphmem.ledger.store import Store
 from graphmem.models.embedders import Embedders
-from graphmem.settings import load_settings
 from graphmem.statements import network
 from graphmem.statements.history import History
 from graphmem.statements.reader import Reader

@@ -11,8 +11,8 @@ import pytest
 from graphmem import ConfigurationError, GraphMemory, Scope
 from graphmem.builder.failure_causes import describe
 from graphmem.errors import StorageError
+from graphmem.guards.root import load_settings
 from graphmem.ledger.opening import open_database
-from graphmem.settings import load_settings
 from tests.teams.sql import END_LOCK_HOLDERS, sql
 
 

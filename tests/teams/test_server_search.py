@@ -9,12 +9,11 @@ import pytest
 
 from graphmem import GraphMemory, Scope
 from graphmem.graph import BuiltPart, Extraction
-from graphmem.guards.root import open_store
+from graphmem.guards.root import load_settings, open_store
 from graphmem.index import Request, loaded, postgres, search
 from graphmem.ledger import builds, meta, parts, scopes
 from graphmem.ledger.schema import versions
 from graphmem.models.recipes import Recipe
-from graphmem.settings import load_settings
 from tests.recall import notes
 from tests.support import texts
 
