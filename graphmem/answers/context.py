@@ -62,17 +62,13 @@ def assemble(
     Similarity alone misses what matters about a person: an allergy is nothing like "book me a table".
     """
     is_overview = wants_overview(request.query)
-    with index.asking(store, look_up, request) as (users, unbuilt):
-        with index.searching(store, look_up, request, users) as (found, hits):
+    with index.searching(store, look_up, request) as (found, hits, users, unbuilt):
+        with store.database.read() as connection:
             others = [stored for stored in found.scopes if not stored.scope.private]
             pinned = (
-                page(found.connection, others, Filter(built=True, pinned=True), request.limit, 0)
-                if others
-                else []
+                page(connection, others, Filter(built=True, pinned=True), request.limit, 0) if others else []
             )
-            listed = (
-                page(found.connection, others, Filter(built=True), request.limit, 0) if is_overview else None
-            )
+            listed = page(connection, others, Filter(built=True), request.limit, 0) if is_overview else None
         matches = in_turns(unbuilt_hits(unbuilt, index, request, users), list(hits.items()))
         listed_or_found = (
             [hit for _, hit in matches if hit.relevant] if listed is None else [*unbuilt.memories, *listed]

@@ -22,9 +22,8 @@ _SHOWN = 300  # Characters.
 
 
 def relevant(store: Store, look_up: LookUp, index: Index, request: Request) -> str:
-    with index.asking(store, look_up, request) as (users, unbuilt):
-        with index.searching(store, look_up, request, users) as (found, hits):
-            built = [(seq, hit) for seq, hit in hits.items() if hit.relevant]
+    with index.searching(store, look_up, request) as (found, hits, users, unbuilt):
+        built = [(seq, hit) for seq, hit in hits.items() if hit.relevant]
         shown = [hit for _, hit in in_turns(unbuilt_hits(unbuilt, index, request, users), built)]
     entries = prompt.entries(shown[: request.limit], with_id=True, excerpt=True)
     notes, has_any = unbuilt.notes(found), bool(hits or unbuilt.memories)
@@ -53,7 +52,7 @@ def listing(store: Store, look_up: LookUp, max_tokens: int) -> str:
 def rivals(store: Store, look_up: LookUp, index: Index, saved: Saved) -> dict[str, str]:
     """By id, what the memories that a new one may replace say on its subject. Unbuilt ones count too."""
     request = Request(saved.text[: inputs.MAX_QUERY], [saved.scope], 2 * _RIVALS)
-    with index.asking(store, look_up, request) as (users, unbuilt):
+    with index.searching(store, look_up, request) as (_, hits, users, unbuilt):
         said = [
             (line.id, line.words)
             for asked in users.values()
@@ -64,7 +63,7 @@ def rivals(store: Store, look_up: LookUp, index: Index, saved: Saved) -> dict[st
         ]
     if not users:
         said = [(memory.id, memory.text) for memory in unbuilt.memories[:_UNBUILT_READ]]
-        said += [(hit.id, hit.excerpt) for hit in index.search(store, look_up, request)]
+        said += [(hit.id, hit.excerpt) for hit in hits.values()]
     said = [(id, words[:_SHOWN]) for id, words in said if memory_id_of(id) != saved.id]
     texts = [saved.text[:_SHOWN], *(words for _, words in said)]
     flag = any(index.reader.is_multilingual(text, download=True) for text in texts)

@@ -16,6 +16,7 @@ from graphmem.index.coverage import Coverage, LookUp
 from graphmem.ledger import builds, inputs, queries
 from graphmem.ledger.scopes import Scopes
 from graphmem.ledger.store import Store
+from graphmem.scheduling import readings
 from graphmem.scheduling.backlog import Backlog, work_off
 from graphmem.scheduling.runtime import Runtime
 from graphmem.values import OnPending
@@ -44,7 +45,9 @@ async def read(
     **kwargs: P.kwargs,
 ) -> T:
     """Run a read of what is built. The check is the read's own look-up, so it costs nothing more."""
-    if inputs.choice(on_pending, "on_pending", get_args(OnPending)) != "stale":
+    if inputs.choice(on_pending, "on_pending", get_args(OnPending)) == "build":
+        await readings.store_once(runtime, wanted)
+    if on_pending != "stale":
         try:
             return await runtime.call(
                 work, key.look_up(runtime.settings, wanted, _all_built), *args, **kwargs

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import Any
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import bindparam, select
@@ -14,7 +14,7 @@ from graphmem.graph import Vectors
 from graphmem.index import postgres
 from graphmem.index.coverage import Coverage, LookUp, Unbuilt
 from graphmem.index.request import Request
-from graphmem.index.users import Users
+from graphmem.index.users import User, Users
 from graphmem.index.views import Overtaken, Views
 from graphmem.ledger import queries
 from graphmem.ledger.schema import parts, versions
@@ -32,6 +32,7 @@ from graphmem.recall.ranking import Ranked, rank
 from graphmem.recall.user_messages import Told
 from graphmem.scope import Scope
 from graphmem.settings import Settings
+from graphmem.statements.history import History
 from graphmem.statements.matches import Matches
 from graphmem.statements.reader import Reader
 from graphmem.statements.subjects import subjects
@@ -45,6 +46,15 @@ _PART = select(versions, parts.c.id.label("part"), parts.c.chunk_id, parts.c.tex
     parts
 )
 _BY_PART = _PART.where(parts.c.id.in_(bindparam("ids", expanding=True)))
+
+
+class Findings(NamedTuple):
+    coverage: Coverage
+    hits: dict[int, Hit]
+    """By version, the best first."""
+    users: dict[Scope, Matches]
+    """What the query finds in each user's own sentences."""
+    unbuilt: Unbuilt
 
 
 class Index:
@@ -90,74 +100,72 @@ class Index:
             self.unbuilt.pop(key, None)
 
     def search(self, store: Store, look_up: LookUp, request: Request) -> Hits:
-        with ExitStack() as held:
-            users = held.enter_context(self.asking(store, look_up, request))[0] if request.has_user else {}
-            found, hits = held.enter_context(self.searching(store, look_up, request, users))
+        with self.searching(store, look_up, request) as (found, hits, _, _):
             return Hits(hits.values(), pending=found.pending, failed=found.failed)
 
     @contextmanager
-    def asking(
-        self, store: Store, look_up: LookUp, request: Request
-    ) -> Iterator[tuple[dict[Scope, Matches], Unbuilt]]:
-        """What the query finds in each user's own sentences, and what was just saved. It may run a model."""
-        with store.database.read() as connection:
-            found = look_up(connection)
-        unbuilt = Unbuilt(found)
-        private = sorted((stored for stored in found.scopes if stored.scope.private), key=lambda s: s.id)
-        if private and (found.has_built or unbuilt.rows):
-            self.vector(request, False)  # A hosted model is asked before any user's lock is taken.
-        with ExitStack() as held:
-            users = {}
-            for stored in private:
-                history = held.enter_context(self.users.history(store.database, stored, unbuilt.rows))
-                flags = [flag for flag in (False, True) if (history.multilingual.values == flag).any()]
-                vectors = {flag: v for flag in flags if (v := self._subject(request, flag)) is not None}
-                users[stored.scope] = Matches(
-                    history, [row.seq for row in unbuilt.rows], request.query, vectors
-                )
-            yield users, unbuilt
-
-    def _subject(self, request: Request, multilingual: bool) -> Vectors | None:
-        vector = self.vector(request, multilingual and self.embedders.is_english)
-        return None if vector is None else subjects(self.reader.translated(vector[None]), multilingual)[0]
-
-    @contextmanager
-    def searching(
-        self, store: Store, look_up: LookUp, request: Request, users: Mapping[Scope, Matches]
-    ) -> Iterator[tuple[Coverage, dict[int, Hit]]]:
-        """The hits by version, the best first. The transaction stays open, for a caller that reads more."""
-        named = frozenset(request.scopes or ())
+    def searching(self, store: Store, look_up: LookUp, request: Request) -> Iterator[Findings]:
+        """It takes one transaction, unless a model has to run on what that shows."""
         if not self._has_searched:  # No model is loaded for a read that is refused or must be empty.
             with store.database.read() as connection:
-                if not (found := look_up(connection)).has_built:
-                    yield found, {}
-                    return
-        overtaken = 0
+                found = look_up(connection)
+            if not (found.has_built or found.unbuilt):
+                yield Findings(found, {}, {}, Unbuilt(found))
+                return
+        vector = self.vector(request, False)  # A hosted model is asked before any user's lock is taken.
+        assert vector is not None
+        self._has_searched = True
+        with self.users.locked(request.scopes or ()) as users:
+            yield self._find(store, look_up, request, vector, users)
+
+    def _find(
+        self, store: Store, look_up: LookUp, request: Request, vector: Vectors, users: Mapping[Scope, User]
+    ) -> Findings:
+        named, baseline, overtaken = frozenset(request.scopes or ()), self.baseline, 0
+        unbuilt: Unbuilt | None = None
         while True:
-            vector, baseline = self.vector(request, False), self.baseline
+            for user in users.values():
+                user.finish()
             if named in self._multilingual:
                 self.vector(request, True)
-            self._has_searched = True
+            asked = self._subjects(request) if users else {}
             with store.database.read() as connection:
                 found = look_up(connection)
-                if True not in request.vectors and any(stored.multilingual for stored in found.scopes):
+                if unbuilt is None:
+                    unbuilt, private = Unbuilt(found), [each for each in found.scopes if each.scope.private]
+                    if False in [users[s.scope].catch_up(connection, s, found.unbuilt) for s in private]:
+                        continue
+                histories = {stored.scope: users[stored.scope].history for stored in private}
+                if True not in request.vectors and (
+                    any(stored.multilingual for stored in found.scopes)
+                    or (self.embedders.is_english and any(True in _flags(h) for h in histories.values()))
+                ):
                     self._multilingual.add(named)
                     continue
-                assert vector is not None
+                seqs = [row.seq for row in unbuilt.rows]
+                told = {
+                    scope: Matches(
+                        history, seqs, request.query, {f: asked[f] for f in _flags(history) if f in asked}
+                    )
+                    for scope, history in histories.items()
+                }
                 try:
                     ranked = self._rank(
-                        found,
-                        request,
-                        vector,
-                        baseline,
-                        list(users.values()),
-                        insist=overtaken == _RETRIES,
+                        found, request, vector, baseline, list(told.values()), insist=overtaken == _RETRIES
                     )
                 except Overtaken:
                     overtaken += 1
                     continue
-                yield found, _hits(found, ranked)
-                return
+                return Findings(found, _hits(found, ranked), told, unbuilt)
+
+    def _subjects(self, request: Request) -> dict[bool, Vectors]:
+        """The query as statements are embedded. A chosen embedder's count as the multilingual model's."""
+        vectors = request.vectors if self.embedders.is_english else {True: request.vectors[False]}
+        return {
+            flag: subjects(self.reader.translated(vector[None]), flag)[0]
+            for flag, vector in vectors.items()
+            if vector is not None
+        }
 
     def _rank(
         self,
@@ -189,6 +197,11 @@ class Index:
             if passing is not None:
                 visible &= np.isin(corpus.versions.values, passing)
             return rank(corpus, request.query, vector, visible=visible, **options)
+
+
+def _flags(history: History) -> list[bool]:
+    """Which of the two models its readings were made with."""
+    return [flag for flag in (False, True) if (history.multilingual.values == flag).any()]
 
 
 def _hits(coverage: Coverage, ranked: Sequence[Ranked]) -> dict[int, Hit]:

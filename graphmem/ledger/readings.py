@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row, exists, select
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
 from graphmem.ledger import inputs
-from graphmem.ledger.queries import batches, memory_fields
+from graphmem.ledger.queries import batches, memory_fields, within
 from graphmem.ledger.schema import parts, readings, snapshot_records, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.stretches import KINDS, Fact, Reading, Source, Stretch
@@ -21,6 +21,7 @@ from graphmem.values import Memory
 
 # Not `build = 'ready'`, which would lure SQLite to the index that scans the scope.
 _BUILT = versions.c.build.not_in(["pending", "failed"])
+_READ = _BUILT & versions.c.state.in_(["current", "superseded"])
 _WITH_READING = select(
     versions,
     *readings.c["stretches", "vectors", "multilingual"],
@@ -35,13 +36,19 @@ def changed(connection: Connection, stored: StoredScope, since: int) -> list[Sou
     may_tell = (
         readings.c.stretches.is_distinct_from("[]") | versions.c.thread.is_not(None) | versions.c.pinned
     )
-    wanted = (
-        _BUILT & versions.c.state.in_(["current", "superseded"]) & may_tell
-        if since < 0
-        else _BUILT | ~is_current
-    )
+    wanted = _READ & may_tell if since < 0 else _BUILT | ~is_current
     query = _WITH_READING.where(versions.c.scope_id == stored.id, versions.c.revision > since, wanted)
     return [source_of(row, stored) for row in connection.execute(query)]
+
+
+def missing(connection: Connection, covered: Sequence[StoredScope]) -> dict[int, list[int]]:
+    """By a user's scope's id, the built versions that have no reading, as after a migration or a restore."""
+    users = within([stored for stored in covered if stored.scope.private])
+    query = select(*versions.c["scope_id", "seq"]).outerjoin(readings).where(users, _READ)
+    found: dict[int, list[int]] = {}
+    for scope_id, seq in connection.execute(query.where(readings.c.seq.is_(None))):
+        found.setdefault(scope_id, []).append(seq)
+    return found
 
 
 def of_memory(connection: Connection, stored: StoredScope, memory_id: str) -> list[Source]:

@@ -18,6 +18,7 @@ from graphmem.models import load_chat, load_embedder
 from graphmem.models.recipes import own_recipe
 from graphmem.models.usage import Meter
 from graphmem.ontology import ontology_digest
+from graphmem.scheduling import readings
 from graphmem.scheduling.cleanup import finish_deleting
 from graphmem.scheduling.progress import progress_bar
 from graphmem.scheduling.runtime import Runtime
@@ -52,6 +53,7 @@ async def build(
     """Build what is pending or has failed before, and name what fails now."""
     await finish_deleting(runtime)
     await runtime.call(_retry_failed, wanted)
+    await runtime.call(readings.store_missing, runtime.index.users, wanted)
     report = await work_off(runtime, await runtime.call(_backlog, wanted), progress)
     if failures := await runtime.call(_failures, wanted):
         lines = [f"  {failure}" for failure in failures[:_FAILURES_SHOWN]]
@@ -66,6 +68,7 @@ async def build(
 
 async def catch_up(runtime: Runtime, wanted: Scopes) -> None:
     """Build what is pending in these scopes, or else in the shared ones."""
+    await readings.store_once(runtime, wanted)
     await work_off(runtime, await runtime.call(_backlog, wanted, scopes.to_read))
 
 

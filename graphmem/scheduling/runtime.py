@@ -36,6 +36,8 @@ class Runtime:
     def _start_empty(self) -> None:
         this = weakref.proxy(self)  # A cycle would keep the builder of a dropped store object running.
         self.index = Index(self.settings, lambda: meta.recipe_of(this._open().database.read, this.settings))
+        self.read_users: set[str] = set()
+        """The keys of the users whose readings were found complete."""
         self._opening = threading.Lock()
         self._store: Store | None = None
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="graphmem")

@@ -110,7 +110,9 @@ async def test_another_embedder_is_refused_naming_both_and_the_command(embedded,
 
 
 @pytest.mark.parametrize("read", ["search", "context"])
-async def test_a_read_looks_up_its_scopes_embedder_and_backlog_once(memory, scope, read):
+@pytest.mark.parametrize("whose", ["scope", "user"])
+async def test_a_read_looks_up_its_scopes_embedder_and_backlog_once(memory, read, whose, request):
+    scope = request.getfixturevalue(whose)
     await memory.add("The Heron ferry is red.", scope=scope)
     await getattr(memory, read)("ferry", scope=scope)
     statements = []
