@@ -1,11 +1,13 @@
-"""Runs coroutines for blocking callers, on one event loop in a thread of its own."""
+"""Threads for blocking work: one event loop for blocking callers, and a thread for each slow call."""
 
 from __future__ import annotations
 
 import asyncio
+import contextvars
 import os
 import threading
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
 from typing import TypeVar
 
 from graphmem.errors import UsageError
@@ -35,6 +37,22 @@ def wait_for(work: Awaitable[T]) -> T:
         return future.result()
     finally:
         future.cancel()
+
+
+def detached(work: Callable[[], T]) -> Future[T]:
+    """Run on a thread of its own, so that a silent service holds up neither the ledger nor the exit."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    context = contextvars.copy_context()
+    threading.Thread(target=context.run, args=(run,), name="graphmem-model", daemon=True).start()
+    return future
 
 
 def _loop() -> asyncio.AbstractEventLoop:

@@ -15,8 +15,8 @@ from graphmem.builder.extractors import load_extractor
 from graphmem.display import Displayed, Table, listed
 from graphmem.errors import AmbiguousScopeError, GraphMemoryError, UnknownScopeError
 from graphmem.guards import key, root
-from graphmem.index import Index, Request
-from graphmem.ledger import inputs, meta, parts, queries, scopes
+from graphmem.index import Index, Request, built_with
+from graphmem.ledger import inputs, parts, queries, scopes
 from graphmem.ledger.root_marker import MARKER
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike
@@ -224,8 +224,7 @@ class _Case:
             )
         try:
             with self.store.database.read() as connection:
-                meta.check_embedder(connection, self.store.settings.embedder_name)
-                meta.check_ontology(connection, self.store.settings, building=True)
+                built_with.check(connection, self.store.settings, building=True)
         except GraphMemoryError as error:
             yield Finding(_MODELS, "The embedder or the ontology is not the store's.", str(error))
 

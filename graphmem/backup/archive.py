@@ -22,6 +22,7 @@ from graphmem.atomic import replacing
 from graphmem.engine.environment import cognee_folder
 from graphmem.errors import InvalidInputError, StorageError
 from graphmem.guards import reset
+from graphmem.index import restoring
 from graphmem.ledger import deleting, records, recovery, scopes
 from graphmem.ledger.schema import audit, snapshots
 from graphmem.ledger.sessions.rows import SessionRows
@@ -93,10 +94,8 @@ def read_archive(store: Store, file: IO[bytes]) -> int:
             manifest = next(_lines(archive, _MANIFEST))
             if manifest["format"] > records.FORMAT:
                 raise InvalidInputError("This backup was written by a newer graphmem. Upgrade to restore it.")
-            with _restoring(store) as connection:
-                lines = SessionRows(store, connection).load(_lines(archive, "records.jsonl"))
-                loaded = records.load(connection, lines, settings=store.settings)
-                restored = len(loaded.memory_ids)
+            with _write_or_replace(store) as connection:
+                restored = restoring.restore(store, connection, _lines(archive, "records.jsonl"))
                 _read_history(connection, archive, manifest)
                 deleting.log(connection, "restore", None, restored, "backup")
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, json.JSONDecodeError) as error:
@@ -108,7 +107,7 @@ def read_archive(store: Store, file: IO[bytes]) -> int:
 
 
 @contextmanager
-def _restoring(store: Store) -> Iterator[Connection]:
+def _write_or_replace(store: Store) -> Iterator[Connection]:
     """A write to the ledger or, if that is lost, to a new one in its place."""
     database, settings = store.database, store.settings
     if database.is_lost():

@@ -9,11 +9,10 @@ from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
+from graphmem.azure_sign_in import SignIn, is_loopback
 from graphmem.backup.archive import read_archive, write_archive
 from graphmem.errors import ConfigurationError, InvalidInputError, ModelError, StorageError, require_extra
 from graphmem.ledger.store import Store
-from graphmem.models.azure import SignIn
-from graphmem.models.endpoints import is_loopback
 from graphmem.settings import Settings
 
 if TYPE_CHECKING:

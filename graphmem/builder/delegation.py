@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from graphmem.index import part_rows
 from graphmem.ledger import builds
 from graphmem.ledger.database import Database
 from graphmem.ledger.opening import open_database
@@ -68,5 +69,5 @@ class Workers:
 
     def _open(self) -> Database:
         with self._opening:
-            self._database = database = self._database or open_database(self._settings)
+            self._database = database = self._database or open_database(self._settings, part_rows.write)
             return database

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from sqlalchemy import Connection
 
+from graphmem.builder.index_packing import pack_if_due
 from graphmem.builder.languages import Languages
 from graphmem.builder.packs import Pack
 from graphmem.builder.resources import BuilderResources
 from graphmem.errors import BuildError
 from graphmem.graph import Said
-from graphmem.index import packing
-from graphmem.ledger import builds, meta, parts, scopes
+from graphmem.index import built_with
+from graphmem.ledger import builds, parts, scopes
 from graphmem.ledger.scopes import StoredScope
 from graphmem.models.usage import metered
 
@@ -42,7 +43,7 @@ class Jobs:
         patience, grown = _Patience(self._resources), set()
         while backlog := self._backlog(scope_ids, upto):
             self._resources.settle_embedder()
-            self._read(partial(meta.check_ontology, settings=self._resources.settings, building=True))
+            self._read(partial(built_with.check, settings=self._resources.settings, building=True))
             for scope_id in backlog:
                 with metered() as meter:
                     done = await self._build_pack(scope_id, upto, queue=len(backlog) == 1)
@@ -57,7 +58,7 @@ class Jobs:
                 await patience.pause(backlog)
         if not self._resources.settings.database_url:
             for scope_id in grown:
-                packing.pack_if_due(self._resources.database, scope_id)
+                pack_if_due(self._resources.database, scope_id)
 
     async def search(
         self, step: Step, scope_id: int, query: str, query_type: str, limit: int

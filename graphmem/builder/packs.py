@@ -18,6 +18,7 @@ from graphmem.builder.statements import StatementBuilder
 from graphmem.errors import GraphMemoryError, ModelError, StorageError
 from graphmem.extraction.layout import as_said
 from graphmem.graph import BuiltPart, Extraction, Said, Vectors
+from graphmem.index import built_with, part_rows
 from graphmem.ledger import builds, meta, parts
 from graphmem.ledger.queries import batches
 from graphmem.ledger.schema import versions
@@ -220,8 +221,8 @@ class Pack:
         read_back = {seq: [confirmed[part.id] for part in by_seq[seq]] for seq in seqs}
         with self._database.write(scope) as connection:
             if any(self._rows[seq].build != "ready" for seq in seqs):
-                meta.check_ontology(connection, self._resources.settings, building=True)
-            self._built += builds.publish(connection, self._stored, pack, read_back)
+                built_with.check(connection, self._resources.settings, building=True)
+            self._built += builds.publish(connection, self._stored, pack, read_back, part_rows.write)
             self._stating.store(connection, seqs)
 
     async def _through_cognee(self, built: Sequence[BuiltPart]) -> dict[uuid.UUID, BuiltPart]:

@@ -19,6 +19,7 @@ from graphmem.builder.languages import Languages
 from graphmem.engine.environment import cognee_folder
 from graphmem.errors import BuildError
 from graphmem.graph import Vectors
+from graphmem.index import built_with, part_rows
 from graphmem.index.users import Users
 from graphmem.ledger import builds, meta
 from graphmem.ledger.database import Database
@@ -48,7 +49,7 @@ def _abandon() -> None:
 class BuilderResources:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.embedders = Embedders(settings, lambda: meta.recipe_of(self.database.read, settings))
+        self.embedders = Embedders(settings, lambda: built_with.recipe_of(self.database.read, settings))
         """The models load on first use, so that erasing and resetting work without them."""
         self.users = Users(Reader(self.embedders))
         self.languages = Languages(self.embedders, [])
@@ -64,7 +65,7 @@ class BuilderResources:
 
     @cached_property
     def database(self) -> Database:
-        return open_database(self.settings)
+        return open_database(self.settings, part_rows.write)
 
     @cached_property
     def extract(self) -> Extract:
@@ -88,7 +89,7 @@ class BuilderResources:
         recipe = own_recipe(self.settings)
         with self.database.write() as connection:
             if not meta.check_embedder(connection, name):
-                meta.settle(connection, self.settings, dimensions, recipe)
+                built_with.settle(connection, self.settings, dimensions, recipe)
 
     @asynccontextmanager
     async def turn(self, key: str) -> AsyncIterator[Engine | None]:

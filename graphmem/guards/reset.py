@@ -8,7 +8,7 @@ import time
 from itertools import chain
 
 from graphmem.errors import GraphMemoryError, InvalidInputError, ResetNotAllowedError
-from graphmem.index import Index
+from graphmem.index import Index, restoring
 from graphmem.ledger import deleting, inputs, meta, records, recovery, scopes
 from graphmem.ledger.saving import ID_PATTERN
 from graphmem.ledger.scopes import ScopeLike
@@ -80,8 +80,7 @@ def restore(store: Store, id: str | None) -> int:
                 "to restore a backup, give the archive's path."
             )
         chosen = matching[0]
-        saved = SessionRows(store, connection).load(deleting.records_of(connection, chosen.id))
-        restored = len(records.load(connection, saved, settings=store.settings).memory_ids)
+        restored = restoring.restore(store, connection, deleting.records_of(connection, chosen.id))
         deleting.log(connection, "restore", chosen.scope, restored, chosen.id)
     return restored
 

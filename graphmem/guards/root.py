@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from graphmem.errors import ConfigurationError, StorageError
+from graphmem.index import part_rows
 from graphmem.ledger.root_marker import MARKER, UNFINISHED, Marker
 from graphmem.ledger.store import Store
 from graphmem.settings import EnvFile, Settings, data_folder, env_files, read_values
@@ -81,7 +82,7 @@ def open_store(settings: Settings) -> Store:
             Marker(root).create()
         except OSError as error:
             raise _unusable(root, error) from error
-    return Store(settings)
+    return Store(settings, part_rows.write)
 
 
 def _unusable(root: Path, error: OSError) -> StorageError:

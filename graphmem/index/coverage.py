@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import Connection, Row
 
-from graphmem.ledger import meta, queries
+from graphmem.index import built_with
+from graphmem.ledger import queries
 from graphmem.ledger.scopes import StoredScope
 from graphmem.settings import Settings
 from graphmem.values import Memory, unbuilt_notes
@@ -29,8 +30,7 @@ class Coverage:
 
     @classmethod
     def of(cls, connection: Connection, covered: list[StoredScope], settings: Settings) -> Coverage:
-        has_built = meta.check_embedder(connection, settings.embedder_name)
-        meta.check_ontology(connection, settings, building=False)
+        has_built = built_with.check(connection, settings, building=False)
         unbuilt = queries.unbuilt(connection, covered)
         return cls(connection, covered, has_built, unbuilt["pending"], unbuilt["failed"])
 

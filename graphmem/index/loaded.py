@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, Row, select
 
 from graphmem import validity
+from graphmem.index.part_rows import PARTS, to_part
 from graphmem.index.request import Request
-from graphmem.ledger.parts import PARTS, to_part, to_vector
+from graphmem.ledger.parts import to_vector
 from graphmem.ledger.queries import batches
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope

@@ -10,10 +10,10 @@ from sqlalchemy.types import ARRAY
 
 from graphmem import validity
 from graphmem.graph import Vectors
+from graphmem.index.part_rows import PARTS, to_part
+from graphmem.index.postgres_rows import array_text, has_vector_index, hashed, vector_text
 from graphmem.index.request import Request
-from graphmem.ledger.parts import PARTS, to_part
-from graphmem.ledger.postgres_index import array_text, has_vector_index, hashed, pgvector_schema, vector_text
-from graphmem.ledger.schema import parts, versions
+from graphmem.ledger.schema import parts, pgvector_schema, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.recall.candidates import Holders, Statistics
 from graphmem.recall.keys import Keys

@@ -121,7 +121,11 @@ def open_pack(connection: Connection, key: str) -> str:
 
 
 def publish(
-    connection: Connection, stored: StoredScope, pack: str, built: Mapping[int, Sequence[BuiltPart]]
+    connection: Connection,
+    stored: StoredScope,
+    pack: str,
+    built: Mapping[int, Sequence[BuiltPart]],
+    write: parts.WriteParts,
 ) -> int:
     """Make a confirmed pack searchable. Returns how many versions became so."""
     key = stored.scope.node_set
@@ -138,7 +142,7 @@ def publish(
     new = list(connection.scalars(select(versions.c.seq).where(sent, versions.c.build != "ready")))
     connection.execute(versions.update().where(sent).values(in_dataset=True))
     if new:
-        parts.store(connection, {seq: built[seq] for seq in sorted(new)})
+        write(connection, {seq: built[seq] for seq in sorted(new)})
         confirmed = {"build": "ready", "error": None, "revision": scopes.next_revision(connection, stored.id)}
         connection.execute(versions.update().where(versions.c.seq.in_(new)).values(confirmed))
     return len(new)

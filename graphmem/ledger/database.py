@@ -40,9 +40,9 @@ class Database(ABC):
         self.place = place
         """Where it is, fit to show: no password."""
 
-    def open(self, marker: Marker) -> None:
+    def open(self, marker: Marker, migrate: Callable[[Connection], None]) -> None:
         """Create or migrate the ledger. A lost one fails every transaction instead, so a restore can run."""
-        self._marker = marker
+        self._marker, self._migrate = marker, migrate
         try:
             self._get_ready()
         except StorageError:
@@ -51,10 +51,10 @@ class Database(ABC):
 
     def _get_ready(self) -> None:
         """Bring the ledger to this release's format. Raises if it was there once and is not now."""
-        self._migrate(expected=self.place in self._marker.servers())
+        self._upgrade(expected=self.place in self._marker.servers())
         self._marker.opened(self.place)
 
-    def _migrate(self, *, expected: bool) -> None:
+    def _upgrade(self, *, expected: bool) -> None:
         with self._reading() as connection:
             if expected and not inspect(connection).has_table("meta"):
                 raise self._loss("is missing or empty")
@@ -63,7 +63,7 @@ class Database(ABC):
         if found != migrations.FORMAT:
             with self._writing(None) as connection:
                 self._prepare(connection)
-                migrations.migrate(connection)
+                self._migrate(connection)
         self._ready, self._lost = True, False
 
     @contextmanager
@@ -109,7 +109,7 @@ class Database(ABC):
         """The write that fills a new ledger in place of a lost one. If it fails, the ledger is still lost."""
         with self._writing(None) as connection:
             self._prepare(connection)
-            migrations.migrate(connection)
+            self._migrate(connection)
             yield connection
         self.replaced = True
 

@@ -1,11 +1,16 @@
 """Opening the ledger on the back end that the settings choose."""
 
+from functools import partial
+
+from graphmem.ledger import migrations
 from graphmem.ledger.database import Database
+from graphmem.ledger.parts import WriteParts
 from graphmem.ledger.root_marker import Marker
 from graphmem.settings import Settings
 
 
-def open_database(settings: Settings) -> Database:
+def open_database(settings: Settings, write_parts: WriteParts) -> Database:
+    """`write_parts` is for a migration that has to index again."""
     database: Database
     if settings.database_url:
         from graphmem.ledger.postgres import PostgresDatabase
@@ -16,7 +21,7 @@ def open_database(settings: Settings) -> Database:
 
         database = SqliteDatabase(settings.root, settings.stall_timeout)
     try:
-        database.open(Marker(settings.root))
+        database.open(Marker(settings.root), partial(migrations.migrate, write_parts=write_parts))
     except BaseException:
         database.close()
         raise

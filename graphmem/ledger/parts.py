@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
 from uuid import UUID
 
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Row, column, func, select, table
 
 from graphmem.graph import BuiltPart, Extraction, Vectors
-from graphmem.ledger import postgres_index
 from graphmem.ledger.queries import batches
-from graphmem.ledger.schema import parts, scopes, versions
-from graphmem.recall.part import Part
-from graphmem.recall.terms import terms
+from graphmem.ledger.schema import parts, versions
 from graphmem.voices import own_words
 
 NO_VECTOR: Vectors = np.zeros(0, dtype=np.float32)
-PARTS = select(parts, *versions.c["scope_id", "at", "kind", "thread", "speaker", "utc_offset"]).join(versions)
-"""The columns that `to_part` reads."""
+WriteParts: TypeAlias = Callable[[Connection, Mapping[int, Sequence[BuiltPart]]], None]
+"""Sets versions' parts. The index supplies it, since their terms and keys are its own."""
 
 
 def to_vector(data: bytes | None) -> Vectors:
@@ -35,24 +32,6 @@ def to_graph(row: Row[Any]) -> Extraction:
     return Extraction.from_json(json.loads(row.graph))
 
 
-def to_part(row: Row[Any]) -> Part:
-    return Part(
-        id=row.id,
-        version=row.seq,
-        scope=row.scope_id,
-        text=row.text,
-        terms=row.terms.split(),
-        vector=to_vector(row.vector),
-        graph=to_graph(row),
-        at=row.at,
-        kind=row.kind,
-        thread=row.thread,
-        speaker=row.speaker,
-        utc_offset=row.utc_offset,
-        multilingual=row.multilingual,
-    )
-
-
 def built_parts(connection: Connection, seqs: Sequence[int]) -> dict[int, list[BuiltPart]]:
     """Each version's parts. After a change of embedder their vectors are empty."""
     found: dict[int, list[BuiltPart]] = {}
@@ -63,46 +42,6 @@ def built_parts(connection: Connection, seqs: Sequence[int]) -> dict[int, list[B
             )
             found.setdefault(row.seq, []).append(part)
     return found
-
-
-def store(connection: Connection, built: Mapping[int, Sequence[BuiltPart]]) -> None:
-    """Set these versions' parts, in place of any that they had."""
-    on_server = connection.dialect.name == "postgresql"
-    if on_server:
-        for dimensions in {len(part.vector) for of_version in built.values() for part in of_version}:
-            postgres_index.ensure_vector_index(connection, dimensions)
-    for some in batches(list(built)):
-        connection.execute(parts.delete().where(parts.c.seq.in_(some)))
-    rows = [
-        {
-            "seq": seq,
-            "chunk_id": part.id.hex,
-            "text": part.text,
-            "terms": " ".join(terms(part.text)),
-            "graph": json.dumps(part.graph.to_json(), ensure_ascii=False, separators=(",", ":")),
-            "vector": to_bytes(part.vector) if len(part.vector) else None,
-            "multilingual": part.multilingual,
-        }
-        for seq, of_version in built.items()
-        for part in of_version
-    ]
-    if rows:
-        connection.execute(parts.insert(), rows)
-    for some in batches([seq for seq in built if any(part.multilingual for part in built[seq])]):
-        owners = select(versions.c.scope_id).where(versions.c.seq.in_(some))
-        connection.execute(scopes.update().where(scopes.c.id.in_(owners)).values(multilingual=True))
-    if on_server:
-        for some in batches(list(built)):
-            embedded = PARTS.where(parts.c.seq.in_(some), parts.c.vector.is_not(None))
-            postgres_index.add(connection, [to_part(row) for row in connection.execute(embedded)])
-
-
-def renew_terms(connection: Connection) -> None:
-    """Index again the parts whose terms an earlier release made otherwise."""
-    rows = connection.execute(select(*parts.c["seq", "text", "terms"]), execution_options={"yield_per": 1000})
-    stale = {row.seq for row in rows if not row.text.isascii() and " ".join(terms(row.text)) != row.terms}
-    for some in batches(sorted(stale)):
-        store(connection, built_parts(connection, some))
 
 
 def latest(connection: Connection, scope_id: int) -> list[tuple[str, bool]]:

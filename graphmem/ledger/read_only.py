@@ -6,7 +6,7 @@ import sqlite3
 import sys
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -59,7 +59,7 @@ class ReadOnlyLedger:
         return short and before == self._state()
 
     @contextmanager
-    def read(self) -> Iterator[Connection]:
+    def read(self, migrate: Callable[[Connection], None]) -> Iterator[Connection]:
         """The ledger in this release's format. One of an older format is migrated in memory."""
         with self.as_stored() as connection:
             if migrations.stored_format(connection) == migrations.FORMAT:
@@ -67,7 +67,7 @@ class ReadOnlyLedger:
                 return
         with self._copying:
             if self._copied != (state := self._state()):
-                self._make_copy()
+                self._make_copy(migrate)
                 self._copied = state
             connection = self._copy.connect()
         with connection:
@@ -78,13 +78,13 @@ class ReadOnlyLedger:
         if keeper:
             keeper.close()
 
-    def _make_copy(self) -> None:
+    def _make_copy(self, migrate: Callable[[Connection], None]) -> None:
         self.close()
         self._copy_name = uuid.uuid4().hex
         self._keeper = self._open_copy()
         with self.as_stored() as source, self._copy.connect() as copy:
             source.connection.backup(self._keeper)
-            migrations.migrate(copy)
+            migrate(copy)
             copy.commit()
 
     def _open_copy(self) -> sqlite3.Connection:

@@ -10,26 +10,22 @@ import base64
 import hashlib
 import json
 import re
-import uuid
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from sqlalchemy import Connection, Row, select
 
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
-from graphmem.graph import BuiltPart, Extraction
+from graphmem.graph import BuiltPart
 from graphmem.ledger import inputs, meta, parts, queries, readings, scopes
+from graphmem.ledger.migrations import upgraded_index
 from graphmem.ledger.saving import ID_PATTERN, Writer, fingerprint
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
-from graphmem.models.recipes import Recipe
-from graphmem.ontology import ontology_digest
 from graphmem.scope import Scope
-from graphmem.settings import Settings
 
 Record: TypeAlias = dict[str, Any]
 FORMAT = 1
@@ -85,6 +81,13 @@ def scope_of(record: Mapping[str, Any]) -> Scope:
     return Scope(fields["name"], private=private, tenant=fields["tenant"], app=fields["app"], exact=private)
 
 
+class RestoredIndex(Protocol):
+    def parts_of(self, recorded: Mapping[str, Any]) -> list[BuiltPart]:
+        """From a record's `index`. Their vectors are empty if they have to be built again."""
+
+    def write(self, built: Mapping[int, Sequence[BuiltPart]]) -> None: ...
+
+
 @dataclass
 class Loaded:
     """How many versions were added, and how many the store already had."""
@@ -101,14 +104,14 @@ def load(
     records: Iterable[Mapping[str, Any]],
     *,
     into: ScopeLike | None = None,
-    settings: Settings | None = None,
+    index: RestoredIndex | None = None,
 ) -> Loaded:
     """Add the versions that the store lacks, and discard nothing. Needs a store-wide write.
 
-    Records from a snapshot or backup come with the `settings` in use: they keep their index and are
+    Records from a snapshot or backup come with an `index`, which takes their parts, and are
     not screened a second time.
     """
-    loader = _Loader(connection, into, settings)
+    loader = _Loader(connection, into, index)
     for number, record in enumerate(records, 1):
         try:
             loader.load(record)
@@ -126,10 +129,10 @@ def load(
 
 
 class _Loader:
-    def __init__(self, connection: Connection, into: ScopeLike | None, settings: Settings | None) -> None:
+    def __init__(self, connection: Connection, into: ScopeLike | None, index: RestoredIndex | None) -> None:
         self._connection = connection
         self._into = into
-        self._settings = settings
+        self._index = index
         self._writers: dict[Scope, Writer] = {}
         self._ids: dict[tuple[int, str], str] = {}
         self._merges: list[tuple[int, int, str]] = []
@@ -163,7 +166,8 @@ class _Loader:
             )
 
     def _store_parts(self) -> None:
-        parts.store(self._connection, self._unstored)
+        if self._index:
+            self._index.write(self._unstored)
         self._unstored = {}
 
     def finish(self) -> None:
@@ -190,7 +194,9 @@ class _Loader:
             return
         draft = self._draft(stored, record)
         memory_id = self._memory_id(writer, record, draft)
-        chunks = self._chunks(record)
+        chunks = (
+            self._index.parts_of(upgraded_index(record["index"])) if self._index and "index" in record else []
+        )
         times = {name: record[name] for name in _TIMES}
         values = {
             **{name: getattr(draft, name) for name in _CONTENT},
@@ -231,7 +237,7 @@ class _Loader:
 
     def _draft(self, stored: StoredScope, record: Mapping[str, Any]) -> inputs.Draft:
         row = {name: record[name] for name in (*_CONTENT, "metadata")}
-        if self._settings is not None:
+        if self._index:
             return inputs.Draft(**row, at=inputs.timestamp(record["at"], "at") if record["dated"] else None)
         row["at"] = record["at"] if record["dated"] else None
         policy = privacy.policy_for(stored.scope.private, stored.privacy)
@@ -265,34 +271,3 @@ class _Loader:
             self._to_order[memory_id] = writer
         self._ids[scope_id, record["id"]] = memory_id
         return str(memory_id)
-
-    def _chunks(self, record: Mapping[str, Any]) -> list[BuiltPart]:
-        if self._settings is None or "index" not in record:
-            return []
-        index = record["index"]
-        usable = (index["embedder"], index.get("ontology")) == self._builds_with
-        if usable and meta.get(self._connection, "embedder"):
-            usable = index.get("recipe") == meta.get(self._connection, "recipe")
-        chunks = [
-            BuiltPart(
-                uuid.uuid4(),
-                part["text"],
-                parts.to_vector(base64.b64decode(part["vector"]) if usable else None),
-                Extraction.from_json(part["graph"]),
-                usable and part.get("multilingual", False),
-            )
-            for part in record["index"]["parts"]
-        ]
-        if len(chunks[0].vector) and not meta.check_embedder(self._connection, self._settings.embedder_name):
-            meta.settle(
-                self._connection, self._settings, len(chunks[0].vector), Recipe.parse(index.get("recipe"))
-            )
-        return chunks
-
-    @cached_property
-    def _builds_with(self) -> tuple[str, str | None]:
-        """The embedder and the ontology of the store's parts. Others' are built again."""
-        assert self._settings
-        is_settled = meta.get(self._connection, "embedder") is not None
-        ontology = meta.get(self._connection, "ontology") if is_settled else ontology_digest(self._settings)
-        return self._settings.embedder_name, ontology

@@ -9,6 +9,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Connection,
     Double,
     ForeignKey,
     Integer,
@@ -182,3 +183,11 @@ tokens = Table(
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double),
 )
+
+
+def pgvector_schema(connection: Connection) -> str:
+    """The extension's schema, quoted for a statement. It is off the search path, where others' tables are."""
+    if "pgvector" not in connection.info:
+        home = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'"
+        connection.info["pgvector"] = connection.exec_driver_sql(home).scalar_one().replace("%", "%%")
+    return str(connection.info["pgvector"])

@@ -48,7 +48,7 @@ class SqliteDatabase(Database):
         try:
             if expected and not all(os.access(path, os.W_OK) for path in (self._root, self._path)):
                 raise self._refusal()
-            self._migrate(expected=expected)
+            self._upgrade(expected=expected)
         except StorageError:
             if self._lost or not expected:
                 raise
@@ -106,7 +106,10 @@ class SqliteDatabase(Database):
     def read(self) -> Iterator[Connection]:
         if not self._ready:
             self._get_ready()
-        with self._failures(), self._reader.read() if self.read_only else self._reading() as connection:
+        with (
+            self._failures(),
+            self._reader.read(self._migrate) if self.read_only else self._reading() as connection,
+        ):
             yield connection
 
     @contextmanager

@@ -12,6 +12,7 @@ from graphmem import privacy
 from graphmem.errors import UnknownMemoryError
 from graphmem.ledger import deleting, inputs, meta, queries, records, scopes
 from graphmem.ledger.opening import open_database
+from graphmem.ledger.parts import WriteParts
 from graphmem.ledger.saving import Writer, follows
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, Scopes, StoredScope
@@ -23,9 +24,9 @@ from graphmem.voices import LABEL
 
 
 class Store:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, write_parts: WriteParts) -> None:
         self.settings = settings
-        self.database = open_database(settings)
+        self.database = open_database(settings, write_parts)
 
     def close(self) -> None:
         self.database.close()

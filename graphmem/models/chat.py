@@ -13,8 +13,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from graphmem.blocking import detached
 from graphmem.models.base import BadReply
-from graphmem.models.calls import detached
 from graphmem.models.service import Service, tokens
 from graphmem.models.usage import record
 from graphmem.settings import Settings

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
-from ipaddress import ip_address
 from typing import Literal
 from urllib.parse import SplitResult, quote, urlsplit
 
+from graphmem.azure_sign_in import is_loopback
 from graphmem.errors import ConfigurationError
 from graphmem.settings import Settings
 
@@ -37,14 +37,6 @@ class Endpoint:
     @property
     def is_openai_or_azure(self) -> bool:
         return self.is_azure or self.url == _OPENAI
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ip_address(host).is_loopback or ip_address(host).is_unspecified
-    except ValueError:
-        return host == "localhost"
 
 
 def endpoint_of(settings: Settings, role: Role) -> Endpoint:

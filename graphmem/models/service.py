@@ -18,11 +18,11 @@ from typing import Any
 
 import openai
 
+from graphmem.azure_sign_in import SignIn, is_loopback
+from graphmem.blocking import detached
 from graphmem.errors import ModelError
-from graphmem.models.azure import SignIn
 from graphmem.models.base import BadReply
-from graphmem.models.calls import detached
-from graphmem.models.endpoints import Role, endpoint_of, is_loopback
+from graphmem.models.endpoints import Role, endpoint_of
 from graphmem.settings import Settings
 
 _CONNECT_SECONDS = 10.0

@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from graphmem.errors import BuildError, InvalidInputError, LanguageHint
+from graphmem.index import built_with
 from graphmem.index.coverage import Coverage
 from graphmem.ledger import builds, meta, queries, scopes
 from graphmem.ledger.scopes import Scopes, StoredScope
@@ -25,7 +26,6 @@ from graphmem.scheduling.runtime import Runtime
 from graphmem.values import BuildReport, Failure, Progress, Usage
 
 _FAILURES_SHOWN = 10
-_HINT_VERSION = "2"
 _LANGUAGE_HINT = (
     "Text that is not English was embedded by the English model, so it is found by keywords and names but "
     "not by meaning. Either the multilingual model could not be downloaded from huggingface.co, or the "
@@ -101,8 +101,8 @@ async def work_off(
 
 def _is_first_hint(store: Store) -> bool:
     with store.database.write() as connection:
-        given = meta.get(connection, "language_hint") == _HINT_VERSION
-        meta.put(connection, "language_hint", _HINT_VERSION)
+        given = meta.get(connection, "language_hint")
+        meta.put(connection, "language_hint", "given")
     return not given
 
 
@@ -119,16 +119,18 @@ def start_over(store: Store, wanted: Scopes, *, reextract: bool) -> None:
         load_chat(store.settings).check("extraction")
     dimensions = load_embedder(store.settings).embed(["dimensions"]).shape[1]
     recipe = (
-        own_recipe(store.settings) if wanted is None else meta.recipe_of(store.database.read, store.settings)
+        own_recipe(store.settings)
+        if wanted is None
+        else built_with.recipe_of(store.database.read, store.settings)
     )
     with store.database.write() as connection:
-        built_with = meta.get(connection, "embedder"), meta.get(connection, "ontology")
-        is_changed = built_with != (store.settings.embedder_name, ontology_digest(store.settings))
-        if wanted is not None and built_with[0] and is_changed:
+        before = meta.get(connection, "embedder"), meta.get(connection, "ontology")
+        is_changed = before != (store.settings.embedder_name, ontology_digest(store.settings))
+        if wanted is not None and before[0] and is_changed:
             raise InvalidInputError(
                 "A change of embedder or ontology covers the whole store. Omit the scope."
             )
-        meta.settle(connection, store.settings, dimensions, recipe)
+        built_with.settle(connection, store.settings, dimensions, recipe)
         builds.start_over(connection, scopes.every(connection, wanted), reextract=reextract)
 
 

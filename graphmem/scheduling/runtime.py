@@ -13,8 +13,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from graphmem.builder import address
 from graphmem.builder.client import BuilderClient
-from graphmem.index import Index
-from graphmem.ledger import meta
+from graphmem.index import Index, built_with
 from graphmem.ledger.store import Store
 from graphmem.settings import Settings
 
@@ -35,7 +34,9 @@ class Runtime:
 
     def _start_empty(self) -> None:
         this = weakref.proxy(self)  # A cycle would keep the builder of a dropped store object running.
-        self.index = Index(self.settings, lambda: meta.recipe_of(this._open().database.read, this.settings))
+        self.index = Index(
+            self.settings, lambda: built_with.recipe_of(this._open().database.read, this.settings)
+        )
         self.read_users: set[str] = set()
         """The keys of the users whose readings were found complete."""
         self._opening = threading.Lock()

@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from sqlalchemy import func, select
 
 from graphmem.errors import GraphMemoryError, InvalidInputError, StorageError, UsageError
-from graphmem.ledger import meta
+from graphmem.index import built_with
 from graphmem.ledger.queries import BUILDABLE
 from graphmem.ledger.schema import versions
 from graphmem.ledger.store import Store
@@ -136,7 +136,6 @@ class _Shift:
 def _backlogs(store: Store) -> dict[int, Backlog]:
     """By scope's id: the next stretch of its pending memories."""
     with store.database.read() as connection:
-        meta.check_embedder(connection, store.settings.embedder_name)
-        meta.check_ontology(connection, store.settings, building=True)
+        built_with.check(connection, store.settings, building=True)
         rows = connection.execute(_PENDING).tuples().all()
     return {id: Backlog([id], min(last, first + _STRETCH), size) for id, first, last, size in rows}

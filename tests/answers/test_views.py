@@ -7,10 +7,11 @@ import pytest
 from sqlalchemy import select
 
 from graphmem import GraphMemory, Scope
+from graphmem.builder import index_packing
+from graphmem.guards.root import open_store
 from graphmem.index import loaded, packing, views
 from graphmem.ledger import scopes
 from graphmem.ledger.schema import packed_scopes
-from graphmem.ledger.store import Store
 from graphmem.recall.corpus import Corpus
 from graphmem.recall.joined_corpus import join
 from tests.support import files_holding, texts
@@ -44,15 +45,15 @@ async def answers(memory, scope, **options):
 
 
 def pack(memory, scope, monkeypatch):
-    monkeypatch.setattr(packing, "LOOSE_PARTS", 2)
-    with closing(Store(memory.settings)) as store:
+    monkeypatch.setattr(index_packing, "LOOSE_PARTS", 2)
+    with closing(open_store(memory.settings)) as store:
         with store.database.read() as connection:
             id = scopes.find(connection, scope).id
-        packing.pack_if_due(store.database, id)
+        index_packing.pack_if_due(store.database, id)
 
 
 def packed_parts(memory, scope):
-    with closing(Store(memory.settings)) as store, store.database.read() as connection:
+    with closing(open_store(memory.settings)) as store, store.database.read() as connection:
         own = packed_scopes.c.scope_id == scopes.find(connection, scope).id
         return connection.scalar(select(packed_scopes.c.parts).where(own))
 
@@ -109,7 +110,7 @@ async def test_a_packed_scope_answers_the_same_after_later_changes(embedded, sco
             return now, then
 
     from_pack, read_with_pack = await anew(), len(read)
-    monkeypatch.setattr(packing, "_this_code", lambda: "another release")
+    monkeypatch.setattr(packing, "this_code", lambda: "another release")
     assert await anew() == from_pack
     assert len(read) == read_with_pack + 2 * 8
 
@@ -127,6 +128,8 @@ async def test_erasing_a_memory_removes_its_words_from_the_pack(embedded, scope,
 
 @pytest.mark.slow
 async def test_the_builder_packs_a_scope_that_has_grown_large(embedded, scope):
-    await embedded.add_many([f"Crate {n} is full." for n in range(packing.LOOSE_PARTS + 1)], scope=scope)
+    await embedded.add_many(
+        [f"Crate {n} is full." for n in range(index_packing.LOOSE_PARTS + 1)], scope=scope
+    )
     await embedded.build(scope=scope)
-    assert packed_parts(embedded, scope) == packing.LOOSE_PARTS + 1
+    assert packed_parts(embedded, scope) == index_packing.LOOSE_PARTS + 1

@@ -143,9 +143,9 @@ def test_close_as_the_first_call_after_a_fork_returns_and_leaves_the_parent_work
 def test_processes_that_ask_for_a_worker_do_not_take_each_other_for_one(tmp_path):
     program = """
         import sys
-        from graphmem.ledger.store import Store
+        from graphmem.guards.root import open_store
         from graphmem.guards.root import load_settings
-        database = Store(load_settings(sys.argv[1])).database
+        database = open_store(load_settings(sys.argv[1])).database
         print("ready", flush=True)
         input()
         print(sum(database.has_workers() for _ in range(500)))

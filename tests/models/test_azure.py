@@ -4,9 +4,9 @@ import traceback
 import pytest
 
 from graphmem import GraphMemory
+from graphmem.azure_sign_in import load_credential
 from graphmem.errors import ConfigurationError, ModelError
 from graphmem.models import load_chat, load_embedder
-from graphmem.models.azure import load_credential
 from graphmem.models.endpoints import endpoint_of
 from tests.model_server import CONTENT_FILTERED, SERVER_ERROR, UNAUTHORIZED, Fault
 from tests.models.azure_fakes import audience

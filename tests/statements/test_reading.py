@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from graphmem import Scope
-from graphmem.guards.root import load_settings
+from graphmem.guards.root import load_settings, open_store
 from graphmem.ledger import readings
-from graphmem.ledger.store import Store
 from graphmem.models.embedders import Embedders
 from graphmem.statements import network
 from graphmem.statements.history import History
@@ -17,7 +16,7 @@ from graphmem.statements.subjects import may_lift
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
     settings = load_settings(tmp_path_factory.mktemp("root"))
-    store, reader = Store(settings), Reader(Embedders(settings))
+    store, reader = open_store(settings), Reader(Embedders(settings))
 
     def statements(text, speaker=None, is_turn=True):
         saved = store.add_one(

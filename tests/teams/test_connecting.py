@@ -12,6 +12,7 @@ from graphmem import ConfigurationError, GraphMemory, Scope
 from graphmem.builder.failure_causes import describe
 from graphmem.errors import StorageError
 from graphmem.guards.root import load_settings
+from graphmem.index import part_rows
 from graphmem.ledger.opening import open_database
 from tests.teams.sql import END_LOCK_HOLDERS, sql
 
@@ -87,7 +88,9 @@ def test_a_stored_cause_holds_no_password(tmp_path, url):
 
 def test_a_builder_learns_that_it_lost_its_lock(postgres_url, tmp_path):
     lost = threading.Event()
-    with closing(open_database(load_settings(tmp_path, database_url=postgres_url))) as database:
+    with closing(
+        open_database(load_settings(tmp_path, database_url=postgres_url), part_rows.write)
+    ) as database:
         with database.builder_lock("notes", lost.set) as first, database.builder_lock("notes") as second:
             assert (first, second) == (True, False)
             sql(postgres_url, END_LOCK_HOLDERS)
@@ -99,7 +102,7 @@ def test_a_builder_learns_that_it_lost_its_lock(postgres_url, tmp_path):
 def test_options_in_the_url_reach_the_server(postgres_url, tmp_path):
     url = f"{postgres_url}?options=-c%20statement_timeout%3D77s&application_name=shop"
     with (
-        closing(open_database(load_settings(tmp_path, database_url=url))) as database,
+        closing(open_database(load_settings(tmp_path, database_url=url), part_rows.write)) as database,
         database.read() as read,
     ):
         shown = [

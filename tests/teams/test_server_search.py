@@ -10,8 +10,8 @@ import pytest
 from graphmem import GraphMemory, Scope
 from graphmem.graph import BuiltPart, Extraction
 from graphmem.guards.root import load_settings, open_store
-from graphmem.index import Request, loaded, postgres, search
-from graphmem.ledger import builds, meta, parts, scopes
+from graphmem.index import Request, built_with, loaded, part_rows, postgres, search
+from graphmem.ledger import builds, scopes
 from graphmem.ledger.schema import versions
 from graphmem.models.recipes import Recipe
 from tests.recall import notes
@@ -101,7 +101,7 @@ def index(store, scope, dimensions, count=300):
             row.seq: [BuiltPart(uuid.uuid4(), row.text, vector, Extraction((), ()))]
             for row, vector in zip(rows, vectors, strict=True)
         }
-        parts.store(connection, chunks)
+        part_rows.write(connection, chunks)
     return stored, {row.text: vector for row, vector in zip(rows, vectors, strict=True)}
 
 
@@ -130,7 +130,7 @@ def test_a_rebuild_may_change_the_length_of_vectors(store, scope, monkeypatch):
     monkeypatch.setattr(postgres, "SCANNED_PARTS", 0)
     for dimensions, indexed in [(16, True), (3072, True), (4096, False), (16, True)]:
         with store.database.write() as connection:
-            meta.settle(connection, store.settings, dimensions, Recipe())
+            built_with.settle(connection, store.settings, dimensions, Recipe())
             builds.start_over(connection, scopes.every(connection, None), reextract=False)
         stored, own = index(store, scope, dimensions, count=20)
         text, vector = own.popitem()

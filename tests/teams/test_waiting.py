@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from graphmem import GraphMemory, Scope, StorageError
-from graphmem.ledger.store import Store
+from graphmem.guards.root import open_store
 from tests import servers
 from tests.model_server import ModelServer
 from tests.support import needs_server, texts, until
@@ -32,7 +32,7 @@ def stopped(*processes):
 @contextlib.contextmanager
 def another_writer(memory):
     """Holds the whole store's write lock, as a large import does."""
-    with contextlib.closing(Store(memory.settings)) as store, store.database.write():
+    with contextlib.closing(open_store(memory.settings)) as store, store.database.write():
         yield
 
 
@@ -124,5 +124,5 @@ async def test_a_stopped_postgres_is_not_waited_for_without_end(tmp_path, whole_
 
 def test_a_long_statement_on_a_live_server_is_no_stall(tmp_path, postgres_url):
     settings = GraphMemory(tmp_path, database_url=postgres_url, stall_timeout=0.6).settings
-    with contextlib.closing(Store(settings)) as store, store.database.read() as connection:
+    with contextlib.closing(open_store(settings)) as store, store.database.read() as connection:
         assert connection.exec_driver_sql("SELECT 7 FROM pg_sleep(2)").scalar() == 7

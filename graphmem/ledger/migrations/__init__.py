@@ -7,17 +7,18 @@ takes the rest. To change the tables, add a step and mirror it in `schema.py`. N
 from __future__ import annotations
 
 import uuid
+from collections.abc import Mapping
 from pathlib import Path
 from string import Template
+from typing import Any
 
-from sqlalchemy import Connection, inspect
+from sqlalchemy import Connection, inspect, select
 
 from graphmem.errors import ConfigurationError
-from graphmem.ledger import meta, parts
-from graphmem.ledger.postgres_index import pgvector_schema
+from graphmem.ledger import meta, parts, queries, schema
+from graphmem.ledger.schema import pgvector_schema
 
 FORMAT = 4
-_TERMS_SINCE = 2  # The format since which keyword terms have been made as they are now.
 # In SQLite and in PostgreSQL. A `serial` is never reused, so a cache or a build in flight cannot mistake a
 # new row for a deleted one.
 _SPELLINGS = {
@@ -41,7 +42,7 @@ def stored_format(connection: Connection) -> int:
     return found
 
 
-def migrate(connection: Connection) -> None:
+def migrate(connection: Connection, write_parts: parts.WriteParts) -> None:
     on_server, found = connection.dialect.name == "postgresql", stored_format(connection)
     words = {name: spellings[on_server] for name, spellings in _SPELLINGS.items()}
     for step in range(found + 1, FORMAT + 1):
@@ -51,11 +52,25 @@ def migrate(connection: Connection) -> None:
             connection.exec_driver_sql(
                 _script(f"{step}.postgresql.sql", {"pgvector": pgvector_schema(connection)})
             )
-    if 0 < found < _TERMS_SINCE:
-        parts.renew_terms(connection)
+    if found == 1:
+        _from_format_1(connection, write_parts)
     if not found:
         meta.put(connection, "store_id", uuid.uuid4().hex)
     meta.put(connection, "format", str(FORMAT))
+
+
+def _from_format_1(connection: Connection, write_parts: parts.WriteParts) -> None:
+    """It made other terms of text beyond ASCII, and its hint on languages named another fix."""
+    rows = connection.execute(select(*schema.parts.c["seq", "text"]), execution_options={"yield_per": 1000})
+    for some in queries.batches(sorted({row.seq for row in rows if not row.text.isascii()})):
+        write_parts(connection, parts.built_parts(connection, some))
+    meta.put(connection, "language_hint", None)
+
+
+def upgraded_index(index: Mapping[str, Any]) -> dict[str, Any]:
+    """A version's `index` in a snapshot or a backup, with the fields that earlier formats lack."""
+    listed = [{"multilingual": False, **part} for part in index["parts"]]
+    return {"ontology": None, "recipe": None, **index, "parts": listed}
 
 
 def _script(name: str, words: dict[str, str]) -> str:

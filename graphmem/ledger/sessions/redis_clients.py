@@ -10,9 +10,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
+from graphmem.azure_sign_in import SignIn, is_loopback
 from graphmem.errors import ConfigurationError, ModelError, StorageError
-from graphmem.models.azure import SignIn
-from graphmem.models.endpoints import is_loopback
 from graphmem.settings import Settings
 
 T = TypeVar("T")

@@ -14,6 +14,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Connection
 
 from graphmem.graph import Vectors
+from graphmem.ledger.schema import pgvector_schema
 from graphmem.recall.keys import index_keys
 from graphmem.recall.part import Part
 
@@ -27,14 +28,6 @@ FROM unnest(
     %s::text[], %s::text[]
 ) AS new (id, seq, scope_id, at, thread, length, dimensions, keys, embedding)
 """
-
-
-def pgvector_schema(connection: Connection) -> str:
-    """The extension's schema, quoted for a statement. It is off the search path, where others' tables are."""
-    if "pgvector" not in connection.info:
-        home = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'"
-        connection.info["pgvector"] = connection.exec_driver_sql(home).scalar_one().replace("%", "%%")
-    return str(connection.info["pgvector"])
 
 
 @functools.lru_cache(maxsize=20_000)

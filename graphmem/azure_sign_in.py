@@ -1,4 +1,4 @@
-"""Signing in to Azure, for models and for Blob Storage."""
+"""Signing in to Azure, for models, Blob Storage and Redis."""
 
 from __future__ import annotations
 
@@ -9,10 +9,12 @@ import os
 import pkgutil
 import threading
 import time
+from ipaddress import ip_address
 from typing import Any
+from urllib.parse import urlsplit
 
+from graphmem.blocking import detached
 from graphmem.errors import ConfigurationError, ModelError
-from graphmem.models.calls import detached
 from graphmem.settings import AZURE_CREDENTIALS, Settings
 
 _RENEW_BEFORE = 300.0
@@ -21,6 +23,15 @@ _FIXES = {
     "cli": "Run `az login`.",
     "managed-identity": "Check that this host has a managed identity; AZURE_CLIENT_ID picks one of several.",
 }
+
+
+def is_loopback(url: str) -> bool:
+    """Whether a URL is this machine's, as an emulator's is. A token may go there too."""
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    except ValueError:
+        return host == "localhost"
 
 
 def load_credential(name: str, timeout: float) -> Any:
