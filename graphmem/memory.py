@@ -8,25 +8,25 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack
 
-from graphmem import doctor, prompt, tools
+from graphmem import backup, doctor, prompt, tools
 from graphmem.access import Rights, Token
 from graphmem.answers import ask, cognee_search, context, profile
-from graphmem.backup import archive, blob
 from graphmem.builder import extractors
 from graphmem.guards import gate, reset
-from graphmem.guards import root as store_root
+from graphmem.guards.root import is_store, load_settings, open_store
 from graphmem.index import Request
 from graphmem.ledger import inputs, tokens, unmerging
-from graphmem.ledger import scopes as ledger_scopes
 from graphmem.ledger.inputs import Duration, Row, When
 from graphmem.ledger.queries import Filter
-from graphmem.ledger.scopes import ScopeLike, Scopes
+from graphmem.ledger.scopes import ScopeLike, Scopes, listed
 from graphmem.ledger.store import Store
 from graphmem.recall.short_names import told_apart
-from graphmem.scheduling import backlog
+from graphmem.scheduling import backlog, worker
 from graphmem.scheduling.background import BackgroundBuilds
 from graphmem.scheduling.runtime import Runtime
 from graphmem.scope import Scope
+from graphmem.sessions.messages import screened
+from graphmem.sessions.session import Session
 from graphmem.settings import SettingsArguments
 from graphmem.talk import editing
 from graphmem.talk.remembering import Listener
@@ -51,7 +51,6 @@ if TYPE_CHECKING:
     from graphmem.consolidate import Consolidation
     from graphmem.files.values import ExportReport, ImportReport
     from graphmem.graph_view.page import GraphPage
-    from graphmem.sessions.session import Session
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Names: TypeAlias = str | Iterable[str]
@@ -67,11 +66,11 @@ class GraphMemory:
         allow_reset: bool = False,
         **settings: Unpack[SettingsArguments],
     ) -> None:
-        self.settings = store_root.load_settings(root, **settings)
-        store_root.is_store(self.settings.root)
+        self.settings = load_settings(root, **settings)
+        is_store(self.settings.root)
         extractors.check(self.settings)
         self._allow_reset = allow_reset
-        self._runtime = Runtime(self.settings, store_root.open_store)
+        self._runtime = Runtime(self.settings, open_store)
         self.background = BackgroundBuilds(self._runtime)
         self.listener = Listener(self._runtime)
 
@@ -147,9 +146,7 @@ class GraphMemory:
         reextract: bool = False,
     ) -> BuildReport:
         """Build what is pending or failed. `rebuild` embeds all again; `reextract` re-extracts too."""
-        if rebuild or reextract:
-            await self._runtime.call(backlog.start_over, scope, reextract=reextract)
-        return await backlog.build(self._runtime, ledger_scopes.listed(scope), progress)
+        return await backlog.build(self._runtime, listed(scope), progress, rebuild, reextract)
 
     async def warm_up(self) -> None:
         """Load the models and start the builder now, so that the first save or search need not."""
@@ -157,9 +154,7 @@ class GraphMemory:
 
     async def work(self, *, interval: float = 0.2) -> None:
         """Build whatever any process saves, until cancelled."""
-        from graphmem.scheduling.worker import work
-
-        await work(self._runtime, interval=interval)
+        await worker.work(self._runtime, interval=interval)
 
     # Reading
 
@@ -227,16 +222,13 @@ class GraphMemory:
         `on_pending="include"` waits for no build, and adds what was just saved, marked as not yet built.
         """
         request = context.request_for(query, scope, max_tokens)
-        arguments = self._runtime.index, request, max_tokens, count_tokens
-        return await gate.read_for_turn(
-            self._runtime, request.scopes, on_pending, context.assemble, *arguments
-        )
+        given = self._runtime.index, request, max_tokens, count_tokens
+        return await gate.read_for_turn(self._runtime, request.scopes, on_pending, context.assemble, *given)
 
     async def profile(self, scope: Scope, *, on_pending: OnPending = "build") -> Profile:
         """What a user has said about themselves that lasts, constraints first."""
-        return await gate.read(
-            self._runtime, profile.user_of(scope), on_pending, profile.profile, self._runtime.index
-        )
+        user = profile.user_of(scope)
+        return await gate.read(self._runtime, user, on_pending, profile.profile, self._runtime.index)
 
     async def tools(
         self,
@@ -265,8 +257,6 @@ class GraphMemory:
         count_tokens: Callable[[str], int] = prompt.estimate_tokens,
     ) -> Session:
         """Short-term memory: one conversation's messages and working memory."""
-        from graphmem.sessions.session import Session
-
         return Session(
             self._runtime,
             self.background,
@@ -292,12 +282,7 @@ class GraphMemory:
         from graphmem.graph_view.page import visualize
 
         return await visualize(
-            self._runtime,
-            query,
-            ledger_scopes.listed(scope),
-            limit=limit,
-            max_memories=max_memories,
-            on_pending=on_pending,
+            self._runtime, query, listed(scope), limit=limit, max_memories=max_memories, on_pending=on_pending
         )
 
     async def status(self, *, scope: Scopes = None) -> Status:
@@ -358,7 +343,7 @@ class GraphMemory:
         """Merge near-duplicates within each scope. The merged stay in the kept memory's `history`."""
         from graphmem.consolidate import run
 
-        return await run(self._runtime, ledger_scopes.listed(scope), dry_run=dry_run)
+        return await run(self._runtime, listed(scope), dry_run=dry_run)
 
     async def unmerge(self, id: str, *, scope: ScopeLike | None = None) -> Memory:
         """Undo a merge: the duplicate is current again, and `consolidate` leaves it alone."""
@@ -366,9 +351,8 @@ class GraphMemory:
 
     async def separate(self, short: str, full: str, *, scope: ScopeLike) -> Saved:
         """Undo a join of two names, by saving that Mel is not Melanie. Forget that to join them again."""
-        return await self.add(
-            told_apart(inputs.label(short, "short"), inputs.label(full, "full")), scope=scope
-        )
+        note = told_apart(inputs.label(short, "short"), inputs.label(full, "full"))
+        return await self.add(note, scope=scope)
 
     async def erase(self, scope: ScopeLike | None = None, *, id: str | None = None) -> int:
         """Remove a scope, a memory or a statement without trace. A shared scope needs `allow_reset=True`."""
@@ -380,9 +364,7 @@ class GraphMemory:
 
     async def restore(self, snapshot: Snapshot | PathLike | None = None) -> int:
         """Bring back a snapshot (by default the latest) or a backup, beside what was added since."""
-        if blob.is_blob(snapshot):
-            return await self._runtime.call(blob.restore, str(snapshot))
-        return await self._runtime.call(archive.restore, snapshot)
+        return await self._runtime.call(backup.restore, snapshot)
 
     async def snapshots(self) -> builtins.list[Snapshot]:
         """What resets have kept, the latest first."""
@@ -396,9 +378,7 @@ class GraphMemory:
 
     async def backup(self, target: PathLike) -> str:
         """Write one consistent archive of the live store, to a file or to Azure Blob. Returns where."""
-        return await self._runtime.call(
-            blob.backup if blob.is_blob(target) else archive.backup, os.fspath(target)
-        )
+        return await self._runtime.call(backup.write, os.fspath(target))
 
     async def import_files(
         self,
@@ -410,7 +390,6 @@ class GraphMemory:
     ) -> ImportReport:
         """Save the memories in files and folders. Importing again takes up just what changed."""
         from graphmem.files.importing import import_files
-        from graphmem.sessions.messages import screened
 
         return await import_files(
             self._runtime,
@@ -434,7 +413,7 @@ class GraphMemory:
         """Write JSON Lines, CSV or Markdown notes. Without `scope`, the whole store, users included."""
         from graphmem.files.exporting import export
 
-        return await self._runtime.call(export, path, ledger_scopes.listed(scope), format)
+        return await self._runtime.call(export, path, listed(scope), format)
 
     async def export_text(self, scope: ScopeLike) -> str:
         """One scope's JSON Lines export, with no file."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import logging
 import os
-import re
 import shutil
 import zipfile
 import zlib
@@ -21,13 +20,11 @@ from sqlalchemy import Connection, select
 from graphmem.atomic import replacing
 from graphmem.engine.environment import cognee_folder
 from graphmem.errors import InvalidInputError, StorageError
-from graphmem.guards import reset
 from graphmem.index import restoring
 from graphmem.ledger import deleting, records, recovery, scopes
 from graphmem.ledger.schema import audit, snapshots
 from graphmem.ledger.sessions.rows import SessionRows
 from graphmem.ledger.store import Store
-from graphmem.values import Snapshot
 
 _MANIFEST = "graphmem-backup.jsonl"
 _AUDIT_FIELDS = ("at", "action", "scope_key", "memories", "subject")
@@ -51,14 +48,7 @@ def backup(store: Store, target: str | os.PathLike[str]) -> str:
     return str(path)
 
 
-def restore(store: Store, source: Snapshot | str | os.PathLike[str] | None) -> int:
-    """Restore a snapshot, given as itself or by its id, or else the backup at this path."""
-    if source is None or isinstance(source, Snapshot):
-        return reset.restore(store, source.id if source else None)
-    if not isinstance(source, str | os.PathLike):
-        raise InvalidInputError(f"restore takes a snapshot or a backup's path, not {type(source).__name__}.")
-    if isinstance(source, str) and re.fullmatch(deleting.SNAPSHOT_ID, source):
-        return reset.restore(store, source)
+def restore(store: Store, source: str | os.PathLike[str]) -> int:
     path = Path(source).expanduser()
     try:
         with path.open("rb") as file:

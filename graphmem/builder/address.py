@@ -53,14 +53,17 @@ class Address:
     @classmethod
     def listen(cls, file: Path) -> tuple[Address, socket.socket]:
         name = f"\0graphmem-{secrets.token_hex(16)}"
-        door = _socket(name if sys.platform == "linux" else 0)
-        door.bind(("127.0.0.1", 0) if door.family == socket.AF_INET else name)
-        door.listen()
-        place, process = door.getsockname()[1] if door.family == socket.AF_INET else name, psutil.Process()
+        listener = _socket(name if sys.platform == "linux" else 0)
+        listener.bind(("127.0.0.1", 0) if listener.family == socket.AF_INET else name)
+        listener.listen()
+        place, process = (
+            listener.getsockname()[1] if listener.family == socket.AF_INET else name,
+            psutil.Process(),
+        )
         address = cls(place, process.pid, process.create_time(), secrets.token_hex(), secrets.token_hex())
         with atomic.replacing(file) as draft:
             draft.write_text(json.dumps(asdict(address)))
-        return address, door
+        return address, listener
 
     @classmethod
     def read(cls, file: Path) -> Address | None:

@@ -54,9 +54,9 @@ class Child:
         _in_thread(self._watch_parent, os.getppid())
         if address_file:
             with suppress(OSError):  # Then other processes start builders of their own, and all take turns.
-                address, door = Address.listen(file := self._settings.root / address_file)
+                address, listener = Address.listen(file := self._settings.root / address_file)
                 self._file = file, address
-                _in_thread(self._admit, door, address)
+                _in_thread(self._admit, listener, address)
         _in_thread(self._serve_parent, requests, replies)
         asyncio.set_event_loop(self._loop)
         self._loop.run_until_complete(self._rest())
@@ -71,10 +71,10 @@ class Child:
         self._serve(requests, replies)
         self._exit()
 
-    def _admit(self, door: socket.socket, address: Address) -> None:
+    def _admit(self, listener: socket.socket, address: Address) -> None:
         while True:
             with suppress(ConnectionError):
-                _in_thread(self._serve_guest, door.accept()[0], address)
+                _in_thread(self._serve_guest, listener.accept()[0], address)
 
     def _serve_guest(self, line: socket.socket, address: Address) -> None:
         with line, suppress(OSError), line.makefile("rb") as incoming:
@@ -150,7 +150,7 @@ class Child:
     async def _stop(self) -> None:
         async def leave() -> None:
             try:
-                await self._resources.put_away()
+                await self._resources.close_datasets()
             finally:
                 self._exit()
 

@@ -33,7 +33,7 @@ class Workers:
         self, job: str, arguments: Mapping[str, Any], on_step: Callable[[dict[str, Any]], None] | None
     ) -> bool:
         """Wait while workers do what this job would. False if the caller must do it, or the rest of it."""
-        if job not in ("build", "sweep", "prune") or not await self._are_about():
+        if job not in ("build", "sweep", "prune") or not await self._are_running():
             return False
         work_left = partial(asyncio.to_thread, self._work_left, job, arguments)
         left, progress_at = await work_left(), time.monotonic()
@@ -45,7 +45,7 @@ class Workers:
                 progress_at = time.monotonic()
                 if on_step:
                     on_step({"built": before.total() - left.total(), "left": left.total(), "usage": {}})
-            elif time.monotonic() - progress_at > _PATIENCE_SECONDS or not await self._are_about():
+            elif time.monotonic() - progress_at > _PATIENCE_SECONDS or not await self._are_running():
                 return False
         return True
 
@@ -54,7 +54,7 @@ class Workers:
         if database:
             database.close()
 
-    async def _are_about(self) -> bool:
+    async def _are_running(self) -> bool:
         if await asyncio.to_thread(lambda: self._open().has_workers()):
             self._last_seen = time.monotonic()
         return time.monotonic() - self._last_seen < _ABSENCE_SECONDS

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 
 class Turns:
     def __init__(self) -> None:
-        self._floor = asyncio.Lock()
+        self._turn = asyncio.Lock()
         self._datasets: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._last_act: Callable[[], Awaitable[object]] | None = None
         self._since: float | None = None
@@ -49,11 +49,11 @@ class Turns:
 
     async def _take(self) -> None:
         await asyncio.sleep(0.001)  # Lets the requests that came meanwhile get in line.
-        await self._floor.acquire()
+        await self._turn.acquire()
         self._since = time.monotonic()
         if self._last_act:
             await self._last_act()
 
     def _leave(self) -> None:
         self._since = None
-        self._floor.release()
+        self._turn.release()

@@ -40,7 +40,7 @@ class Jobs:
 
     async def build(self, step: Step, scope_ids: list[int], upto: int, wait: bool = True) -> None:
         """Build these scopes' versions up to `upto`. Without `wait`, leave those that another builder has."""
-        patience, grown = _Patience(self._resources), set()
+        waiting, grown = _LockWait(self._resources), set()
         while backlog := self._backlog(scope_ids, upto):
             self._resources.settle_embedder()
             self._read(partial(built_with.check, settings=self._resources.settings, building=True))
@@ -55,7 +55,7 @@ class Jobs:
             else:
                 if not wait:
                     break
-                await patience.pause(backlog)
+                await waiting.pause(backlog)
         if not self._resources.settings.database_url:
             for scope_id in grown:
                 pack_if_due(self._resources.database, scope_id)
@@ -64,7 +64,7 @@ class Jobs:
         self, step: Step, scope_id: int, query: str, query_type: str, limit: int
     ) -> dict[str, Any]:
         """Cognee's own search, once its dataset holds just what is current."""
-        patience, packs = _Patience(self._resources), 0
+        waiting, packs = _LockWait(self._resources), 0
         while stored := self._stored(scope_id):
             self._resources.settle_embedder()
             async with (
@@ -77,7 +77,7 @@ class Jobs:
                 packs += 1
                 step({})
             else:
-                await patience.pause((packs, stored.revision))
+                await waiting.pause((packs, stored.revision))
         return _found("", [])
 
     async def warm_up(self, step: Step) -> None:
@@ -89,21 +89,21 @@ class Jobs:
 
     async def sweep(self, step: Step) -> None:
         """Drop every condemned dataset."""
-        patience = _Patience(self._resources)
+        waiting = _LockWait(self._resources)
         while keys := self._read(builds.condemned):
             async with self._turns.dataset(keys[0]), self._resources.turn(keys[0]) as engine:
                 if engine:
                     await self._resources.drop_if_unsound(engine, keys[0])
-            step({}) if engine else await patience.pause(keys[0])
+            step({}) if engine else await waiting.pause(keys[0])
 
     async def prune(self, step: Step) -> None:
         """Empty the embedded Cognee altogether. Its one lock stops every other builder meanwhile."""
-        patience = _Patience(self._resources)
+        waiting = _LockWait(self._resources)
         while True:
             async with self._resources.turn("") as engine:
                 if engine and not self._turns.suspended:
                     return await self._resources.prune(engine)
-            await patience.pause(None)
+            await waiting.pause(None)
 
     async def _build_pack(self, scope_id: int, upto: int, *, queue: bool) -> dict[str, Any] | None:
         """None if the scope has to wait. With `queue`, it waits here for this builder's other jobs."""
@@ -164,7 +164,7 @@ class Jobs:
             return query(connection)
 
 
-class _Patience:
+class _LockWait:
     """Bounds the wait for a dataset that another builder has."""
 
     def __init__(self, resources: BuilderResources) -> None:

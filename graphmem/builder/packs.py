@@ -20,7 +20,7 @@ from graphmem.extraction.layout import as_said
 from graphmem.graph import BuiltPart, Extraction, Said, Vectors
 from graphmem.index import built_with, part_rows
 from graphmem.ledger import builds, meta, parts
-from graphmem.ledger.queries import batches
+from graphmem.ledger.queries import BUILT, batches
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.models.base import BadReply
@@ -82,7 +82,7 @@ class Pack:
         self._by_llm = resources.settings.extractor_name == "llm"
         self._at_once = resources.settings.llm_concurrency if self._by_llm else 1
         self._extracted: dict[Said, Extraction | Exception] = {}
-        self._stating = StatementBuilder(resources, stored)
+        self._statements = StatementBuilder(resources, stored)
         self._languages = languages
         self._ontology = load_ontology(resources.settings)
         self._is_long = builds.is_long(rows)
@@ -108,9 +108,9 @@ class Pack:
         whole = {seq: done for seq in by_seq if (done := self._finished(seq, by_seq[seq]))}
         if self._stored.scope.private:
             try:
-                await self._stating.prepare([self._rows[seq] for seq in whole], whole, by_llm=self._by_llm)
+                await self._statements.prepare([self._rows[seq] for seq in whole], whole, by_llm=self._by_llm)
             except ModelError as error:
-                outage, whole = error, {seq: whole[seq] for seq in whole if self._stating.is_done(seq)}
+                outage, whole = error, {seq: whole[seq] for seq in whole if self._statements.is_done(seq)}
         if whole:
             await self._send(whole)
         if outage:
@@ -122,7 +122,7 @@ class Pack:
             kept = parts.built_parts(connection, list(self._rows))
             last = _last_built(connection, self._rows.values())
             earlier, speakers = parts.built_parts(connection, last), _speakers(connection, last)
-        known = {(part.text, speakers[seq]): part for seq, some in earlier.items() for part in some}
+        reusable = {(part.text, speakers[seq]): part for seq, some in earlier.items() for part in some}
         room = self._at_once * _LLM_ROUNDS if self._by_llm else math.inf
         drafts: dict[int, list[_Draft]] = {}
         for seq, row in self._rows.items():
@@ -132,7 +132,7 @@ class Pack:
                 _Draft(c.id, Said(c.text, c.text, None), c.vector, c.graph, c.multilingual)
                 for c in kept.get(seq, ())
             ] or [
-                _Draft.of(said, known.get((said.part, row.speaker)))
+                _Draft.of(said, reusable.get((said.part, row.speaker)))
                 for said in as_said(row.text, row.speaker, split(row.text))
             ]
             room -= sum(draft.graph is None for draft in drafts[seq])
@@ -223,7 +223,7 @@ class Pack:
             if any(self._rows[seq].build != "ready" for seq in seqs):
                 built_with.check(connection, self._resources.settings, building=True)
             self._built += builds.publish(connection, self._stored, pack, read_back, part_rows.write)
-            self._stating.store(connection, seqs)
+            self._statements.store(connection, seqs)
 
     async def _through_cognee(self, built: Sequence[BuiltPart]) -> dict[uuid.UUID, BuiltPart]:
         scope = self._stored.scope
@@ -252,8 +252,7 @@ def _last_built(connection: Connection, rows: Iterable[Row[Any]]) -> list[int]:
     """The latest confirmed version of each of these memories. A correction keeps most of its parts."""
     latest = select(func.max(versions.c.seq)).group_by(versions.c.memory_id)
     ours = versions.c.memory_id.in_({row.memory_id for row in rows if row.build != "ready"})
-    # Spelled so that no database answers from the index on `build`, which lists nearly every version.
-    return list(connection.scalars(latest.where(ours, versions.c.build.not_in(["pending", "failed"]))))
+    return list(connection.scalars(latest.where(ours, BUILT)))
 
 
 def _speakers(connection: Connection, seqs: Sequence[int]) -> dict[int, str | None]:

@@ -107,21 +107,21 @@ class BuilderResources:
         """After a dataset's use. While no other builder asks for the lock, it is kept and they stay open."""
         if not self.database.may_keep_builder_lock():
             await engine.release(scope)
-            await self.put_away()
+            await self.close_datasets()
             return
         if not self._open:
             self._kept_lock.enter_context(self.database.builder_lock(scope.node_set))
         self._open.pop(scope, None)
         self._open[scope] = time.monotonic()
-        await self.put_away(list(self._open)[:-_OPEN_DATASETS])
+        await self.close_datasets(list(self._open)[:-_OPEN_DATASETS])
 
     async def rest(self) -> None:
         """Between turns: close the datasets that have lain unused, or all if the lock is asked for."""
         if self._open and not self.turns.seconds and self._to_close():
             async with self.turns.next():
-                await self.put_away(self._to_close())
+                await self.close_datasets(self._to_close())
 
-    async def put_away(self, scopes: Iterable[Scope] | None = None) -> None:
+    async def close_datasets(self, scopes: Iterable[Scope] | None = None) -> None:
         for scope in list(self._open if scopes is None else scopes):
             assert self._engine
             await self._engine.release(scope)
@@ -153,7 +153,7 @@ class BuilderResources:
 
     async def prune(self, engine: Engine) -> None:
         """Empty Cognee's folder. Without its stamp, every other builder must restart before it goes on."""
-        await self.put_away()
+        await self.close_datasets()
         self._stamp.unlink()
         await engine.prune()
         self._clear_folder()

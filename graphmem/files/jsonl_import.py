@@ -63,7 +63,7 @@ def _session(
 ) -> Record:
     """The record, checked and screened, for the scope that it goes to."""
     stored = scopes.to_write(connection, into or records.scope_of(line))
-    policy = privacy.policy_for(stored.scope.private, stored.privacy)
+    policy = stored.policy
 
     def screened(name: str, at: int, value: Any) -> tuple[str, tuple[int, Any]]:
         if isinstance(value, list):

@@ -16,7 +16,7 @@ from graphmem import validity
 from graphmem.index.part_rows import PARTS, to_part
 from graphmem.index.request import Request
 from graphmem.ledger.parts import to_vector
-from graphmem.ledger.queries import batches
+from graphmem.ledger.queries import BUILT, batches
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.recall.corpus import Corpus
@@ -73,10 +73,7 @@ class LoadedScopes:
         for stored in covered:
             if stored.revision > self._revisions[stored.id]:
                 changed = select(*versions.c["seq", "state", "closed_at", "expires_at"]).where(
-                    versions.c.scope_id == stored.id,
-                    versions.c.revision > self._revisions[stored.id],
-                    # Not `build = 'ready'`, which would lure SQLite to the index that scans the scope.
-                    versions.c.build.not_in(["pending", "failed"]),
+                    versions.c.scope_id == stored.id, versions.c.revision > self._revisions[stored.id], BUILT
                 )
                 for some in batches(sorted(connection.execute(changed).all()), 2000):
                     self._load(connection, [row.seq for row in some if row.seq not in self._rows])

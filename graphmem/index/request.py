@@ -26,10 +26,6 @@ class Request:
     vectors: dict[bool, Vectors | None] = field(default_factory=dict, compare=False)
     """The query's, by whether the model is the multilingual one. A search that is run again reuses them."""
 
-    @property
-    def has_user(self) -> bool:
-        return any(scope.private for scope in self.scopes or ())
-
     @classmethod
     def checked(
         cls,

@@ -11,11 +11,10 @@ from sqlalchemy import ColumnElement, Connection, Row, func, or_, select
 
 from graphmem.graph import BuiltPart
 from graphmem.ledger import parts, schema, scopes
-from graphmem.ledger.queries import BUILDABLE, batches, is_current, within
+from graphmem.ledger.queries import PENDING, batches, is_current, within
 from graphmem.ledger.schema import datasets, versions
 from graphmem.ledger.scopes import StoredScope
 
-_PENDING = (versions.c.build == "pending") & BUILDABLE
 PACK_SIZE = 200
 PACK_CHARACTERS = 40_000
 """A few seconds of work. A longer text is a pack of its own, which is built in slices."""
@@ -27,7 +26,7 @@ def last_seq(connection: Connection) -> int:
 
 def backlog(connection: Connection, upto: int) -> dict[int, int]:
     """For each scope's id, how many versions up to this one are pending."""
-    query = select(versions.c.scope_id, func.count()).where(_PENDING, versions.c.seq <= upto)
+    query = select(versions.c.scope_id, func.count()).where(PENDING, versions.c.seq <= upto)
     return dict(connection.execute(query.group_by(versions.c.scope_id)).tuples().all())
 
 
@@ -37,7 +36,7 @@ def latest_pending(
     """Pending versions with their lengths, the latest first, from saves of no more than so many."""
     # The versions of one save have one revision.
     together = func.count().over(partition_by=(versions.c.scope_id, versions.c.revision))
-    sized = select(versions.c.seq, together.label("together")).where(_PENDING, within(covered)).subquery()
+    sized = select(versions.c.seq, together.label("together")).where(PENDING, within(covered)).subquery()
     small = select(sized.c.seq).where(sized.c.together <= largest_save).order_by(sized.c.seq.desc())
     latest = select(versions.c.seq, func.length(versions.c.text)).where(
         versions.c.seq.in_(small.limit(limit))
@@ -48,11 +47,11 @@ def latest_pending(
 def last_pending(connection: Connection, scope_id: int) -> list[Row[Any]]:
     """A pack's worth of the scope's latest pending versions, without the long texts."""
     short = func.length(versions.c.text) <= PACK_CHARACTERS
-    return _next_pack(connection, scope_id, _PENDING & short, versions.c.seq.desc())
+    return _next_pack(connection, scope_id, PENDING & short, versions.c.seq.desc())
 
 
 def next_pending(connection: Connection, scope_id: int) -> list[Row[Any]]:
-    return _next_pack(connection, scope_id, _PENDING)
+    return _next_pack(connection, scope_id, PENDING)
 
 
 def next_missing(connection: Connection, scope_id: int) -> list[Row[Any]]:
@@ -106,8 +105,13 @@ def start_over(connection: Connection, covered: Sequence[StoredScope], *, reextr
         connection.execute(
             schema.scopes.update().where(schema.scopes.c.id == stored.id).values(multilingual=False)
         )
-        scopes.next_epoch(connection, stored.id)
-        condemn(connection, stored.scope.node_set)
+        invalidate(connection, stored)
+
+
+def invalidate(connection: Connection, stored: StoredScope) -> None:
+    """After rows were deleted or rewritten: readers load the scope afresh, and its dataset is dropped."""
+    scopes.next_epoch(connection, stored.id)
+    condemn(connection, stored.scope.node_set)
 
 
 def open_pack(connection: Connection, key: str) -> str:
@@ -159,10 +163,9 @@ def still_stored(connection: Connection, rows: Sequence[Row[Any]]) -> set[int]:
     return {row.seq for row in now if row.uid == uids[row.seq]}
 
 
-def condemn(connection: Connection, key: str | None = None) -> None:
-    """Order a dataset, or all, to be dropped before any other use."""
-    which = [] if key is None else [datasets.c.scope_key == key]
-    connection.execute(datasets.update().where(*which).values(condemned=True))
+def condemn(connection: Connection, key: str) -> None:
+    """Order a dataset to be dropped before any other use."""
+    connection.execute(datasets.update().where(datasets.c.scope_key == key).values(condemned=True))
 
 
 def condemned(connection: Connection) -> list[str]:

@@ -11,7 +11,7 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from graphmem.errors import StorageError
 from graphmem.ledger import migrations
-from graphmem.ledger.lock_queues import Gate
+from graphmem.ledger.lock_queue import LockQueue
 from graphmem.ledger.root_marker import Marker
 from graphmem.scope import Scope
 
@@ -34,8 +34,8 @@ class Database(ABC):
         """`writers` is how many of this process's threads may write at once, each to its own scope."""
         self._engine = engine
         self._patience = STALLS_FOR_A_WRITE * stall_timeout
-        self._writers = Gate(writers, self._patience, self._busy)
-        self._session_writers = Gate((writers + 1) // 2, self._patience, self._busy)
+        self._writers = LockQueue(writers, self._patience, self._busy)
+        self._session_writers = LockQueue((writers + 1) // 2, self._patience, self._busy)
         self._ready = self._lost = False
         self.place = place
         """Where it is, fit to show: no password."""
@@ -77,8 +77,7 @@ class Database(ABC):
     @contextmanager
     def write(self, scope: Scope | None = None) -> Iterator[Connection]:
         """A transaction, durable on exit, with the scope (or the whole store) to itself."""
-        if not self._ready:
-            self._get_ready()
+        self._check_writable()
         with self._writing(scope) as connection:
             yield connection
 
@@ -88,10 +87,13 @@ class Database(ABC):
 
         Redis is called under this lock alone, so a Redis that hangs delays no memory.
         """
-        if not self._ready:
-            self._get_ready()
+        self._check_writable()
         with self._session_writers.passing(scope), self._sessions_lock(scope):
             yield
+
+    def _check_writable(self) -> None:
+        if not self._ready:
+            self._get_ready()
 
     def is_lost(self) -> bool:
         """Look afresh, and thoroughly, whether the ledger is missing or damaged."""

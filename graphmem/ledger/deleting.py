@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import Connection, func, select
 
 from graphmem.ledger import builds, meta, schema, scopes, seen_exchanges, text_copies
 from graphmem.ledger.inputs import moment
@@ -82,9 +82,12 @@ def holds_sessions(connection: Connection, snapshot_id: str) -> bool:
 def empty_scopes(connection: Connection, covered: Sequence[StoredScope]) -> int:
     """Delete the scopes' memories, but not their names or privacy policies. Returns how many went."""
     for stored in covered:
-        _invalidate(connection, stored)
+        builds.invalidate(connection, stored)
         connection.execute(schema.passed_over.delete().filter_by(scope_id=stored.id))
-    return _delete_versions(connection, within(covered))
+    memories = select(func.count(versions.c.memory_id.distinct())).where(within(covered))
+    removed = connection.execute(memories).scalar_one()
+    connection.execute(versions.delete().where(within(covered)))
+    return removed
 
 
 def erase_scope(connection: Connection, scope: Scope) -> int:
@@ -108,7 +111,7 @@ def erase_memory(connection: Connection, stored: StoredScope, memory_id: str) ->
         seen_exchanges.pass_over(connection, stored.id, digests.all())
     for some in batches(erasure.snapshot_rows):
         connection.execute(snapshot_records.delete().where(snapshot_records.c.id.in_(some)))
-    _invalidate(connection, stored)
+    builds.invalidate(connection, stored)
     order_scrub(connection)
     return erasure
 
@@ -119,19 +122,6 @@ def snapshot_owner(connection: Connection, memory_id: str) -> StoredScope | None
         select(snapshot_records.c.scope_key).where(snapshot_records.c.memory_id == memory_id)
     )
     return scopes.by_key(connection, key) if key else None
-
-
-def _delete_versions(connection: Connection, which: ColumnElement[bool]) -> int:
-    memories = connection.execute(
-        select(func.count(versions.c.memory_id.distinct())).where(which)
-    ).scalar_one()
-    connection.execute(versions.delete().where(which))
-    return memories
-
-
-def _invalidate(connection: Connection, stored: StoredScope) -> None:
-    scopes.next_epoch(connection, stored.id)
-    builds.condemn(connection, stored.scope.node_set)
 
 
 def order_scrub(connection: Connection) -> None:

@@ -37,7 +37,7 @@ def rules_from(connection: Connection, scope_id: int, memory_ids: Collection[str
     """The ids of the rules distilled from these memories, or from duplicates merged into them."""
     if not (distilled := rules(connection, scope_id)):
         return set()
-    gone = set(memory_ids)
+    sources = set(memory_ids)
     for id in memory_ids:
-        gone.update(connection.scalars(select(versions.c.memory_id).where(versions.c.merged_into == id)))
-    return {row.memory_id for row in distilled if gone & listed(json.loads(row.metadata))} - gone
+        sources.update(connection.scalars(select(versions.c.memory_id).where(versions.c.merged_into == id)))
+    return {row.memory_id for row in distilled if sources & listed(json.loads(row.metadata))} - sources

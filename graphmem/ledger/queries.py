@@ -27,7 +27,9 @@ _CONNECTIVES = {"and", "or", "not"}
 _COMPARISONS = {"eq", "ne", "gt", "gte", "lt", "lte", "in", "nin", "contains", "icontains", "exists"}
 IN_ORDER = (versions.c.at, versions.c.state == "current", versions.c.seq)
 """Of one memory's versions. A text that was cut keeps its row, and its earlier wording gets a later one."""
-BUILDABLE = versions.c.state != "forgotten"
+PENDING = (versions.c.build == "pending") & (versions.c.state != "forgotten")
+# Not `build = 'ready'`, which would lure a database to the index on `build`. That lists nearly every version.
+BUILT = versions.c.build.not_in(["pending", "failed"])
 # A correction mends a memory that failed to build, so only a current version counts as failed.
 _FAILED = (versions.c.build == "failed") & (versions.c.state == "current")
 _LOCAL = versions.c.at + versions.c.utc_offset
@@ -37,9 +39,7 @@ _COUNTS = (
     .where(versions.c.scope_id.in_(bindparam("scopes", expanding=True)))
     .group_by(versions.c.build, versions.c.scope_id)
 )
-_UNBUILT = _COUNTS.where(
-    versions.c.build.in_(["pending", "failed"]), BUILDABLE, (versions.c.build == "pending") | _FAILED
-)
+_UNBUILT = _COUNTS.where(versions.c.build.in_(["pending", "failed"]), PENDING | _FAILED)
 
 
 def is_current(now: float) -> ColumnElement[bool]:
@@ -82,10 +82,13 @@ def by_seq(connection: Connection, seqs: Sequence[int]) -> dict[int, Row[Any]]:
     return {row.seq: row for some in batches(seqs) for row in connection.execute(_BY_SEQ, {"seqs": some})}
 
 
+def in_family(memory_id: str) -> ColumnElement[bool]:
+    """A memory's versions, and those of the duplicates merged into it."""
+    return or_(versions.c.memory_id == memory_id, versions.c.merged_into == memory_id)
+
+
 def family(connection: Connection, memory_id: str) -> Sequence[Row[Any]]:
-    """A memory's versions and those of the duplicates merged into it, oldest first."""
-    related = or_(versions.c.memory_id == memory_id, versions.c.merged_into == memory_id)
-    return connection.execute(select(versions).where(related).order_by(*IN_ORDER)).all()
+    return connection.execute(select(versions).where(in_family(memory_id)).order_by(*IN_ORDER)).all()
 
 
 def _counts(
@@ -201,8 +204,7 @@ def passing(connection: Connection, covered: Sequence[StoredScope], only: Filter
 
 def _latest_first(covered: Sequence[StoredScope], only: Filter) -> Select[tuple[int]]:
     if only.key and len(covered) == 1:  # The key was stored as the privacy screen left it.
-        policy = privacy.policy_for(covered[0].scope.private, covered[0].privacy)
-        only = replace(only, key=privacy.screen_key(only.key, policy).text)
+        only = replace(only, key=privacy.screen_key(only.key, covered[0].policy).text)
     query = select(versions.c.seq).where(within(covered), *only.conditions())
     return query.order_by(versions.c.at.desc(), versions.c.seq.desc())
 

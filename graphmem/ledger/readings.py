@@ -13,15 +13,13 @@ from sqlalchemy import Connection, Row, exists, select
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
 from graphmem.ledger import inputs
-from graphmem.ledger.queries import batches, memory_fields, within
+from graphmem.ledger.queries import BUILT, batches, in_family, memory_fields, within
 from graphmem.ledger.schema import parts, readings, snapshot_records, versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.stretches import KINDS, Fact, Reading, Source, Stretch
 from graphmem.values import Memory
 
-# Not `build = 'ready'`, which would lure SQLite to the index that scans the scope.
-_BUILT = versions.c.build.not_in(["pending", "failed"])
-_READ = _BUILT & versions.c.state.in_(["current", "superseded"])
+_READ = BUILT & versions.c.state.in_(["current", "superseded"])
 _WITH_READING = select(
     versions,
     *readings.c["stretches", "vectors", "multilingual"],
@@ -32,11 +30,10 @@ _DEFAULTS = {field.name: field.default for field in fields(Stretch)}
 
 def changed(connection: Connection, stored: StoredScope, since: int) -> list[Source]:
     """What was built or retired after a revision. With -1, all that is built and may matter."""
-    is_current = versions.c.state == "current"
     may_tell = (
         readings.c.stretches.is_distinct_from("[]") | versions.c.thread.is_not(None) | versions.c.pinned
     )
-    wanted = _READ & may_tell if since < 0 else _BUILT | ~is_current
+    wanted = _READ & may_tell if since < 0 else BUILT | (versions.c.state != "current")
     query = _WITH_READING.where(versions.c.scope_id == stored.id, versions.c.revision > since, wanted)
     return [source_of(row, stored) for row in connection.execute(query)]
 
@@ -53,8 +50,7 @@ def missing(connection: Connection, covered: Sequence[StoredScope]) -> dict[int,
 
 def of_memory(connection: Connection, stored: StoredScope, memory_id: str) -> list[Source]:
     """Every version of a memory and its merged duplicates: in the ledger, or else in snapshots."""
-    family = (versions.c.memory_id == memory_id) | (versions.c.merged_into == memory_id)
-    found = [source_of(row, stored) for row in connection.execute(_WITH_READING.where(family))]
+    found = [source_of(row, stored) for row in connection.execute(_WITH_READING.where(in_family(memory_id)))]
     return found or list(_in_snapshots(connection, stored, memory_id))
 
 
@@ -103,7 +99,7 @@ def store(connection: Connection, sources: Iterable[Source]) -> None:
         unread = (
             select(*versions.c["seq", "uid", "settled"]).outerjoin(readings).where(readings.c.seq.is_(None))
         )
-        now = connection.execute(unread.where(_BUILT, versions.c.seq.in_([each.seq for each in some])))
+        now = connection.execute(unread.where(BUILT, versions.c.seq.in_([each.seq for each in some])))
         same = {(row.seq, row.uid): None if row.settled is None else from_text(row.settled) for row in now}
         rows = [
             {
@@ -157,8 +153,7 @@ def checked_facts(listed: Any, source: str, stored: StoredScope) -> str:
 
 
 def _screened(fact: str, stored: StoredScope) -> str:
-    policy = privacy.policy_for(stored.scope.private, stored.privacy)
-    return privacy.screen(inputs.text(fact, "A fact"), policy).text
+    return privacy.screen(inputs.text(fact, "A fact"), stored.policy).text
 
 
 def _fact(text: str, quote: str, start: int, standing: bool, replaces: Iterable[tuple[str, int]]) -> Fact:

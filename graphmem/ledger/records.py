@@ -240,7 +240,7 @@ class _Loader:
         if self._index:
             return inputs.Draft(**row, at=inputs.timestamp(record["at"], "at") if record["dated"] else None)
         row["at"] = record["at"] if record["dated"] else None
-        policy = privacy.policy_for(stored.scope.private, stored.privacy)
+        policy = stored.policy
         # An export can hold metadata from before there was a limit on its depth.
         given = row.pop("metadata")
         data, found = privacy.screen_data(

@@ -13,13 +13,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, select
 
 from graphmem import validity
 from graphmem.errors import KeyExistsError
 from graphmem.ledger import lineage, scopes
 from graphmem.ledger.inputs import Draft
-from graphmem.ledger.queries import IN_ORDER, memory_fields
+from graphmem.ledger.queries import IN_ORDER, in_family, memory_fields
 from graphmem.ledger.readings import said_at
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
@@ -208,12 +208,15 @@ class Writer:
     def forget(self, memory_ids: Iterable[str]) -> None:
         ids = set(memory_ids)
         for memory_id in ids | lineage.rules_from(self.connection, self.stored.id, ids):
-            family = or_(versions.c.memory_id == memory_id, versions.c.merged_into == memory_id)
-            self._update(family, state="forgotten", closed_at=func.coalesce(versions.c.closed_at, self._now))
+            self._update(
+                in_family(memory_id),
+                state="forgotten",
+                closed_at=func.coalesce(versions.c.closed_at, self._now),
+            )
 
     def merge(self, keeper: str, duplicate: str) -> None:
         """Close a duplicate. It stays in the keeper's history, and is forgotten and erased with it."""
-        family = or_(versions.c.memory_id == duplicate, versions.c.merged_into == duplicate)
+        family = in_family(duplicate)
         self._update(family, merged_into=keeper)
         self._update(family & (versions.c.state == "current"), state="merged", closed_at=self._now)
 

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Row, bindparam, select
 
 from graphmem.errors import AmbiguousScopeError, InvalidInputError, UnknownScopeError
 from graphmem.ledger.schema import packed_scopes, scopes
+from graphmem.privacy import policy_for
 from graphmem.scope import Scope
 
 ScopeLike: TypeAlias = Scope | str
@@ -32,6 +33,11 @@ class StoredScope:
     revision: int
     epoch: int
     multilingual: bool
+
+    @property
+    def policy(self) -> dict[str, str]:
+        """What the privacy screen does with each category here."""
+        return policy_for(self.scope.private, self.privacy)
 
 
 def _stored(row: Row[Any]) -> StoredScope:

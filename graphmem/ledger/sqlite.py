@@ -16,8 +16,8 @@ from sqlalchemy import Connection, QueuePool, create_engine
 from graphmem.errors import StorageError
 from graphmem.ledger import migrations, recovery
 from graphmem.ledger.database import Database
-from graphmem.ledger.read_only import ReadOnlyLedger, companions, size_of
-from graphmem.ledger.sqlite_file import HeldFile
+from graphmem.ledger.sqlite_file import FileWatch
+from graphmem.ledger.sqlite_read_only import ReadOnlyLedger, companions, size_of
 from graphmem.scope import Scope
 
 LEDGER_FILE = "ledger.sqlite"
@@ -36,7 +36,7 @@ class SqliteDatabase(Database):
         super().__init__(engine, str(self._path), stall_timeout, writers=1)
         self._builder = FileLock(root / "builder.lock")
         self._queue = FileLock(root / "queue.lock")
-        self._held: HeldFile | None = None
+        self._watch: FileWatch | None = None
         self._reader = ReadOnlyLedger(self._path)
         self._may_create = False
 
@@ -88,13 +88,16 @@ class SqliteDatabase(Database):
                 raise self._loss("is damaged (cut short or overwritten)")
 
     def _fall_back_to_reading(self) -> None:
-        if self._held:
-            self._held.check()
+        self._check_unmoved()
         self._engine.dispose()
         with self._failures(), self._reader.as_stored() as connection:
             if not migrations.stored_format(connection):
                 raise self._loss("is empty")
         self.read_only = self._ready = True
+
+    def _check_unmoved(self) -> None:
+        if self._watch:
+            self._watch.check()
 
     def _refusal(self) -> StorageError:
         return StorageError(
@@ -110,12 +113,6 @@ class SqliteDatabase(Database):
             self._failures(),
             self._reader.read(self._migrate) if self.read_only else self._reading() as connection,
         ):
-            yield connection
-
-    @contextmanager
-    def write(self, scope: Scope | None = None) -> Iterator[Connection]:
-        self._check_writable()
-        with self._writing(scope) as connection:
             yield connection
 
     def _check_writable(self) -> None:
@@ -152,12 +149,12 @@ class SqliteDatabase(Database):
                     file.execute("PRAGMA journal_mode=WAL")
             except OSError as error:
                 raise sqlite3.OperationalError(error.strerror) from error
-        self._held = self._held or HeldFile(self._path)
+        self._watch = self._watch or FileWatch(self._path)
 
     def close(self) -> None:
-        held, self._held = self._held, None
-        if held:
-            held.close()  # First, so that the last process to leave can fold the log into the ledger.
+        watch, self._watch = self._watch, None
+        if watch:
+            watch.close()  # First, so that the last process to leave can fold the log into the ledger.
         self._reader.close()
         super().close()
 
@@ -168,20 +165,16 @@ class SqliteDatabase(Database):
         """Opening the file made it."""
 
     def _begin_read(self, connection: Connection) -> None:
-        if self._held:
-            self._held.check()
+        self._check_unmoved()
         connection.exec_driver_sql("BEGIN")
 
     def _begin_write(self, connection: Connection, scope: Scope | None) -> None:
-        if self._held:
-            self._held.check()
+        self._check_unmoved()
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     @contextmanager
     def _sessions_lock(self, scope: Scope | None) -> Iterator[None]:
-        self._check_writable()
-        if self._held:
-            self._held.check()  # Taking a lock would make a deleted root anew.
+        self._check_unmoved()  # Taking a lock would make a deleted root anew.
         with self._locked("sessions.lock"):
             yield
 

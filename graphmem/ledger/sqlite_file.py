@@ -13,7 +13,7 @@ from graphmem.errors import StorageError
 _SHARED_BYTES = (0x40000002, 510)  # The range that SQLite locks to say "in use".
 
 
-class HeldFile:
+class FileWatch:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._file = os.open(path, os.O_RDONLY)

@@ -62,7 +62,7 @@ class Store:
 
     def update(self, /, id: str, text: str, scope: ScopeLike | None = None, **fields: Any) -> Saved:
         stored = self.locate(id, scope)
-        draft = inputs.draft({"text": text, **fields}, stored.scope, self.policy(stored.scope))
+        draft = inputs.draft({"text": text, **fields}, stored.scope, stored.policy)
         with self.database.write(stored.scope) as connection:
             history = _history(connection, id, draft)
             return Writer(connection, stored).correct(history, _current(id, history), draft)
@@ -70,7 +70,7 @@ class Store:
     def replace(self, id: str, text: str, scope: Scope, pinned: bool | None) -> tuple[Saved, list[str]]:
         """A model's correction. If it has just saved the same text, that copy is merged and named."""
         stored = self.locate(id, scope)
-        draft = inputs.draft({"text": text, "pinned": pinned}, scope, self.policy(scope))
+        draft = inputs.draft({"text": text, "pinned": pinned}, scope, stored.policy)
         with self.database.write(scope) as connection:
             writer, history = Writer(connection, stored), _history(connection, id, draft)
             current = _current(id, history)

@@ -48,9 +48,15 @@ class Backlog:
 
 
 async def build(
-    runtime: Runtime, wanted: Scopes, progress: Callable[[Progress], object] | None
+    runtime: Runtime,
+    wanted: Scopes,
+    progress: Callable[[Progress], object] | None,
+    rebuild: bool,
+    reextract: bool,
 ) -> BuildReport:
     """Build what is pending or has failed before, and name what fails now."""
+    if rebuild or reextract:
+        await runtime.call(_start_over, wanted, reextract=reextract)
     await finish_deleting(runtime)
     await runtime.call(_retry_failed, wanted)
     await runtime.call(readings.store_missing, runtime.index.users, wanted)
@@ -113,7 +119,7 @@ def _backlog(
         return Backlog.of(Coverage.of(connection, find(connection, wanted), store.settings))
 
 
-def start_over(store: Store, wanted: Scopes, *, reextract: bool) -> None:
+def _start_over(store: Store, wanted: Scopes, *, reextract: bool) -> None:
     """Queue these scopes' memories, or all, to be embedded again, once the models have shown to work."""
     if reextract and store.settings.extractor_name == "llm":
         load_chat(store.settings).check("extraction")

@@ -14,7 +14,7 @@ from sqlalchemy import func, select
 
 from graphmem.errors import GraphMemoryError, InvalidInputError, StorageError, UsageError
 from graphmem.index import built_with
-from graphmem.ledger.queries import BUILDABLE
+from graphmem.ledger.queries import PENDING
 from graphmem.ledger.schema import versions
 from graphmem.ledger.store import Store
 from graphmem.scheduling import cleanup
@@ -29,9 +29,9 @@ _TASKS_AT_ONCE = 3  # Enough to keep the builder busy between two looks.
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 60.0
 _LONGEST_PAUSE_FOR_STORAGE = 5.0  # Asking a database costs nothing, unlike asking a model.
-_PENDING = (
+_BACKLOGS = (
     select(versions.c.scope_id, func.min(versions.c.seq), func.max(versions.c.seq), func.count())
-    .where(versions.c.build == "pending", BUILDABLE)
+    .where(PENDING)
     .group_by(versions.c.scope_id)
 )
 
@@ -137,5 +137,5 @@ def _backlogs(store: Store) -> dict[int, Backlog]:
     """By scope's id: the next stretch of its pending memories."""
     with store.database.read() as connection:
         built_with.check(connection, store.settings, building=True)
-        rows = connection.execute(_PENDING).tuples().all()
+        rows = connection.execute(_BACKLOGS).tuples().all()
     return {id: Backlog([id], min(last, first + _STRETCH), size) for id, first, last, size in rows}

@@ -114,13 +114,16 @@ def test_graphmem_is_a_good_guest(tmp_path):
                 await memory.search("van")
                 threads = threading.active_count()
                 for _ in range(200):
-                    assert [hit.text for hit in await memory.search("van")] == ["The van is diesel."]
-                assert threading.active_count() <= threads + 3
-                assert "diesel" in (await memory.cognee_search("van")).context
+                    hits = await memory.search("van")
+                    assert [hit.text for hit in hits] == ["The van is diesel."], hits
+                assert threading.active_count() <= threads + 3, (threads, threading.enumerate())
+                reply = await memory.cognee_search("van")
+                assert "diesel" in reply.context, reply
         asyncio.run(main())
-        assert not {"cognee", "litellm", "torch"} & sys.modules.keys()
-        assert dict(os.environ) == environment and asyncio.get_event_loop_policy() is policy
-        assert (logging.root.handlers, logging.root.level) == ([], logging.WARNING)
+        assert not (heavy := {"cognee", "litellm", "torch"} & sys.modules.keys()), heavy
+        assert dict(os.environ) == environment, {name for name, _ in os.environ.items() ^ environment.items()}
+        assert asyncio.get_event_loop_policy() is policy, "the event loop's policy has changed"
+        assert (logging.root.handlers, logging.root.level) == ([], logging.WARNING), vars(logging.root)
         print("done")
     """
     from huggingface_hub.constants import HF_HUB_CACHE
@@ -135,7 +138,8 @@ def test_graphmem_is_a_good_guest(tmp_path):
     (tmp_path / ".env").write_text(f"DATA_ROOT_DIRECTORY={outside[0]}\nSYSTEM_ROOT_DIRECTORY={outside[0]}\n")
     environment = {"HOME": str(outside[0]), "TMPDIR": str(outside[1]), "HF_HUB_CACHE": HF_HUB_CACHE}
     host = python(program, tmp_path / "store", env=environment, cwd=outside[2], stdout=-1, stderr=-1)
-    assert host.communicate() == ("done\n", "")
+    output, errors = host.communicate()
+    assert (output, errors) == ("done\n", ""), errors
     assert [path for folder in outside for path in folder.rglob("*")] == []
 
 

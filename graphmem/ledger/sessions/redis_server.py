@@ -7,13 +7,11 @@ import math
 import secrets
 from collections.abc import Iterable
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from graphmem.ledger.sessions.entries import Change, Entries, Entry, latest, stamp_after, stamped
 from graphmem.ledger.sessions.redis_clients import RedisClients
-
-if TYPE_CHECKING:
-    from graphmem.settings import Settings
+from graphmem.settings import Settings
 
 _LAST_STAMP = "last"
 

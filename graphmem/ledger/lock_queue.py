@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
 
 
-class Gate:
+class LockQueue:
     """Lets through one thread for each name, and `width` in all."""
 
     def __init__(self, width: int, seconds: float, refusal: Callable[[], Exception]) -> None:
