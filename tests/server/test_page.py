@@ -9,6 +9,7 @@ from playwright.async_api import expect
 from tests.graph_view.conftest import browser  # noqa: F401
 from tests.graph_view.test_browser import MARKUP
 from tests.support import texts
+from tests.talk.support import talk
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 expect.set_options(timeout=60_000)
@@ -70,6 +71,34 @@ async def test_by_keyboard_a_person_searches_corrects_pins_and_forgets(tab, serv
     await press("Shift+Tab", "Enter", then="Forgotten.")
     assert texts(await served.memory.list(scope=user)) == [NUTS, MARKUP]
     assert await tab.evaluate("document.activeElement !== document.body")
+
+
+async def test_a_statements_card_changes_that_statement_alone(tab, served, user):
+    said = "I keep bees, I take lithium and I work as a florist. Plan my Sunday."
+    history = talk(said, "Do you have any allergies?", "Sesame and kiwi.", "Noted.")
+    exchange, _ = await served.memory.remember(history, scope=user)
+    await tab.reload()
+
+    def button(word, name):
+        return tab.locator("#profile li", has_text=word).get_by_role("button", name=name, exact=True)
+
+    await button("bees", "Pin").click()
+    await expect(button("bees", "Unpin")).to_be_focused()
+    await button("lithium", "Forget").click()
+    await expect(tab.get_by_role("status")).to_contain_text("Forgotten.")
+    await button("kiwi", "Correct").click()
+    await expect(tab.get_by_label("The corrected text")).to_have_value("Sesame and kiwi.")
+    await tab.keyboard.press("Escape")
+    await button("florist", "Correct").click()
+    await tab.get_by_label("The corrected text").fill("I work as a baker.")
+    await tab.get_by_role("button", name="Save").click()
+    await expect(button("baker", "Correct")).to_be_focused()
+
+    left = "User: I keep bees, […] and I work as a baker. Plan my Sunday."
+    await expect(tab.locator("#memories")).to_contain_text(left)
+    assert "lithium" not in await tab.inner_text("main")
+    assert [each.text for each in await served.memory.profile(user) if each.pinned] == ["I keep bees"]
+    assert not (await served.memory.get(exchange.id)).pinned
 
 
 async def test_a_person_downloads_everything_and_erases_it_only_on_purpose(tab, served, user):

@@ -25,42 +25,26 @@ function origin(memory) {
   return memory.thread ? "from a conversation" : "saved as a note";
 }
 
-function statementCard(statement) {
-  const source = element(
-    "button",
-    { className: "link", onclick: attempt(() => showOne(statement.memory_id)) },
-    "See the memory",
-  );
-  const state = !statement.current ? "replaced since" : statement.standing && "always applied";
-  return element(
-    "li",
-    { className: statement.current ? "" : "past" },
-    textOf(statement),
-    factsOf(day(statement.at), state, source),
-  );
-}
+const button = (name, action) => element("button", { onclick: attempt(action) }, name);
+const buttons = (...each) => element("div", { className: "row" }, ...each);
+const pathOf = (item) => `memories/${encodeURIComponent(item.id)}`;
 
-function memoryCard(memory) {
-  const path = `memories/${encodeURIComponent(memory.id)}`;
-  const card = element("li", { tabIndex: -1 });
-  const versions = element("ol", { className: "versions", hidden: true });
-  const button = (name, action) => element("button", { onclick: attempt(action) }, name);
-  const buttons = (...each) => element("div", { className: "row" }, ...each);
-
-  // Shows the changed memory in its place, with the focus on the button in the same position.
+// Correct, Pin and Forget, for a memory or a statement. `changed` redraws, and gives the item's new card.
+function changeButtons(card, item, { changed, forgotten }) {
   async function change(body, place, done) {
-    const saved = await api("PATCH", path, body);
-    const changed = memoryCard(saved);
-    card.replaceWith(changed);
-    changed.querySelectorAll("button")[place].focus();
+    const saved = await api("PATCH", pathOf(item), body);
+    (await changed(saved))?.querySelectorAll(".row button")[place].focus();
     changedNow(saved.redacted.length ? `${done} Left out for privacy: ${saved.redacted.join(", ")}.` : done);
   }
 
-  function correct() {
-    const box = element("textarea", { value: memory.text, rows: 4, dir: "auto", ariaLabel: "The corrected text" });
+  async function correct() {
+    // A statement may be shown with the question that it answers, which is not the person's to correct.
+    const { text } = item.memory_id ? await api("GET", pathOf(item)) : item;
+    const shown = [...card.children];
+    const box = element("textarea", { value: text, rows: 4, dir: "auto", ariaLabel: "The corrected text" });
     const cancel = () => {
-      show();
-      card.querySelector("button").focus();
+      card.replaceChildren(...shown);
+      card.querySelector(".row button").focus();
     };
     box.addEventListener("keydown", (event) => event.key === "Escape" && !event.isComposing && cancel());
     const save = button("Save", () => change({ text: box.value }, 0, "Corrected."));
@@ -69,16 +53,49 @@ function memoryCard(memory) {
   }
 
   async function forget() {
-    await api("DELETE", path);
-    (card.nextElementSibling ?? card.previousElementSibling ?? byId("kept-title")).focus();
-    card.remove();
-    forgotOne();
+    await api("DELETE", pathOf(item));
+    await forgotten();
     changedNow("Forgotten. It is no longer used.");
   }
 
+  const pin = () => change({ pinned: !item.pinned }, 1, item.pinned ? "Unpinned." : "Pinned: it is always recalled.");
+  return me.read_only ? [] : [button("Correct", correct), button(item.pinned ? "Unpin" : "Pin", pin), button("Forget", forget)];
+}
+
+function statementCard(statement) {
+  const card = element("li", { id: `statement-${statement.id}`, className: statement.current ? "" : "past" });
+  const source = Object.assign(button("See the memory", () => showOne(statement.memory_id)), { className: "link" });
+  const state = !statement.current ? "replaced since" : statement.standing && "always applied";
+  const redraw = () => Promise.all([showProfile(), showMemories()]);
+  const changes = changeButtons(card, statement, {
+    changed: () => redraw().then(() => byId(card.id)),
+    forgotten: () => redraw().then(() => byId("about-title").focus()),
+  });
+  card.append(textOf(statement), factsOf(day(statement.at), state, statement.pinned && "pinned", source), buttons(...changes));
+  return card;
+}
+
+function memoryCard(memory) {
+  const card = element("li", { tabIndex: -1, className: memory.state === "current" ? "" : "past" });
+  const versions = element("ol", { className: "versions", hidden: true });
+  const changes = changeButtons(card, memory, {
+    changed(saved) {
+      const next = memoryCard(saved);
+      card.replaceWith(next);
+      attempt(showProfile)();
+      return next;
+    },
+    forgotten() {
+      (card.nextElementSibling ?? card.previousElementSibling ?? byId("kept-title")).focus();
+      card.remove();
+      forgotOne();
+      attempt(showProfile)();
+    },
+  });
+
   async function toggleHistory() {
     if (versions.hidden) {
-      const all = (await api("GET", `${path}/history`)).versions.reverse();
+      const all = (await api("GET", `${pathOf(memory)}/history`)).versions.reverse();
       const state = (version) => ({ superseded: "replaced" })[version.state] ?? version.state;
       const line = (version) => element("li", {}, textOf(version), factsOf(day(version.at), state(version)));
       versions.replaceChildren(...all.map(line));
@@ -88,26 +105,18 @@ function memoryCard(memory) {
   }
 
   const history = Object.assign(button("History", toggleHistory), { ariaExpanded: "false" });
-
-  function show() {
-    const pin = () => change({ pinned: !memory.pinned }, 1, memory.pinned ? "Unpinned." : "Pinned: it is always recalled.");
-    const changes = [button("Correct", correct), button(memory.pinned ? "Unpin" : "Pin", pin), button("Forget", forget)];
-    card.className = memory.state === "current" ? "" : "past";
-    card.replaceChildren(
-      textOf(memory),
-      factsOf(
-        day(memory.at),
-        memory.speaker && `said by ${memory.speaker}`,
-        origin(memory),
-        memory.pinned && "pinned",
-        memory.expires_at && `kept until ${day(memory.expires_at)}`,
-        memory.state !== "current" && memory.state,
-      ),
-      buttons(...(me.read_only || memory.state !== "current" ? [] : changes), history),
-      versions,
-    );
-  }
-
-  show();
+  card.append(
+    textOf(memory),
+    factsOf(
+      day(memory.at),
+      memory.speaker && `said by ${memory.speaker}`,
+      origin(memory),
+      memory.pinned && "pinned",
+      memory.expires_at && `kept until ${day(memory.expires_at)}`,
+      memory.state !== "current" && memory.state,
+    ),
+    buttons(...(memory.state === "current" ? changes : []), history),
+    versions,
+  );
   return card;
 }

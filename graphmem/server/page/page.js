@@ -148,10 +148,10 @@ function forgotOne() {
   if (!byId("count").children.length) showCount();
 }
 
-// After a change, the profile and the graph may be out of date.
+// After a change, the graph may be out of date.
 function changedNow(message) {
   notice(message);
-  attempt(() => Promise.all([showProfile(), byId("graph").hidden || drawGraph()]))();
+  if (!byId("graph").hidden) attempt(drawGraph)();
 }
 
 async function drawGraph() {
