@@ -63,10 +63,12 @@ class StatementBuilder:
         from graphmem.statements.distilling import distil, may_tell
 
         reader, chat = self._resources.users.reader, load_chat(self._resources.settings)
-        unread = [each for each in self._read.values() if each.seq in seqs and may_tell(history, each)]
+        with history.lock:
+            unread = [each for each in self._read.values() if each.seq in seqs and may_tell(history, each)]
         self._to_distil = {each.seq for each in unread}
         for source in unread:
             facts = [asdict(fact) for fact in await distil(chat, reader, history, source)]
             self._facts[source.seq] = readings.checked_facts(facts, source.memory.text, self._stored)
             distilled = replace(source, facts=readings.facts_from_text(self._facts[source.seq]), reading=None)
-            [self._read[source.seq]] = reader.read(history, [distilled])
+            with history.lock:
+                [self._read[source.seq]] = reader.read(history, [distilled])

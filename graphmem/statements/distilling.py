@@ -65,16 +65,17 @@ def may_tell(history: History, source: Source) -> bool:
 
 async def distil(chat: Chat, reader: Reader, history: History, source: Source) -> list[Fact]:
     """A prompt has one message and a few earlier statements. With no usable reply, its own words stand."""
-    rows = _own(history, source)
-    if sum(len(history.text(row)) for row in rows) > _LONGEST_MESSAGE:
-        rows = [row for row in rows if history.lines[row].stretch.sure >= _MAY_TELL]
-    spans: list[Span] = []
-    for row in rows:
-        span = history.lines[row].stretch.span
-        spans.append(Span(spans.pop().start, span.end) if row - 1 in rows else span)
-    leads = [f"({lead})" for lead in map(history.lead, rows[:1]) if lead]
-    said = " ".join([*leads, *(span.of(source.memory.text) for span in spans)])
-    shown = _nearest(history, source, rows)
+    with history.lock:  # Not while the model answers.
+        rows = _own(history, source)
+        if sum(len(history.text(row)) for row in rows) > _LONGEST_MESSAGE:
+            rows = [row for row in rows if history.lines[row].stretch.sure >= _MAY_TELL]
+        spans: list[Span] = []
+        for row in rows:
+            span = history.lines[row].stretch.span
+            spans.append(Span(spans.pop().start, span.end) if row - 1 in rows else span)
+        leads = [f"({lead})" for lead in map(history.lead, rows[:1]) if lead]
+        said = " ".join([*leads, *(span.of(source.memory.text) for span in spans)])
+        shown = _nearest(history, source, rows)
     lines = [f"Known {n}: {prompt.as_data(each.words)}" for n, each in enumerate(shown, 1)]
     try:
         reply = await chat.fill(
