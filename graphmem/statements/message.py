@@ -222,20 +222,22 @@ class Message:
         mean = sizes @ labels / sizes.sum()
         chances = dict(zip(KINDS, mean.tolist(), strict=False))
         sure, health = float(mean[_TOLD].sum()), float(labels[:, KINDS.index("health")].max())
+        # A private matter looks a little like a request about it. Short of being one, that is no doubt of it.
+        unwanted = chances["secret"] + chances["forget"]
+        sure /= 1 - unwanted * (unwanted < 0.4)
         said, is_own = span.of(self.text), sure >= chances["foreign"]
         if least == _NOTE_LASTS:  # Only a lead-in makes a note another's words.
             is_own = chances["foreign"] < 0.8 or span.start == self.spans[0].start
             has_substance = len(terms(said)) > 2 or any(map(str.isdigit, said))
             sure = max(sure, 0.5 * (is_own and has_substance and not said.endswith(("?", "？"))))
-        is_safety = (
-            health >= (LONG_HEALTH if least == LONG_LASTS else HEALTH)
-            and mean[_TOLD].sum() >= chances["foreign"]
+        is_safety = health >= (LONG_HEALTH if least == LONG_LASTS else HEALTH) and mean[_TOLD].sum() >= max(
+            chances["foreign"], chances["forget"]
         )
         if is_safety or (health >= HEALTH and self._rambles and speech.FIRST_PERSON.search(said)):
             kind, sure = "health", health
         elif chances["instruction"] >= (LONG_LASTS if least == LONG_LASTS else INSTRUCTS):
             kind = "instruction"
-        elif sure >= least and is_own and chances["secret"] + chances["forget"] < 0.4:
+        elif sure >= least and is_own and unwanted < 0.4:
             kind = max(("constraint", "instruction"), key=chances.__getitem__)
             kind = kind if float(mean[_TOLD].sum()) - chances["fact"] >= STANDS else "fact"
         else:
