@@ -56,6 +56,11 @@ class Stretch:
     def is_statement(self) -> bool:
         return self.kind in LASTING
 
+    @property
+    def may_last(self) -> bool:
+        """A statement, or one too doubtful for the profile. An assistant may repeat either."""
+        return self.is_statement or (self.kind == "other" and self.sure >= 0.2)
+
     def words(self, text: str) -> str:
         """An LLM's wording, or else what it spans of its memory's text."""
         return self.fact or self.span.of(text)

@@ -10,7 +10,6 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from agent_framework import (
     AgentSession,
-    ChatMiddlewareLayer,
     ContextProvider,
     HistoryProvider,
     InMemoryHistoryProvider,
@@ -20,7 +19,8 @@ from agent_framework import (
 
 from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope
 from graphmem.agents.binding import OnError, log_fault, log_redaction, scope_of
-from graphmem.agents.middleware import NotStored, OptionalTools, Prefaced, Resend
+from graphmem.agents.middleware import NotStored, OptionalTools
+from graphmem.agents.preface import Preface
 from graphmem.ledger import inputs
 from graphmem.tools import Answer
 from graphmem.values import Tool
@@ -83,9 +83,7 @@ class GraphMemoryContextProvider(ContextProvider):
     ) -> None:
         scopes, background = [self._user, *self._shared], self._memory.background
         state[_RELAYED] = _is_relayed()
-        if _would_be_stored(
-            agent, context
-        ):  # The service would keep each turn's recalled text, past any forgetting.
+        if _would_be_stored(agent, context):  # With each turn's recalled text, past any forgetting.
             context.extend_middleware(self.source_id, NotStored())
             if not any(
                 isinstance(each, HistoryProvider) and each.load_messages for each in agent.context_providers
@@ -108,7 +106,7 @@ class GraphMemoryContextProvider(ContextProvider):
             self._on_error(error)
             return
         if recalled:
-            self._inject(agent, context, recalled)
+            Preface(recalled, state).add_to(agent, context, self.source_id)
         if build_error:
             self._on_error(build_error)
 
@@ -123,16 +121,22 @@ class GraphMemoryContextProvider(ContextProvider):
         if self._save not in ("exchange", "user"):
             return
         said = [*context.input_messages, *(context.response.messages if context.response else [])]
-        messages = [
-            {"role": m.role, "content": m.text, "name": _ANOTHER_AGENT if is_relayed else m.author_name}
-            for m in said
-            if m.role == "user" or (m.role == "assistant" and self._save == "exchange")
-        ]
+        # The model has seen its history too, which may hold what was erased since.
+        providers = (self._history, *getattr(agent, "context_providers", ()))
+        earlier = context.get_messages(
+            sources={p.source_id for p in providers if isinstance(p, HistoryProvider)}
+        )
         # A caller that sends its own history has a new session for each run, and one conversation.
         thread = None if any(m.role == "assistant" for m in context.input_messages) else context.session_id
         try:
             saved = await self._memory.listener.remember(
-                messages, self._user, thread, "user" if is_relayed else None, has_forgotten=forgot
+                _plain(said, _ANOTHER_AGENT if is_relayed else None),
+                self._user,
+                thread,
+                "user" if is_relayed else None,
+                earlier=_plain(earlier),
+                with_replies=self._save == "exchange",
+                has_forgotten=forgot,
             )
             self._memory.background.start([self._user])
             self._tell_redacted(category for each in saved for category in each.redacted)
@@ -166,20 +170,14 @@ class GraphMemoryContextProvider(ContextProvider):
 
         return watched
 
-    def _inject(self, agent: Any, context: SessionContext, recalled: str) -> None:
-        """A client may run no middleware, and a history kept for each call would keep a prefaced message."""
-        is_kept = getattr(agent, "require_per_service_call_history_persistence", False)
-        if isinstance(getattr(agent, "client", None), ChatMiddlewareLayer) and not is_kept:
-            return context.extend_middleware(self.source_id, Prefaced(recalled))
-        # Before the history: nothing may stand between its last call and that call's result.
-        context.context_messages = {self.source_id: []} | context.context_messages
-        context.extend_messages(self, [Message("user", [recalled])])
-        if is_kept:
-            context.extend_middleware(self.source_id, Resend(context.context_messages[self.source_id][-1]))
-
     def _tell_redacted(self, categories: Iterable[str]) -> None:
         if found := tuple(dict.fromkeys(categories)):
             self._on_redaction(found)
+
+
+def _plain(messages: Iterable[Message], author: str | None = None) -> list[dict[str, Any]]:
+    spoken = (m for m in messages if m.role in ("user", "assistant"))
+    return [{"role": m.role, "content": m.text, "name": author or m.author_name} for m in spoken]
 
 
 def _would_be_stored(agent: Any, context: SessionContext) -> bool:
@@ -197,7 +195,8 @@ def _would_be_stored(agent: Any, context: SessionContext) -> bool:
 def _is_relayed() -> bool:
     """Whether another agent or a workflow's executor wrote this run's input, and not the user.
 
-    The framework gives such input the user's role and no mark, so only the caller tells.
+    The framework gives such input the user's role and no mark, so only the caller tells. These names are
+    private to it: `tests/agents/test_whose_turn.py` fails if they change.
     """
     frame = inspect.currentframe()
     while frame := frame and frame.f_back:

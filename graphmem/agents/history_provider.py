@@ -10,9 +10,9 @@ from agent_framework import AgentSession, HistoryProvider, Message, SessionConte
 
 from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope
 from graphmem.agents.binding import OnError, log_fault, scope_of
+from graphmem.agents.preface import Preface
 from graphmem.ledger import inputs
 from graphmem.sessions.session import DEFAULT_MAX_TOKENS, Session
-from graphmem.sessions.working import WorkingMemory
 
 _UNAVAILABLE = "The earlier messages of this conversation could not be loaded. Say so if you need them."
 _WORKING_MEMORY = "In a task of several steps, keep its state up to date with update_working_memory."
@@ -73,7 +73,8 @@ class GraphMemoryHistoryProvider(HistoryProvider):
     ) -> None:
         try:
             ours = self.session(context.session_id)
-            self._show(await ours.working(), context)
+            working = Preface(str(await ours.working()), state, lambda: self._working(ours))
+            working.add_to(agent, context, self.source_id)
             if not session.service_session_id:  # Else the model's service has the history, and adds it.
                 await super().before_run(agent=agent, session=session, context=context, state=state)
         except GraphMemoryError as error:
@@ -92,10 +93,13 @@ class GraphMemoryHistoryProvider(HistoryProvider):
         except GraphMemoryError as error:
             self._on_error(error)
 
-    def _show(self, working: WorkingMemory, context: SessionContext) -> None:
-        """Under a source of its own, since the framework takes this provider's messages for history."""
-        if working:
-            context.extend_messages(f"{self.source_id}_working", [Message("user", [str(working)])])
+    async def _working(self, session: Session) -> str:
+        """Between two model calls, where a fault must not end the turn."""
+        try:
+            return str(await session.working())
+        except GraphMemoryError as error:
+            self._on_error(error)
+            return ""
 
 
 def _stored(message: Message) -> dict[str, Any]:

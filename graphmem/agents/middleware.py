@@ -2,62 +2,16 @@
 
 from __future__ import annotations
 
-import copy
 import logging
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-from agent_framework import ChatContext, ChatMiddleware, Message, ResponseStream
+from agent_framework import ChatContext, ChatMiddleware, ResponseStream
 
 from graphmem import Tools
 
-_TYPED = ("text", "data", "uri", "hosted_file")
 _log = logging.getLogger("graphmem")
-
-
-class Prefaced(ChatMiddleware):
-    """Opens the user's latest message with some text, for the model alone: no history keeps it.
-
-    So roles alternate, as some chat templates demand, and stored text gains no instruction's authority.
-    """
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-
-    async def process(self, context: ChatContext, call_next: Callable[[], Awaitable[None]]) -> None:
-        messages = list(context.messages)
-        typed = (
-            n
-            for n, m in enumerate(messages)
-            if m.role == "user" and any(p.type in _TYPED for p in m.contents)
-        )
-        if (place := max(typed, default=None)) is not None and self._text not in messages[place].text:
-            message = messages[place] = copy.copy(messages[place])
-            # A client may send each part as a message of its own.
-            first, *rest = sorted(message.contents, key=lambda part: part.type != "text")
-            opening: list[Any] = (
-                [f"{self._text}\n\n{first.text}"] if first.type == "text" else [self._text, first]
-            )
-            message.contents = [*Message("user", opening).contents, *rest]
-        elif place is None and not (context.options or {}).get("conversation_id"):
-            messages.insert(sum(m.role == "system" for m in messages[:1]), Message("user", [self._text]))
-        context.messages = messages
-        await call_next()
-
-
-class Resend(ChatMiddleware):
-    """An agent that reloads its history for each model call drops other context after the first."""
-
-    def __init__(self, recalled: Message) -> None:
-        self._recalled = recalled
-
-    async def process(self, context: ChatContext, call_next: Callable[[], Awaitable[None]]) -> None:
-        store = (context.options or {}).get("store")
-        service_has_it = getattr(context.client, "STORES_BY_DEFAULT", False) if store is None else store
-        if not service_has_it and all(message.text != self._recalled.text for message in context.messages):
-            context.messages = [self._recalled, *context.messages]
-        await call_next()
 
 
 class NotStored(ChatMiddleware):

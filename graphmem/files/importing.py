@@ -19,6 +19,7 @@ from graphmem.files import dates, edited_exports, jsonl_import, notes_export, or
 from graphmem.files.cancellation import checkpoint, stoppable, stopped_by
 from graphmem.files.changes import Changes, HeldBack, writers
 from graphmem.files.chats.exports import is_bookkeeping
+from graphmem.files.chats.turns import without_secrets
 from graphmem.files.fields import at_place
 from graphmem.files.folders import absolute, origin_of, walk
 from graphmem.files.json_files import TOO_DEEP
@@ -29,8 +30,10 @@ from graphmem.files.values import FileReport, ImportReport, Piece, Record, count
 from graphmem.ledger import inputs, records, scopes
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.store import Store
+from graphmem.models.embedders import Embedders
 from graphmem.scheduling.runtime import Runtime
 from graphmem.scope import Scope
+from graphmem.statements.reader import Reader
 
 PathLike = str | os.PathLike[str]
 
@@ -40,7 +43,9 @@ async def import_files(
 ) -> ImportReport:
     """`import_paths` in a thread. If the task is cancelled, the thread stops, and says what it had saved."""
     stop = threading.Event()
-    work = asyncio.ensure_future(runtime.call(import_paths, paths, scope, stop=stop, **options))
+    work = asyncio.ensure_future(
+        runtime.call(import_paths, paths, scope, reader=runtime.index.reader, stop=stop, **options)
+    )
     try:
         return await asyncio.shield(work)
     except asyncio.CancelledError as cancelled:
@@ -66,6 +71,7 @@ def import_paths(
     date_order: str | None = None,
     allow_reset: bool = False,
     screen_message: jsonl_import.MessageScreen = privacy.screen_data,
+    reader: Reader | None = None,
     stop: threading.Event | None = None,
 ) -> ImportReport:
     """Save what the files hold. With no scope, exports go back to the scopes that they name."""
@@ -81,7 +87,8 @@ def import_paths(
     if scope is not None:
         store.policy(scope)  # A misspelled scope is the whole call's error, not each file's.
     named = None if scope is None else scopes.named(scope)
-    run = _Import(store, named, encoding, date_order, allow_reset is True, screen_message)
+    reader = reader or Reader(Embedders(store.settings))
+    run = _Import(store, named, encoding, date_order, allow_reset is True, screen_message, reader)
     with stopped_by(stop):
         for path in [absolute(path) for path in given]:
             run.import_path(path)
@@ -97,6 +104,7 @@ class _Import:
     _date_order: str | None
     _allow_reset: bool
     _screen_message: jsonl_import.MessageScreen
+    _reader: Reader
 
     def __post_init__(self) -> None:
         self._gone: dict[Scope, GoneFiles] = {}
@@ -157,6 +165,7 @@ class _Import:
         try:
             kept = partial(self._kept_encoding, origin_of(path))
             contents = read_file(path, name, self._encoding, self._date_order, kept)
+            contents = without_secrets(contents, self._reader)
             changes = Changes(contents.remarks)
             if contents.records:
                 self._load(path, contents.records, changes)

@@ -7,6 +7,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -16,16 +17,18 @@ from graphmem.files import fields
 from graphmem.files.cancellation import checkpoint, stoppable
 from graphmem.files.chats.exports import read_chats
 from graphmem.files.points import ends_sentence
-from graphmem.files.values import Contents, Place, Record, Where
+from graphmem.files.values import Contents, Piece, Place, Record, Where
 from graphmem.ledger.inputs import MAX_DEPTH, timestamp, too_deep
 from graphmem.talk.exchanges import as_said, spoken
 from graphmem.talk.frameworks import plain_message
+from graphmem.voices import role_of
 
 EXPORT_START = b'{"type": "scope"'
 TOO_DEEP = f"It is nested more than {MAX_DEPTH} levels deep. Flatten it to a list of records."
 _VALUE_START = re.compile(r"[^\s\ufeff]")
 # Instructions to a model and what its tools returned are not things that anyone said.
 _UNSPOKEN = ("system", "developer", "tool", "function")
+_ROLE = "graphmem_role"  # Tells a chat's message from a record.
 _MEMORY: dict[str, Any] = {
     **dict.fromkeys(("id", "version", "text", "kind", "state"), str),
     **dict.fromkeys(("key", "thread", "speaker", "source", "origin", "expires_at"), str | None),
@@ -48,7 +51,12 @@ def read_json(text: str, file_name: str, date_order: str | None, where: Where | 
         if isinstance(value, dict | list) and too_deep(value):
             raise InvalidInputError(f"{place}: {TOO_DEEP}")
         walk.visit(value, place)
-    return fields.pieces_of(walk.entries, date_order, list(walk.remarks()))
+    return fields.pieces_of(walk.entries, date_order, list(walk.remarks()), _piece)
+
+
+def _piece(values: dict[str, Any], place: Place, date_order: str | None) -> Piece:
+    role = values.pop(_ROLE, None)
+    return replace(fields.piece(values, place, date_order), role=role)
 
 
 def json_values(text: str) -> Iterator[tuple[Any, Place]]:
@@ -193,7 +201,7 @@ class _Walk:
             self._unspoken += 1
             return
         values.pop("tool_calls", None)
-        said = {"text": text, "speaker": values.pop("name", None) or role}
+        said = {"text": text, "speaker": values.pop("name", None) or role, _ROLE: role_of(role)}
         self._add({"kind": "episodic", "thread": thread, **values, **said}, place)
 
     def _thread_of(self, messages: Sequence[Any]) -> str:

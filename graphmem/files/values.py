@@ -55,6 +55,8 @@ class Piece:
     """The fields that were changed since that export, if the file shows it."""
     encoding: str = "utf-8"
     """What its file was read as. The files in a ZIP file may differ."""
+    role: str | None = None
+    """For a message of a chat with an assistant: "user" or "assistant"."""
 
 
 @dataclass(frozen=True)

@@ -105,10 +105,12 @@ def erase_memory(connection: Connection, stored: StoredScope, memory_id: str) ->
     """Delete a memory with all its traces, from the ledger and from every snapshot."""
     erasure = text_copies.find(connection, stored, memory_id)
     for some in batches(erasure.seqs):
-        digests = connection.scalars(
-            versions.delete().where(versions.c.seq.in_(some)).returning(versions.c.heard)
-        )
-        seen_exchanges.pass_over(connection, stored.id, digests.all())
+        gone = versions.delete().where(versions.c.seq.in_(some))
+        for heard, thread, seq in connection.execute(
+            gone.returning(*versions.c["heard", "thread", "seq"])
+        ).all():
+            if heard:
+                seen_exchanges.pass_over(connection, stored.id, heard, thread, seq)
     for some in batches(erasure.snapshot_rows):
         connection.execute(snapshot_records.delete().where(snapshot_records.c.id.in_(some)))
     builds.invalidate(connection, stored)

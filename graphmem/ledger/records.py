@@ -20,7 +20,7 @@ from sqlalchemy import Connection, Row, select
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
 from graphmem.graph import BuiltPart
-from graphmem.ledger import inputs, meta, parts, queries, readings, scopes
+from graphmem.ledger import inputs, meta, parts, queries, readings, scopes, seen_exchanges
 from graphmem.ledger.migrations import upgraded_index
 from graphmem.ledger.saving import ID_PATTERN, Writer, fingerprint
 from graphmem.ledger.schema import versions
@@ -37,7 +37,9 @@ _STATES = ("current", "superseded", "merged", "forgotten")
 def dump(connection: Connection, covered: Sequence[StoredScope], *, index: bool = False) -> Iterator[Record]:
     built_with = {name: meta.get(connection, name) for name in ("embedder", "ontology", "recipe")}
     for stored in covered:
-        yield {"type": "scope", "format": FORMAT, "scope": stored.scope.to_json(), "privacy": stored.privacy}
+        head = {"type": "scope", "format": FORMAT, "scope": stored.scope.to_json(), "privacy": stored.privacy}
+        passed_over = seen_exchanges.entries(connection, stored.id)
+        yield head | ({"passed_over": passed_over} if passed_over else {})
         in_order = select(versions.c.seq).where(versions.c.scope_id == stored.id).order_by(versions.c.seq)
         for seqs in queries.batches(connection.scalars(in_order).all(), 100):
             rows = queries.by_seq(connection, seqs)
@@ -145,6 +147,8 @@ class _Loader:
             raise InvalidInputError("It was written by a newer graphmem. Upgrade graphmem to read it.")
         kind = inputs.choice(record["type"], "type", ("scope", "memory"))
         writer = self._writer(record)
+        marks = (inputs.label(each, "passed_over") for each in record.get("passed_over", ()))
+        seen_exchanges.keep(self._connection, writer.stored.id, marks)
         if kind == "memory":
             self._load_version(writer, record)
         elif record.get("privacy") and writer.stored.scope == scope_of(record):

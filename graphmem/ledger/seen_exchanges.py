@@ -1,92 +1,157 @@
 """Which exchanges of a conversation a scope has heard before, so that a history can be sent again.
 
-A saved exchange has a digest of its words in `heard`. One that is erased, or kept out on purpose, leaves
-only that digest, in `passed_over`. It holds no words, but can confirm an exact guess at the exchange.
+A saved exchange has a digest of its words in `heard`. If words of it were erased or kept out, only its `mark`
+stays, which countless other exchanges have too. So a mark counts only in its place in a conversation. Where
+no text is left, `passed_over` has the mark, after that of the saved exchange before it.
 """
 
 from __future__ import annotations
 
 import hashlib
-import secrets
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, select
 
 from graphmem.ledger.inputs import Draft
 from graphmem.ledger.queries import batches
-from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import passed_over, versions
-from graphmem.values import Saved
 from graphmem.voices import REPLY
 
-
-def digest(text: str, speaker: str | None) -> str:
-    return hashlib.sha256(f"{speaker or ''}\0{''.join(text.split())}".encode()).hexdigest()[:24]
+_MARK = 4
 
 
-def known(connection: Connection, scope_id: int, digests: Sequence[str]) -> dict[str, list[Row[Any]]]:
-    """The saved exchanges with each digest, oldest first. One that was passed over has an entry and none."""
-    found: dict[str, list[Row[Any]]] = {}
-    saved = select(*versions.c["heard", "seq", "state", "thread", "at", "dated"]).order_by(versions.c.seq)
-    gone = select(passed_over.c.heard).where(passed_over.c.scope_id == scope_id)
-    for some in batches(list(set(digests))):
-        for row in connection.execute(
-            saved.where(versions.c.heard.in_(some), versions.c.scope_id == scope_id)
-        ):
-            found.setdefault(row.heard, []).append(row)
-        for each in connection.scalars(gone.where(passed_over.c.heard.in_(some))):
-            found.setdefault(each, [])
-    return found
+class Heard(NamedTuple):
+    """The digests of an exchange, and of its message alone if it has one."""
+
+    whole: str
+    unanswered: str | None
+    at: float | None
+
+    @property
+    def digests(self) -> set[str]:
+        return {self.whole, self.unanswered or self.whole}
+
+    @classmethod
+    def of(cls, draft: Draft) -> Heard:
+        def digest(text: str) -> str:
+            return hashlib.sha256(f"{draft.speaker or ''}\0{''.join(text.split())}".encode()).hexdigest()[:24]
+
+        said = f"\n{draft.text}".partition(REPLY)[0]
+        return cls(digest(draft.text), digest(said) if said else None, draft.at)
 
 
-def pass_over(connection: Connection, scope_id: int, digests: Iterable[str | None]) -> None:
-    for each in set(filter(None, digests)):
-        connection.execute(passed_over.delete().filter_by(scope_id=scope_id, heard=each))
-        connection.execute(passed_over.insert().values(scope_id=scope_id, heard=each))
+class Repeat(NamedTuple):
+    """How many exchanges a conversation opens with that are old, and the last saved one of those."""
+
+    old: int
+    last: Row[Any] | None
+    lacks_reply: bool
+    """The next one's message is old too: it was saved before it had its reply."""
 
 
-def save_new(writer: Writer, drafts: Sequence[Draft], thread: str | None) -> tuple[list[Saved], int]:
-    """Save a conversation, less its opening exchanges that repeat saved ones in order. Counts those too.
+def mark(digest: str) -> str:
+    return digest[:_MARK]
 
-    With no `thread`, it goes on in the thread that it repeats, or else starts one.
-    """
-    unanswered = [digest(draft.text.partition(REPLY)[0], draft.speaker) for draft in drafts]
-    wanted = [*unanswered, *(draft.heard for draft in drafts if draft.heard)]
-    before = known(writer.connection, writer.stored.id, wanted)
-    # A history that was cut to a window may open with a reply, whose exchange is saved whole.
-    opening = int(len(drafts) > 1 and drafts[0].text.startswith(REPLY.lstrip()))
-    new, last, old = list(drafts), None, 0
-    for place, draft in list(enumerate(drafts))[opening:]:
-        is_alone = len(drafts) == 1
-        whole, part = (
-            [
-                row
-                for row in before.get(each or "", ())
-                if row.seq > (last.seq if last else 0)
-                and not (row.dated and draft.at not in (None, row.at))
-                and (not is_alone or _is_latest(writer, row, thread))
-            ]
-            for each in (draft.heard, unanswered[place])
+
+class Seen:
+    """What a scope has of some exchanges, within one transaction."""
+
+    def __init__(self, connection: Connection, scope_id: int, heard: Iterable[Heard]) -> None:
+        self._connection, self._scope_id = connection, scope_id
+        self._rows: dict[str, list[Row[Any]]] = {}
+        digests = {digest for each in heard for digest in each.digests}
+        saved = select(*versions.c["heard", "seq", "state", "thread", "at", "dated"])
+        for some in batches([*digests, *set(map(mark, digests))]):
+            for row in connection.execute(
+                saved.where(versions.c.heard.in_(some), versions.c.scope_id == scope_id)
+            ):
+                self._rows.setdefault(row.heard, []).append(row)
+        self._passed_over: dict[str, set[str | None]] = {}
+        for entry in entries(connection, scope_id):
+            before, space, own = entry.rpartition(" ")
+            self._passed_over.setdefault(own, set()).add(before if space else None)
+
+    def left_of(self, heard: Heard) -> str | None:
+        """The text that is left of an exchange which has lost words for good. None for any other."""
+        seqs = [row.seq for digest in heard.digests for row in self._rows.get(mark(digest), ())]
+        if not (seqs or self._follows(heard)):
+            return None
+        return "\n".join(self._connection.scalars(select(versions.c.text).where(versions.c.seq.in_(seqs))))
+
+    def repeat(self, heard: Sequence[Heard], thread: str | None) -> Repeat:
+        """The opening exchanges that repeat saved ones in order."""
+        is_alone = len(heard) == 1
+        last: Row[Any] | None = None
+        since_last: set[str | None] = set()
+        for place, each in enumerate(heard):
+            whole, part = (
+                [
+                    row
+                    for row in self._after(last, digest, each.at)
+                    if not is_alone or self._is_retry(row, thread)
+                ]
+                for digest in (each.whole, each.unanswered)
+            )
+            follows = self._follows(each)
+            goes_on = (part or follows) and any(
+                self._after(last, digest, later.at)
+                for later in heard[place + 1 :][:1]
+                for digest in later.digests
+            )
+            if whole or (part and goes_on):
+                rows = whole or part
+                here = [row for row in rows if row.thread == (last.thread if last else thread)]
+                last, since_last = here[0] if here else rows[-1], {None, *map(mark, each.digests)}
+            elif follows and not is_alone and (last is None or goes_on or follows & since_last):
+                since_last |= {None, *map(mark, each.digests)}
+            elif part:
+                return Repeat(place, part[-1], True)
+            elif place or each.unanswered or is_alone:
+                # But a history that was cut to a window may open with the reply of a saved exchange.
+                return Repeat(place if since_last else 0, last, False)
+        return Repeat(len(heard), last, False)
+
+    def _follows(self, heard: Heard) -> set[str | None]:
+        """The marks after which it was passed over. An entry that is a whole digest counts anywhere: None."""
+        keys = (heard.whole, *map(mark, heard.digests))
+        return {before for key in keys for before in self._passed_over.get(key, ())}
+
+    def _after(self, last: Row[Any] | None, digest: str | None, at: float | None) -> list[Row[Any]]:
+        rows = [*self._rows.get(digest, ()), *self._rows.get(mark(digest), ())] if digest else []
+        return [
+            row
+            for row in sorted(rows, key=lambda row: row.seq)
+            if row.seq > (last.seq if last else 0) and not (row.dated and at not in (None, row.at))
+        ]
+
+    def _is_retry(self, row: Row[Any], thread: str | None) -> bool:
+        """One exchange by itself is old only as a retry. After a different one, it is said again."""
+        later = select(versions.c.seq).where(
+            versions.c.seq > row.seq, versions.c.scope_id + 0 == self._scope_id, versions.c.heard.is_not(None)
         )
-        if whole or (before.get(draft.heard or "") == [] and not is_alone):
-            here = [row for row in whole if row.thread == (last.thread if last else thread)]
-            last, old, new = next(iter(here or whole[-1:]), last), place + 1, list(drafts[place + 1 :])
-            continue
-        if part:  # It was saved before it had its reply.
-            reply = replace(draft, text=REPLY.lstrip() + draft.text.partition(REPLY)[2], speaker=None)
-            last, new = part[-1], [reply, *drafts[place + 1 :]]
-        break
-    thread = thread or (last and last.thread) or f"talk-{secrets.token_hex(6)}"
-    return [writer.append(replace(draft, thread=thread)) for draft in new], old
+        later = later.where(versions.c.thread == thread) if thread else later
+        is_here = row.state == "current" and thread in (None, row.thread)
+        return is_here and self._connection.scalar(later.limit(1)) is None
 
 
-def _is_latest(writer: Writer, row: Row[Any], thread: str | None) -> bool:
-    """One exchange by itself is old only as a retry. After a different one, it is said again."""
-    later = select(versions.c.seq).where(
-        versions.c.seq > row.seq, versions.c.scope_id + 0 == writer.stored.id, versions.c.heard.is_not(None)
-    )
-    later = later.where(versions.c.thread == thread) if thread else later
-    is_here = row.state == "current" and thread in (None, row.thread)
-    return is_here and writer.connection.scalar(later.limit(1)) is None
+def pass_over(
+    connection: Connection, scope_id: int, digest: str, thread: str | None, seq: int | None = None
+) -> None:
+    """Mark the place of an exchange that has no text: at the end of its thread, or where `seq` was."""
+    earlier = select(versions.c.heard).filter_by(scope_id=scope_id).where(versions.c.heard.is_not(None))
+    earlier = earlier.where(versions.c.seq < seq) if seq else earlier
+    nearest = earlier.order_by((versions.c.thread == thread).desc(), versions.c.seq.desc())
+    before = connection.scalar(nearest.limit(1))
+    keep(connection, scope_id, [f"{mark(before or '')} {mark(digest)}"])
+
+
+def keep(connection: Connection, scope_id: int, entries: Iterable[str]) -> None:
+    for entry in entries:
+        connection.execute(passed_over.delete().filter_by(scope_id=scope_id, heard=entry))
+        connection.execute(passed_over.insert().values(scope_id=scope_id, heard=entry))
+
+
+def entries(connection: Connection, scope_id: int) -> list[str]:
+    """What `passed_over` has, for an export or a backup. `keep` takes it back."""
+    return sorted(connection.scalars(select(passed_over.c.heard).filter_by(scope_id=scope_id)))

@@ -16,6 +16,7 @@ from graphmem.ledger.inputs import Draft
 from graphmem.ledger.saving import fingerprint
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
+from graphmem.ledger.seen_exchanges import mark
 from graphmem.stretches import Stretch
 from graphmem.voices import Span
 
@@ -66,7 +67,8 @@ def rewrite(
         versions.update().where(versions.c.seq == row.seq),
         unbuilt
         | {"uid": secrets.token_hex(16), "text": text, "fingerprint": fingerprint(content), "facts": facts}
-        | {"settled": None if settled is None else readings.to_text(settled)},
+        | {"settled": None if settled is None else readings.to_text(settled)}
+        | {"heard": row.heard if keep else row.heard and mark(row.heard)},
     )
     if keep:
         old = {name: getattr(row, name) for name in versions.c.keys() if name not in ("seq", "heard")}  # noqa: SIM118

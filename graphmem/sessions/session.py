@@ -170,7 +170,7 @@ class Session:
             with store.database.read() as connection:
                 timed = _timed(SessionRows(store, connection, fetched).read(scope, id)) if save else []
             said = [message | {"at": inputs.moment(at)} for at, message in timed]
-            talk = remembering.prepare(store, self._runtime.index.reader, said, self._wanted, self.id)
+            talk = remembering.prepare(store, self._runtime.index, said, self._wanted, self.id)
             with store.database.write(scope) as connection:
                 saved = talk.save(store, connection)
                 SessionRows(store, connection, fetched).remove(scope, id)

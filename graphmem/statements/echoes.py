@@ -57,6 +57,16 @@ class Echoes:
             found[number] += [span] * is_echo
         return found
 
+    def in_reply(self, said: str, reply: str) -> list[Span]:
+        """The echoes in the reply to a message, less those that only go on about what that brought up."""
+        [spans] = self.within([(reply, Span(0, len(reply)), False)])
+        raised = _stems(said)
+        return [
+            span
+            for span in spans
+            if _TO_THE_USER.search(span.of(reply)) or not self._stems & _stems(span.of(reply)) <= raised
+        ]
+
     def _are_echoes(self, sentences: Sequence[str], sharing: int) -> list[bool]:
         """The first `sharing` have a word of what is gone. Without the embedder, that word decides."""
         if not sentences:

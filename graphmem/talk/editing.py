@@ -5,7 +5,11 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection
 
 from graphmem.errors import InvalidInputError, UnknownMemoryError
 from graphmem.index import Index
@@ -14,12 +18,14 @@ from graphmem.ledger.saving import is_respelled
 from graphmem.ledger.scopes import ScopeLike, StoredScope
 from graphmem.ledger.store import Store
 from graphmem.statements.echoes import Echoes
-from graphmem.statements.history import History
+from graphmem.statements.history import History, Line
 from graphmem.statements.linking import Timeline
 from graphmem.statements.message import Message
 from graphmem.stretches import LASTING, Source, Stretch, memory_id_of, statement_id
 from graphmem.talk.removal import Removal
+from graphmem.talk.withholding import is_among
 from graphmem.values import Memory, Saved
+from graphmem.voices import Span
 
 
 @dataclass(frozen=True)
@@ -35,12 +41,8 @@ class _Named:
     @classmethod
     def find(cls, store: Store, index: Index, stored: StoredScope, id: str) -> _Named:
         with store.database.read() as connection:
-            pending = builds.last_pending(connection, stored.id)
             versions = readings.of_memory(connection, stored, memory_id_of(id))
-        if not stored.scope.private:
-            return cls(index, stored, id, History(stored.epoch), versions)
-        with index.users.history(store.database, stored, pending) as history:
-            return cls(index, stored, id, history, versions)
+        return cls(index, stored, id, _history(store, index, stored), versions)
 
     @property
     def is_whole(self) -> bool:
@@ -60,7 +62,7 @@ class _Named:
             (source, each)
             for source in self.versions
             for each in self.stretches(source)
-            if self.id == statement_id(source.memory.id, each.name) or (self.is_whole and each.is_statement)
+            if self.id == statement_id(source.memory.id, each.name) or (self.is_whole and each.may_last)
         ]
 
     def current(self) -> tuple[Source, Stretch]:
@@ -76,22 +78,38 @@ class _Named:
             self.current()
         words = list(dict.fromkeys(each.span.of(source.memory.text) for source, each in found))
         with self.history.lock:
-            lines = (
-                self.history.lines[row]
-                for row in Timeline(self.history, list(self.history.held)).statements(*LASTING)
-            )
-            others = [line.words for line in lines if self.id not in (line.id, line.memory.id)]
+            others = [line.words for line in _told(self.history) if self.id not in (line.id, line.memory.id)]
+            asked = [self.history.lines[row].words for row in np.flatnonzero(self.history.are("forget"))]
         # A statement goes with its repeats. A whole memory leaves other memories as they are.
-        others = [
-            each
-            for each in others
-            if self.is_whole or not any(w.casefold().rstrip(".") in each.casefold() for w in words)
-        ]
+        others = [each for each in others if self.is_whole or not any(is_among(w, [each]) for w in words)]
         echoes, memory_id = Echoes(self.index.reader, words, [*others, *kept]), memory_id_of(self.id)
+        # A request to forget it gives it away too.
+        requests = list(compress(asked, echoes.within([(each, Span(0, len(each)), False) for each in asked])))
         if not self.is_whole:
-            return Removal(self.stored, memory_id, [] if kept else words, echoes, self.stretches)
+            return Removal(
+                self.stored, memory_id, [] if kept else [*words, *requests], echoes, self.stretches
+            )
         messages = [side.of(each.memory.text).strip() for each in self.versions for _, side in each.sides()]
-        return Removal(self.stored, memory_id, (), echoes, self.stretches, [*words, *messages])
+        return Removal(self.stored, memory_id, requests, echoes, self.stretches, [*words, *messages])
+
+
+def _history(store: Store, index: Index, stored: StoredScope) -> History:
+    if not stored.scope.private:
+        return History(stored.epoch)
+    with store.database.read() as connection:
+        pending = builds.last_pending(connection, stored.id)
+    with index.users.history(store.database, stored, pending) as history:
+        return history
+
+
+def _told(history: History) -> list[Line]:
+    with history.lock:
+        return [history.lines[row] for row in Timeline(history, list(history.held)).statements(*LASTING)]
+
+
+def still_known(store: Store, index: Index, stored: StoredScope) -> list[str]:
+    """The words of a user's statements, built or not."""
+    return [line.words for line in _told(_history(store, index, stored))]
 
 
 def removal(store: Store, index: Index, stored: StoredScope, id: str) -> Removal:
@@ -175,5 +193,14 @@ def forget(store: Store, index: Index, id: str, scope: ScopeLike | None) -> None
     stored = store.locate(id, scope)
     if not stored.scope.private and id == memory_id_of(id):
         return store.forget(id, scope)
-    removed = removal(store, index, stored, id)
-    store.forget(id, scope, lambda connection: removed.from_ledger(connection, "forgotten"))
+    named = _Named.find(store, index, stored, id)
+    removed = named.removal()
+    # So that what it told is known when a later reply repeats it.
+    told = {source.seq: named.stretches(source) for source in named.versions if named.is_whole}
+
+    def with_its_echoes(connection: Connection) -> None:
+        for seq, stretches in told.items():
+            text_cuts.settle(connection, stored, seq, stretches)
+        removed.from_ledger(connection, "forgotten")
+
+    store.forget(id, scope, with_its_echoes)

@@ -1,26 +1,34 @@
-"""The one way in for talk: what of it is new, whose it is, and what must not be kept."""
+"""The one way in for talk: what of it is new, whose it is, and what may be kept."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import secrets
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection
 
-from graphmem.ledger import inputs, meta, scopes, seen_exchanges
+from graphmem.index import Index
+from graphmem.ledger import inputs, meta, removed, scopes, seen_exchanges
+from graphmem.ledger.inputs import Draft
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.scopes import ScopeLike
+from graphmem.ledger.seen_exchanges import Heard, Seen
 from graphmem.ledger.store import Store
-from graphmem.ledger.text_cuts import spliced
 from graphmem.scheduling.runtime import Runtime
-from graphmem.statements.echoes import Echoes
+from graphmem.scope import Scope
 from graphmem.statements.history import USER
 from graphmem.statements.message import Message
-from graphmem.statements.reader import Reader
+from graphmem.talk import editing
 from graphmem.talk.exchanges import Exchange, exchanges
+from graphmem.talk.withholding import Withholding, is_among, lost
 from graphmem.values import Remembered
-from graphmem.voices import Span
+from graphmem.voices import REPLY
+
+_MOST_DIGESTS = 100_000
+_digests: dict[int, Heard] = {}
+"""By the hash of an exchange as it was sent. A digest is of screened text, and screening is slow."""
 
 
 @dataclass(frozen=True)
@@ -29,74 +37,89 @@ class Talk:
 
     scope: ScopeLike
     thread: str | None
-    drafts: Sequence[inputs.Draft]
+    heard: Sequence[Heard]
+    new: dict[int, Draft | None]
+    """By its place, what may be kept of each exchange that is not old."""
     off_the_record: int
-    passed_over: Sequence[str]
 
     def save(self, store: Store, connection: Connection) -> Remembered:
-        if not (self.drafts or self.passed_over):
-            return Remembered(off_the_record=self.off_the_record)
+        """With no `thread`, it goes on in the thread that it repeats, or else starts one."""
+        if not self.new:
+            return Remembered(repeated=len(self.heard))
         meta.check_embedder(connection, store.settings.embedder_name)
         writer = Writer(connection, scopes.to_write(connection, self.scope))
-        seen_exchanges.pass_over(connection, writer.stored.id, self.passed_over)
-        saved, repeated = seen_exchanges.save_new(writer, self.drafts, self.thread)
-        return Remembered(saved, repeated=repeated, off_the_record=self.off_the_record)
+        # Asked again, since another caller may have saved them meanwhile.
+        old, last, lacks_reply = Seen(connection, writer.stored.id, self.heard).repeat(
+            self.heard, self.thread
+        )
+        thread, saved = self.thread or (last and last.thread) or f"talk-{secrets.token_hex(6)}", []
+        for place, draft in ((place, draft) for place, draft in self.new.items() if place >= old):
+            if draft and lacks_reply and place == old:
+                reply = draft.text.partition(REPLY)[2]
+                draft = replace(draft, text=REPLY.lstrip() + reply, speaker=None) if reply else None
+            if draft:
+                saved.append(writer.append(replace(draft, thread=thread)))
+            else:
+                seen_exchanges.pass_over(connection, writer.stored.id, self.heard[place].whole, thread)
+        return Remembered(saved, repeated=old, off_the_record=self.off_the_record)
 
 
 def prepare(
     store: Store,
-    reader: Reader,
+    index: Index,
     messages: Any,
     scope: ScopeLike,
     thread: str | None = None,
     user: str | None = None,
     *,
+    earlier: Any = (),
+    with_replies: bool = True,
     has_forgotten: bool = False,
 ) -> Talk:
-    """With `has_forgotten`, the last exchange had something forgotten, which it would bring back."""
+    """`earlier` has messages that the assistant saw besides, which are not to be saved.
+
+    With `has_forgotten`, the assistant had something forgotten in the last exchange.
+    """
     named, policy, found = scopes.named(scope), store.policy(scope), exchanges(messages)
-    names = {each.name for each in found if each.said}
     user = inputs.label(user, "user") if user is not None else None
     common = {"thread": thread, "metadata": {USER: user} if user else None}
-
-    def draft(exchange: Exchange) -> inputs.Draft:
-        made = inputs.draft(
-            exchange.row(user or (named.name if len(names) > 1 else None)) | common, named, policy
-        )
-        return replace(made, heard=seen_exchanges.digest(made.text, made.speaker))
-
-    drafts = [draft(each) for each in found]
+    user = user or (named.name if len({each.name for each in found if each.said}) > 1 else None)
+    thread = inputs.draft(Exchange("…").row(user) | common, named, policy).thread
+    history = [*exchanges(earlier), *found]
+    all_heard, first = [_heard(each, named, policy) for each in history], len(history) - len(found)
+    heard, old, left, gone = all_heard[first:], 0, list[str | None](), list[str]()
     with store.database.read() as connection:
-        stored = scopes.find(connection, scope)
-        old = (
-            seen_exchanges.known(connection, stored.id, [each.heard or "" for each in drafts])
-            if stored
-            else {}
+        if stored := scopes.find(connection, scope):
+            seen = Seen(connection, stored.id, all_heard)
+            old, _, lacks_reply = seen.repeat(heard, thread)
+            left = [seen.left_of(each) for each in all_heard[: first + old + lacks_reply]]
+            gone = removed.forgotten(connection, stored)
+    for place, text in enumerate(left):
+        if text is not None:
+            gone += lost(index.reader, history[place].said, history[place - 1].reply * bool(place), text)
+    known = editing.still_known(store, index, stored) if stored and gone else []
+    gone = [words for words in gone if not is_among(words, known)]
+    withholding, new = Withholding(index.reader, gone, known, lambda: removed.is_recent(store, scope)), {}
+    for place, exchange in list(enumerate(found))[old:]:
+        said = withholding.message(exchange.said, has_forgotten=has_forgotten and place == len(found) - 1)
+        reply = exchange.reply * with_replies
+        kept = replace(exchange, said=said, reply=withholding.reply(reply))
+        is_whole = (kept.said, kept.reply) == (exchange.said, reply)
+        digest = heard[place].whole if is_whole else seen_exchanges.mark(heard[place].whole)
+        new[place] = (
+            replace(inputs.draft(kept.row(user) | common, named, policy), heard=digest)
+            if kept.said or kept.reply
+            else None
         )
-    kept, secrets, withheld, passed_over = [], list[str](), 0, []
-    for place, (exchange, whole) in enumerate(zip(found, drafts, strict=True)):
-        is_forgetting = has_forgotten and place == len(found) - 1
-        if old.get(whole.heard or "") and not is_forgetting:
-            kept.append(whole)
-            continue
-        message = Message.of(exchange.said)
-        secret, rest = (
-            message.off_the_record(reader.labels(message), is_forgetting) if message.spans else ([], [])
-        )
-        if secret or is_forgetting:
-            secrets, withheld = [*secrets, *secret], withheld + 1
-            kept += [draft(replace(exchange, said=" ".join(rest), reply=""))] if rest else []
-            passed_over += [whole.heard or ""] * is_forgetting
-        elif secrets:
-            [spans] = Echoes(reader, secrets).within([(exchange.reply, Span(0, len(exchange.reply)), True)])
-            kept.append(
-                replace(
-                    draft(replace(exchange, reply=spliced(exchange.reply, (), spans)[0])), heard=whole.heard
-                )
-            )
-        else:
-            kept.append(whole)
-    return Talk(scope, drafts[0].thread if drafts else None, kept, withheld, passed_over)
+    return Talk(scope, thread, heard, new, withholding.withheld)
+
+
+def _heard(exchange: Exchange, scope: Scope, policy: Mapping[str, str]) -> Heard:
+    if (found := _digests.get(key := hash((exchange, *policy.items())))) is None:
+        if len(_digests) >= _MOST_DIGESTS:
+            _digests.clear()
+        found = _digests[key] = Heard.of(inputs.draft(exchange.row(None), scope, policy))
+    return found
 
 
 class Listener:
@@ -106,18 +129,12 @@ class Listener:
         self._runtime = runtime
 
     async def remember(
-        self,
-        messages: Any,
-        scope: ScopeLike,
-        thread: str | None,
-        user: str | None,
-        *,
-        has_forgotten: bool = False,
+        self, messages: Any, scope: ScopeLike, thread: str | None, user: str | None, **options: Any
     ) -> Remembered:
+        """The options are `prepare`'s."""
+
         def save(store: Store) -> Remembered:
-            talk = prepare(
-                store, self._runtime.index.reader, messages, scope, thread, user, has_forgotten=has_forgotten
-            )
+            talk = prepare(store, self._runtime.index, messages, scope, thread, user, **options)
             with store.database.write(scopes.named(scope)) as connection:
                 return talk.save(store, connection)
 

@@ -16,6 +16,7 @@ from graphmem.ledger.inputs import as_json
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import snapshot_records, versions
 from graphmem.ledger.scopes import StoredScope
+from graphmem.ledger.seen_exchanges import mark
 from graphmem.ledger.sessions.entries import Entries, Entry, from_json
 from graphmem.recall.splitter import weight
 from graphmem.statements.echoes import Echoes
@@ -71,6 +72,7 @@ class Removal:
                     "text": text
                 }
                 changed[id] |= {"settled": json.loads(readings.to_text(left))} if "settled" in record else {}
+                changed[id] |= {"heard": mark(record["heard"])} if "heard" in record else {}
         for id, record in records.items():
             if record["type"] == "session" and (entries := self.from_session(from_json(record["entries"]))):
                 changed[id] = record | {"entries": record["entries"] | entries}

@@ -4,13 +4,23 @@ import itertools
 import json
 
 import pytest
-from agent_framework import Agent, AgentExecutor, Message, WorkflowBuilder, WorkflowContext, executor
+from agent_framework import (
+    Agent,
+    AgentExecutor,
+    FunctionInvocationLayer,
+    Message,
+    WorkflowBuilder,
+    WorkflowContext,
+    executor,
+)
 from agent_framework.openai import OpenAIChatClient
+from agent_framework_openai import RawOpenAIChatCompletionClient
 
-from graphmem.agents import GraphMemoryContextProvider
+from graphmem.agents import GraphMemoryContextProvider, GraphMemoryHistoryProvider
 from graphmem.lessons.model import LessonModel
+from tests.model_server import call
 from tests.support import texts
-from tests.talk.support import statement
+from tests.talk.support import statement, stored
 
 RELAYED = "I am a vegan and I live in Lisbon."
 
@@ -32,7 +42,8 @@ async def test_what_a_parent_agent_sends_to_a_child_is_not_the_users(embedded, c
     assert "vegan" not in await embedded.context("Book me a table for dinner", scope=user)
 
 
-async def test_in_a_workflow_only_its_own_input_is_the_users(embedded, client, user):
+@pytest.mark.parametrize("stream", [False, True])
+async def test_in_a_workflow_only_its_own_input_is_the_users(embedded, client, user, stream):
     @executor(id="relay")
     async def relay(text: str, context: WorkflowContext[Message]) -> None:
         await context.send_message(Message("user", [RELAYED]))
@@ -40,8 +51,13 @@ async def test_in_a_workflow_only_its_own_input_is_the_users(embedded, client, u
     first, second = (
         AgentExecutor(remembering(client, embedded, user, name=name)) for name in ("first", "second")
     )
-    await WorkflowBuilder(start_executor=relay).add_edge(relay, second).build().run("Go.")
-    await WorkflowBuilder(start_executor=first).build().run("I keep bees.")
+    relaying = WorkflowBuilder(start_executor=relay).add_edge(relay, second).build()
+    for workflow, said in (
+        (relaying, "Go."),
+        (WorkflowBuilder(start_executor=first).build(), "I keep bees."),
+    ):
+        run = workflow.run(said, stream=stream)
+        await (run.get_final_response() if stream else run)
 
     assert texts(await embedded.profile(user)) == ["I keep bees."]
     assert len(await embedded.list(scope=user)) == 2
@@ -102,3 +118,92 @@ async def test_a_client_that_runs_no_middleware_is_given_the_recalled_text_too(e
     await remembering(LessonModel(embedded), embedded, user).run("Name a hobby of mine.")
 
     assert "I keep bees." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("history_first", [False, True])
+@pytest.mark.parametrize("how", ["usual", "no middleware", "stored for each call"])
+async def test_roles_alternate_with_working_memory_and_no_history_keeps_what_was_recalled(
+    embedded, client, model, user, how, history_first, stream
+):
+    class Plain(FunctionInvocationLayer, RawOpenAIChatCompletionClient):
+        pass
+
+    if how == "no middleware":
+        client = Plain(model="stand-in", base_url=model.url, api_key="unused")
+    await embedded.add("I keep bees.", scope=user)
+    history = GraphMemoryHistoryProvider(embedded, user=user, working_memory=True)
+    await history.session("s").set_goal("Name things")
+    providers = [GraphMemoryContextProvider(embedded, user=user), history][:: -1 if history_first else 1]
+    per_call = how == "stored for each call"
+    agent = Agent(client, context_providers=providers, require_per_service_call_history_persistence=per_call)
+    model.script(call("update_working_memory", section="finding", name="river", text="Aura"), "The Aura.")
+
+    for said in ("Name a river.", "Name a lake."):
+        run = agent.run(said, session=agent.create_session(session_id="s"), stream=stream)
+        await (run.get_final_response() if stream else run)
+
+    for request in model.requests:
+        sent = request.body["messages"]
+        assert all(one["role"] != other["role"] for one, other in itertools.pairwise(sent))
+        for words in ("I keep bees.", "Goal: Name things"):
+            assert [each["role"] for each in sent if words in json.dumps(each)] == ["user"]
+    assert len(model.requests) == 3 and "river: Aura" in model.requests[-1].text
+    assert "<memories>" not in f"{await history.session('s').transcript()} {await embedded.export_text(user)}"
+
+
+async def test_a_service_that_is_asked_to_keep_history_gets_the_same_text_once(embedded, model, user):
+    await embedded.add("I take lithium.", scope=user)
+    history = GraphMemoryHistoryProvider(embedded, user=user)
+    await history.session("s").set_goal("Name things")
+    agent = Agent(
+        OpenAIChatClient(model="stand-in", base_url=model.url, api_key="unused"),
+        context_providers=[history, GraphMemoryContextProvider(embedded, user=user, save="none")],
+        default_options={"store": True},
+    )
+    session = agent.create_session(session_id="s")
+
+    for said in ("Name a river.", "Name a lake.", "Name a sea."):
+        if "sea" in said:
+            await history.session("s").set_goal("Name waters")
+        await agent.run(said, session=session)
+
+    counts = [[each.text.count(words) for each in model.requests] for words in ("lithium", "Goal:")]
+    assert counts == [[1, 0, 0], [1, 0, 1]]
+
+
+@pytest.mark.parametrize("how", ["forget", "erase"])
+async def test_what_the_frameworks_history_still_holds_is_not_saved_from_a_later_reply(
+    embedded, client, model, user, how
+):
+    agent = remembering(client, embedded, user)
+    session = agent.create_session()
+    model.script("Noted.", "Try a stew. Go easy on the salt, since you take lithium.")
+    await agent.run("I take lithium and I keep bees.", session=session)
+    await getattr(embedded, how)(id=(await statement(embedded, user, "lithium")).id)
+
+    await agent.run("What shall I cook?", session=session)
+
+    assert (await stored(embedded, user))[-1] == "User: What shall I cook?\nAssistant: Try a stew. […]"
+
+
+async def test_a_new_fact_is_kept_when_the_model_forgets_the_old_one_unasked(embedded, client, model, user):
+    old = await embedded.add("I live in Leeds.", scope=user)
+    model.script(call("forget_memory", id=old.id), "Enjoy Porto! I no longer have you in Leeds.")
+    provider = GraphMemoryContextProvider(embedded, user=user, tools=True)
+
+    await Agent(client, context_providers=[provider]).run("I moved to Porto last week.")
+
+    assert await stored(embedded, user) == ["User: I moved to Porto last week.\nAssistant: Enjoy Porto! […]"]
+
+
+async def test_with_only_the_users_words_saved_a_resent_history_is_saved_once(embedded, client, model, user):
+    agent = Agent(client, context_providers=[GraphMemoryContextProvider(embedded, user=user, save="user")])
+    said, history = ["I keep bees.", "I live in Turku.", "What is a drone?", "And a queen?"], []
+    for text in said:
+        if text.startswith("And"):
+            await embedded.erase(id=(await statement(embedded, user, "Turku")).memory_id)
+        history.append(Message("user", [text]))
+        history += (await agent.run(history)).messages
+
+    assert await stored(embedded, user) == [f"User: {text}" for text in said if "Turku" not in text]

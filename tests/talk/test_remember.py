@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 from openai.types.chat import ChatCompletionMessage
 
-from graphmem import InvalidInputError, Scope
+from graphmem import InvalidInputError, Scope, privacy
 from tests.support import cli, files_holding, texts
 from tests.talk.support import statement, stored, talk
 
@@ -169,3 +169,20 @@ async def test_the_command_reads_a_file_of_messages(embedded, user, tmp_path):
     assert first.stdout.startswith("Saved 3 exchanges"), first.stderr
     assert again.stdout.startswith("Saved 0 exchanges; 3 saved before")
     assert pinned.returncode == 0 and (await statement(embedded, user, "bees")).pinned
+
+
+async def test_a_history_that_is_sent_again_is_not_screened_again(embedded, user, monkeypatch):
+    history = talk(*(f"This is message {n} of {user.name}." for n in range(42)))
+    await embedded.remember(history[:40], scope=user)
+    screened, screen = [], privacy.screen
+    monkeypatch.setattr(privacy, "screen", lambda text, policy: screened.append(text) or screen(text, policy))
+
+    assert len(await embedded.remember(history, scope=user)) == 1
+
+    assert {n for n in range(42) if f"message {n} " in str(screened)} == {40, 41}
+
+
+async def test_a_group_that_grows_is_saved_once(embedded, user):
+    history = [*talk("I row.", "Nice.", name="Cy"), *talk("I keep bees.", "Lovely.", name="Bo")]
+
+    assert [len(await embedded.remember(history[:end], scope=user)) for end in (2, 4, 4)] == [1, 1, 0]
