@@ -15,6 +15,7 @@ from graphmem.builder.failure_causes import describe
 from graphmem.builder.languages import Languages
 from graphmem.builder.resources import BuilderResources
 from graphmem.builder.statements import StatementBuilder
+from graphmem.engine.failures import as_graphmem_error
 from graphmem.errors import GraphMemoryError, ModelError, StorageError
 from graphmem.extraction.layout import as_said
 from graphmem.graph import BuiltPart, Extraction, Said, Vectors
@@ -210,7 +211,7 @@ class Pack:
         try:
             confirmed = await self._through_cognee([part for seq in seqs for part in by_seq[seq]])
         except Exception as error:
-            if isinstance(error, ModelError | StorageError):
+            if isinstance(as_graphmem_error(error), ModelError | StorageError):
                 raise
             if len(seqs) == 1:
                 self._fail(seqs[0], "Cognee", error)
