@@ -1,4 +1,4 @@
-"""Threads for blocking work: one event loop for blocking callers, and a thread for each slow call."""
+"""Threads for blocking work: an event loop for blocking callers, a pool, and a thread for a slow call."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import contextvars
 import os
 import threading
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from graphmem.errors import UsageError
@@ -37,6 +37,36 @@ def wait_for(work: Awaitable[T]) -> T:
         return future.result()
     finally:
         future.cancel()
+
+
+class Threads:
+    """A pool in which calls that follow each other share one thread.
+
+    `ThreadPoolExecutor` counts a thread as idle only after its result is out, so on a busy machine the next
+    call starts another.
+    """
+
+    def __init__(self, most: int) -> None:
+        self._first, self._others = (ThreadPoolExecutor(n, "graphmem") for n in (1, most - 1))
+        self._first_in_use = threading.Lock()
+
+    def submit(self, work: Callable[[], T]) -> Future[T]:
+        if not self._first_in_use.acquire(blocking=False):
+            return self._others.submit(work)
+
+        def run() -> T:
+            try:
+                return work()
+            finally:
+                self._first_in_use.release()
+
+        future = self._first.submit(run)
+        future.add_done_callback(lambda _: self._first_in_use.release() if future.cancelled() else None)
+        return future
+
+    def close(self) -> None:
+        for pool in (self._first, self._others):
+            pool.shutdown(wait=False)
 
 
 def detached(work: Callable[[], T]) -> Future[T]:

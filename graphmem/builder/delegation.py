@@ -64,8 +64,7 @@ class Workers:
         with self._open().read() as connection:
             if job != "build":
                 return Counter(builds.condemned(connection))
-            backlog = builds.backlog(connection, arguments["upto"])
-        return Counter({id: backlog[id] for id in arguments["scope_ids"] if id in backlog})
+            return Counter(builds.backlog(connection, arguments["scope_ids"], arguments["upto"]))
 
     def _open(self) -> Database:
         with self._opening:

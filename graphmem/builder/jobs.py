@@ -153,8 +153,7 @@ class Jobs:
         return Languages(self._resources.embedders, latest)
 
     def _backlog(self, scope_ids: list[int], upto: int) -> dict[int, int]:
-        backlog = self._read(lambda connection: builds.backlog(connection, upto))
-        return {id: backlog[id] for id in scope_ids if id in backlog}
+        return self._read(lambda connection: builds.backlog(connection, scope_ids, upto))
 
     def _stored(self, scope_id: int) -> StoredScope | None:
         return self._read(lambda connection: scopes.by_id(connection, scope_id))

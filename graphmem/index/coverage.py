@@ -31,8 +31,8 @@ class Coverage:
     @classmethod
     def of(cls, connection: Connection, covered: list[StoredScope], settings: Settings) -> Coverage:
         has_built = built_with.check(connection, settings, building=False)
-        unbuilt = queries.unbuilt(connection, covered)
-        return cls(connection, covered, has_built, unbuilt["pending"], unbuilt["failed"])
+        counts = queries.unbuilt(connection, covered)
+        return cls(connection, covered, has_built, counts["pending"], counts["failed"])
 
 
 LookUp: TypeAlias = Callable[[Connection], Coverage]

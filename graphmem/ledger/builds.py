@@ -24,10 +24,11 @@ def last_seq(connection: Connection) -> int:
     return connection.scalar(select(func.max(versions.c.seq))) or 0
 
 
-def backlog(connection: Connection, upto: int) -> dict[int, int]:
-    """For each scope's id, how many versions up to this one are pending."""
+def backlog(connection: Connection, scope_ids: Sequence[int], upto: int) -> dict[int, int]:
+    """For those of the scopes that have any, how many versions up to this one are pending."""
     query = select(versions.c.scope_id, func.count()).where(PENDING, versions.c.seq <= upto)
-    return dict(connection.execute(query.group_by(versions.c.scope_id)).tuples().all())
+    counts = dict(connection.execute(query.group_by(versions.c.scope_id)).tuples().all())
+    return {id: counts[id] for id in scope_ids if id in counts}
 
 
 def latest_pending(

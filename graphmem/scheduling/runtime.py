@@ -8,9 +8,9 @@ import os
 import threading
 import weakref
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Concatenate, ParamSpec, TypeVar
 
+from graphmem.blocking import Threads
 from graphmem.builder import address
 from graphmem.builder.client import BuilderClient
 from graphmem.index import Index, built_with
@@ -41,7 +41,7 @@ class Runtime:
         """The keys of the users whose readings were found complete."""
         self._opening = threading.Lock()
         self._store: Store | None = None
-        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="graphmem")
+        self._threads = Threads(_THREADS)
         self._owner = os.getpid()
 
     async def call(self, work: Callable[Concatenate[Store, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -71,6 +71,6 @@ class Runtime:
         self.builder.stop()
         threads, store, ours = self._threads, self._store, self._owner == os.getpid()
         self._start_empty()
-        threads.shutdown(wait=False)
+        threads.close()
         if store and ours:
             store.close()

@@ -44,7 +44,7 @@ async def test_a_build_waits_for_a_worker_only_if_there_is_one(store, workers, s
         await memory.add_many(["Oak.", "Ash."], scope=scope)
         await memory.add("Yew.", scope=other)
     with store.database.read() as connection:
-        ours = next(id for id, pending in builds.backlog(connection, 99).items() if pending == 2)
+        ours = next(id for id, pending in builds.backlog(connection, range(99), 99).items() if pending == 2)
     job, steps = {"scope_ids": [ours], "upto": 99}, []
     assert not await workers.wait_for_job("build", job, steps.append)
 

@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import textwrap
+import threading
 
 import psutil
 import pytest
@@ -155,3 +156,9 @@ async def test_two_hundred_rounds_of_save_and_build_leave_no_heap_of_files(embed
     assert (
         len((await embedded.cognee_search("crate", scope=scope, query_type="CHUNKS", limit=300)).hits) == 200
     )
+
+
+async def test_calls_that_follow_each_other_share_a_thread(tmp_path):
+    async with GraphMemory(tmp_path) as memory:
+        used = {await memory._runtime.in_thread(threading.get_ident) for _ in range(2000)}
+    assert len(used) == 1
