@@ -7,9 +7,6 @@ here, where a name that was never written is an error that gives the nearest, no
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
-
-from sqlalchemy import Connection
 
 from graphmem.index.coverage import Coverage, LookUp
 from graphmem.ledger import scopes
@@ -20,16 +17,5 @@ from graphmem.settings import Settings
 def look_up(
     settings: Settings, wanted: Scopes, gate: Callable[[Coverage], Coverage] = lambda found: found
 ) -> LookUp:
-    """For one read: the named scopes, or else every shared one. A user's scope is read only by name.
-
-    A read that runs a model takes a second transaction, and looks again only if the scopes have changed.
-    """
-    found: Coverage | None = None
-
-    def find(connection: Connection) -> Coverage:
-        nonlocal found
-        if found is None or scopes.have_changed(connection, found.scopes):
-            found = gate(Coverage.of(connection, scopes.to_read(connection, wanted), settings))
-        return replace(found, connection=connection)
-
-    return find
+    """The named scopes, or else every shared one. A user's scope is read only by name."""
+    return lambda connection: gate(Coverage.of(connection, scopes.to_read(connection, wanted), settings))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -19,9 +19,6 @@ ScopeLike: TypeAlias = Scope | str
 Scopes: TypeAlias = ScopeLike | Iterable[ScopeLike] | None
 
 _BY_KEY = select(scopes).where(scopes.c.key == bindparam("key"))
-_STATES = select(*scopes.c["id", "revision", "epoch"]).where(
-    scopes.c.id.in_(bindparam("ids", expanding=True, literal_execute=True))
-)
 _SHARED = select(scopes).where(scopes.c.private.is_(False)).order_by(scopes.c.id)
 
 
@@ -76,12 +73,6 @@ def by_key(connection: Connection, key: str) -> StoredScope | None:
 def by_id(connection: Connection, id: int) -> StoredScope | None:
     row = connection.execute(select(scopes).where(scopes.c.id == id)).first()
     return _stored(row) if row else None
-
-
-def have_changed(connection: Connection, covered: Sequence[StoredScope]) -> bool:
-    """Whether any of their memories was saved, built, retired or deleted since they were read."""
-    now = connection.execute(_STATES, {"ids": [stored.id for stored in covered]}).tuples()
-    return set(now) != {(stored.id, stored.revision, stored.epoch) for stored in covered}
 
 
 def shared(connection: Connection) -> list[StoredScope]:
