@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
-from graphmem.privacy import contacts, credentials, identifiers, lookalikes, phrases, places
+from graphmem.privacy import banking, contacts, credentials, identifiers, lookalikes, phrases, places
 from graphmem.privacy.spans import Span
 
 Finder = Callable[[str], Iterable[Span]]
@@ -34,8 +34,15 @@ IN_TEXT: Mapping[str, Sequence[Finder]] = {
         credentials.find_recognisable,
         partial(credentials.find_named, unless=lookalikes.is_ordinary_value),
         phrases.find_secrets,
+        phrases.find_plain_passwords,
+        banking.find_pins,
     ],
-    "card": [_unless(lookalikes.is_other_id, identifiers.find_cards)],
+    "card": [
+        partial(
+            banking.find_card_details, find_cards=_unless(lookalikes.is_other_id, identifiers.find_cards)
+        ),
+        banking.find_ibans,
+    ],
     "national_id": [_unless(lookalikes.is_date, identifiers.find_national_ids)],
     "email": [_unless(lookalikes.is_code, contacts.find_emails)],
     "phone": [_unless(lookalikes.is_ordinary_number, contacts.find_phones, phrases.find_phones)],

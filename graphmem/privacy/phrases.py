@@ -58,6 +58,40 @@ def find_secrets(text: str) -> Iterator[Span]:
         yield from (m.span("value") for m in pattern.finditer(text) if not is_stand_in(m["value"]))
 
 
+# What is said of a password, and what goes on with the sentence. Any other word there is taken to be it.
+_SAID_OF_ONE = r"""(?:[a-z]{3,}(?:[^e]ed|ly|[ai]ble|ous|less|ful|ive)|[a-z]{1,2}|(?:some|any|no|every)[a-z]*
+    |the|this|that|these|those|one|all|both|each|its|his|her|our|your|their|mine|hers|y?ours|they|you|she|what|whatever
+    |which|when|where|why|how|and|but|because|since|then|though|unless|until|for|from|with|without|under|over
+    |inside|behind|below|above|about|like|via|near|out|off|back|here|there|now|today|yesterday|last|again|too|also|very|quite
+    |pretty|rather|super|way|kinda|more|less|most|just|still|only|even|ever|never|always|often|already|almost
+    |maybe|either|neither|okay|please|pls|thanks|btw|lol|remember|keep|dont|can|will|has|was|are|being|going|getting
+    |wrong|right|(?:in)?correct|(?:in)?valid|(?:in|un)?(?:secure|safe)|weak(?:er)?|strong(?:er)?|long(?:er)?
+    |short(?:er)?|good|bad|fine|great|better|easy|hard|simple|complex|old|new|same|different|identical|similar
+    |unique|random|common|blank|empty|null|none|missing|working|failing|expiring|changing|showing|pending|due
+    |set|reset|sent|kept|lost|gone|used|made|known|unknown|hidden|written|given|shown|stolen|broken|forgotten
+    |taken|chosen|found|built|held|read|case|plain(?:text)?|secret|private|public|optional|mandatory|necessary
+    |temporary|important|essential|crucial|critical|key|enough|ready|fake|stupid|dumb|silly|weird|annoying
+    |six|eight|ten|twelve|sixteen)\b"""
+_PLAIN_WORD = rf"(?!{_SAID_OF_ONE})[^\W\d_]{{3,30}}(?![\w'(\0-]|\.\w)"
+_PLAIN_PASSWORD = re.compile(
+    rf"""(?:(?<!\ba[ ])\bpass(?:word|phrase|code)
+              (?:(?:[ ](?:for|to|on|at)(?:[ ][\w.'-]{{1,30}}){{1,3}}?)?[ ](?:is|was)|'s|,?[ ]it'?s)
+              (?:[ ](?:now|still|just|always|actually|literally))?:?
+          | \b(?:changed|set|reset|updated)[ ](?:[a-z']{{1,20}}[ ]){{1,3}}password[ ]to
+              (?=[ ]\w+(?:[.,;!\n]|\Z|[ ](?:ok|and|but|so|now|today|yesterday|last|this)\b))
+          | \b(?:my|our|wi-?fi|new)[ ]password:
+        )[ ](?P<value>{_PLAIN_WORD}(?:[ ]{_PLAIN_WORD}){{0,5}})""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def find_plain_passwords(text: str) -> Iterator[Span]:
+    """Passwords that are ordinary words, as in "my password is sunshine"."""
+    for match in _PLAIN_PASSWORD.finditer(text):
+        if not is_stand_in(match["value"]):
+            yield match.span("value")
+
+
 _BRITISH_MOBILE = re.compile(rf"{START}(?P<number>07[0-9]{{3}} [0-9]{{3}} ?[0-9]{{3}}){END}")
 _CALLED_A_PHONE = re.compile(
     rf"""(?:\b(?:txt|sms|mob|handy|telefon|(?:'s|new|work|home|contact)\ number|my\ number's)(?:\ is|\ me)?

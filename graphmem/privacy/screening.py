@@ -28,7 +28,7 @@ _SIX_DIGITS = re.compile(r"[0-9](?:[^0-9A-Za-z]{0,3}[0-9]){5}")
 # What a text must hold before a finder is worth running.
 _NEEDS = {
     "secret": re.compile(""),
-    "card": _SIX_DIGITS,
+    "card": re.compile("[0-9]{2}"),
     "national_id": _SIX_DIGITS,
     "email": re.compile("@"),
     "phone": _SIX_DIGITS,

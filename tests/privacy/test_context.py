@@ -13,7 +13,6 @@ RANDOM = "q7Wm2Xc9Rb4Tn6Yv1Zk8"
 HEX = "0cc175b9c0f1b6a831c399e269772661"
 # Labelled items that the screen gets wrong. docs/privacy.md names their kinds.
 KNOWN_ERRORS = {
-    "my password is «swordfish»",
     "use «Lm3Nx7Vb2Kc9Jd4Hf6Gs1Ap5» to get in",
     "NI number «JG 10 37 59 A»",
     '{"passport_number": "«C01X00T47»"}',

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -36,8 +38,8 @@ CAUGHT = {
         "我的密码是«abc12345»，别忘了",
     ],
     "card": [
-        "Pay with «4111 1111 1111 1111» 12/27.",
-        "Pay with «4111 1111 1111 1111» 123",
+        "Pay with «4111 1111 1111 1111» «12/27».",
+        "Pay with «4111 1111 1111 1111» «123»",
         "In 2024 «5555-5555-5555-4444» expired.",
         "Amex «3782 822463 10005»",
         "«4242424242424242»",
@@ -125,7 +127,7 @@ def unmarked(text):
 @pytest.mark.parametrize(("category", "text"), EXAMPLES, ids=lambda value: ascii(value[:30]))
 def test_the_value_is_redacted_and_the_rest_is_kept(category, text):
     result = screen(unmarked(text), USER)
-    assert result.text == f"{text.partition('«')[0]}[redacted {category}]{text.partition('»')[2]}"
+    assert result.text == re.sub("«[^»]*»", f"[redacted {category}]", text)
     assert result.redacted == (category,)
 
 
