@@ -70,6 +70,8 @@ async def test_a_memory_is_not_merged_into_a_file_that_may_drop_it(embedded, use
     [
         ("Lunch is at 12:30.", " lunch is  at 12:30\n"),
         ("I don’t eat pork.", "i do not eat pork"),
+        ("It is Sam's turn", "it is Sam's turn"),
+        ("Priya owns the van", "priya owns the van"),
         ("We're closed on Mondays", "we are closed on Mondays."),
         ("Caf\u00e9 at nine", "Cafe\u0301 at nine."),
         ("Émile's well-known van costs €5.", "Émile’s well-known van costs €5"),
@@ -110,6 +112,9 @@ def test_texts_that_differ_only_in_typing_say_the_same(pair):
         ("IT is down", "It is down"),
         ("N is the row count", "n is the row count"),
         ("Turkey was great", "turkey was great"),
+        ("Reed is by the pond", "reed is by the pond"),
+        ("Slack is a problem", "slack is a problem"),
+        ("Will power matters", "will power matters"),
         ("Run git add .", "Run git add"),
         ("Then cd ..", "Then cd ."),
         ("Always call save!", "Always call save"),
