@@ -12,6 +12,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+from graphmem.extraction import lexicon
 from graphmem.extraction.english import NAME_JOINERS, STOP_WORDS, VAGUE_WORDS, VERBS
 from graphmem.extraction.text import HAN, HANGUL, UNSPACED
 from graphmem.recall.function_words import FUNCTION_WORDS
@@ -29,6 +30,11 @@ _LANGUAGES_OF = {
 _BORROWED = NAME_JOINERS | frozenset(
     """los las les con en au et per est son die den hat war bin met door sin soy hay ton pour sans min men
     os var er ma pa ya na ne se lo un ha ho em dan mon dove fur till mag pro ten es""".split()  # noqa: SIM905
+)
+_FIRST_PERSON = frozenset(
+    """ich habe meine meinen je j' suis tengo estoy quiero necesito prefiero gusta tenho estou quero gosto meu
+    minha voglio preferisco ik mijn jag jeg jestem mieszkam jsem imam volim vreau vagyok olen minulla minun
+    benim saya aku""".split()  # noqa: SIM905
 )
 _NEVER_BORROWED = re.compile("ää|[ßąăćęěğıłńőřśşșťțůűźżđơư\u1ea0-\u1ef9]").search
 
@@ -112,10 +118,18 @@ def _is_foreign_latin(written: list[str]) -> bool:
             is_sentence = len(written) >= 5 and (
                 bool(accented) or any(len(word) > 2 and word not in _BORROWED for word in own)
             )
+            # The lexicon lacks jargon and dishes too, so unknown words count only beside an "I" or a "my".
+            is_sentence |= not _FIRST_PERSON.isdisjoint(own) and _is_mostly_unknown(written)
             weight += min(1, shared[language] / 2 + is_sentence)
         if weight >= max(2 + 2 * against, min(len(written), 40) / 10):
             return True
     return False
+
+
+def _is_mostly_unknown(written: list[str]) -> bool:
+    """Whether English lacks most of three or more words."""
+    unknown = sum(not lexicon.parts_of_speech(word.lower()) for word in written)
+    return len(written) >= 3 and 2 * unknown > len(written)
 
 
 def _is_in_name(written: list[str], place: int) -> bool:

@@ -59,7 +59,44 @@ sin x + cos y
 min temp, max temp, std dev
 pros n cons
 son has den key
-MIT alum, LA based, ER nurse""".splitlines()
+MIT alum, LA based, ER nurse
+metformin po bid prn
+atorvastatin, ramipril, apixaban
+hidradenitis suppurativa flareup
+situs inversus totalis
+ich treatment aquarium
+kubectl get po
+az aks nodepool
+npm ci eslint webpack
+nas zfs raidz
+nas synology truenas
+sem seo ppc
+com port usb
+mit opencourseware linalg
+sao paulo airbnb
+ser jorah mormont
+Che Guevara biopic
+Elle Fanning filmography
+Mi Band, Fitbit, Garmin
+Hai Nguyen, Minh Tran
+quinoa, gochujang, za'atar, labneh
+dulce de leche
+cacio e pepe
+spaghetti aglio e olio
+pain au chocolat
+tom kha gai
+ty bro ur goated
+teh recieve adress
+wat r u doin
+wil chek tmrw
+dis iz da shizzle
+hola amigo howzit
+que sera sera
+todo refactor auth
+dans iphone backup
+kung pao lo mein
+mein kampf summary
+ich bin ein Berliner speech date and what it meant""".splitlines()
 
 OTHER_SCRIPTS = """代码习惯
 猫
@@ -117,6 +154,11 @@ Toplantı perşembe gününe ertelendi.
 Tôi bị dị ứng với đậu phộng.
 Chìa khóa nhà kho ở đâu?
 Saya alergi kacang dan tidak makan udang.
+Ich mag Tee.
+Olen allerginen kalalle
+Tengo dos gatos.
+Ik hou van kaas
+Jag gillar kaffe
 Kunci gudang ada di mana?
 Rapat dipindahkan ke hari Kamis.
 Jag är allergisk mot jordnötter.
