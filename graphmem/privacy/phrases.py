@@ -59,7 +59,8 @@ def find_secrets(text: str) -> Iterator[Span]:
 
 
 # What is said of a password, and what goes on with the sentence. Any other word there is taken to be it.
-_SAID_OF_ONE = r"""(?:[a-z]{3,}(?:[^e]ed|ly|[ai]ble|ous|less|ful|ive)|[a-z]{1,2}|(?:some|any|no|every)[a-z]*
+_SAID_OF_ONE = r"""(?:[a-z]{2,}[^\We]ed|[a-z]{3,}(?:[ai]ble|ous|less|ful|ive|some|ly(?=[ ]\w{3}))
+    |[a-z]+(?=[ ]of\b)|(?:some|any|no|every)(?:thing|one|where|how|times)?|not|nor|auto
     |the|this|that|these|those|one|all|both|each|its|his|her|our|your|their|mine|hers|y?ours|they|you|she|what|whatever
     |which|when|where|why|how|and|but|because|since|then|though|unless|until|for|from|with|without|under|over
     |inside|behind|below|above|about|like|via|near|out|off|back|here|there|now|today|yesterday|last|again|too|also|very|quite
