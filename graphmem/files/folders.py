@@ -42,7 +42,7 @@ def origin_of(path: Path) -> str:
 
 
 def _screened(name: str) -> str:
-    return privacy.screen_key(printable(name), _REDACT_ALL).text
+    return privacy.fixed_key(printable(name), _REDACT_ALL).text
 
 
 def has_gone(origin: str) -> bool:

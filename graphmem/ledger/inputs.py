@@ -53,6 +53,8 @@ class Draft:
     redacted: tuple[str, ...] = ()
     utc_offset: int | None = None
     heard: str | None = None
+    fixed_key: str | None = None
+    """The other form in which the scope may hold the key, if there is one."""
     tag: str = ""
     """Tells apart texts that the screen redacts alike. Equal texts have equal tags only within a process."""
 
@@ -104,6 +106,8 @@ def _screened(checked: Draft, policy: Mapping[str, str]) -> Draft:
             result = (privacy.screen if name in ("text", "source") else privacy.screen_key)(value, policy)
             changes[name] = result.text
             found += result.redacted
+    if checked.key and checked.key != changes["key"]:
+        changes["fixed_key"] = privacy.fixed_key(checked.key, policy).text
     if checked.metadata:
         changes["metadata"], categories = privacy.screen_data(checked.metadata, policy)
         found += categories

@@ -203,9 +203,11 @@ def passing(connection: Connection, covered: Sequence[StoredScope], only: Filter
 
 
 def _latest_first(covered: Sequence[StoredScope], only: Filter) -> Select[tuple[int]]:
+    query = select(versions.c.seq).where(within(covered))
     if only.key and len(covered) == 1:  # The key was stored as the privacy screen left it.
-        only = replace(only, key=privacy.screen_key(only.key, covered[0].policy).text)
-    query = select(versions.c.seq).where(within(covered), *only.conditions())
+        forms = [form(only.key, covered[0].policy).text for form in (privacy.screen_key, privacy.fixed_key)]
+        query, only = query.where(versions.c.key.in_(forms)), replace(only, key=None)
+    query = query.where(*only.conditions())
     return query.order_by(versions.c.at.desc(), versions.c.seq.desc())
 
 

@@ -196,7 +196,7 @@ class _Loader:
             self._ids[stored.id, record["id"]] = memory_id
             self.result.unchanged += 1
             return
-        draft = self._draft(stored, record)
+        draft = writer.with_stored_key(self._draft(stored, record))
         memory_id = self._memory_id(writer, record, draft)
         chunks = (
             self._index.parts_of(upgraded_index(record["index"])) if self._index and "index" in record else []

@@ -82,6 +82,7 @@ class Writer:
         return scopes.next_revision(self.connection, self.stored.id)
 
     def save(self, draft: Draft, *, overwrite: bool = True) -> Saved:
+        draft = self.with_stored_key(draft)
         latest = [] if draft.key is None else self._by_key(_CURRENT_BY_KEY, draft.key)
         history = latest if latest and follows(draft, latest[0]) else self.same_memory(draft)
         if draft.key and not overwrite and any(map(validity.is_current, history)):
@@ -94,11 +95,17 @@ class Writer:
 
     def same_memory(self, draft: Draft) -> Sequence[Row[Any]]:
         """The versions under the draft's key, or for a keyless draft the current one with its content."""
-        if draft.key is not None:
-            return self._by_key(_BY_KEY, draft.key)
+        if (key := self.with_stored_key(draft).key) is not None:
+            return self._by_key(_BY_KEY, key)
         first = fingerprint(draft) + draft.tag
         lookup = {"scope": self.stored.id, "first": first, "last": first if draft.tag else first + "g"}
         return self.connection.execute(_BY_CONTENT, lookup).all()[:1]
+
+    def with_stored_key(self, draft: Draft) -> Draft:
+        """A memory keeps its key, though the privacy screen would now take more out of it."""
+        if draft.fixed_key and self._by_key(_BY_KEY.limit(1), draft.fixed_key):
+            return replace(draft, key=draft.fixed_key, fixed_key=None)
+        return draft
 
     def _by_key(self, query: Select[Any], key: str) -> Sequence[Row[Any]]:
         return self.connection.execute(query, {"scope": self.stored.id, "key": key}).all()

@@ -1,9 +1,12 @@
 """Which finders run on what.
 
 A key is looked up as it was stored, so the screen must always make the same of it: if it did not, a
-correction would miss its memory, and a file imported again would be saved twice. So `IN_KEYS` and the
-patterns behind it must not change what they match. Text has no such tie. It gets the same finders, less
-what the words around a find show to be ordinary, and those of `phrases`: improve the screen there.
+correction would miss its memory, and a file imported again would be saved twice. So `FIXED` and the
+patterns behind it must not change what they match. Text gets the same finders, less what the words around
+a find show to be ordinary, and those of `phrases` and `banking`: improve the screen there.
+
+A key gets `FIXED` and then `IN_TEXT`, and is looked up in both forms. So `IN_TEXT` may come to find a value
+in more keys, but a key in which it has found one must keep its form.
 """
 
 from __future__ import annotations
@@ -21,7 +24,7 @@ def _unless(is_ordinary: Callable[[str, int, int], bool], *finders: Finder) -> F
     return lambda text: (span for find in finders for span in find(text) if not is_ordinary(text, *span))
 
 
-IN_KEYS: Mapping[str, Sequence[Finder]] = {
+FIXED: Mapping[str, Sequence[Finder]] = {
     "secret": [credentials.find_recognisable, credentials.find_named],
     "card": [identifiers.find_cards],
     "national_id": [identifiers.find_national_ids],

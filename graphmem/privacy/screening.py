@@ -50,9 +50,20 @@ def screen(text: str, policy: Mapping[str, str]) -> Screened:
 
 
 def screen_key(key: str, policy: Mapping[str, str]) -> Screened:
-    """As `screen`, by fixed rules, and with the key's digest in the placeholder: keys stay distinct."""
-    digest = hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()[:12]
-    return _screen(key, policy, digest=digest)
+    """As `screen`, with the key's digest in the placeholder: keys stay distinct."""
+    fixed = fixed_key(key, policy)
+    # Of the fixed form, so that a key from an export comes out as the caller's own does.
+    rest = _screen(fixed.text, policy, digest=_digest(fixed.text))
+    return Screened(rest.text, _in_order({*fixed.redacted, *rest.redacted}))
+
+
+def fixed_key(key: str, policy: Mapping[str, str]) -> Screened:
+    """What the fixed rules alone make of a key. A store may hold it in this form, so look for both."""
+    return _screen(key, policy, digest=_digest(key), fixed=True)
+
+
+def _digest(key: str) -> str:
+    return hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()[:12]
 
 
 def screen_data(value: Any, policy: Mapping[str, str]) -> tuple[Any, tuple[str, ...]]:
@@ -105,12 +116,14 @@ def _screen_field(name: str, value: str, policy: Mapping[str, str]) -> Screened:
     return _screen(value, policy, label=f"{label}: " if label else "")
 
 
-def _screen(text: str, policy: Mapping[str, str], *, digest: str = "", label: str = "") -> Screened:
+def _screen(
+    text: str, policy: Mapping[str, str], *, digest: str = "", label: str = "", fixed: bool = False
+) -> Screened:
     found: set[str] = set()
     mark = digest and f" {digest}"
     rounds = 0
     # Redacting moves words closer together, so look again until nothing is left: the result is then stable.
-    while findings := _find(text, label, policy, is_key=bool(digest)):
+    while findings := _find(text, label, policy, fixed=fixed):
         if (rounds := rounds + 1) > _MOST_ROUNDS and not digest:
             raise PrivacyError(
                 f"This holds over {_MOST_ROUNDS} sensitive values that run into each other, which the "
@@ -126,11 +139,11 @@ def _screen(text: str, policy: Mapping[str, str], *, digest: str = "", label: st
     return Screened(text, _in_order(found))
 
 
-def _find(text: str, label: str, policy: Mapping[str, str], *, is_key: bool) -> list[tuple[int, int, str]]:
+def _find(text: str, label: str, policy: Mapping[str, str], *, fixed: bool) -> list[tuple[int, int, str]]:
     # Imported on first use: a process that only searches need not compile the patterns.
-    from graphmem.privacy.finders import IN_KEYS, IN_TEXT
+    from graphmem.privacy.finders import FIXED, IN_TEXT
 
-    finders = IN_KEYS if is_key else IN_TEXT
+    finders = FIXED if fixed else IN_TEXT
     seen = _PLACEHOLDER.sub(lambda match: MASK * len(match[0]), label + text)
     if not seen.isascii():
         seen = seen.translate(_PLAIN_FORMS)

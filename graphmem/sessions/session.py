@@ -154,12 +154,14 @@ class Session:
     def _note(self, store: Store, section: str, name: str | None, text: str | None) -> None:
         policy = store.policy(self._wanted)
         entry = _GOAL if name is None else _NOTE + privacy.screen_key(name, policy).text
+        forms = {entry} if name is None else {entry, _NOTE + privacy.fixed_key(name, policy).text}
         if text is None:
-            return self._change(store, Change(drop=(entry,)))
+            return self._change(store, Change(drop=tuple(forms)))
         # With its name, which is what shows that {"password": "..."} is a secret.
         named = {name or section: inputs.text(text, f"The {section}", _MAX_NOTE)}
         [screened] = privacy.screen_data(named, policy)[0].values()
-        return self._change(store, Change(replace={entry: {"section": section, "text": screened}}))
+        note = {"section": section, "text": screened}
+        return self._change(store, Change(replace={entry: note}, drop=tuple(forms - {entry})))
 
     def _change(self, store: Store, change: Change) -> None:
         rows.apply(store, self._wanted, self._stored_id, change, self._ttl)

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.privacy import Item, read_items, redactions
 from graphmem.errors import PrivacyError
-from graphmem.privacy import policy_for, screen, screen_data, screen_key
+from graphmem.privacy import fixed_key, policy_for, screen, screen_data
 
 USER = policy_for(True, {})
 RANDOM = "q7Wm2Xc9Rb4Tn6Yv1Zk8"
@@ -129,7 +129,7 @@ def test_a_phrase_alone_makes_no_find(text):
     ],
 )
 def test_a_key_is_screened_as_it_always_was(key, stored):
-    assert screen_key(key, USER).text == stored
+    assert fixed_key(key, USER).text == stored
 
 
 async def test_two_films_are_two_memories_and_a_film_in_a_key_still_corrects(embedded, user):
