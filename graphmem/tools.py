@@ -38,14 +38,11 @@ class Answer(str):
     """What a tool says to the model, with what its host may want to know."""
 
     refused: bool
-    forgot: bool
     redacted: tuple[str, ...]
 
-    def __new__(
-        cls, text: str, refused: bool = False, forgot: bool = False, redacted: tuple[str, ...] = ()
-    ) -> Self:
+    def __new__(cls, text: str, refused: bool = False, redacted: tuple[str, ...] = ()) -> Self:
         answer = super().__new__(cls, text)
-        answer.refused, answer.forgot, answer.redacted = refused, forgot, redacted
+        answer.refused, answer.redacted = refused, redacted
         return answer
 
 
@@ -169,7 +166,7 @@ def _writing(bound: BoundWriter) -> list[Tool]:
             await bound.forget(id)
         except (UnknownMemoryError, InvalidInputError):
             return Answer(f"Not forgotten: {_UNKNOWN_ID}", refused=True)
-        return Answer(f"Forgot {id}.", forgot=True)
+        return f"Forgot {id}."
 
     about = "about the user" if bound.scope.private else "from earlier conversations"
     return [

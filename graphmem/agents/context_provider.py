@@ -28,7 +28,7 @@ from graphmem.values import Tool
 Save: TypeAlias = Literal["exchange", "user", "tool", "none"]
 _FALLBACK_QUERY = "What is known about the user?"
 _TOOL_TURNS = 3
-_TURNS_LEFT, _FORGOT, _RELAYED, _HISTORY = "tool_turns_left", "forgot", "relayed", "history"
+_TURNS_LEFT, _RELAYED, _HISTORY = "tool_turns_left", "relayed", "history"
 _ANOTHER_AGENT = "Another agent"
 _UNAVAILABLE = (
     "Long-term memory could not be read for this turn. "
@@ -117,7 +117,7 @@ class GraphMemoryContextProvider(ContextProvider):
             await self._history.after_run(
                 agent=agent, session=session, context=context, state=state[_HISTORY]
             )
-        forgot, is_relayed = state.pop(_FORGOT, False), state.pop(_RELAYED, False)
+        is_relayed = state.pop(_RELAYED, False)
         if self._save not in ("exchange", "user"):
             return
         said = [*context.input_messages, *(context.response.messages if context.response else [])]
@@ -136,7 +136,6 @@ class GraphMemoryContextProvider(ContextProvider):
                 "user" if is_relayed else None,
                 earlier=_plain(earlier),
                 with_replies=self._save == "exchange",
-                has_forgotten=forgot,
             )
             self._memory.background.start([self._user])
             self._tell_redacted(category for each in saved for category in each.redacted)
@@ -154,17 +153,16 @@ class GraphMemoryContextProvider(ContextProvider):
         if not (self._tools or self._save == "tool" or (unasked and state[_TURNS_LEFT])):
             return
         tools = await self._memory.tools(write_to=self._user, on_pending="stale", wait=self._wait)
-        context.extend_tools(self.source_id, [self._watched(tool, state) for tool in tools])
+        context.extend_tools(self.source_id, [self._watched(tool) for tool in tools])
         context.extend_instructions(self.source_id, tools.instructions)
         if unasked:
             context.extend_middleware(self.source_id, OptionalTools(tools))
 
-    def _watched(self, tool: Tool, state: dict[str, Any]) -> Tool:
+    def _watched(self, tool: Tool) -> Tool:
         @functools.wraps(tool)
         async def watched(**arguments: Any) -> str:
             answer = await tool(**arguments)
             if isinstance(answer, Answer):
-                state[_FORGOT] = state.get(_FORGOT, False) or answer.forgot
                 self._tell_redacted(answer.redacted)
             return str(answer)
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import time
+
 from sqlalchemy import Connection, func, select
 
 from graphmem.ledger import readings, scopes
 from graphmem.ledger.schema import audit, versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
 from graphmem.ledger.store import Store
+
+_RECENT = 3600
 
 
 def forgotten(connection: Connection, stored: StoredScope) -> list[str]:
@@ -27,7 +31,7 @@ def forgotten(connection: Connection, stored: StoredScope) -> list[str]:
 
 
 def is_recent(store: Store, scope: ScopeLike) -> bool:
-    """Whether something has gone since the scope's last exchange was saved."""
+    """Whether something has just gone, and since the scope's last exchange was saved."""
     with store.database.read() as connection:
         if not (stored := scopes.find(connection, scope)):
             return False
@@ -40,4 +44,4 @@ def is_recent(store: Store, scope: ScopeLike) -> bool:
                 select(func.max(audit.c.at)).filter_by(action="erase", scope_key=stored.scope.node_set),
             )
         )
-    return max(forgot, erased) > talked
+    return max(forgot, erased) > max(talked, time.time() - _RECENT)

@@ -13,32 +13,25 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, select
 
-from graphmem.ledger.inputs import Draft
 from graphmem.ledger.queries import batches
 from graphmem.ledger.schema import passed_over, versions
 from graphmem.voices import REPLY
 
 _MARK = 4
+_RECENT = 20
 
 
 class Heard(NamedTuple):
-    """The digests of an exchange, and of its message alone if it has one."""
+    """An exchange's digests: of its message, and of that with each further message of the reply."""
 
-    whole: str
-    unanswered: str | None
+    digests: tuple[str, ...]
     at: float | None
+    is_reply: bool
+    """It has no message of a person."""
 
     @property
-    def digests(self) -> set[str]:
-        return {self.whole, self.unanswered or self.whole}
-
-    @classmethod
-    def of(cls, draft: Draft) -> Heard:
-        def digest(text: str) -> str:
-            return hashlib.sha256(f"{draft.speaker or ''}\0{''.join(text.split())}".encode()).hexdigest()[:24]
-
-        said = f"\n{draft.text}".partition(REPLY)[0]
-        return cls(digest(draft.text), digest(said) if said else None, draft.at)
+    def whole(self) -> str:
+        return self.digests[-1]
 
 
 class Repeat(NamedTuple):
@@ -46,8 +39,17 @@ class Repeat(NamedTuple):
 
     old: int
     last: Row[Any] | None
-    lacks_reply: bool
-    """The next one's message is old too: it was saved before it had its reply."""
+    begun: int = 0
+    """How many messages of the next one are old too, since it was saved before it was over."""
+    opens_anew: bool = False
+    """The first of them is new after all."""
+
+    def is_old(self, place: int) -> bool:
+        return self.opens_anew <= place < self.old
+
+
+def digest(text: str, speaker: str | None) -> str:
+    return hashlib.sha256(f"{speaker or ''}\0{''.join(text.split())}".encode()).hexdigest()[:24]
 
 
 def mark(digest: str) -> str:
@@ -81,36 +83,68 @@ class Seen:
 
     def repeat(self, heard: Sequence[Heard], thread: str | None) -> Repeat:
         """The opening exchanges that repeat saved ones in order."""
-        is_alone = len(heard) == 1
+        found = self._longest(heard, thread, is_alone=len(heard) == 1)
+        if len(heard) < 2 or found.old > 1 or found.begun:
+            return found
+        # A history that was cut short may open with the reply of a saved exchange, or with a summary.
+        rest, opening = self._longest(heard[1:], thread, is_alone=False), heard[0]
+        if opening.is_reply:
+            if rest.old or rest.begun:
+                return rest._replace(old=rest.old + 1)
+            answered = self._answered_by(opening.whole, thread)
+            return Repeat(1, answered) if answered else found
+        if rest.old > 1 or (rest.old and len(opening.digests) == 1 < len(heard[1].digests)):
+            return rest._replace(old=rest.old + 1, opens_anew=not found.old)
+        return found
+
+    def _longest(self, heard: Sequence[Heard], thread: str | None, *, is_alone: bool) -> Repeat:
+        """Several conversations may open alike. The latest is meant, unless an earlier one goes on alike."""
+        runs = (self._run(heard, thread, is_alone, pick) for pick in (-1, 0))
+        return max(runs, key=lambda run: (run.old, run.begun))
+
+    def _run(self, heard: Sequence[Heard], thread: str | None, is_alone: bool, pick: int) -> Repeat:
         last: Row[Any] | None = None
-        since_last: set[str | None] = set()
+        since_last: set[str | None] = {None}
         for place, each in enumerate(heard):
-            whole, part = (
-                [
-                    row
-                    for row in self._after(last, digest, each.at)
-                    if not is_alone or self._is_retry(row, thread)
-                ]
-                for digest in (each.whole, each.unanswered)
-            )
-            follows = self._follows(each)
-            goes_on = (part or follows) and any(
+            saved = {
+                count: rows
+                for count, digest in enumerate(each.digests, 1)
+                if (
+                    rows := [
+                        r
+                        for r in self._after(last, digest, each.at)
+                        if not is_alone or self._is_retry(r, thread)
+                    ]
+                )
+            }
+            goes_on = any(
                 self._after(last, digest, later.at)
-                for later in heard[place + 1 :][:1]
+                for later in heard[place + 1 : place + 2]
                 for digest in later.digests
             )
-            if whole or (part and goes_on):
-                rows = whole or part
+            if saved:
+                count, rows = saved.popitem()
                 here = [row for row in rows if row.thread == (last.thread if last else thread)]
-                last, since_last = here[0] if here else rows[-1], {None, *map(mark, each.digests)}
-            elif follows and not is_alone and (last is None or goes_on or follows & since_last):
-                since_last |= {None, *map(mark, each.digests)}
-            elif part:
-                return Repeat(place, part[-1], True)
-            elif place or each.unanswered or is_alone:
-                # But a history that was cut to a window may open with the reply of a saved exchange.
-                return Repeat(place if since_last else 0, last, False)
-        return Repeat(len(heard), last, False)
+                last, since_last = here[0] if here and pick else rows[pick], {None}
+                if count < len(each.digests) and not goes_on:
+                    return Repeat(place, last, count)
+            elif (
+                is_alone
+                or not (follows := self._follows(each))
+                or (last and not (goes_on or follows & since_last))
+            ):
+                return Repeat(place, last)
+            since_last |= set(map(mark, each.digests))
+        return Repeat(len(heard), last)
+
+    def _answered_by(self, reply: str, thread: str | None) -> Row[Any] | None:
+        """The latest exchange that ends with the reply of this digest."""
+        talk = select(versions).filter_by(scope_id=self._scope_id).where(versions.c.heard.is_not(None))
+        talk = talk.filter_by(thread=thread) if thread else talk
+        for row in self._connection.execute(talk.order_by(versions.c.seq.desc()).limit(_RECENT)).all():
+            if digest(REPLY + f"\n{row.text}".partition(REPLY)[2], None) == reply:
+                return row
+        return None
 
     def _follows(self, heard: Heard) -> set[str | None]:
         """The marks after which it was passed over. An entry that is a whole digest counts anywhere: None."""

@@ -32,6 +32,7 @@ class Echoes:
         self._stems = stems.difference(*map(_stems, self._kept))
         rare = (w for w in words(" ".join(gone)) if is_latin(w) and len(w) > 2 and not lexicon.commonness(w))
         self._rare = self._stems & _stems(" ".join(word for word in rare if "'" not in word))
+        self._common = _stems(" ".join(w for w in words(" ".join(gone)) if lexicon.commonness(w) > 2))
 
     def within(self, replies: Sequence[tuple[str, Span, bool]]) -> list[list[Span]]:
         """The echoes in each reply: a text, the assistant's part of it, and whether it answered the words."""
@@ -47,9 +48,9 @@ class Echoes:
                 sentence = span.of(text)
                 if shared & self._rare:
                     found[number].append(span)
-                elif shared:
+                elif shared - self._common:
                     sharing.append((len(shared), number, span, sentence))
-                elif answers or _TO_THE_USER.search(sentence):
+                elif shared or answers or _TO_THE_USER.search(sentence):
                     others.append((int(answers), number, span, sentence))
         sharing, others = sorted(sharing)[-_MOST_COMPARED:], sorted(others)[-_MOST_WITHOUT_A_WORD:]
         verdicts = self._are_echoes([each[3] for each in (*sharing, *others)], len(sharing))
@@ -57,15 +58,12 @@ class Echoes:
             found[number] += [span] * is_echo
         return found
 
-    def in_reply(self, said: str, reply: str) -> list[Span]:
-        """The echoes in the reply to a message, less those that only go on about what that brought up."""
-        [spans] = self.within([(reply, Span(0, len(reply)), False)])
-        raised = _stems(said)
-        return [
-            span
-            for span in spans
-            if _TO_THE_USER.search(span.of(reply)) or not self._stems & _stems(span.of(reply)) <= raised
-        ]
+    def of(self, text: str) -> list[Span]:
+        return self.within([(text, Span(0, len(text)), False)])[0]
+
+    def is_prompted(self, echo: str, said: str) -> bool:
+        """Whether it only goes on about what a message brought up, and tells nothing of its writer."""
+        return not _TO_THE_USER.search(echo) and self._stems & _stems(echo) <= _stems(said)
 
     def _are_echoes(self, sentences: Sequence[str], sharing: int) -> list[bool]:
         """The first `sharing` have a word of what is gone. Without the embedder, that word decides."""

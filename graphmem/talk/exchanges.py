@@ -29,9 +29,21 @@ _NOT_TYPED = re.compile(
 @dataclass(frozen=True)
 class Exchange:
     said: str = ""
-    reply: str = ""
+    replies: tuple[str, ...] = ()
+    """The assistant may speak several times, between its tool calls."""
     name: str | None = None
     at: inputs.When | None = None
+
+    @property
+    def reply(self) -> str:
+        return "\n".join(self.replies)
+
+    def stages(self, text: str) -> list[str]:
+        """Its saved `text` as it stood after each of its messages."""
+        found = [text]
+        for reply in reversed(self.replies[not self.said :]):
+            found.insert(0, found[0].rsplit("\n", reply.count("\n") + 1)[0])
+        return found
 
     def row(self, user: str | None) -> dict[str, Any]:
         """As `add` takes it. `user` is the user's name among several authors."""
@@ -65,11 +77,11 @@ def exchanges(messages: Any) -> list[Exchange]:
     for role, text, name, at in _said(messages):
         for piece in (text[start : start + _LONGEST] for start in range(0, len(text), _LONGEST)):
             if role == "user":
-                found.append(Exchange(piece, "", None if role_of(name) else name, at))
+                found.append(Exchange(piece, (), None if role_of(name) else name, at))
             elif found and len(found[-1].reply) + len(piece) <= _LONGEST:
-                found[-1] = replace(found[-1], reply=f"{found[-1].reply}\n{piece}".lstrip())
+                found[-1] = replace(found[-1], replies=(*found[-1].replies, piece))
             else:
-                found.append(Exchange("", piece, None, at))
+                found.append(Exchange("", (piece,), None, at))
     return found
 
 

@@ -14,7 +14,7 @@ from graphmem.ledger import inputs, meta, removed, scopes, seen_exchanges
 from graphmem.ledger.inputs import Draft
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.scopes import ScopeLike
-from graphmem.ledger.seen_exchanges import Heard, Seen
+from graphmem.ledger.seen_exchanges import Heard, Repeat, Seen
 from graphmem.ledger.store import Store
 from graphmem.scheduling.runtime import Runtime
 from graphmem.scope import Scope
@@ -24,7 +24,6 @@ from graphmem.talk import editing
 from graphmem.talk.exchanges import Exchange, exchanges
 from graphmem.talk.withholding import Withholding, is_among, lost
 from graphmem.values import Remembered
-from graphmem.voices import REPLY
 
 _MOST_DIGESTS = 100_000
 _digests: dict[int, Heard] = {}
@@ -48,20 +47,16 @@ class Talk:
             return Remembered(repeated=len(self.heard))
         meta.check_embedder(connection, store.settings.embedder_name)
         writer = Writer(connection, scopes.to_write(connection, self.scope))
-        # Asked again, since another caller may have saved them meanwhile.
-        old, last, lacks_reply = Seen(connection, writer.stored.id, self.heard).repeat(
-            self.heard, self.thread
-        )
-        thread, saved = self.thread or (last and last.thread) or f"talk-{secrets.token_hex(6)}", []
-        for place, draft in ((place, draft) for place, draft in self.new.items() if place >= old):
-            if draft and lacks_reply and place == old:
-                reply = draft.text.partition(REPLY)[2]
-                draft = replace(draft, text=REPLY.lstrip() + reply, speaker=None) if reply else None
+        now = Seen(connection, writer.stored.id, self.heard).repeat(self.heard, self.thread)
+        thread, saved = self.thread or (now.last and now.last.thread) or f"talk-{secrets.token_hex(6)}", []
+        for place, draft in self.new.items():
+            if now.is_old(place):  # Another caller has saved it meanwhile.
+                continue
             if draft:
                 saved.append(writer.append(replace(draft, thread=thread)))
             else:
                 seen_exchanges.pass_over(connection, writer.stored.id, self.heard[place].whole, thread)
-        return Remembered(saved, repeated=old, off_the_record=self.off_the_record)
+        return Remembered(saved, repeated=now.old - now.opens_anew, off_the_record=self.off_the_record)
 
 
 def prepare(
@@ -74,12 +69,8 @@ def prepare(
     *,
     earlier: Any = (),
     with_replies: bool = True,
-    has_forgotten: bool = False,
 ) -> Talk:
-    """`earlier` has messages that the assistant saw besides, which are not to be saved.
-
-    With `has_forgotten`, the assistant had something forgotten in the last exchange.
-    """
+    """`earlier` has messages that the assistant saw besides, which are not to be saved."""
     named, policy, found = scopes.named(scope), store.policy(scope), exchanges(messages)
     user = inputs.label(user, "user") if user is not None else None
     common = {"thread": thread, "metadata": {USER: user} if user else None}
@@ -87,12 +78,12 @@ def prepare(
     thread = inputs.draft(Exchange("…").row(user) | common, named, policy).thread
     history = [*exchanges(earlier), *found]
     all_heard, first = [_heard(each, named, policy) for each in history], len(history) - len(found)
-    heard, old, left, gone = all_heard[first:], 0, list[str | None](), list[str]()
+    heard, repeat, left, gone = all_heard[first:], Repeat(0, None), list[str | None](), list[str]()
     with store.database.read() as connection:
         if stored := scopes.find(connection, scope):
             seen = Seen(connection, stored.id, all_heard)
-            old, _, lacks_reply = seen.repeat(heard, thread)
-            left = [seen.left_of(each) for each in all_heard[: first + old + lacks_reply]]
+            repeat = seen.repeat(heard, thread)
+            left = [seen.left_of(each) for each in all_heard[: first + repeat.old + bool(repeat.begun)]]
             gone = removed.forgotten(connection, stored)
     for place, text in enumerate(left):
         if text is not None:
@@ -100,17 +91,20 @@ def prepare(
     known = editing.still_known(store, index, stored) if stored and gone else []
     gone = [words for words in gone if not is_among(words, known)]
     withholding, new = Withholding(index.reader, gone, known, lambda: removed.is_recent(store, scope)), {}
-    for place, exchange in list(enumerate(found))[old:]:
-        said = withholding.message(exchange.said, has_forgotten=has_forgotten and place == len(found) - 1)
-        reply = exchange.reply * with_replies
-        kept = replace(exchange, said=said, reply=withholding.reply(reply))
-        is_whole = (kept.said, kept.reply) == (exchange.said, reply)
+    for place, exchange in enumerate(found):
+        if repeat.is_old(place):
+            continue
+        said = withholding.message(exchange.said, is_last=place == len(found) - 1)
+        if repeat.begun and place == repeat.old:
+            said, exchange = (
+                "",
+                Exchange("", exchange.replies[repeat.begun - bool(exchange.said) :], None, exchange.at),
+            )
+        reply = withholding.reply(exchange.reply * with_replies)
+        is_whole = (said, reply) == (exchange.said, exchange.reply * with_replies)
+        row = replace(exchange, said=said, replies=(reply,)).row(user) | common
         digest = heard[place].whole if is_whole else seen_exchanges.mark(heard[place].whole)
-        new[place] = (
-            replace(inputs.draft(kept.row(user) | common, named, policy), heard=digest)
-            if kept.said or kept.reply
-            else None
-        )
+        new[place] = replace(inputs.draft(row, named, policy), heard=digest) if said or reply else None
     return Talk(scope, thread, heard, new, withholding.withheld)
 
 
@@ -118,7 +112,9 @@ def _heard(exchange: Exchange, scope: Scope, policy: Mapping[str, str]) -> Heard
     if (found := _digests.get(key := hash((exchange, *policy.items())))) is None:
         if len(_digests) >= _MOST_DIGESTS:
             _digests.clear()
-        found = _digests[key] = Heard.of(inputs.draft(exchange.row(None), scope, policy))
+        draft = inputs.draft(exchange.row(None), scope, policy)
+        digests = tuple(seen_exchanges.digest(text, draft.speaker) for text in exchange.stages(draft.text))
+        found = _digests[key] = Heard(digests, draft.at, not exchange.said)
     return found
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 
 from graphmem.graph import Vectors
@@ -10,7 +11,6 @@ from graphmem.statements.echoes import Echoes
 from graphmem.statements.message import Message
 from graphmem.statements.reader import Reader
 from graphmem.stretches import KINDS, LASTING
-from graphmem.voices import Span
 
 _LIKELY = 0.3
 _UNWANTED = ("secret", "forget")
@@ -31,38 +31,41 @@ class Withholding:
         after_removal: Callable[[], bool] = bool,
     ) -> None:
         self._reader, self._gone, self._known = reader, list(gone), list(known)
-        self._after_removal = after_removal
+        self._after_removal = functools.cache(after_removal)
         self._said: str | None = ""
         self.withheld = 0
         """How many messages were left out, each with its reply."""
 
-    def message(self, text: str, *, has_forgotten: bool = False) -> str:
-        """A person's. With `has_forgotten`, the assistant had something forgotten as it answered."""
+    def message(self, text: str, *, is_last: bool = False) -> str:
+        """A person's. The last before a removal may have asked for it, in words that the reader misses."""
         self._said = text
         if not (message := Message.of(text)).spans:
             return text
         labels = self._reader.labels(message)
-        asks = bool(_clauses(message, labels, ["forget"])) and self._after_removal()
-        asks = asks or (has_forgotten and message.may_ask_to_forget(labels))
+        told = _clauses(message, labels, LASTING)  # It may be told again, on purpose.
+        may_ask = message.may_ask_to_forget(labels) and (not told or _clauses(message, labels, ["forget"]))
+        asks = bool(may_ask) and self._after_removal()
         secret, rest = message.off_the_record(labels, asks)
         if secret or asks:
             self._said, self.withheld = None, self.withheld + 1
             self._gone += secret
             return " ".join(rest)
-        told = _clauses(message, labels, LASTING)  # It may be told again, on purpose.
         self._known += told
         self._gone = [words for words in self._gone if not is_among(words, told)]
-        if not has_forgotten:
-            return text
-        self._said = ""
-        [spans] = Echoes(self._reader, self._gone, self._known).within([(text, Span(0, len(text)), False)])
+        spans = self._echoes().of(text) if is_last and self._gone and self._after_removal() else []
         return spliced(text, (), spans)[0]
 
     def reply(self, text: str) -> str:
         """The assistant's, to the last message."""
         if self._said is None or not self._gone:
             return "" if self._said is None else text
-        return spliced(text, (), Echoes(self._reader, self._gone, self._known).in_reply(self._said, text))[0]
+        spans = (echoes := self._echoes()).of(text)
+        if spans and not self._after_removal():
+            spans = [span for span in spans if not echoes.is_prompted(span.of(text), self._said)]
+        return spliced(text, (), spans)[0]
+
+    def _echoes(self) -> Echoes:
+        return Echoes(self._reader, self._gone, self._known)
 
 
 def lost(reader: Reader, said: str, question: str, left: str) -> list[str]:

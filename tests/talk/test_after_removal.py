@@ -92,6 +92,16 @@ async def test_a_request_to_forget_that_was_met_and_its_reply_do_not_give_it_awa
     assert texts(await memory.profile(user)) == ["I keep bees."]
 
 
+async def test_the_reply_to_a_request_that_is_not_understood_does_not_give_it_away(embedded, user):
+    await embedded.forget((await embedded.add("I'm on warfarin.", scope=user)).id)
+
+    saved = await embedded.remember(
+        talk("bin that, about warfarin", "Done. Warfarin is gone from my notes."), scope=user
+    )
+
+    assert "warfarin" not in str(texts(saved)).lower()
+
+
 @pytest.mark.parametrize("how", ["forget", "forget all", "erase", "erase all"])
 @pytest.mark.parametrize("again", ["I take lithium.", "Actually, do keep in mind that I'm on lithium."])
 async def test_a_user_who_tells_it_again_is_remembered(embedded, user, how, again):
@@ -109,8 +119,17 @@ async def test_a_user_who_tells_it_again_is_remembered(embedded, user, how, agai
     assert (await statement(embedded, user, "lithium")).standing
 
 
+async def test_a_reply_that_only_shares_an_everyday_word_is_kept(embedded, user):
+    await embedded.forget((await embedded.add("I have two cats.", scope=user)).id)
+
+    [saved] = await embedded.remember(talk("Next step?", "Add two eggs. Keep the cats out."), scope=user)
+
+    assert saved.text.endswith("Assistant: Add two eggs. […]")
+
+
 async def test_an_answer_about_what_the_user_brings_up_is_kept(embedded, user):
     await embedded.forget((await embedded.add("I live in Utrecht.", scope=user)).id)
+    await embedded.remember(talk("Name a river.", "The Aura."), scope=user)
     reply = "Utrecht has the tallest church tower. Since you live in Utrecht, go by bike."
 
     [saved] = await embedded.remember(talk("What is there to see in Utrecht?", reply), scope=user)

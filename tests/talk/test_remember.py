@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from datetime import UTC, datetime
 
 import pytest
@@ -186,3 +187,50 @@ async def test_a_group_that_grows_is_saved_once(embedded, user):
     history = [*talk("I row.", "Nice.", name="Cy"), *talk("I keep bees.", "Lovely.", name="Bo")]
 
     assert [len(await embedded.remember(history[:end], scope=user)) for end in (2, 4, 4)] == [1, 1, 0]
+
+
+@pytest.mark.parametrize("thread", [None, "t"])
+@pytest.mark.parametrize("size", [3, 4])
+async def test_a_sliding_window_saves_each_message_once(memory, user, thread, size):
+    history = [*HISTORY, *talk("And a queen?", "She lays the eggs.")]
+
+    for end in range(2, len(history) + 1, 2):
+        await memory.remember(history[max(0, end - size) : end], scope=user, thread=thread)
+
+    said = [line.partition(": ")[2] for text in await stored(memory, user) for line in text.splitlines()]
+    assert said == [each["content"] for each in history]
+    assert len({each.thread for each in await memory.list(scope=user)}) == 1
+
+
+async def test_a_reply_that_goes_on_after_a_tool_call_adds_only_its_new_words(embedded, user):
+    history = [
+        *talk("I live in Ghent. Is it raining?", "Let me look."),
+        {"role": "assistant", "content": "It is."},
+    ]
+    await embedded.remember(history[:2], scope=user)
+    await embedded.forget((await statement(embedded, user, "Ghent")).id)
+
+    assert texts(await embedded.remember(history, scope=user)) == ["Assistant: It is."]
+    assert len(await embedded.remember(history + talk("Thanks.", "Any time."), scope=user)) == 1
+    assert not await embedded.profile(user)
+
+
+async def test_two_conversations_that_open_alike_are_told_apart(embedded, user):
+    hello = talk("hi", "How can I help?")
+    one, other = hello + HISTORY, hello + talk("Name a river.", "The Aura.", "A lake?", "Saimaa.")
+
+    for messages in (one[:2], one[:4], other[:2], other[:4], one[:6], other, one):
+        await embedded.remember(messages, scope=user)
+
+    threads = Counter(each.thread for each in await embedded.list(scope=user))
+    assert sorted(threads.values()) == [3, 4]
+
+
+async def test_a_summary_in_place_of_the_oldest_messages_does_not_make_the_rest_new(embedded, user):
+    summary, queen = talk("Here is a summary of the talk so far."), talk("And a queen?", "She lays the eggs.")
+    await embedded.remember(HISTORY, scope=user)
+
+    first = await embedded.remember(summary + HISTORY[4:] + queen, scope=user)
+    second = await embedded.remember(summary + HISTORY[4:] + queen + talk("Thanks.", "Sure."), scope=user)
+
+    assert [(len(each), each.repeated) for each in (first, second)] == [(2, 1), (1, 3)]
