@@ -11,7 +11,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, func, select
 
 from graphmem.ledger.queries import batches
 from graphmem.ledger.schema import passed_over, versions
@@ -28,6 +28,8 @@ class Heard(NamedTuple):
     at: float | None
     is_reply: bool
     """It has no message of a person."""
+    has_gap: bool
+    """Words may have been cut from it."""
 
     @property
     def whole(self) -> str:
@@ -106,36 +108,45 @@ class Seen:
         last: Row[Any] | None = None
         since_last: set[str | None] = {None}
         for place, each in enumerate(heard):
-            saved = {
-                count: rows
-                for count, digest in enumerate(each.digests, 1)
-                if (
-                    rows := [
-                        r
-                        for r in self._after(last, digest, each.at)
-                        if not is_alone or self._is_retry(r, thread)
-                    ]
-                )
-            }
+            stages = [self._after(last, digest, each.at) for digest in each.digests]
+            if is_alone:
+                stages = [[row for row in rows if self._is_retry(row, thread)] for rows in stages]
             goes_on = any(
                 self._after(last, digest, later.at)
                 for later in heard[place + 1 : place + 2]
                 for digest in later.digests
             )
-            if saved:
-                count, rows = saved.popitem()
+            if count := max((number for number, rows in enumerate(stages, 1) if rows), default=0):
+                rows = stages[count - 1]
                 here = [row for row in rows if row.thread == (last.thread if last else thread)]
                 last, since_last = here[0] if here and pick else rows[pick], {None}
                 if count < len(each.digests) and not goes_on:
                     return Repeat(place, last, count)
-            elif (
-                is_alone
-                or not (follows := self._follows(each))
-                or (last and not (goes_on or follows & since_last))
-            ):
+            elif is_alone or not self._was_erased(each, last, since_last, goes_on, thread):
                 return Repeat(place, last)
             since_last |= set(map(mark, each.digests))
         return Repeat(len(heard), last)
+
+    def _was_erased(
+        self,
+        heard: Heard,
+        last: Row[Any] | None,
+        since_last: set[str | None],
+        goes_on: bool,
+        thread: str | None,
+    ) -> bool:
+        """Whether an exchange that has no row stands where one was erased or kept out."""
+        if follows := self._follows(heard):
+            return goes_on or not last or bool(follows & since_last)
+        if not heard.has_gap:
+            return False
+        # An erasure has cut a session's copy too, so that has another digest. Only its place tells.
+        if any(goes_on or follows & since_last - {None} for follows in self._passed_over.values()):
+            return True
+        cut = select(versions.c.seq).filter_by(scope_id=self._scope_id)
+        cut = cut if goes_on else cut.filter_by(thread=last.thread if last else thread)
+        cut = cut.where(func.length(versions.c.heard) == _MARK, versions.c.seq > (last.seq if last else 0))
+        return self._connection.scalar(cut.limit(1)) is not None
 
     def _answered_by(self, reply: str, thread: str | None) -> Row[Any] | None:
         """The latest exchange that ends with the reply of this digest."""

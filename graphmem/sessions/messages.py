@@ -10,10 +10,10 @@ from typing import Any, TypeAlias
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
 from graphmem.ledger import inputs
+from graphmem.talk.exchanges import MAX_CHARACTERS, as_dict, one_or_several
 
 Message: TypeAlias = dict[str, Any]
 
-_MAX_CHARACTERS = 20_000_000
 _ROLES = ("system", "developer", "user", "assistant", "tool")
 _INSTRUCTION_ROLES = ("system", "developer")
 _MESSAGE_TOKENS = 4  # What a model's chat template adds to each message.
@@ -28,16 +28,11 @@ _BASE64 = re.compile(r"data:[\w.+/;=-]*;base64,[\w+/=-]*|[\w+/=-]{100,}", re.ASC
 
 def checked(messages: Mapping[str, Any] | Iterable[Mapping[str, Any]]) -> list[Message]:
     """One message or several, as a list of copies."""
-    several = isinstance(messages, Iterable) and not isinstance(messages, Mapping | str | bytes)
-    return [_checked(message) for message in (messages if several else [messages])]
+    return [_checked(as_dict(message)) for message in one_or_several(messages)]
 
 
-def _checked(message: object) -> Message:
-    if not isinstance(message, Mapping):
-        raise InvalidInputError(
-            f'A message is a dict like {{"role": "user", "content": "..."}}, not {type(message).__name__}.'
-        )
-    copy = inputs.json_object(message, "A message", _MAX_CHARACTERS)
+def _checked(message: Mapping[str, Any]) -> Message:
+    copy = inputs.json_object(message, "A message", MAX_CHARACTERS)
     inputs.choice(message.get("role"), "A message's role", _ROLES)
     if message.keys().isdisjoint(("content", "tool_calls")):
         raise InvalidInputError("A message needs a 'content', or 'tool_calls'.")

@@ -37,7 +37,7 @@ _WRAPPER = re.compile(
 )
 _EDGES = re.compile(r"^[\W_]+|(?<![\W_])[\W_]+$")
 _LEADING_JOINER = re.compile(
-    r"(?:(?:and|but|so|btw|also|anyway|plus|y|pero|und|aber|et|mais),? )+", re.IGNORECASE
+    r"(?:(?:and|but|so|btw|also|anyway|plus|y|pero|und|aber|et|mais),? +)+", re.IGNORECASE
 )
 
 

@@ -178,7 +178,9 @@ def _change(
                 lead=old.lead * bool(is_answer),
             )
             new = replace(new, kind=old.kind if is_answer or not new.is_statement else new.kind)
-        text, left = text_cuts.spliced(source.memory.text, before, [old.span], draft.text)
+        stop = old.span.of(source.memory.text)[-1]  # Without it, the next sentence would run on.
+        ending = stop * (stop in ".!。！" and draft.text[-1].isalnum())
+        text, left = text_cuts.spliced(source.memory.text, before, [old.span], draft.text + ending)
         new = replace(new, start=old.start, end=old.start + len(draft.text), fact=None)
         row = queries.by_seq(connection, [source.seq])[source.seq]
         text_cuts.rewrite(

@@ -38,6 +38,10 @@ class Exchange:
     def reply(self) -> str:
         return "\n".join(self.replies)
 
+    def after(self, messages: int) -> Exchange:
+        """What is left of it after its first messages."""
+        return Exchange("", self.replies[messages - bool(self.said) :], None, self.at)
+
     def stages(self, text: str) -> list[str]:
         """Its saved `text` as it stood after each of its messages."""
         found = [text]
@@ -85,10 +89,22 @@ def exchanges(messages: Any) -> list[Exchange]:
     return found
 
 
-def _said(messages: Any) -> Iterator[tuple[str, str, str | None, inputs.When | None]]:
+def one_or_several(messages: Any) -> Iterable[Any]:
     several = isinstance(messages, Iterable) and not isinstance(messages, Mapping | str | bytes)
+    return iter(messages) if several else [messages]
+
+
+def as_dict(message: object) -> Mapping[str, Any]:
+    if not isinstance(message, Mapping):
+        raise InvalidInputError(
+            f'A message is a dict like {{"role": "user", "content": "..."}}, not {type(message).__name__}.'
+        )
+    return message
+
+
+def _said(messages: Any) -> Iterator[tuple[str, str, str | None, inputs.When | None]]:
     room = MAX_CHARACTERS
-    for number, given in enumerate(messages if several else [messages], 1):
+    for number, given in enumerate(one_or_several(messages), 1):
         try:
             role, text, name, at = _checked(given)
         except InvalidInputError as error:
@@ -103,11 +119,7 @@ def _said(messages: Any) -> Iterator[tuple[str, str, str | None, inputs.When | N
 def _checked(given: Any) -> tuple[str, str, str | None, inputs.When | None]:
     # A history often holds the SDK's own object for a reply.
     dump = getattr(given, "model_dump", None) or getattr(given, "to_dict", None)
-    message = dump() if dump else given
-    if not isinstance(message, Mapping):
-        raise InvalidInputError(
-            f'A message is a dict like {{"role": "user", "content": "..."}}, not {type(given).__name__}.'
-        )
+    message = as_dict(dump() if dump else given)
     message = {**message, **(plain_message(dict(message)) or {})}
     role, content = inputs.choice(message.get("role"), "Its role", _ROLES), message.get("content")
     if role not in _ROLES[:2]:

@@ -16,6 +16,7 @@ from graphmem.ledger.saving import Writer
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.seen_exchanges import Heard, Repeat, Seen
 from graphmem.ledger.store import Store
+from graphmem.ledger.text_cuts import GAP
 from graphmem.scheduling.runtime import Runtime
 from graphmem.scope import Scope
 from graphmem.statements.history import USER
@@ -96,10 +97,7 @@ def prepare(
             continue
         said = withholding.message(exchange.said, is_last=place == len(found) - 1)
         if repeat.begun and place == repeat.old:
-            said, exchange = (
-                "",
-                Exchange("", exchange.replies[repeat.begun - bool(exchange.said) :], None, exchange.at),
-            )
+            said, exchange = "", exchange.after(repeat.begun)
         reply = withholding.reply(exchange.reply * with_replies)
         is_whole = (said, reply) == (exchange.said, exchange.reply * with_replies)
         row = replace(exchange, said=said, replies=(reply,)).row(user) | common
@@ -114,7 +112,7 @@ def _heard(exchange: Exchange, scope: Scope, policy: Mapping[str, str]) -> Heard
             _digests.clear()
         draft = inputs.draft(exchange.row(None), scope, policy)
         digests = tuple(seen_exchanges.digest(text, draft.speaker) for text in exchange.stages(draft.text))
-        found = _digests[key] = Heard(digests, draft.at, not exchange.said)
+        found = _digests[key] = Heard(digests, draft.at, not exchange.said, GAP in draft.text)
     return found
 
 

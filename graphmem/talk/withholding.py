@@ -12,7 +12,7 @@ from graphmem.statements.message import Message
 from graphmem.statements.reader import Reader
 from graphmem.stretches import KINDS, LASTING
 
-_LIKELY = 0.3
+_LIKELY = 0.4
 _UNWANTED = ("secret", "forget")
 
 
@@ -43,8 +43,8 @@ class Withholding:
             return text
         labels = self._reader.labels(message)
         told = _clauses(message, labels, LASTING)  # It may be told again, on purpose.
-        may_ask = message.may_ask_to_forget(labels) and (not told or _clauses(message, labels, ["forget"]))
-        asks = bool(may_ask) and self._after_removal()
+        is_request = not told or KINDS.index("forget") in labels[:, : len(KINDS)].argmax(axis=1)
+        asks = is_request and message.may_ask_to_forget(labels) and self._after_removal()
         secret, rest = message.off_the_record(labels, asks)
         if secret or asks:
             self._said, self.withheld = None, self.withheld + 1
@@ -70,7 +70,7 @@ class Withholding:
 
 def lost(reader: Reader, said: str, question: str, left: str) -> list[str]:
     """What a message that is sent again told, less what is `left` of it in the ledger."""
-    if not (message := Message.of(said, reply=question)).spans:
+    if said in left or not (message := Message.of(said, reply=question)).spans:
         return []
     told = _clauses(message, reader.labels(message), (*LASTING, *_UNWANTED))
     return [words for words in told if not is_among(words, [left])]

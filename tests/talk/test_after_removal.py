@@ -92,14 +92,26 @@ async def test_a_request_to_forget_that_was_met_and_its_reply_do_not_give_it_awa
     assert texts(await memory.profile(user)) == ["I keep bees."]
 
 
-async def test_the_reply_to_a_request_that_is_not_understood_does_not_give_it_away(embedded, user):
-    await embedded.forget((await embedded.add("I'm on warfarin.", scope=user)).id)
+@pytest.mark.parametrize(
+    ("word", "told", "request_", "reply"),
+    [
+        (
+            "warfarin",
+            "I'm on warfarin.",
+            "scrap the warfarin thing pls",
+            "Done. Warfarin is gone from my notes.",
+        ),
+        ("舍曲林", "我在吃舍曲林。", "把我吃舍曲林的事忘了吧", "好的，我已经忘记你在吃舍曲林了。"),
+    ],
+)
+async def test_a_doubtful_request_just_after_forgetting_does_not_give_it_away(
+    embedded, user, word, told, request_, reply
+):
+    await embedded.forget((await embedded.add(told, scope=user)).id)
 
-    saved = await embedded.remember(
-        talk("bin that, about warfarin", "Done. Warfarin is gone from my notes."), scope=user
-    )
+    await embedded.remember(talk(request_, reply), scope=user)
 
-    assert "warfarin" not in str(texts(saved)).lower()
+    assert word not in str(await stored(embedded, user)).lower()
 
 
 @pytest.mark.parametrize("how", ["forget", "forget all", "erase", "erase all"])
@@ -200,3 +212,18 @@ async def test_an_imported_record_is_stored_as_it_is_given(embedded, user, tmp_p
     await embedded.import_files(path, scope=user)
 
     assert await stored(embedded, user) == [row["text"]]
+
+
+@pytest.mark.parametrize("how", ["erase", "erase all"])
+@pytest.mark.parametrize(("place", "thread"), [(0, "s"), (0, None), (2, "s"), (4, "s")])
+async def test_a_session_that_an_erasure_has_cut_is_not_saved_twice(embedded, user, how, place, thread):
+    history = talk("I keep bees.", "Lovely.", "I live in Turku.", "A fine city.")
+    history[place:place] = talk("I take lithium. I row.", "Mind the lithium. Row gently.")
+    session = embedded.session("s", scope=user)
+    await session.append(history)
+    await embedded.remember(history, scope=user, thread=thread)
+    await embedded.forget((await statement(embedded, user, "Turku")).id)
+    await remove(embedded, user, "lithium", how)
+    await session.append(talk("Name a river.", "The Aura.", "Who wrote “Call me […]”?", "Melville."))
+
+    assert [each.text[:12] for each in await session.end()] == ["User: Name a", "User: Who wr"]

@@ -210,3 +210,11 @@ async def test_erasing_a_user_drops_their_words_from_the_process(embedded, user)
         for h in each.held.values()
     ]
     assert user not in held
+
+
+async def test_a_correction_with_no_full_stop_does_not_run_into_the_next_sentence(embedded, user):
+    [saved] = await embedded.remember(talk("我住在青岛。推荐个早餐", "燕麦。"), scope=user)
+
+    await embedded.update((await statement(embedded, user, "青岛")).id, "我住在成都")
+
+    assert (await embedded.get(saved.id)).text == "User: 我住在成都。推荐个早餐\nAssistant: 燕麦。"

@@ -13,7 +13,7 @@ from graphmem.talk.exchanges import spoken
 _ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
 # What Claude Code itself writes into the user's messages.
 _INSERTED = re.compile(
-    r"<((?:local-)?command-\w+|system-reminder|bash-\w+|ide_\w+|task-notification|user-prompt-submit-hook)>"
+    r"<((?:local-)?command-\w+|bash-\w+|ide_\w+|task-notification|user-prompt-submit-hook)>"
     r".*?(?:</\1>|\Z)|^\[Request interrupted by user[^\]]*\]$",
     re.DOTALL,
 )
