@@ -60,7 +60,7 @@ async def test_in_a_workflow_only_its_own_input_is_the_users(embedded, client, u
         await (run.get_final_response() if stream else run)
 
     assert texts(await embedded.profile(user)) == ["I keep bees."]
-    assert len(await embedded.list(scope=user)) == 2
+    assert [each.speaker for each in await embedded.list(scope=user)] == [None, "Another agent"]
 
 
 async def test_an_authors_name_is_kept(embedded, client, user):

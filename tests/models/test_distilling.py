@@ -1,8 +1,14 @@
 """With an LLM, facts are distilled from a user's conversations and replaced ones are closed."""
 
+from collections import defaultdict
+from types import SimpleNamespace
+
 import pytest
 
 from graphmem import ModelError, Scope
+from graphmem.builder.statements import StatementBuilder
+from graphmem.ledger import builds, scopes
+from graphmem.statements.history import History
 from tests.answers.talk import exchange
 from tests.model_server import INPUT_TOKENS, SERVER_ERROR
 from tests.support import files_holding, texts
@@ -111,3 +117,23 @@ async def test_an_outage_while_distilling_leaves_the_message_pending(with_llm, s
     assert (await with_llm.status(scope=user)).pending == 1
     server.reset()
     assert texts(await with_llm.profile(user)) == ["I am a glassblower."]
+
+
+async def test_a_history_is_read_only_under_its_lock(with_llm, server, user, moved, monkeypatch):
+    runtime, unlocked = with_llm._runtime, []
+    database = runtime._open().database
+    with database.read() as connection:
+        stored = scopes.find(connection, user)
+        rows = builds.last_pending(connection, stored.id)
+
+    def watched(history, name):
+        if name in ("held", "lines") and not history.lock._is_owned():
+            unlocked.append(name)
+        return object.__getattribute__(history, name)
+
+    monkeypatch.setattr(History, "__getattribute__", watched)
+    resources = SimpleNamespace(database=database, users=runtime.index.users, settings=with_llm.settings)
+
+    await StatementBuilder(resources, stored).prepare(rows, defaultdict(list), by_llm=True)
+
+    assert len(requests(server)) == 2 and not unlocked
