@@ -19,7 +19,7 @@ from agent_framework import (
 
 from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope
 from graphmem.agents.binding import OnError, log_fault, log_redaction, scope_of
-from graphmem.agents.middleware import NotStored, OptionalTools
+from graphmem.agents.middleware import NotStored, OptionalTools, would_be_stored
 from graphmem.agents.preface import Preface
 from graphmem.ledger import inputs
 from graphmem.tools import Answer
@@ -83,7 +83,7 @@ class GraphMemoryContextProvider(ContextProvider):
     ) -> None:
         scopes, background = [self._user, *self._shared], self._memory.background
         state[_RELAYED] = _is_relayed()
-        if _would_be_stored(agent, context):  # With each turn's recalled text, past any forgetting.
+        if would_be_stored(agent, context):  # With each turn's recalled text, past any forgetting.
             context.extend_middleware(self.source_id, NotStored())
             if not any(
                 isinstance(each, HistoryProvider) and each.load_messages for each in agent.context_providers
@@ -176,18 +176,6 @@ class GraphMemoryContextProvider(ContextProvider):
 def _plain(messages: Iterable[Message], author: str | None = None) -> list[dict[str, Any]]:
     spoken = (m for m in messages if m.role in ("user", "assistant"))
     return [{"role": m.role, "content": m.text, "name": author or m.author_name} for m in spoken]
-
-
-def _would_be_stored(agent: Any, context: SessionContext) -> bool:
-    """Whether the model's service would keep this conversation, although the program never asked it to."""
-    options = {**getattr(agent, "default_options", {}), **context.options}
-    is_chosen = (
-        options.get("store") is not None or options.get("conversation_id") or context.service_session_id
-    )
-    is_left_to_it = getattr(agent, "require_per_service_call_history_persistence", False)
-    return getattr(getattr(agent, "client", None), "STORES_BY_DEFAULT", False) and not (
-        is_chosen or is_left_to_it
-    )
 
 
 def _is_relayed() -> bool:

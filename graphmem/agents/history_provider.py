@@ -10,6 +10,7 @@ from agent_framework import AgentSession, HistoryProvider, Message, SessionConte
 
 from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Scope
 from graphmem.agents.binding import OnError, log_fault, scope_of
+from graphmem.agents.middleware import NotStored, would_be_stored
 from graphmem.agents.preface import Preface
 from graphmem.ledger import inputs
 from graphmem.sessions.session import DEFAULT_MAX_TOKENS, Session
@@ -71,6 +72,8 @@ class GraphMemoryHistoryProvider(HistoryProvider):
     async def before_run(
         self, *, agent: Any, session: AgentSession, context: SessionContext, state: dict[str, Any]
     ) -> None:
+        if self.load_messages and would_be_stored(agent, context):  # There it is beyond `erase`.
+            context.extend_middleware(self.source_id, NotStored())
         try:
             ours = self.session(context.session_id)
             working = Preface(str(await ours.working()), state, lambda: self._working(ours))

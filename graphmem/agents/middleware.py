@@ -1,4 +1,4 @@
-"""What the context provider does around each call of the chat model."""
+"""What the providers do around each call of the chat model."""
 
 from __future__ import annotations
 
@@ -7,11 +7,23 @@ import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-from agent_framework import ChatContext, ChatMiddleware, ResponseStream
+from agent_framework import ChatContext, ChatMiddleware, ResponseStream, SessionContext
 
 from graphmem import Tools
 
 _log = logging.getLogger("graphmem")
+
+
+def would_be_stored(agent: Any, context: SessionContext) -> bool:
+    """Whether the model's service would keep this conversation, although the program never asked it to."""
+    options = {**getattr(agent, "default_options", {}), **context.options}
+    is_chosen = (
+        options.get("store") is not None or options.get("conversation_id") or context.service_session_id
+    )
+    is_left_to_it = getattr(agent, "require_per_service_call_history_persistence", False)
+    return getattr(getattr(agent, "client", None), "STORES_BY_DEFAULT", False) and not (
+        is_chosen or is_left_to_it
+    )
 
 
 class NotStored(ChatMiddleware):

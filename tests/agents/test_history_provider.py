@@ -121,10 +121,29 @@ async def test_a_broken_store_is_reported_and_the_turn_goes_on(unreachable, clie
 async def test_history_that_the_service_keeps_is_not_sent_again(embedded, model, user):
     client = OpenAIChatClient(model="stand-in", base_url=model.url, api_key="unused")
     history = GraphMemoryHistoryProvider(embedded, user=user)
-    agent = Agent(client, context_providers=[history])
+    agent = Agent(client, context_providers=[history], default_options={"store": True})
     session = agent.create_session(session_id="s1")
     for text in ("I keep bees.", "Hello"):
         await agent.run(text, session=session)
     assert model.requests[-1].body["previous_response_id"] and model.requests[-1].text == "Hello"
     await turn(client, history, "Again")
     assert model.requests[-1].text.count("I keep bees.") == 1
+
+
+@pytest.mark.parametrize("store", [None, True])
+async def test_a_service_keeps_the_history_only_if_it_is_asked_to(embedded, model, user, store):
+    agent = Agent(
+        OpenAIChatClient(model="stand-in", base_url=model.url, api_key="unused"),
+        context_providers=[GraphMemoryHistoryProvider(embedded, user=user)],
+        default_options={"store": store} if store else {},
+    )
+    session = agent.create_session()
+
+    for said in ("Name a river.", "Name a lake."):
+        await agent.run(said, session=session)
+
+    last = model.requests[-1].body
+    assert [request.body.get("store") for request in model.requests] == [bool(store)] * 2
+    assert ("previous_response_id" in last, str(last).count("a river")) == (
+        (True, 0) if store else (False, 1)
+    )
