@@ -18,18 +18,12 @@ from sqlalchemy import Row
 from graphmem import validity
 from graphmem.files.cancellation import stoppable
 from graphmem.ledger.inputs import Draft
+from graphmem.ledger.removed_rows import KEY_PREFIX, identity
 
 Version: TypeAlias = Row[Any]
-KEY_PREFIX = "file:"
 _LEAST_OVERLAP = 0.5
 # A word that is in more memories than this says little about which one was edited, and is slow to follow.
 _COMMON = 50
-
-
-def identity(memory: Version | Draft) -> tuple[object, ...]:
-    """Equal for a version and a draft that the ledger takes for the same memory, their keys aside."""
-    dated = isinstance(memory, Draft) or memory.dated
-    return memory.text, memory.thread, memory.speaker, memory.at if dated else None
 
 
 def with_keys(drafts: Sequence[Draft], before: Sequence[Version]) -> list[Draft]:

@@ -17,7 +17,9 @@ from graphmem.files.fields import MEM0_PREFIX
 from graphmem.files.folders import has_gone
 from graphmem.files.origins import all_of, path_in
 from graphmem.files.row_keys import Version
+from graphmem.ledger import removed_rows
 from graphmem.ledger.inputs import Draft
+from graphmem.ledger.removed_rows import identity
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
@@ -44,15 +46,38 @@ def save_file(
         cause = "It is much shorter than at the last import" if drafts else "It is now empty"
         refuse_doubtful(len(live) - len(drafts), len(drafts), cause)
         _refuse_taken_keys(writer, drafts, earlier)
-    keyless = {
-        (row_keys.identity(draft), draft.tag): draft for draft in reversed(drafts) if draft.key is None
-    }
+    drafts, spared = _without_removed(writer, drafts, earlier, live, changes)
+    before = [row for row in before if row.memory_id not in spared]
+    keyless = {(identity(draft), draft.tag): draft for draft in reversed(drafts) if draft.key is None}
     # What the scope already has from `add` needs no second copy.
     fresh = [draft for draft in stoppable(reversed(keyless.values())) if not _current(writer, draft)]
     wanted = [*_keyed(writer, drafts, changes), *row_keys.with_keys(fresh, before)]
-    kept = {_save(writer, draft, changes) for draft in stoppable(wanted)}
+    kept = spared | {_save(writer, draft, changes) for draft in stoppable(wanted)}
     changes.counts["unchanged"] += len(drafts) - len(wanted)
     changes.retire(writer, (row for row in live if row.memory_id not in kept))
+
+
+def _without_removed(
+    writer: Writer, drafts: Sequence[Draft], earlier: str, live: Sequence[Version], changes: Changes
+) -> tuple[Sequence[Draft], set[str]]:
+    """The drafts that nobody has had forgotten or erased, and the ids of what is left of the others."""
+    if not (removed := removed_rows.take(writer.connection, writer.stored.id, all_of(earlier))):
+        return drafts, set()
+    marked = [(removed_rows.mark(writer.with_stored_key(draft)), draft) for draft in stoppable(drafts)]
+    in_file = dict(marked)
+    removed = [(mark, id) for mark, id in removed if mark in in_file]
+    for mark, id in removed:
+        removed_rows.keep(writer.connection, writer.stored.id, in_file[mark].origin or earlier, mark, id)
+    marks, spared = {mark for mark, _ in removed}, {id: in_file[mark] for mark, id in removed}
+    for row in live:  # It lost only a statement, or is back on purpose, or is redacted alike.
+        own = removed_rows.mark(row)
+        if draft := in_file[own] if own in marks else spared.get(row.memory_id):
+            spared[row.memory_id] = draft
+            writer.amend(row, Draft(row.text, source=draft.source, origin=draft.origin))
+    rest = [draft for mark, draft in marked if mark not in marks]
+    if skipped := len(drafts) - len(rest):
+        changes.left_alone["it was forgotten or erased here, in whole or in part."] += skipped
+    return rest, set(spared)
 
 
 def _current(writer: Writer, draft: Draft) -> Version | None:
@@ -85,7 +110,7 @@ def _refuse_taken_keys(writer: Writer, drafts: Sequence[Draft], origin: str) -> 
     taken: dict[str, str] = {}
     for draft in stoppable(drafts):
         row = _current(writer, draft) if draft.key and not draft.key.startswith(MEM0_PREFIX) else None
-        differs = row and row_keys.identity(row) != row_keys.identity(draft)
+        differs = row and identity(row) != identity(draft)
         other = path_in(row.origin) if row and row.origin else origin
         if row and differs and other != origin and not has_gone(other):
             taken[row.key] = other

@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from graphmem.ledger import builds, meta, schema, scopes, seen_exchanges, text_copies
+from graphmem.ledger import builds, meta, removed_rows, schema, scopes, seen_exchanges, text_copies
 from graphmem.ledger.inputs import moment
 from graphmem.ledger.queries import batches, within
 from graphmem.ledger.schema import audit, snapshot_records, snapshots, versions
@@ -105,12 +105,11 @@ def erase_memory(connection: Connection, stored: StoredScope, memory_id: str) ->
     """Delete a memory with all its traces, from the ledger and from every snapshot."""
     erasure = text_copies.find(connection, stored, memory_id)
     for some in batches(erasure.seqs):
-        gone = versions.delete().where(versions.c.seq.in_(some))
-        for heard, thread, seq in connection.execute(
-            gone.returning(*versions.c["heard", "thread", "seq"])
-        ).all():
-            if heard:
-                seen_exchanges.pass_over(connection, stored.id, heard, thread, seq)
+        gone = connection.execute(versions.delete().where(versions.c.seq.in_(some)).returning(versions)).all()
+        removed_rows.note(connection, gone)
+        for row in gone:
+            if row.heard:
+                seen_exchanges.pass_over(connection, stored.id, row.heard, row.thread, row.seq)
     for some in batches(erasure.snapshot_rows):
         connection.execute(snapshot_records.delete().where(snapshot_records.c.id.in_(some)))
     builds.invalidate(connection, stored)

@@ -105,7 +105,7 @@ readings = Table(
     Column("multilingual", Boolean, nullable=False),
 )
 
-# The digests of exchanges that must not be saved when their conversation is sent again.
+# The marks of exchanges, and of rows of files, that must not be saved when they are sent or imported again.
 passed_over = Table(
     "passed_over",
     tables,

@@ -17,6 +17,8 @@ from graphmem.ledger.queries import batches
 from graphmem.ledger.schema import passed_over, versions
 from graphmem.voices import REPLY
 
+FILE = "file:"
+"""Opens the entries of `passed_over` that are not of exchanges: see `removed_rows`."""
 _MARK = 4
 _RECENT = 20
 
@@ -73,8 +75,9 @@ class Seen:
                 self._rows.setdefault(row.heard, []).append(row)
         self._passed_over: dict[str, set[str | None]] = {}
         for entry in entries(connection, scope_id):
-            before, space, own = entry.rpartition(" ")
-            self._passed_over.setdefault(own, set()).add(before if space else None)
+            if not entry.startswith(FILE):
+                before, space, own = entry.rpartition(" ")
+                self._passed_over.setdefault(own, set()).add(before if space else None)
 
     def left_of(self, heard: Heard) -> str | None:
         """The text that is left of an exchange which has lost words for good. None for any other."""
@@ -123,9 +126,20 @@ class Seen:
                 if count < len(each.digests) and not goes_on:
                     return Repeat(place, last, count)
             elif is_alone or not self._was_erased(each, last, since_last, goes_on, thread):
-                return Repeat(place, last)
+                return Repeat(place, last, int(last is not None and self._is_answered_anew(each, last)))
             since_last |= set(map(mark, each.digests))
         return Repeat(len(heard), last)
+
+    def _is_answered_anew(self, heard: Heard, last: Row[Any]) -> bool:
+        """Whether its message is the one that came next after `last`, so that only its reply is new."""
+        talk = select(versions).filter_by(scope_id=self._scope_id, thread=last.thread)
+        talk = talk.where(versions.c.heard.is_not(None), versions.c.seq > last.seq)
+        row = self._connection.execute(talk.order_by(versions.c.seq).limit(1)).first()
+        if not row or row.state != "current" or (row.dated and heard.at not in (None, row.at)):
+            return False
+        return (
+            len(heard.digests) > 1 and digest(row.text.partition(REPLY)[0], row.speaker) == heard.digests[0]
+        )
 
     def _was_erased(
         self,

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, select
 
 from graphmem import privacy
 from graphmem.errors import UnknownMemoryError
-from graphmem.ledger import deleting, inputs, meta, queries, records, scopes
+from graphmem.ledger import deleting, inputs, meta, queries, records, removed_rows, scopes
 from graphmem.ledger.opening import open_database
 from graphmem.ledger.parts import WriteParts
 from graphmem.ledger.saving import Writer, follows
@@ -93,7 +93,8 @@ class Store:
         """`then` is further work for the same transaction."""
         stored = self.locate(id, scope)
         with self.database.write(stored.scope) as connection:
-            if any(row.state != "forgotten" for row in queries.family(connection, id)):
+            removed_rows.note(connection, family := queries.family(connection, id))
+            if any(row.state != "forgotten" for row in family):
                 Writer(connection, stored).forget([id])
             if then:
                 then(connection)

@@ -19,6 +19,11 @@ _WITH_A_WORD = 0.33  # The cosine from which a sentence that shares a word is an
 _IN_OTHER_WORDS = 0.5
 _MOST_WITHOUT_A_WORD = 200
 _MOST_COMPARED = 600
+_SMALL_TALK = frozenset(
+    "hi hello hey there good morning evening thanks thank you oh ok okay well so also and but anyway "  # noqa: SIM905
+    "actually by the way btw fyi just to let know guess what i have some big bad news please note remember "
+    "that 你好 对了 另外 谢谢".split()
+)
 _STEM = 6  # So that "pregnant" is found in "pregnancy".
 _log = logging.getLogger("graphmem")
 
@@ -84,6 +89,11 @@ class Echoes:
                 shares, alike >= _WITH_A_WORD, alike >= np.maximum(_IN_OTHER_WORDS, rival + 0.05)
             ).tolist()
         )
+
+
+def is_small_talk(text: str) -> bool:
+    """Whether it only greets or leads in, and so cannot be what a reply is about. In doubt it is not."""
+    return _SMALL_TALK.issuperset(re.findall(r"\w+|[?？]", text.casefold()))
 
 
 def _stems(text: str) -> set[str]:

@@ -17,7 +17,7 @@ from graphmem.ledger import builds, inputs, queries, readings, text_cuts
 from graphmem.ledger.saving import is_respelled
 from graphmem.ledger.scopes import ScopeLike, StoredScope
 from graphmem.ledger.store import Store
-from graphmem.statements.echoes import Echoes
+from graphmem.statements.echoes import Echoes, is_small_talk
 from graphmem.statements.history import History, Line
 from graphmem.statements.linking import Timeline
 from graphmem.statements.message import Message
@@ -86,11 +86,21 @@ class _Named:
         # A request to forget it gives it away too.
         requests = list(compress(asked, echoes.within([(each, Span(0, len(each)), False) for each in asked])))
         if not self.is_whole:
-            return Removal(
-                self.stored, memory_id, [] if kept else [*words, *requests], echoes, self.stretches
-            )
+            said = [] if kept else [*words, *requests]
+            replies = [] if kept else [reply for pair in found for reply in self._replies_to(*pair)]
+            return Removal(self.stored, memory_id, said, echoes, self.stretches, replies=replies)
         messages = [side.of(each.memory.text).strip() for each in self.versions for _, side in each.sides()]
         return Removal(self.stored, memory_id, requests, echoes, self.stretches, [*words, *messages])
+
+    def _replies_to(self, source: Source, statement: Stretch) -> list[str]:
+        """The assistant's side of an exchange in which the user told and asked nothing else."""
+        text = source.memory.text
+        if any(each.is_statement and each != statement for each in self.stretches(source)):
+            return []
+        rest = " ".join(side.of(text) for side in source.said_by(assistant=False))
+        if not is_small_talk(rest.replace(statement.span.of(text), "\n")):
+            return []
+        return [side.of(text).strip() for side in source.said_by(assistant=True)]
 
 
 def _history(store: Store, index: Index, stored: StoredScope) -> History:

@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from graphmem import voices
-from graphmem.ledger import readings, text_cuts
+from graphmem.ledger import readings, removed_rows, text_cuts
 from graphmem.ledger.inputs import as_json
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import snapshot_records, versions
@@ -37,6 +37,8 @@ class Removal:
     stretches: Callable[[Source], Sequence[Stretch]]
     messages: Sequence[str] = ()
     """Those of a whole memory. Other memories may have the same words, but a session only holds a copy."""
+    replies: Sequence[str] = ()
+    """The memory's own, where the words were all that the user said there. They go whole."""
 
     def from_ledger(self, connection: Connection, keep: str | None) -> None:
         """Each text that is cut stays in its history, in the state `keep`. With None, nothing stays."""
@@ -50,6 +52,8 @@ class Removal:
     def cut(
         self, connection: Connection, row: Row[Any], spans: Sequence[Span], is_own: bool, keep: str | None
     ) -> None:
+        if keep != "superseded":
+            removed_rows.note(connection, [row])
         source = readings.of_version(connection, self.stored, row.seq)
         before = self.stretches(source) if is_own else source.settled
         text, left = text_cuts.spliced(row.text, before or (), spans)
@@ -90,7 +94,10 @@ class Removal:
         )
         for (text, by_user), spans in zip(list(texts), echoed, strict=True):
             literal = _literal(
-                [*self.words, *self.messages], text, Span(0, len(text)), is_source=len(text) < 60 and by_user
+                [*self.words, *self.messages, *self.replies],
+                text,
+                Span(0, len(text)),
+                is_source=len(text) < 60 and by_user,
             )
             texts[text, by_user] = text_cuts.spliced(text, (), [*spans, *literal])[0]
         cut = {name: _each_text(entry.value, lambda *key: texts[key]) for name, entry in entries.items()}
@@ -108,7 +115,9 @@ class Removal:
         replies = []
         for number, (text, speaker, thread, id) in enumerate(texts):
             for role, side in voices.sides(text, speaker, is_turn=thread is not None):
-                if role == "assistant":
+                if role == "assistant" and id == self.memory_id and side.of(text).strip() in self.replies:
+                    found[number][1].extend(_literal([side.of(text).strip()], text, side, is_source=True))
+                elif role == "assistant":
                     replies.append((number, (text, side, id == self.memory_id)))
                 else:
                     found[number][0].extend(_literal(self.words, text, side, is_source=id == self.memory_id))

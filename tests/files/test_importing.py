@@ -164,3 +164,29 @@ def test_a_scope_is_needed_and_must_be_spelled_right(store, write):
 def test_bad_arguments_are_refused(store, write, arguments):
     with pytest.raises(InvalidInputError):
         import_paths(store, **{"paths": [write("a.txt", GREEN)], "scope": DOCS, **arguments})
+
+
+def test_a_forgotten_paragraph_stays_out_until_it_has_left_the_file(store, write):
+    path = write("a/guide.md", page(GREEN, SEATS, DOGS))
+    import_paths(store, [path], DOCS)
+    store.forget(held(store)[SEATS].id)
+
+    path.unlink()
+    path = write("b/guide.md", page("Bikes cost extra.", GREEN, SEATS, DOGS))
+    assert counts(import_paths(store, [path], DOCS)) == (1, 0, 2, 0)
+    assert counts(import_paths(store, [path], DOCS)) == (0, 0, 3, 0)
+    assert SEATS not in held(store)
+
+    for paragraphs in ((GREEN, DOGS), (GREEN, SEATS, DOGS)):
+        import_paths(store, [write("b/guide.md", page(*paragraphs))], DOCS)
+    assert set(held(store)) == {GREEN, SEATS, DOGS}
+
+
+@pytest.mark.parametrize("rows", ["key,text\na,Yes\nb,Yes\n", "date,text\n2024-01-05,Yes\n2024-01-06,Yes\n"])
+def test_forgetting_a_row_keeps_out_no_other_with_its_text(store, write, rows):
+    path = write("log.csv", rows)
+    import_paths(store, [path], DOCS)
+    first, second = store.page([DOCS], Filter(), 10)
+    store.forget(first.id)
+    assert counts(import_paths(store, [path], DOCS)) == (0, 0, 1, 0)
+    assert [memory.id for memory in store.page([DOCS], Filter(), 10)] == [second.id]

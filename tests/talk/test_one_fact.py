@@ -218,3 +218,56 @@ async def test_a_correction_with_no_full_stop_does_not_run_into_the_next_sentenc
     await embedded.update((await statement(embedded, user, "青岛")).id, "我住在成都")
 
     assert (await embedded.get(saved.id)).text == "User: 我住在成都。推荐个早餐\nAssistant: 燕麦。"
+
+
+@pytest.mark.parametrize("how", ["forget", "erase"])
+@pytest.mark.parametrize(
+    ("said", "word", "reply"),
+    [
+        ("I'm pregnant.", "pregnant", "Congratulations! Rest until the baby arrives. When is your due date?"),
+        ("Hi! I have diabetes.", "diabetes", "Noted. Go easy on dessert. Is it type 1 or type 2?"),
+        ("I have some news. I got divorced in May.", "divorced", "So sorry. Who keeps the house?"),
+        ("By the way, I'm a recovering alcoholic.", "alcoholic", "That takes courage.\n\nMeetings can help."),
+        ("I was diagnosed with leukaemia. Just so you know.", "leukaemia", "Oh no. When does chemo start?"),
+    ],
+)
+async def test_the_reply_to_a_statement_alone_goes_with_it(memory, user, how, said, word, reply):
+    messages = talk(said, reply, "What is a drone?", "A male bee.")
+    await memory.remember(messages, scope=user)
+    session = memory.session("s", scope=user)
+    await session.append(messages)
+
+    await getattr(memory, how)(id=(await statement(memory, user, word)).id)
+    await memory.remember(messages, scope=user)
+
+    left = await stored(memory, user)
+    assert [text.partition("Assistant: ")[2] for text in left] in (["A male bee."], ["[…]", "A male bee."])
+    if how == "erase":
+        assert [each["content"] for each in await session.messages()][1::2] == ["[…]", "A male bee."]
+
+
+@pytest.mark.parametrize(
+    "asked",
+    ["What is a drone?", "Tell me about drones.", "I need to know what a drone is.", "Drones, please."],
+)
+async def test_a_reply_to_something_else_stays(memory, user, asked):
+    await memory.remember(talk(f"I'm pregnant. {asked}", "A drone is a male bee."), scope=user)
+    await memory.erase(id=(await statement(memory, user, "pregnant")).id)
+    assert await stored(memory, user) == [f"User: […] {asked}\nAssistant: A drone is a male bee."]
+
+
+@pytest.mark.parametrize("how", ["forget", "erase"])
+async def test_importing_again_brings_back_nothing_that_was_removed(memory, user, tmp_path, how):
+    path = tmp_path / "me.txt"
+    path.write_text("I keep bees and I take lithium.\n\nI owe Zoltan money.\n\nI live in Leeds.")
+    await memory.import_files(path, scope=user)
+    [debt] = [each for each in await memory.list(scope=user) if "Zoltan" in each.text]
+    for id in (debt.id, (await statement(memory, user, "lithium")).id):
+        await getattr(memory, how)(id=id)
+
+    for _ in range(2):
+        report = await memory.import_files(path, scope=user)
+        assert (report.added, report.updated, report.retired) == (0, 0, 0)
+        assert "Left 2" in report.files[0].remarks[-1]
+        assert sorted(await stored(memory, user)) == ["I keep bees and […]", "I live in Leeds."]
+    assert ("Zoltan" in await memory.export_text(user)) == (how == "forget")

@@ -234,3 +234,19 @@ async def test_a_summary_in_place_of_the_oldest_messages_does_not_make_the_rest_
     second = await embedded.remember(summary + HISTORY[4:] + queen + talk("Thanks.", "Sure."), scope=user)
 
     assert [(len(each), each.repeated) for each in (first, second)] == [(2, 1), (1, 3)]
+
+
+@pytest.mark.parametrize("thread", [None, "t"])
+async def test_a_regenerated_reply_is_saved_without_its_message(memory, user, thread):
+    await memory.remember(HISTORY, scope=user, thread=thread)
+    for reply in ("A small aircraft.", "A low hum.", "A low hum."):
+        history = [*HISTORY[:-1], {"role": "assistant", "content": reply}]
+        await memory.remember(history, scope=user, thread=thread)
+    await memory.remember([*history, *talk("What is a drone?", "As I said.")], scope=user, thread=thread)
+
+    assert (await stored(memory, user))[2:] == [
+        "User: What is a drone?\nAssistant: A male bee.",
+        "Assistant: A small aircraft.",
+        "Assistant: A low hum.",
+        "User: What is a drone?\nAssistant: As I said.",
+    ]
