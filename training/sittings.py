@@ -131,7 +131,7 @@ def _listed(facts: Sequence[Piece], request: Message, rng: random.Random) -> Mes
 
 def _rambling(fact: Piece, chatter: Sequence[str], rng: random.Random, language: str) -> Message:
     """Length alone does not make words another's."""
-    sentences = rng.choices(rng.sample(chatter, rng.choice([1, 5, 60])), k=rng.choice([6, 12, 25, 70]))
+    sentences = rng.choices(rng.choices(chatter, k=rng.choice([1, 5, 60])), k=rng.choice([6, 12, 25, 70]))
     place = rng.choice([len(sentences), rng.randrange(len(sentences))])
     before, after = " ".join([*sentences[:place], ""]), " ".join([".", *sentences[place:]])
     return Message((("", before), fact, ("", after)), "", False, language)

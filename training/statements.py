@@ -22,7 +22,7 @@ from training import sittings
 from training.vectors import embedded
 
 _MARKS = " fhcixreodt"
-_VARIATIONS = 5
+_VARIATIONS = 4
 _LEAST_SITTINGS = 3  # A feature that fewer have is left out.
 _WORDS, _MEANING, _STATE = 48, 96, 64
 
@@ -89,6 +89,7 @@ def fit(examples: Sequence[Example], features: list[str], cache: Path, epochs: i
     rows = [
         [np.array([row_of[f] for f in some if f in row_of], int) for some in e.features] for e in examples
     ]
+    is_common = np.bincount(np.concatenate([bag for some in rows for bag in some])) >= len(examples) / 400
     # English examples teach the multilingual side too. Those that are not varied are enough for that.
     spaces = [
         embedded((t for e in examples if e.is_english for t in e.texts if t), False, cache),
@@ -112,12 +113,14 @@ def fit(examples: Sequence[Example], features: list[str], cache: Path, epochs: i
             sorted(pool, key=lambda n: len(rows[n])) for pool in np.array_split(order, len(order) // 384)
         )
         for batch in (batch for pool in pools for batch in random.sample(np.array_split(pool, 4), 4)):
-            bags = [bag for n in batch for bag in rows[n]]
+            # Some are seen without their rare words, as most of a stranger's will be unknown.
+            bare = {n for n in batch if random.random() < 0.3}
+            bags = [bag[is_common[bag]] if n in bare else bag for n in batch for bag in rows[n]]
             vectors, at = np.zeros((len(bags), 2, 384), np.float32), 0
-            for each in (examples[n] for n in batch):
+            for n, each in ((n, examples[n]) for n in batch):
                 is_known = all(text in spaces[1] for text in each.texts if text)
                 space = int(not each.is_english or (is_known and random.random() < 0.3))
-                has_vectors = random.random() < 0.8  # Without them, the words must do.
+                has_vectors = n in bare or random.random() < 0.75  # Without them, the words must do.
                 for text in each.texts:
                     if text and has_vectors and random.random() < 0.95:
                         vectors[at, space] = spaces[space][text]

@@ -1,4 +1,4 @@
-"""Fits the correction that makes the English embedder label clauses: LoRA, on every linear layer."""
+"""Fits the correction that makes a built-in embedder label clauses: LoRA, on every linear layer."""
 
 from __future__ import annotations
 
@@ -11,13 +11,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import AutoModel
 
 from graphmem.models import hub
 from graphmem.models.recipes import ONNX_FILES
-from graphmem.settings import DEFAULT_EMBEDDING_MODEL
+from graphmem.settings import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL
 from graphmem.statements import clauses, network, tuned_embedder
 from graphmem.statements.leads import last_words
 from graphmem.voices import Span
@@ -39,7 +38,7 @@ class Corrected(nn.Module):
         return self.base(states) + states @ self.down @ (_SCALE * self.up)
 
 
-def batches(tokenizer: Tokenizer, messages: Sequence[sittings.Message]) -> Iterator[list[Any]]:
+def batches(tuned: tuned_embedder.Tuned, messages: Sequence[sittings.Message]) -> Iterator[list[Any]]:
     examples = []
     for message in messages:
         if spans := clauses.clauses(text := message.text, Span(0, len(text))):
@@ -47,9 +46,7 @@ def batches(tokenizer: Tokenizer, messages: Sequence[sittings.Message]) -> Itera
                 tuned_embedder.window(text, spans, random.randrange(len(spans)) // 2),
                 targets_of(message, spans),
             )
-            ids, pooling = tuned_embedder.encode(
-                tokenizer, text, spans, rows, last_words(message.before), message.pretending
-            )
+            ids, pooling = tuned.encode(text, spans, rows, last_words(message.before), message.pretending)
             examples.append((ids, pooling, [targets[row] for row in rows]))
     examples.sort(key=lambda each: -len(each[0]) * random.uniform(0.85, 1.15))
     while examples:
@@ -63,47 +60,46 @@ def main() -> None:
     parser.add_argument("--passes", type=int, default=8, help="all but the last are over varied examples")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--go-on", action="store_true", help="start from the shipped weights")
+    parser.add_argument("--multilingual", action="store_true")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
+    torch.set_flush_denormal(True)
     for seed in (random.seed, torch.manual_seed):
         seed(0)
-    folder = hub.fetch(DEFAULT_EMBEDDING_MODEL, ONNX_FILES, ())
-    tokenizer = Tokenizer.from_file(str(folder / ONNX_FILES[1]))
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
+    path, tuned = tuned_embedder.WEIGHTS[options.multilingual], tuned_embedder.tuned(options.multilingual)
     model = AutoModel.from_pretrained(
-        _TORCH_MODEL, hidden_dropout_prob=0.05, attention_probs_dropout_prob=0.0
+        MULTILINGUAL_MODEL if options.multilingual else _TORCH_MODEL,
+        hidden_dropout_prob=0.05,
+        attention_probs_dropout_prob=0.0,
     )
     model.requires_grad_(False).train()
-    layers = []
-    for parent in list(model.encoder.modules()):
+    layers = {}
+    for prefix, parent in list(model.encoder.named_modules(prefix="encoder")):
         for name, child in parent.named_children():
             if isinstance(child, nn.Linear):
-                layers.append(Corrected(child))
-                setattr(parent, name, layers[-1])
-    file = (folder / ONNX_FILES[0]).read_bytes()
-    places = [_place(file, layer.base.weight.T.numpy().tobytes()) for layer in layers]
+                layers[f"{prefix}.{name}"] = Corrected(child)
+                setattr(parent, name, layers[f"{prefix}.{name}"])
+    found = {}
+    if not options.multilingual:
+        file = (hub.fetch(DEFAULT_EMBEDDING_MODEL, ONNX_FILES, ()) / ONNX_FILES[0]).read_bytes()
+        places = [_place(file, layer.base.weight.T.numpy().tobytes()) for layer in layers.values()]
+        layers = {name: layer for (name, _, _), layer in zip(places, layers.values(), strict=True)}
+        found = {"names": np.array(list(layers)), "places": np.array([place[1:] for place in places])}
     out = nn.Linear(384, network.CONTINUES + 1)
     learned = {"out": out.weight, "bias": out.bias}
-    for (name, _, _), layer in zip(places, layers, strict=True):
+    for name, layer in layers.items():
         learned |= {f"down {name}": layer.down, f"up {name}": layer.up}
     for name, each in learned.items() if options.go_on else ():
-        each.data = torch.from_numpy(np.load(tuned_embedder.WEIGHTS)[name]).float() / (
-            _SCALE if name[:3] == "up " else 1
-        )
-    english = [each for each in sittings.read() if each.language == "en"]
-    changes = [each for each in sittings.of_changes() if each.language == "en"]
+        each.data = torch.from_numpy(np.load(path)[name]).float() / (_SCALE if name[:3] == "up " else 1)
+    sat, changes = list(sittings.read()), list(sittings.of_changes())
     steps = []
     for number in range(options.passes):
-        # Each pass has all the examples of whose words they are, and of the rare kinds.
         rng = random.Random(number + 100 * options.go_on)
         messages = [
-            m
-            for m in [*english, *changes[number % 6 :: 6]]
-            if _is_hard(m) or rng.random() < 0.6 or len(m.text) < 70
+            m for m in [*sat, *changes[number % 6 :: 6]] if rng.random() < _share(m, options.multilingual)
         ]
         varied = list(sittings.varied(messages, rng))
-        some = list(batches(tokenizer, messages if number == options.passes - 1 else varied))
+        some = list(batches(tuned, messages if number == options.passes - 1 else varied))
         steps += rng.sample(some, len(some))
     parameters = list(learned.values())
     groups = [{"params": parameters[:2], "lr": 4 * _RATE}, {"params": parameters[2:]}]
@@ -112,7 +108,8 @@ def main() -> None:
     losses = []
     for step, batch in enumerate(steps):
         ids = nn.utils.rnn.pad_sequence([torch.tensor(each[0]) for each in batch], batch_first=True)
-        states = model(ids, attention_mask=ids > 0).last_hidden_state
+        mask = torch.arange(ids.shape[1]) < torch.tensor([[len(each[0])] for each in batch])
+        states = model(ids, attention_mask=mask).last_hidden_state
         pooled = [
             torch.from_numpy(e[1]) @ own[: len(e[0])] for e, own in zip(batch, states.unbind(), strict=True)
         ]
@@ -127,16 +124,19 @@ def main() -> None:
             print(f"Step {step} of {len(steps)}: loss {np.mean(losses[-100:]):.3f}", flush=True)
     weights = {name: each * (_SCALE if name[:3] == "up " else 1) for name, each in learned.items()}
     np.savez_compressed(
-        tuned_embedder.WEIGHTS,
-        names=np.array([name for name, _, _ in places]),
-        places=np.array([place[1:] for place in places]),
-        **{name: each.detach().numpy().astype(np.float16) for name, each in weights.items()},
+        path, **found, **{name: w.detach().numpy().astype("f2") for name, w in weights.items()}
     )
 
 
-def _is_hard(message: sittings.Message) -> bool:
+def _share(message: sittings.Message, multilingual: bool) -> float:
+    """The share of the passes that have a message. English teaches the multilingual model too."""
+    if message.language != "en":
+        return float(multilingual)
     is_framed = bool(message.kinds) and any(mark in message.text for mark in ':"\n')
-    return (is_framed or bool(message.kinds & set("iod"))) and len(message.text) < 400
+    is_hard = (is_framed or bool(message.kinds & set("hciod"))) and len(message.text) < 400
+    if multilingual:
+        return 0.35 if is_hard else 0.15 * (len(message.text) < 400)
+    return 1 if is_hard or len(message.text) < 70 else 0.6
 
 
 def _place(file: bytes, weights: bytes) -> tuple[str, int, int]:

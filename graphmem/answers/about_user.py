@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -19,6 +20,7 @@ from graphmem.statements.leads import last_words
 from graphmem.statements.matches import Matches
 from graphmem.stretches import LASTING, OWN, is_note
 from graphmem.values import Hit
+from graphmem.voices import Span
 
 # So many of the best hits show their day, are given whole, and bring along even a doubtful later statement.
 DATED, WHOLE, FOLLOWED = 3, 3, 6
@@ -28,6 +30,10 @@ MISSES = 12  # After so many in a row have not fitted, the sheet is full.
 # The bearing on the question from which a message is relevant: if it may last, if it only asks, and plainly.
 SAID, REQUESTED, PLAINLY_SAID = 0.18, 0.33, 0.45
 BESIDE_THE_BEST = 0.15
+CHANCE = 3
+_TO_ASSISTANT = re.compile(r"\byour?\b|[你您?？]", re.IGNORECASE)
+LENIENT = 0.1
+SLACK, BY_CHANCE, FOLLOWS, FEW = 0.09, 0.03, 0.09, 8
 # How likely a stretch must be to last: to come with its message, by itself, and before all that is relevant.
 TELLS, MAY_LAST, SURELY = 0.04, 0.2, 0.92
 STANDING_BEARING = 1.5
@@ -108,25 +114,51 @@ class AboutUser:
                 self._draft.restyle(replace(item, is_line=False))
 
     def _rows_to_give(self, held: Entry, hit: Hit, place: int) -> list[int]:
-        """A message that tells nothing lasting must be relevant, or follow one that is."""
+        """What may last, and if the message is relevant, the sentences that make it so."""
         history, bearing, lasts = self._history, self._bearing, self._history.sure.values
         rows = [row for row in held.rows if history.lines[row].stretch.kind in OWN]
         if not rows or not (history.is_the_users(hit) or self._is_about(held)):
             return []
-        best, last = bearing[rows].max(), next(history.before(held.source), None)
-        least = SAID if lasts[rows].max() >= MAY_LAST else REQUESTED
-        if best >= least or (hit.relevant and place < FOLLOWED and best >= least - SAID / 2):
+        best, size = bearing[rows].max(), sum(weight(history.lines[row].words) for row in held.rows)
+        last = next(history.before(held.source), None)
+        is_brief = size <= SHORT and len(rows) == len(held.rows)
+        if is_brief and (lasts[rows].max() >= LENIENT or any(map(self._is_on_self, rows))):
+            least = SAID
+        else:  # The more clauses it has, the better one of them matches by chance.
+            least = REQUESTED + BY_CHANCE * math.log2(len(rows))
+        if best >= least:
             self._relevant.add(held.source.seq)
-        elif not (last and last.source.seq in self._relevant and best >= SAID / 2):
+        elif not (is_brief and last and last.source.seq in self._relevant and best >= FOLLOWS):
             return list(filter(self._may_last, rows))
-        is_short = sum(weight(history.lines[row].words) for row in rows) <= SHORT
-        least = (0 if place < WHOLE else TELLS) if is_short else MAY_LAST
-        return [row for row in rows if lasts[row] >= least or bearing[row] >= best - BESIDE_THE_BEST]
+        if is_brief and place < WHOLE and not any(history.lines[row].stretch.is_statement for row in rows):
+            return rows
+        found = [row for row in rows if bearing[row] >= best - BESIDE_THE_BEST]
+        found += [row for row in rows if (is_brief and lasts[row] >= TELLS) or self._may_last(row)]
+        return sorted({each for row in found for each in self._sentence(row)}.intersection(rows))
+
+    def _sentence(self, row: int) -> list[int]:
+        """A statement can be read alone. Any other clause needs the rest of its sentence."""
+        held, stretch = self._history.lines[row]
+        if stretch.is_statement:
+            return [row]
+        near = [each for each in held.rows if abs(each - row) <= 3]
+        spans = {each: self._history.lines[each].stretch.span for each in near}
+        found = speech.sentences(held.source.memory.text, Span(spans[near[0]].start, spans[near[-1]].end))
+        return [
+            each for each in near if any(s.overlaps(stretch.span) and s.overlaps(spans[each]) for s in found)
+        ]
+
+    def _is_on_self(self, row: int) -> bool:
+        """It tells of the writer, as against asking something of the assistant."""
+        words = self._history.lines[row].words
+        return bool(speech.FIRST_PERSON.search(words) and not _TO_ASSISTANT.search(words))
 
     def _may_last(self, row: int) -> bool:
-        """A statement, or what is nearly one and opens with "I" or "my"."""
+        """A statement, or what is nearly one in a short message and opens with "I" or "my"."""
         line = self._history.lines[row]
-        is_near = line.stretch.kind == "other" and line.stretch.sure >= MAY_LAST
+        is_near = (
+            line.stretch.kind == "other" and line.stretch.sure >= MAY_LAST and len(line.held.rows) <= FEW
+        )
         return line.stretch.is_statement or bool(is_near and speech.FIRST_PERSON.match(line.words))
 
     def _is_about(self, held: Entry) -> bool:
@@ -135,7 +167,13 @@ class AboutUser:
         said = " ".join(
             [memory.speaker or "", *(s.of(memory.text) for s in held.source.said_by(assistant=False))]
         )
-        return bool(best >= PLAINLY_SAID or share_of(self._terms, said[: 20 * PART_SIZE]) >= 0.5)
+        return bool(best >= PLAINLY_SAID or self._has_terms(said[: 20 * PART_SIZE], 0.5))
+
+    def _has_terms(self, text: str, share: float) -> bool:
+        """A long text has one or two of the question's terms by chance."""
+        found = len(self._terms.intersection(terms(text)))
+        is_chance = weight(text) > SHORT and found < CHANCE and not self._asks_assistant
+        return found >= max(1, share * len(self._terms)) and not is_chance
 
     def _offer_dialogue(self, asking: Entry | None, answer: Entry | None) -> None:
         """A few words that answer the assistant mean little without what it said, and the reverse."""
@@ -177,7 +215,7 @@ class AboutUser:
         was_asked = self._bearing[requests].max(initial=0) >= PLAINLY_SAID or (
             not place and (not held.rows or held.source.seq in self._relevant)
         )
-        if self._replies < REPLIES and (was_asked or share_of(self._terms, reply) >= REPLY_SHARE):
+        if self._replies < REPLIES and (was_asked or self._has_terms(reply, REPLY_SHARE)):
             room = self._draft.room / 2 if self._asks_assistant and not self._replies else REPLY_TOKENS
             self._replies += 1
             self._offer_excerpt(hit, held.source.seq, "assistant", room)
@@ -203,7 +241,11 @@ class AboutUser:
 
     def _new(self, rows: Iterable[int]) -> list[int]:
         history, draft = self._history, self._draft
-        given = (row for row in map(self._asked.last_said, rows) if (history, row) not in draft)
+        latest = (
+            self._asked.last_said(r) if self._may_last(r) or len(history.lines[r].held.rows) == 1 else r
+            for r in rows
+        )
+        given = (row for row in latest if (history, row) not in draft)
         return [
             r
             for r in given

@@ -6,8 +6,10 @@ file leaves the rest on disk, and lets all processes on a machine share what the
 
 from __future__ import annotations
 
+import copy
 import json
 import math
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -28,9 +30,22 @@ class Bert:
         self._heads: int = shape["num_attention_heads"]
         self._epsilon: float = shape["layer_norm_eps"]
         self._weights = _map_tensors(weights)
+        self._corrections: Mapping[str, Vectors] = {}
+
+    def corrected(self, corrections: Mapping[str, Vectors]) -> Bert:
+        """The same model, with the product of "down NAME" and "up NAME" added to each linear layer."""
+        other = copy.copy(self)
+        other._corrections = corrections
+        return other
 
     def encode(self, texts: list[list[int]]) -> Vectors:
-        """The mean state of each text's tokens. The texts lie end to end, so none is padded."""
+        """The mean state of each text's tokens."""
+        lengths = np.array([len(text) for text in texts])
+        sums = np.add.reduceat(self.states(texts), lengths.cumsum() - lengths)
+        return np.asarray(sums / lengths[:, None], dtype=np.float32)
+
+    def states(self, texts: list[list[int]]) -> Vectors:
+        """Each token's. The texts lie end to end, so none is padded."""
         lengths = np.array([len(text) for text in texts])
         starts = lengths.cumsum() - lengths
         states = self._weights["embeddings.word_embeddings.weight"][np.concatenate(texts)]
@@ -43,7 +58,7 @@ class Bert:
             states = self._add(states, attended, f"{layer}.attention.output")
             widened = _gelu(self._linear(states, f"{layer}.intermediate.dense"))
             states = self._add(states, widened, f"{layer}.output")
-        return np.asarray(np.add.reduceat(states, starts) / lengths[:, None], dtype=np.float32)
+        return states
 
     def _attend(self, states: Vectors, starts: np.typing.NDArray[np.intp], name: str) -> Vectors:
         by_head = (
@@ -64,6 +79,8 @@ class Bert:
     def _linear(self, states: Vectors, name: str) -> Vectors:
         result: Vectors = states @ self._weights[f"{name}.weight"].T
         result += self._weights[f"{name}.bias"]
+        if self._corrections:
+            result += states @ self._corrections[f"down {name}"] @ self._corrections[f"up {name}"]
         return result
 
     def _normalise(self, states: Vectors, name: str) -> Vectors:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -29,14 +29,14 @@ class MultilingualEmbedder:
 
     def __init__(self, config: Path, tokenizer: Path, weights: Path) -> None:
         self._bert = Bert(weights, config)
-        self._tokenizer = UnigramTokenizer(tokenizer)
+        self.tokenizer = UnigramTokenizer(tokenizer)
         self._blas = ThreadpoolController().select(user_api="blas")
         self._lock = threading.Lock()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         if not texts:
             return np.array([], dtype=np.float32)
-        windows = [_windows(self._tokenizer.encode(text)[:_MOST_TOKENS]) for text in texts]
+        windows = [_windows(self.tokenizer.encode(text)[:_MOST_TOKENS]) for text in texts]
         batches = _batches([window for text in windows for window in text])
         # BLAS's own threads spin as they wait for each other, which on a busy machine makes a query
         # twenty times slower. The limit is the whole process's, and only the thread that set it can
@@ -50,6 +50,11 @@ class MultilingualEmbedder:
         pooled = np.add.reduceat(means, np.cumsum([0, *map(len, windows[:-1])]))
         unit: Vectors = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
         return unit
+
+    def states(self, tokens: list[int], corrections: Mapping[str, Vectors]) -> Vectors:
+        """Each token's, from the model with these corrections of low rank."""
+        with self._lock, self._blas.limit(limits=1):
+            return self._bert.corrected(corrections).states([tokens])
 
 
 def _windows(tokens: list[int]) -> list[list[int]]:

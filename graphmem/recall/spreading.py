@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphmem.extraction.english import HONORIFICS
+from graphmem import voices
 from graphmem.recall import weights
 from graphmem.recall.columns import NO_ROW, Rows, Scores, best_rows
 from graphmem.recall.keys import Keys, implying, mentioning, opening, titled
@@ -116,7 +117,7 @@ def _links(
         key = name_key(name)
         share = weights.THROUGH_PHRASE if kind == "phrase" else 1.0
         share *= weights.THROUGH_QUERY if key in query.spans else 1.0
-        if not key or kind in _NOT_BRIDGES or share < weakest:
+        if not key or kind in _NOT_BRIDGES or voices.role_of(name) or share < weakest:
             continue
         for strength, rows in _ways_through(view, query, name, is_name=kind != "phrase"):
             if len(rows) and share * strength >= weakest:

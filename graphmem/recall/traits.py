@@ -7,6 +7,7 @@ from enum import IntFlag, auto
 from graphmem import voices
 from graphmem.extraction import speech
 from graphmem.recall.part import Part
+from graphmem.voices import Span
 
 _LONGEST_CLAIM = 300
 
@@ -38,7 +39,8 @@ def traits(part: Part) -> Trait:
     if role and speech.PREFERENCE.search(said):
         found |= Trait.PREFERENCE
     if len(said) <= _LONGEST_CLAIM and (role or part.thread is None):
-        asks = role or Trait.ASKS in found
-        if not asks or any(speech.telling(part.text, each) for each in speech.sentences(part.text, side)):
+        if Trait.ASKS not in found or not all(
+            s.of(said)[-1] in "?？" for s in speech.sentences(said, Span(0, len(said)))
+        ):
             found |= Trait.CLAIM | (Trait.CHANGE if speech.CHANGE.search(said) else 0)
     return found

@@ -57,6 +57,8 @@ class Message:
     question: str = ""
     """The assistant's."""
     is_note: bool = False
+    has_tuned: bool = True
+    """A built-in embedder reads it, so its tuned form is at hand."""
 
     @classmethod
     def of(cls, text: str, side: Span | None = None, reply: str = "", *, is_note: bool = False) -> Message:
@@ -76,15 +78,15 @@ class Message:
     def labels(
         self, vectors: Vectors, multilingual: bool, pretending: bool, watched: Sequence[str] = _WATCHED
     ) -> Vectors:
-        """Where English may be of a `watched` kind, the tuned embedder has its say too."""
+        """Where it may be of a `watched` kind, the tuned embedder has its say too."""
         described = clauses.describe(self.text, self.spans, self.question, pretending)
         first = network().label(described, vectors, multilingual)
         labels, doubt = first.copy(), first[:, [KINDS.index(kind) for kind in watched]].sum(axis=1)
-        for _ in range(0 if multilingual or not vectors.any() else _MOST_WINDOWS):
+        for _ in range(_MOST_WINDOWS if self.has_tuned and vectors.any() else 0):
             if doubt.max() < _DOUBT:
                 break
             rows = window(self.text, self.spans, int(doubt.argmax()))
-            second = tuned().label(self.text, self.spans, rows, self.question, pretending)
+            second = tuned(multilingual).label(self.text, self.spans, rows, self.question, pretending)
             labels[rows], doubt[rows] = first[rows] + TUNED * (second - first[rows]), 0
         return labels
 

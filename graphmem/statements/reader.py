@@ -16,6 +16,7 @@ from graphmem.graph import Vectors
 from graphmem.models.embedders import Embedders
 from graphmem.recall.language import needs_multilingual
 from graphmem.recall.splitter import PART_SIZE
+from graphmem.settings import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL
 from graphmem.statements import clauses, subjects
 from graphmem.statements.history import History
 from graphmem.statements.linking import linked
@@ -30,6 +31,7 @@ _log = logging.getLogger("graphmem")
 class Reader:
     def __init__(self, embedders: Embedders) -> None:
         self.embedders = embedders
+        self._is_built_in = embedders.settings.embedder_name in (DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL)
         self._translations: dict[str, Vectors] = {}
         self.recent: dict[tuple[bytes, str], Vectors] = {}
 
@@ -83,7 +85,7 @@ class Reader:
         """For a turn, which waits for no download."""
         flag = self.is_multilingual(message.text)
         is_read = flag or not needs_multilingual(message.text)
-        return message.labels(
+        return replace(message, has_tuned=self._is_built_in).labels(
             self._at_hand([text * is_read for text in message.to_embed()], flag), flag, False, watched
         )
 
@@ -151,7 +153,9 @@ class Reader:
         )
         pairs = zip(spans, history.replies(source), strict=True) if source.settled is None else ()
         messages = [
-            m for span, reply in pairs if (m := Message.of(text, span, reply, is_note=source.is_note)).spans
+            replace(m, has_tuned=self._is_built_in)
+            for span, reply in pairs
+            if (m := Message.of(text, span, reply, is_note=source.is_note)).spans
         ]
         # To the English model all text in another language looks alike, so then the words alone decide.
         is_read = flag or not needs_multilingual(said)
