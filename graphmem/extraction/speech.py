@@ -17,6 +17,7 @@ _JOINT = re.compile(r"[,;]\s|[，；]|\s(?=(?:and|but|so|also|anyway|oh)\b)", re
 _FEW_WORDS = re.compile(r".{1,40}(?:\s|$)|.{40}", re.DOTALL)
 
 FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|mine|we|our|ours)\b|[我俺咱]", re.IGNORECASE)
+SECOND_PERSON = re.compile(r"\byour?\b|[你您]", re.IGNORECASE)
 CHANGE = re.compile(
     r"\b(?:now|nowadays|these days|any ?more|no longer|no more|instead|new|as of|from now on|back (?:on|to)"
     r"|switch(?:ed|ing)|chang(?:ed|ing)|mov(?:ed|ing)|relocated|quit|left|stopped|started|joined|replaced"

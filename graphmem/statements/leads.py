@@ -11,6 +11,7 @@ from graphmem.stretches import OWN, Stretch
 from graphmem.voices import Span
 
 _LONGEST_QUESTION, _BARE_QUESTION, _SHORT_ANSWER = 200, 32, 60
+_INTERVIEW = 300
 _OPTIONS = re.compile(r"\b(?:or|o|oder|ou)\b|[或、]")
 _PERSON = re.compile(r"\b(?:s?he|s?hes|his|her|him|él|ella)\b|(?<!其)[他她]|^它|彼女?[はがの]", re.IGNORECASE)
 _THING = re.compile(r"(?:it|its|that|they|their)\b", re.IGNORECASE)
@@ -20,12 +21,18 @@ _NAMES_ONE = re.compile(
 _AGREES = re.compile(r"(?:yes|yeah|yep|no|nope)\b", re.IGNORECASE)
 
 
+def only_asks(reply: str) -> bool:
+    """A short message that ends in a question is there to ask it. After a long answer, it is a courtesy."""
+    return weight(reply) <= _INTERVIEW
+
+
 def last_words(reply: str) -> str:
     """The last question near the end of an assistant's message, with the options of a bare "Which one?"."""
     found = speech.sentences(reply, Span(max(0, len(reply) - 600), len(reply)))[-3:]
     asked = [n for n, each in enumerate(found) if each.of(reply).rstrip("*\"')”）").endswith(tuple("?？؟"))]
-    if not asked:
-        return ""
+    if not asked:  # "Tell me about your diet."
+        last = found[-1].of(reply) if found and only_asks(reply) else ""
+        return last if len(last) <= _LONGEST_QUESTION and speech.SECOND_PERSON.search(last) else ""
     question = found[asked[-1]].of(reply)
     with_options = reply[found[max(0, asked[-1] - 1)].start : found[asked[-1]].end]
     if (

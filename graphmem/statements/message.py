@@ -15,20 +15,21 @@ from graphmem.graph import Vectors
 from graphmem.recall.splitter import PART_SIZE, weight
 from graphmem.recall.terms import terms
 from graphmem.statements import clauses
-from graphmem.statements.leads import last_words, lead_of
+from graphmem.statements.leads import last_words, lead_of, only_asks
 from graphmem.statements.network import CHANGES, CONTINUES, LIFTS, network
 from graphmem.statements.subjects import unit
 from graphmem.statements.tuned_embedder import tuned, window
 from graphmem.stretches import KINDS, LASTING, Stretch, mark
 from graphmem.voices import Span
 
-LASTS, LONG_LASTS = 0.55, 0.8
+LASTS, LONG_LASTS, IMPERSONAL_LASTS = 0.55, 0.8, 0.8
 """How sure the models must be of a statement, since a false one is told in every turn. A long message has
 many more clauses to be wrong about."""
 HEALTH, LONG_HEALTH = 0.35, 0.55
 """But a missed allergy costs more."""
-ANSWER_LASTS, BESIDE_A_CONSTRAINT = 0.06, 0.012
-"""A short reply to the assistant's question mostly tells what was asked for."""
+ANSWER_LASTS, BESIDE_A_CONSTRAINT, FULL_ANSWER_LASTS = 0.06, 0.012, 0.45
+"""A short reply to the assistant's question mostly tells what was asked for. A whole sentence that restricts
+nothing must speak for itself."""
 STANDS, INSTRUCTS = 0.6, 0.42
 TUNED, VOTE = 0.55, 0.7  # The shares of the tuned embedder, and of a block's vote on whose words they are.
 _NOTE_LASTS = 0.03  # Someone chose to save a note, so only plain small talk is left out.
@@ -36,6 +37,7 @@ _SURELY_FOREIGN, _DOUBTED = 0.8, 0.15
 _SECRET, _NO_SECRET, _MAY_FORGET = 0.6, 0.1, 0.08
 _DOUBT, _MOST_WINDOWS, _MOST_EMBEDDED, _PASTED_AROUND = 0.015, 8, 48, 3
 _LONG, _ONE_NOTE, _LONGEST = 400, 240, 500  # Characters of a message and of a note; a stretch's `weight`.
+_BARE, _BRIEF = 30, 120  # Characters of an answer, and of a message.
 _NEW_BLOCK = re.compile(r'\n\s*\n|[:："“”「」«»<>?？\]]')
 _WATCHED = (*LASTING, "pretend", "resume")
 _TOLD = [KINDS.index(kind) for kind in LASTING]
@@ -57,12 +59,15 @@ class Message:
     question: str = ""
     """The assistant's."""
     is_note: bool = False
+    is_answer: bool = False
+    """The assistant did little but ask."""
     has_tuned: bool = True
     """A built-in embedder reads it, so its tuned form is at hand."""
 
     @classmethod
     def of(cls, text: str, side: Span | None = None, reply: str = "", *, is_note: bool = False) -> Message:
-        return cls(text, clauses.clauses(text, side or Span(0, len(text))), last_words(reply), is_note)
+        spans, question = clauses.clauses(text, side or Span(0, len(text))), last_words(reply)
+        return cls(text, spans, question, is_note, is_answer=bool(question) and only_asks(reply))
 
     def to_embed(self) -> list[str]:
         """The question and each clause. Of a long message, only its ends and what may tell something."""
@@ -209,6 +214,15 @@ class Message:
         return self.spans[-1].end - self.spans[0].start > _LONG
 
     @property
+    def _is_brief(self) -> bool:
+        return self.spans[-1].end - self.spans[0].start <= _BRIEF
+
+    def _is_impersonal(self, said: str) -> bool:
+        """Nothing in it points to its writer. People leave out "I" in a brief message, and in other scripts."""
+        may_drop_it = self._is_brief or not said.isascii()
+        return not speech.FIRST_PERSON.search(said) and (said.endswith(("?", "？")) or not may_drop_it)
+
+    @property
     def _rambles(self) -> bool:
         return self._is_long and not self._is_framed
 
@@ -218,7 +232,7 @@ class Message:
         if self._is_long:
             return LONG_LASTS
         binds = labels[:, [KINDS.index("health"), KINDS.index("constraint")]].sum(axis=1).max() >= STANDS
-        return LASTS if not self.question else BESIDE_A_CONSTRAINT if binds else ANSWER_LASTS
+        return LASTS if not self.is_answer else BESIDE_A_CONSTRAINT if binds else ANSWER_LASTS
 
     def _stretch(self, span: Span, labels: Vectors, sizes: Vectors, least: float) -> Stretch:
         mean = sizes @ labels / sizes.sum()
@@ -235,9 +249,14 @@ class Message:
         is_safety = health >= (LONG_HEALTH if least == LONG_LASTS else HEALTH) and mean[_TOLD].sum() >= max(
             chances["foreign"], chances["forget"]
         )
+        is_bare = len(said) <= _BARE and self._is_brief
+        if self.is_answer and least <= ANSWER_LASTS and not is_bare and chances["fact"] > sure / 2:
+            least = FULL_ANSWER_LASTS
+        if least > ANSWER_LASTS and self._is_impersonal(said):
+            least, is_safety = IMPERSONAL_LASTS, is_safety and health >= IMPERSONAL_LASTS
         if is_safety or (health >= HEALTH and self._rambles and speech.FIRST_PERSON.search(said)):
             kind, sure = "health", health
-        elif chances["instruction"] >= (LONG_LASTS if least == LONG_LASTS else INSTRUCTS):
+        elif chances["instruction"] >= (LONG_LASTS if least >= LONG_LASTS else INSTRUCTS):
             kind = "instruction"
         elif sure >= least and is_own and unwanted < 0.4:
             kind = max(("constraint", "instruction"), key=chances.__getitem__)
