@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -27,19 +26,26 @@ DATED, WHOLE, FOLLOWED = 3, 3, 6
 # So many may bring their reply: any, a short one, and one that asks something which the user then answered.
 REPLIES, SHORT_REPLIES, DIALOGUES = 3, 5, 16
 MISSES = 12  # After so many in a row have not fitted, the sheet is full.
-# The bearing on the question from which a message is relevant: if it may last, if it only asks, and plainly.
-SAID, REQUESTED, PLAINLY_SAID = 0.18, 0.33, 0.45
-BESIDE_THE_BEST = 0.15
-CHANCE = 3
-_TO_ASSISTANT = re.compile(r"\byour?\b|[你您?？]", re.IGNORECASE)
-LENIENT = 0.1
-SLACK, BY_CHANCE, FOLLOWS, FEW = 0.09, 0.03, 0.09, 8
-# How likely a stretch must be to last: to come with its message, by itself, and before all that is relevant.
-TELLS, MAY_LAST, SURELY = 0.04, 0.2, 0.92
+# The relevance from which a message is given: if it may tell something lasting, if it only speaks of its
+# writer, if it only asks, and if it is another's words or a reply.
+SAID, ON_SELF, REQUESTED, PLAINLY_SAID = 0.18, 0.28, 0.36, 0.45
+BY_CHANCE = 0.03  # More, for each doubling of its clauses.
+FOLLOWS = 0.15  # Less, after a relevant message.
+BESIDE_THE_BEST = 0.15  # How far behind a message's best clause another may be.
+CHANCE_TERMS = 2  # So many of the question's terms are in a long text by chance.
+# How likely a clause must be to last: to come with its message, to make that easier to find, to come by
+# itself from a message of few clauses, and to come before all that is relevant.
+TELLS, MAY_TELL, NEARLY, SURELY = 0.04, 0.1, 0.3, 0.92
+FEW = 4
 STANDING_BEARING = 1.5
 LIKELY_LATER, SURELY_LATER = 0.55, 0.62
 SHORT, ANSWER = 200, 45  # By `weight`.
 REPLY_TOKENS, REPLY_SHARE = 110, 0.4
+
+
+def _by_chance(held: Entry) -> float:
+    """The more clauses a message has, the better one of them matches by chance."""
+    return BY_CHANCE * math.log2(len(held.rows) or 1)
 
 
 class AboutUser:
@@ -82,7 +88,7 @@ class AboutUser:
     def offer_profile(self, keep: float) -> None:
         """With room to spare, also what only may last."""
         history, misses = self._history, 0
-        may_last = history.are(*LASTING) | (history.are("other") & (history.sure.values >= MAY_LAST))
+        may_last = history.are(*LASTING) | (history.are("other") & (history.sure.values >= NEARLY))
         among = (self._is_own & may_last).nonzero()[0]
         worth = (self._bearing + 0.3 * history.sure.values + 0.3 * history.are(*LASTING[1:]))[among]
         for row in filter(self._may_last, among[best_rows(worth, int(self._draft.room) // 4 + 1)].tolist()):
@@ -122,13 +128,15 @@ class AboutUser:
         best, size = bearing[rows].max(), sum(weight(history.lines[row].words) for row in held.rows)
         last = next(history.before(held.source), None)
         is_brief = size <= SHORT and len(rows) == len(held.rows)
-        if is_brief and (lasts[rows].max() >= LENIENT or any(map(self._is_on_self, rows))):
+        if is_brief and lasts[rows].max() >= MAY_TELL:
             least = SAID
-        else:  # The more clauses it has, the better one of them matches by chance.
-            least = REQUESTED + BY_CHANCE * math.log2(len(rows))
+        elif is_brief and any(map(self._is_on_self, rows)):
+            least = ON_SELF
+        else:
+            least = REQUESTED + _by_chance(held)
         if best >= least:
             self._relevant.add(held.source.seq)
-        elif not (is_brief and last and last.source.seq in self._relevant and best >= FOLLOWS):
+        elif not (is_brief and last and last.source.seq in self._relevant and best >= least - FOLLOWS):
             return list(filter(self._may_last, rows))
         if is_brief and place < WHOLE and not any(history.lines[row].stretch.is_statement for row in rows):
             return rows
@@ -151,14 +159,13 @@ class AboutUser:
     def _is_on_self(self, row: int) -> bool:
         """It tells of the writer, as against asking something of the assistant."""
         words = self._history.lines[row].words
-        return bool(speech.FIRST_PERSON.search(words) and not _TO_ASSISTANT.search(words))
+        asks = speech.SECOND_PERSON.search(words) or words.endswith(("?", "？"))
+        return bool(speech.FIRST_PERSON.search(words)) and not asks
 
     def _may_last(self, row: int) -> bool:
         """A statement, or what is nearly one in a short message and opens with "I" or "my"."""
         line = self._history.lines[row]
-        is_near = (
-            line.stretch.kind == "other" and line.stretch.sure >= MAY_LAST and len(line.held.rows) <= FEW
-        )
+        is_near = line.stretch.kind == "other" and line.stretch.sure >= NEARLY and len(line.held.rows) <= FEW
         return line.stretch.is_statement or bool(is_near and speech.FIRST_PERSON.match(line.words))
 
     def _is_about(self, held: Entry) -> bool:
@@ -167,12 +174,12 @@ class AboutUser:
         said = " ".join(
             [memory.speaker or "", *(s.of(memory.text) for s in held.source.said_by(assistant=False))]
         )
-        return bool(best >= PLAINLY_SAID or self._has_terms(said[: 20 * PART_SIZE], 0.5))
+        return bool(best >= PLAINLY_SAID + _by_chance(held) or self._has_terms(said[: 20 * PART_SIZE], 0.5))
 
     def _has_terms(self, text: str, share: float) -> bool:
         """A long text has one or two of the question's terms by chance."""
         found = len(self._terms.intersection(terms(text)))
-        is_chance = weight(text) > SHORT and found < CHANCE and not self._asks_assistant
+        is_chance = weight(text) > SHORT and found <= CHANCE_TERMS and not self._asks_assistant
         return found >= max(1, share * len(self._terms)) and not is_chance
 
     def _offer_dialogue(self, asking: Entry | None, answer: Entry | None) -> None:
@@ -212,7 +219,7 @@ class AboutUser:
             and held.source.seq in self._relevant
         ):
             return self._offer_excerpt(hit, held.source.seq, "assistant", REPLY_TOKENS)
-        was_asked = self._bearing[requests].max(initial=0) >= PLAINLY_SAID or (
+        was_asked = self._bearing[requests].max(initial=0) >= PLAINLY_SAID + _by_chance(held) or (
             not place and (not held.rows or held.source.seq in self._relevant)
         )
         if self._replies < REPLIES and (was_asked or self._has_terms(reply, REPLY_SHARE)):
