@@ -105,6 +105,8 @@ def varied(messages: Sequence[Message], rng: random.Random) -> Iterator[Message]
                     pieces = (*first, ("", "." * (not ended) + rng.choice("     \n")), *second)
             if rng.random() < 0.2 and len(message.text) < 300:
                 pieces = tuple((label, _hurried(words)) for label, words in pieces)
+            elif language == "en" and rng.random() < 0.3:
+                pieces = _careful(pieces)
             # A real assistant asks many questions that get no answer.
             is_free = not message.before and len(message.text) > 30 and rng.random() < 0.3
             yield replace(message, pieces=pieces, before=rng.choice(replies) if is_free else message.before)
@@ -125,7 +127,8 @@ def _listed(facts: Sequence[Piece], request: Message, rng: random.Random) -> Mes
     """Several facts in a row, as people introduce themselves."""
     joints = ["，", "。", " "] if request.language == "zh" else [", ", " and ", ". "]
     pieces = [piece for fact in facts for piece in (fact, ("", rng.choice(joints)))][:-1]
-    ending = request.pieces if rng.random() < 0.6 else ()
+    pieces = list(_careful(pieces)) if request.language == "en" and rng.random() < 0.6 else pieces
+    ending = request.pieces if rng.random() < 0.5 else ()
     return replace(request, pieces=(*pieces, ("", "。" if request.language == "zh" else ". "), *ending))
 
 
@@ -149,6 +152,17 @@ def _foreign(words: str, facts: Sequence[str], rng: random.Random) -> str:
         fact[0].upper() + fact[1:].rstrip(".。") + ". " for fact in rng.sample(facts, rng.choice([1, 2, 5]))
     )
     return "".join([*sentences[:place], *added, *sentences[place:]])
+
+
+def _careful(pieces: Sequence[Piece]) -> tuple[Piece, ...]:
+    """Pasted text is mostly well written, but to write well does not make words another's."""
+    found: list[Piece] = []
+    for label, words in pieces:
+        for short, full in ((r"[Ii]'?m", "I am"), (r"[Ii]'?ve", "I have"), ("i", "I"), ("don'?t", "do not")):
+            words = re.sub(rf"\b{short}\b", full, words)
+        opens = "".join(each for _, each in found).rstrip()[-1:] in ("", ".", "?", "!")
+        found.append((label, words[:1].upper() + words[1:] if opens else words))
+    return tuple(found)
 
 
 def _hurried(words: str) -> str:

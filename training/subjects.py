@@ -9,14 +9,25 @@ from pathlib import Path
 
 import numpy as np
 
+from graphmem.graph import Vectors
 from graphmem.recall.terms import terms
 from graphmem.statements import clauses, subjects
 from training import sittings
 from training.vectors import embedded
 
-_RIDGE = 8
+_RIDGE, _STRETCH = 0.5, 0.4
 _GENERIC_FROM = 0.012  # The share of a language's standing statements that have the term.
 _ANCHORS = 1600
+
+
+def _map(groups: Vectors) -> Vectors:
+    """A discriminant analysis: it shrinks what varies within a change, and stretches what sets it apart."""
+    centres = groups.mean(axis=1)
+    sizes, axes = np.linalg.eigh(np.cov((groups - centres[:, None]).reshape(-1, 384).T))
+    whitening = axes / np.sqrt(sizes + _RIDGE * sizes.mean())
+    sizes, axes = np.linalg.eigh(np.cov((centres @ whitening).T))
+    axes, sizes, _ = np.linalg.svd(whitening @ axes * sizes.clip(1e-9) ** _STRETCH)
+    return np.asarray(axes * (sizes / sizes.max()) @ axes.T)  # The same cosines, with no rotation.
 
 
 def main() -> None:
@@ -32,14 +43,11 @@ def main() -> None:
         ]
         known = embedded((text for group in groups for text in group), flag, cache)
         vectors = np.array([[known[text] for text in group] for group in groups])
-        centred = vectors - (mean := vectors.mean(axis=(0, 1)))
-        # Ridge regression from each text to the other three of its change.
-        given, others = (
-            centred.reshape(-1, 384),
-            (centred.sum(axis=1, keepdims=True) - centred).reshape(-1, 384),
-        )
-        company = np.linalg.solve(given.T @ given + _RIDGE * np.eye(384), given.T @ others)
-        weights |= {f"mean.{int(flag)}": mean.astype("f2"), f"company.{int(flag)}": company.astype("f2")}
+        mean = vectors.mean(axis=(0, 1))
+        weights |= {
+            f"mean.{int(flag)}": mean.astype("f2"),
+            f"map.{int(flag)}": _map(vectors - mean).astype("f2"),
+        }
     messages = list(sittings.read())
     standing: dict[str, list[set[str]]] = {}
     for each in messages:

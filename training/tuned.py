@@ -57,7 +57,7 @@ def batches(tuned: tuned_embedder.Tuned, messages: Sequence[sittings.Message]) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--passes", type=int, default=8, help="all but the last are over varied examples")
+    parser.add_argument("--passes", type=int, default=8)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--go-on", action="store_true", help="start from the shipped weights")
     parser.add_argument("--multilingual", action="store_true")
@@ -94,16 +94,16 @@ def main() -> None:
     sat, changes = list(sittings.read()), list(sittings.of_changes())
     steps = []
     for number in range(options.passes):
-        rng = random.Random(number + 100 * options.go_on)
+        rng = random.Random(number + 100 * options.go_on * options.passes)
         messages = [
             m for m in [*sat, *changes[number % 6 :: 6]] if rng.random() < _share(m, options.multilingual)
         ]
-        varied = list(sittings.varied(messages, rng))
-        some = list(batches(tuned, messages if number == options.passes - 1 else varied))
+        some = list(batches(tuned, list(sittings.varied(messages, rng))))
         steps += rng.sample(some, len(some))
     parameters = list(learned.values())
-    groups = [{"params": parameters[:2], "lr": 4 * _RATE}, {"params": parameters[2:]}]
-    optimiser = torch.optim.AdamW(groups, _RATE, weight_decay=0.01, fused=True)
+    rate = _RATE / (2 if options.go_on else 1)
+    groups = [{"params": parameters[:2], "lr": 4 * rate}, {"params": parameters[2:]}]
+    optimiser = torch.optim.AdamW(groups, rate, weight_decay=0.01, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / 60, 1 - n / len(steps)))
     losses = []
     for step, batch in enumerate(steps):

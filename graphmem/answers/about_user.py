@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from graphmem import voices
 from graphmem.answers.draft import Draft, Item
-from graphmem.answers.excerpts import best_excerpt, sentences_of, share_of
+from graphmem.answers.excerpts import best_excerpt, sentences_of
 from graphmem.extraction import speech
 from graphmem.extraction.dates import RELATIVE_DATE
 from graphmem.recall.columns import best_rows
@@ -35,10 +35,10 @@ BESIDE_THE_BEST = 0.15  # How far behind a message's best clause another may be.
 CHANCE_TERMS = 2  # So many of the question's terms are in a long text by chance.
 # How likely a clause must be to last: to come with its message, to make that easier to find, to come by
 # itself from a message of few clauses, and to come before all that is relevant.
-TELLS, MAY_TELL, NEARLY, SURELY = 0.04, 0.1, 0.3, 0.92
+TELLS, MAY_TELL, NEARLY, SURELY = 0.04, 0.1, 0.3, 0.97
 FEW = 4
 STANDING_BEARING = 1.5
-LIKELY_LATER, SURELY_LATER = 0.55, 0.62
+LIKELY_LATER, SURELY_LATER = 0.55, 0.7
 SHORT, ANSWER = 200, 45  # By `weight`.
 REPLY_TOKENS, REPLY_SHARE = 110, 0.4
 
@@ -211,7 +211,7 @@ class AboutUser:
             self._history.lines[r].stretch.is_statement for r in held.rows
         ):
             return  # "Noted."
-        requests = [row for row in held.rows if self._history.sure.values[row] < TELLS]
+        requests = [row for row in held.rows if not self._history.lines[row].stretch.is_statement]
         if (
             weight(reply) <= SHORT
             and place < SHORT_REPLIES
@@ -263,7 +263,8 @@ class AboutUser:
 
     def _item(self, row: int, with_day: bool) -> Item:
         line, text = self._history.lines[row], self._history.text(row)
-        speaker, is_joined = line.memory.speaker, row - 1 in line.held.rows and not line.stretch.lead
+        speaker, before = line.memory.speaker, self._history.lines[row - 1].stretch
+        is_joined = row - 1 in line.held.rows and line.stretch.lead in ("", before.lead, before.name)
         if (
             speaker
             and not voices.role_of(speaker)
@@ -278,7 +279,5 @@ class AboutUser:
             is_line=True,
             with_day=with_day or bool(RELATIVE_DATE.search(text)),
             follows=(self._history, row - 1) if is_joined else None,
-            joint=line.memory.text[self._history.lines[row - 1].stretch.end : line.stretch.start]
-            if is_joined
-            else "",
+            rest=line.memory.text[before.end : line.stretch.start] + line.words if is_joined else "",
         )

@@ -30,8 +30,8 @@ class Item:
     is_line: bool = False
     with_day: bool = False
     follows: Hashable = None
-    """The key of the words just before it in its message, to whose line `joint` ties it."""
-    joint: str = ""
+    """The key of the words just before it in its message. If those are given, `rest` ends their line."""
+    rest: str = ""
 
 
 class Draft:
@@ -138,7 +138,7 @@ class Draft:
                 and not self._with_ids
                 and before.memory.at == item.memory.at
             ):
-                lines[-1] += prompt.as_data(re.sub(r"\s+", " ", item.joint + item.text))
+                lines[-1] += prompt.as_data(re.sub(r"\s+", " ", item.rest))
                 continue
             if item.is_line and month != self._period(item):
                 lines.append(month := self._period(item))
@@ -147,7 +147,7 @@ class Draft:
 
     def _cost(self, item: Item, *, is_joined: bool = False) -> int:
         if is_joined and not self._with_ids:
-            return self._count(item.joint + item.text)
+            return self._count(item.rest)
         return self._count(self._spelled(item, None if item.memory.scope.private else _LONGEST_TIME) + "\n")
 
     def _spelled(self, item: Item, time: str | None = None) -> str:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphmem.extraction.english import HONORIFICS
 from graphmem import voices
+from graphmem.extraction.english import HONORIFICS
 from graphmem.recall import weights
 from graphmem.recall.columns import NO_ROW, Rows, Scores, best_rows
 from graphmem.recall.keys import Keys, implying, mentioning, opening, titled

@@ -7,7 +7,6 @@ from enum import IntFlag, auto
 from graphmem import voices
 from graphmem.extraction import speech
 from graphmem.recall.part import Part
-from graphmem.voices import Span
 
 _LONGEST_CLAIM = 300
 
@@ -38,9 +37,9 @@ def traits(part: Part) -> Trait:
         found |= Trait.ON_SELF
     if role and speech.PREFERENCE.search(said):
         found |= Trait.PREFERENCE
-    if len(said) <= _LONGEST_CLAIM and (role or part.thread is None):
-        if Trait.ASKS not in found or not all(
-            s.of(said)[-1] in "?？" for s in speech.sentences(said, Span(0, len(said)))
-        ):
-            found |= Trait.CLAIM | (Trait.CHANGE if speech.CHANGE.search(said) else 0)
+    tells = Trait.ASKS not in found or any(
+        s.of(part.text)[-1] not in "?？" for s in speech.sentences(part.text, side)
+    )
+    if len(said) <= _LONGEST_CLAIM and (role or part.thread is None) and tells:
+        found |= Trait.CLAIM | (Trait.CHANGE if speech.CHANGE.search(said) else 0)
     return found

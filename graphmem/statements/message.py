@@ -22,7 +22,7 @@ from graphmem.statements.tuned_embedder import tuned, window
 from graphmem.stretches import KINDS, LASTING, Stretch, mark
 from graphmem.voices import Span
 
-LASTS, LONG_LASTS, IMPERSONAL_LASTS = 0.55, 0.8, 0.8
+LASTS, LONG_LASTS, IMPERSONAL_LASTS = 0.55, 0.8, 0.75
 """How sure the models must be of a statement, since a false one is told in every turn. A long message has
 many more clauses to be wrong about."""
 HEALTH, LONG_HEALTH = 0.35, 0.55
@@ -31,7 +31,7 @@ ANSWER_LASTS, BESIDE_A_CONSTRAINT, FULL_ANSWER_LASTS = 0.06, 0.012, 0.45
 """A short reply to the assistant's question mostly tells what was asked for. A whole sentence that restricts
 nothing must speak for itself."""
 STANDS, INSTRUCTS = 0.6, 0.42
-TUNED, VOTE = 0.55, 0.7  # The shares of the tuned embedder, and of a block's vote on whose words they are.
+TUNED, VOTE = 0.6, 0.7  # The shares of the tuned embedder, and of a block's vote on whose words they are.
 _NOTE_LASTS = 0.03  # Someone chose to save a note, so only plain small talk is left out.
 _SURELY_FOREIGN, _DOUBTED = 0.8, 0.15
 _SECRET, _NO_SECRET, _MAY_FORGET = 0.6, 0.1, 0.08
@@ -114,7 +114,7 @@ class Message:
             sizes = np.array([self.spans[row].end - self.spans[row].start for row in rows], np.float32)
             span = Span(self.spans[rows[0]].start, self.spans[rows[-1]].end)
             stretch, vector = (
-                self._stretch(span, labels[rows], sizes, least),
+                self._stretch(span, labels[rows], sizes, least, multilingual),
                 sizes @ vectors[1:][rows] / sizes.sum(),
             )
             if stretch.kind != "foreign" and (
@@ -217,11 +217,6 @@ class Message:
     def _is_brief(self) -> bool:
         return self.spans[-1].end - self.spans[0].start <= _BRIEF
 
-    def _is_impersonal(self, said: str) -> bool:
-        """Nothing in it points to its writer. People leave out "I" in a brief message, and in other scripts."""
-        may_drop_it = self._is_brief or not said.isascii()
-        return not speech.FIRST_PERSON.search(said) and (said.endswith(("?", "？")) or not may_drop_it)
-
     @property
     def _rambles(self) -> bool:
         return self._is_long and not self._is_framed
@@ -234,7 +229,9 @@ class Message:
         binds = labels[:, [KINDS.index("health"), KINDS.index("constraint")]].sum(axis=1).max() >= STANDS
         return LASTS if not self.is_answer else BESIDE_A_CONSTRAINT if binds else ANSWER_LASTS
 
-    def _stretch(self, span: Span, labels: Vectors, sizes: Vectors, least: float) -> Stretch:
+    def _stretch(
+        self, span: Span, labels: Vectors, sizes: Vectors, least: float, multilingual: bool = False
+    ) -> Stretch:
         mean = sizes @ labels / sizes.sum()
         chances = dict(zip(KINDS, mean.tolist(), strict=False))
         sure, health = float(mean[_TOLD].sum()), float(labels[:, KINDS.index("health")].max())
@@ -252,11 +249,14 @@ class Message:
         is_bare = len(said) <= _BARE and self._is_brief
         if self.is_answer and least <= ANSWER_LASTS and not is_bare and chances["fact"] > sure / 2:
             least = FULL_ANSWER_LASTS
-        if least > ANSWER_LASTS and self._is_impersonal(said):
-            least, is_safety = IMPERSONAL_LASTS, is_safety and health >= IMPERSONAL_LASTS
+        # Other languages often drop "I".
+        is_impersonal = not (multilingual or speech.FIRST_PERSON.search(said))
+        if least > ANSWER_LASTS and (is_impersonal or said.endswith(("?", "？"))):
+            least = max(least, IMPERSONAL_LASTS)
+            is_safety = is_safety and (health >= LONG_HEALTH or not is_impersonal)
         if is_safety or (health >= HEALTH and self._rambles and speech.FIRST_PERSON.search(said)):
             kind, sure = "health", health
-        elif chances["instruction"] >= (LONG_LASTS if least >= LONG_LASTS else INSTRUCTS):
+        elif chances["instruction"] >= (LONG_LASTS if least == LONG_LASTS else INSTRUCTS):
             kind = "instruction"
         elif sure >= least and is_own and unwanted < 0.4:
             kind = max(("constraint", "instruction"), key=chances.__getitem__)
