@@ -47,7 +47,6 @@ async def test_a_user_who_changes_language_is_understood_in_both(embedded, user)
     assert "sulfites" in context and "我在苏州当牙医" in context and "Noted" not in context
 
 
-@pytest.mark.xfail(strict=True, reason="The request is given with the fact that opens its sentence.")
 async def test_a_chinese_fact_arrives_without_the_request_beside_it(embedded, user):
     for said in ("I am allergic to sulfites.", "我在苏州当牙医，周末去哪儿玩好"):
         await embedded.add(**exchange(said), scope=user)

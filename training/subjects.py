@@ -1,33 +1,25 @@
-"""Fits `graphmem/statements/subjects.npz`: the map to subjects, the generic terms and the anchors."""
+"""Fits `subjects.npz`: the map to subjects, the generic terms, a typical allergy and the anchors."""
 
 from __future__ import annotations
 
 import argparse
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
-from graphmem.graph import Vectors
 from graphmem.recall.terms import terms
 from graphmem.statements import clauses, subjects
 from training import sittings
 from training.vectors import embedded
 
-_RIDGE, _STRETCH = 0.5, 0.4
-_GENERIC_FROM = 0.012  # The share of a language's standing statements that have the term.
+_RIDGE = 8
+_GENERIC_FROM = 0.014  # The share of a language's standing statements that have the term.
+_PAIR_FROM = 0.01  # Chinese terms are pairs of characters, so each is rarer.
 _ANCHORS = 1600
-
-
-def _map(groups: Vectors) -> Vectors:
-    """A discriminant analysis: it shrinks what varies within a change, and stretches what sets it apart."""
-    centres = groups.mean(axis=1)
-    sizes, axes = np.linalg.eigh(np.cov((groups - centres[:, None]).reshape(-1, 384).T))
-    whitening = axes / np.sqrt(sizes + _RIDGE * sizes.mean())
-    sizes, axes = np.linalg.eigh(np.cov((centres @ whitening).T))
-    axes, sizes, _ = np.linalg.svd(whitening @ axes * sizes.clip(1e-9) ** _STRETCH)
-    return np.asarray(axes * (sizes / sizes.max()) @ axes.T)  # The same cosines, with no rotation.
+_ALLERGY = re.compile("all?erg|anaphyl|过敏", re.IGNORECASE)
 
 
 def main() -> None:
@@ -43,11 +35,14 @@ def main() -> None:
         ]
         known = embedded((text for group in groups for text in group), flag, cache)
         vectors = np.array([[known[text] for text in group] for group in groups])
-        mean = vectors.mean(axis=(0, 1))
-        weights |= {
-            f"mean.{int(flag)}": mean.astype("f2"),
-            f"map.{int(flag)}": _map(vectors - mean).astype("f2"),
-        }
+        centred = vectors - (mean := vectors.mean(axis=(0, 1)))
+        # Ridge regression from each text to the other three of its change.
+        given, others = (
+            centred.reshape(-1, 384),
+            (centred.sum(axis=1, keepdims=True) - centred).reshape(-1, 384),
+        )
+        company = np.linalg.solve(given.T @ given + _RIDGE * np.eye(384), given.T @ others)
+        weights |= {f"mean.{int(flag)}": mean.astype("f2"), f"company.{int(flag)}": company.astype("f2")}
     messages = list(sittings.read())
     standing: dict[str, list[set[str]]] = {}
     for each in messages:
@@ -57,8 +52,16 @@ def main() -> None:
         term
         for some in standing.values()
         for term, count in Counter(term for each in some for term in each).items()
-        if count >= max(6, _GENERIC_FROM * len(some))
+        if count >= max(6, (_GENERIC_FROM if term.isascii() else _PAIR_FROM) * len(some))
     }
+    health = [(each.language, words) for each in messages for label, words in each.pieces if label == "h"]
+    for flag in (False, True):
+        said = [
+            clauses.to_embed(w) for language, w in health if _ALLERGY.search(w) and (flag or language == "en")
+        ]
+        known = embedded(said, flag, cache)
+        centred = subjects.unit(np.array([known[text] for text in said]) - weights[f"mean.{int(flag)}"])
+        weights[f"allergy.{int(flag)}"] = (centred.mean(axis=0) + weights[f"mean.{int(flag)}"]).astype("f2")
     pieces = {clauses.to_embed(words) for each in messages for _, words in each.pieces if "\n" not in words}
     anchors = random.Random(0).sample(sorted(text for text in pieces if 6 < len(text) < 60), _ANCHORS)
     known = embedded(anchors, True, cache)

@@ -35,10 +35,11 @@ BESIDE_THE_BEST = 0.15  # How far behind a message's best clause another may be.
 CHANCE_TERMS = 2  # So many of the question's terms are in a long text by chance.
 # How likely a clause must be to last: to come with its message, to make that easier to find, to come by
 # itself from a message of few clauses, and to come before all that is relevant.
-TELLS, MAY_TELL, NEARLY, SURELY = 0.04, 0.1, 0.3, 0.97
+TELLS, MAY_TELL, NEARLY, SURELY = 0.04, 0.1, 0.3, 0.99
 FEW = 4
-STANDING_BEARING = 1.5
-LIKELY_LATER, SURELY_LATER = 0.55, 0.7
+NEWS = 0.2  # From this chance a clause tells of a change.
+STANDING_BEARING = 3
+LIKELY_LATER, SURELY_LATER = 0.55, 0.75
 SHORT, ANSWER = 200, 45  # By `weight`.
 REPLY_TOKENS, REPLY_SHARE = 110, 0.4
 
@@ -159,8 +160,7 @@ class AboutUser:
     def _is_on_self(self, row: int) -> bool:
         """It tells of the writer, as against asking something of the assistant."""
         words = self._history.lines[row].words
-        asks = speech.SECOND_PERSON.search(words) or words.endswith(("?", "？"))
-        return bool(speech.FIRST_PERSON.search(words)) and not asks
+        return bool(speech.FIRST_PERSON.search(words)) and not speech.addresses(words)
 
     def _may_last(self, row: int) -> bool:
         """A statement, or what is nearly one in a short message and opens with "I" or "my"."""
@@ -242,9 +242,16 @@ class AboutUser:
     ) -> bool:
         if not (rows := self._new(rows)):
             return True
-        later = self._new(later for row in rows for later in self._asked.successors(row, least, 2))
+        found = (later for row in rows for later in self._asked.successors(row, least, 2))
+        later = self._new(each for row in found for each in self._with_news(row))
         items = [*(self._item(row, False) for row in later), *(self._item(row, with_day) for row in rows)]
         return self._draft.offer(items, keep=keep)
+
+    def _with_news(self, row: int) -> list[int]:
+        """One clause names the old thing, and its neighbour the new: "Jo is leaving. Al takes over." """
+        held, change = self._history.lines[row].held, self._history.change.values
+        near = (each for each in (row - 1, row + 1) if each in held.rows and len(held.rows) <= FEW)
+        return [row, *(each for each in near if change[each] >= NEWS)]
 
     def _new(self, rows: Iterable[int]) -> list[int]:
         history, draft = self._history, self._draft

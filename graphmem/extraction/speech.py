@@ -46,6 +46,11 @@ def sentences(text: str, within: Span) -> list[Span]:
     return _cut(text, within, SENTENCE_END)
 
 
+def addresses(said: str) -> bool:
+    """Whether it asks something, or speaks to its reader."""
+    return said.endswith(("?", "？")) or bool(SECOND_PERSON.search(said))
+
+
 def pieces(text: str, within: Span, fits: Callable[[str], bool]) -> list[Span]:
     """A run without full stops, cut between clauses into the longest pieces that fit."""
     found: list[Span] = []

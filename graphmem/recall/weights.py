@@ -54,7 +54,7 @@ FROM_BEFORE, FROM_AFTER, FROM_THREAD = 0.6, 0.25, 0.4  # Shares of the way to a 
 REPLY_LOSS = 0.2
 # Hops from so many messages, by meaning among the best of the pool, and by a word that so few have.
 HOP_SEEDS, HOP_POOL, HOP_COMMON = 5, 300, 30
-HOP_MEANING, HOP_WORDS = 0.45, 0.8
+HOP_MEANING, HOP_WORDS = 0.35, 0.8
 # A link lifts the later statement if both bear this much and it is this sure. The later one must be hardly
 # behind, or this likely to tell of a change.
 OUTDATED_FROM, SURELY_LATER, LATER_BEHIND, CHANGES = 0.3, 0.5, 0.1, 0.4

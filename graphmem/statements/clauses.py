@@ -16,10 +16,11 @@ _JOINERS = (
     "and|but|so|btw|also|anyway|plus|what|whats|how|can you|could you|can u|any|pls|please|should i|is it"
     "|y|pero|und|aber|et|mais|mas|ma|и|но"
 )
+_USER_TAG = r"<(?:user|human|quer|question)[\w-]{0,40}>"
 _BREAK = re.compile(
-    rf"""{SENTENCE_END.pattern}|[,;:]\s|[，；：]|\s[-–—]+\s|</[\w-]+>|\](?=\s)|】"""
+    rf"""{SENTENCE_END.pattern}|[,;:]\s|[，；：]|\s[-–—]+\s|</[\w-]+>|{_USER_TAG}|\](?=\s)|】"""
     rf"""|(?<=[{UNSPACED}]) (?=[一-鿿])"""
-    rf"""|\s(?=["'“«<]\w|(?i:{_JOINERS})\s)|(?=[「“])|["”」»](?=\s|[{UNSPACED}])""",
+    rf"""|\s(?=["'“«<\[]\w|(?i:{_JOINERS})\s)|(?=[「“])|["”」»](?=\s|[{UNSPACED}])""",
     re.MULTILINE,
 )
 _RUN = re.compile(r".{1,240}(?:\s|$)|.{240}", re.DOTALL)
@@ -32,9 +33,11 @@ _ENCLOSED = re.compile(
 # What a host puts around a message: a block in tags other than the user's, or a long notice in brackets.
 _WRAPPER = re.compile(
     r"<(?!user|human|quer|question)([\w-]{1,40})[^<>]{0,200}>.{0,20000}?</\1>"
-    r"|\[\[([\w-]{1,40})\]\].{0,20000}?\[\[/\2\]\]|\[[^\[\]]{45,2000}\]|【[^【】]{16,2000}】",
+    r"|\[\[([\w-]{1,40})\]\].{0,20000}?\[\[/\2\]\]|\[[^\[\]]{45,2000}\]|【[^【】]{16,2000}】"
+    f"|{_USER_TAG}",
     re.DOTALL,
 )
+_CLOSING = re.compile(rf"{_WRAPPER.pattern}|\[[^\[\]]{{1,45}}\]", re.DOTALL)  # Of a host that also opened.
 _EDGES = re.compile(r"^[\W_]+|(?<![\W_])[\W_]+$")
 _LEADING_JOINER = re.compile(
     r"(?:(?:and|but|so|btw|also|anyway|plus|y|pero|und|aber|et|mais),? +)+", re.IGNORECASE
@@ -52,7 +55,8 @@ def unwrapped(text: str, spans: Sequence[Span]) -> list[int]:
     start, end = spans[0].start, spans[-1].end
     while wrapper := _WRAPPER.match(text, Span(start, end).stripped(text).start, end):
         start = wrapper.end()
-    last = [each for each in _WRAPPER.finditer(text, start, min(end, start + 20_000)) if each.end() == end]
+    closing = _CLOSING if start > spans[0].start else _WRAPPER
+    last = [each for each in closing.finditer(text, start, min(end, start + 20_000)) if each.end() == end]
     return [row for row, span in enumerate(spans) if start <= span.start < (last[0].start() if last else end)]
 
 

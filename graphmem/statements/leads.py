@@ -13,7 +13,7 @@ from graphmem.voices import Span
 _LONGEST_QUESTION, _BARE_QUESTION, _SHORT_ANSWER = 200, 32, 60
 _INTERVIEW = 300
 _OPTIONS = re.compile(r"\b(?:or|o|oder|ou)\b|[或、]")
-_PERSON = re.compile(r"\b(?:s?he|s?hes|his|her|him|él|ella)\b|(?<!其)[他她]|^它|彼女?[はがの]", re.IGNORECASE)
+PERSON = re.compile(r"\b(?:s?he|s?hes|his|her|him|él|ella)\b|(?<!其)[他她]|^它|彼女?[はがの]", re.IGNORECASE)
 _THING = re.compile(r"(?:it|its|that|they|their)\b", re.IGNORECASE)
 _NAMES_ONE = re.compile(
     r"\b(?i:my|our|mi|mein\w*)\b|(?<=\w )[A-Z][a-z]|^[A-Z][a-z]+(?= is\b|'s )|我|[儿妈爸女老]"
@@ -50,7 +50,7 @@ def lead_of(said: str, before: str, question: str, earlier: Sequence[tuple[Stret
     `before` is the message up to these words, and `earlier` has the writer's last stretches.
     """
     own = [(each, words) for each, words in earlier[-4:] if each.kind in OWN]
-    if (person := _PERSON.search(said)) and not _NAMES_ONE.search(said, 0, person.start()):
+    if (person := PERSON.search(said)) and not _NAMES_ONE.search(said, 0, person.start()):
         named = sorted(
             (pair for pair in own if _NAMES_ONE.search(pair[1])), key=lambda pair: pair[0].is_statement
         )

@@ -15,8 +15,8 @@ from graphmem.stretches import CLOSES, LASTING, STANDING, Reading, Source, Stret
 
 LIFTS = 1.0
 """The link from the end of a constraint to that constraint. Other guesses are less."""
-_LINKED = 0.45  # The least bearing, to which a sign of change adds.
-_CHANGE = 0.3
+_LINKED = 0.5  # The least bearing, to which a sign of change adds.
+_CHANGE = 0.45
 _OTHER_PERSON = 0.2
 _MOST_LINKS = 3
 _MAY_LAST = 0.15

@@ -15,14 +15,14 @@ from graphmem.graph import Vectors
 from graphmem.recall.splitter import PART_SIZE, weight
 from graphmem.recall.terms import terms
 from graphmem.statements import clauses
-from graphmem.statements.leads import last_words, lead_of, only_asks
+from graphmem.statements.leads import PERSON, last_words, lead_of, only_asks
 from graphmem.statements.network import CHANGES, CONTINUES, LIFTS, network
 from graphmem.statements.subjects import unit
 from graphmem.statements.tuned_embedder import tuned, window
 from graphmem.stretches import KINDS, LASTING, Stretch, mark
 from graphmem.voices import Span
 
-LASTS, LONG_LASTS, IMPERSONAL_LASTS = 0.55, 0.8, 0.75
+LASTS, LONG_LASTS, IMPERSONAL_LASTS = 0.55, 0.8, 0.7
 """How sure the models must be of a statement, since a false one is told in every turn. A long message has
 many more clauses to be wrong about."""
 HEALTH, LONG_HEALTH = 0.35, 0.55
@@ -30,14 +30,15 @@ HEALTH, LONG_HEALTH = 0.35, 0.55
 ANSWER_LASTS, BESIDE_A_CONSTRAINT, FULL_ANSWER_LASTS = 0.06, 0.012, 0.45
 """A short reply to the assistant's question mostly tells what was asked for. A whole sentence that restricts
 nothing must speak for itself."""
-STANDS, INSTRUCTS = 0.6, 0.42
+STANDS, INSTRUCTS = 0.6, 0.5
 TUNED, VOTE = 0.6, 0.7  # The shares of the tuned embedder, and of a block's vote on whose words they are.
 _NOTE_LASTS = 0.03  # Someone chose to save a note, so only plain small talk is left out.
-_SURELY_FOREIGN, _DOUBTED = 0.8, 0.15
-_SECRET, _NO_SECRET, _MAY_FORGET = 0.6, 0.1, 0.08
+_SURELY_FOREIGN, _SURE_HEALTH, _DOUBTED = 0.8, 0.95, 0.15
+_SECRET, _NO_SECRET, _MAY_FORGET = 0.42, 0.1, 0.08
 _DOUBT, _MOST_WINDOWS, _MOST_EMBEDDED, _PASTED_AROUND = 0.015, 8, 48, 3
 _LONG, _ONE_NOTE, _LONGEST = 400, 240, 500  # Characters of a message and of a note; a stretch's `weight`.
 _BARE, _BRIEF = 30, 120  # Characters of an answer, and of a message.
+_LESS_THAN_HEALTH = 0.85  # The chance that a health matter is only a constraint still makes it stand.
 _NEW_BLOCK = re.compile(r'\n\s*\n|[:："“”「」«»<>?？\]]')
 _WATCHED = (*LASTING, "pretend", "resume")
 _TOLD = [KINDS.index(kind) for kind in LASTING]
@@ -92,7 +93,10 @@ class Message:
                 break
             rows = window(self.text, self.spans, int(doubt.argmax()))
             second = tuned(multilingual).label(self.text, self.spans, rows, self.question, pretending)
-            labels[rows], doubt[rows] = first[rows] + TUNED * (second - first[rows]), 0
+            # With nothing in the layout to make it another's, a sure health matter is hard to overrule.
+            is_safety = (first[rows, KINDS.index("health"), None] >= _SURE_HEALTH) & (not self._is_framed)
+            share = np.where(is_safety & (second[:, KINDS.index("foreign"), None] > 0.5), 1 - TUNED, TUNED)
+            labels[rows], doubt[rows] = first[rows] + share * (second - first[rows]), 0
         return labels
 
     def read(
@@ -249,13 +253,15 @@ class Message:
         is_bare = len(said) <= _BARE and self._is_brief
         if self.is_answer and least <= ANSWER_LASTS and not is_bare and chances["fact"] > sure / 2:
             least = FULL_ANSWER_LASTS
-        # Other languages often drop "I".
-        is_impersonal = not (multilingual or speech.FIRST_PERSON.search(said))
-        if least > ANSWER_LASTS and (is_impersonal or said.endswith(("?", "？"))):
+        # Other languages often drop "I", and "and want a job" has it in the clause before.
+        is_carried = said[:1].islower() and clauses.trimmed(self.text, span).start > span.start
+        subject = self.text[max(self.spans[0].start, span.start - _BRIEF * is_carried) : span.end]
+        is_impersonal = not (multilingual or speech.FIRST_PERSON.search(subject) or PERSON.match(said))
+        if least > ANSWER_LASTS and (is_impersonal or speech.addresses(said)):
             least = max(least, IMPERSONAL_LASTS)
             is_safety = is_safety and (health >= LONG_HEALTH or not is_impersonal)
         if is_safety or (health >= HEALTH and self._rambles and speech.FIRST_PERSON.search(said)):
-            kind, sure = "health", health
+            kind, sure = "health", health + _LESS_THAN_HEALTH * min(1 - health, chances["constraint"])
         elif chances["instruction"] >= (LONG_LASTS if least == LONG_LASTS else INSTRUCTS):
             kind = "instruction"
         elif sure >= least and is_own and unwanted < 0.4:

@@ -25,6 +25,7 @@ from graphmem.stretches import CLOSES, Fact, Reading, Source, Stretch, mark
 
 _RECENT = 256  # A turn reads its message three times: to recall, to save, and as what was just said.
 _RIDGE = 0.05
+_LIKE_ALLERGY = 0.3  # Likeness beyond this moves a health matter up, since a missed allergy costs the most.
 _log = logging.getLogger("graphmem")
 
 
@@ -184,7 +185,13 @@ class Reader:
         elif source.is_note and len(found) == 1 and source.settled is None:
             found = [(replace(found[0][0], name=""), found[0][1])]
         vectors = np.array([vector for _, vector in found], np.float32).reshape(-1, 384)
-        return Reading([each for each, _ in found], subjects.subjects(vectors, flag), flag)
+        vectors = subjects.subjects(vectors, flag)
+        urgent = (subjects.likeness_to_allergy(vectors, flag) - _LIKE_ALLERGY).clip(0).tolist()
+        stretches = [
+            replace(each, sure=round(min(1, each.sure + more), 2)) if each.kind == "health" else each
+            for (each, _), more in zip(found, urgent, strict=True)
+        ]
+        return Reading(stretches, vectors, flag)
 
 
 def _covers(given: Stretch, found: Stretch) -> bool:

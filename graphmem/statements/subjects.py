@@ -14,6 +14,7 @@ from graphmem.graph import Vectors
 from graphmem.recall.terms import terms, words
 
 WEIGHTS = Path(__file__).with_name("subjects.npz")
+_COMPANY = 0.7  # How much a text is moved toward what is usually said and asked beside it.
 _LISTS = re.compile(r"\b(?:and|or|y|und|et)\b|[&/、和跟]", re.IGNORECASE)
 
 
@@ -41,8 +42,14 @@ def unit(vectors: Vectors) -> Vectors:
 
 def subjects(vectors: Vectors, multilingual: bool) -> Vectors:
     """Unrelated texts have a cosine near 0 here. A vector of zeros stays so."""
-    mean, stretching = (_weights()[f"{name}.{int(multilingual)}"] for name in ("mean", "map"))
-    return unit(np.einsum("ik,kj->ij", (vectors - mean) * vectors.any(axis=1, keepdims=True), stretching))
+    mean, company = (_weights()[f"{name}.{int(multilingual)}"] for name in ("mean", "company"))
+    centred = unit(vectors - mean) * vectors.any(axis=1, keepdims=True)
+    return unit(centred + _COMPANY * unit(np.einsum("ik,kj->ij", centred, company)))
+
+
+def likeness_to_allergy(vectors: Vectors, multilingual: bool) -> Vectors:
+    """Of vectors that `subjects` gave."""
+    return np.asarray(vectors @ subjects(_weights()[f"allergy.{int(multilingual)}"][None], multilingual)[0])
 
 
 @functools.cache

@@ -160,14 +160,12 @@ async def test_a_wish_told_beside_a_request_arrives_and_small_talk_does_not(embe
     assert "remote AI work" in context and "hiya" not in context
 
 
-@pytest.mark.xfail(strict=True, reason="A plan is too doubtful to be given, even with room to spare.")
 async def test_with_room_to_spare_a_doubtful_statement_arrives_too(embedded, user):
     said = ["I have five years of .NET and want remote AI work in Shanghai. Call 138 0013 8000.", "hiya"]
     await embedded.add_many([exchange(each) for each in [*said, "I'm planning a trip to Peru"]], scope=user)
     assert "Peru" in await embedded.context("Any openings for me?", scope=user)
 
 
-@pytest.mark.xfail(strict=True, reason="A note on another subject passes for relevant.")
 async def test_an_allergy_is_no_relevant_hit_for_where_one_lives(embedded, user):
     await embedded.add_many(["I live in Leeds.", "I am allergic to peanuts."], scope=user)
     hits = await embedded.search("Which city is my home?", scope=user)

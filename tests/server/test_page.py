@@ -56,7 +56,7 @@ async def test_by_keyboard_a_person_searches_corrects_pins_and_forgets(tab, serv
         await expect(tab.locator("body")).to_contain_text(then)
 
     await tab.get_by_label("Search your memories").fill("Which city is my home?")
-    await press("Enter", then="2 memories found")
+    await press("Enter", then="1 memory found")
     await press("Tab", "Tab", "Enter", then="Cancel")
     await expect(tab.get_by_label("The corrected text")).to_be_focused()
     await tab.keyboard.press("Control+A")
