@@ -25,7 +25,7 @@ from graphmem.voices import Span
 DATED, WHOLE, FOLLOWED = 3, 3, 6
 # So many may bring their reply: any, a short one, and one that asks something which the user then answered.
 REPLIES, SHORT_REPLIES, DIALOGUES = 3, 5, 16
-MISSES = 12  # After so many in a row have not fitted, the sheet is full.
+MISSES = 12  # After so many in a row have not fitted, the draft is full.
 # The relevance from which a message is given: if it may tell something lasting, if it only speaks of its
 # writer, if it only asks, and if it is another's words or a reply.
 SAID, ON_SELF, REQUESTED, PLAINLY_SAID = 0.18, 0.28, 0.36, 0.45
@@ -50,7 +50,7 @@ def _by_chance(held: Entry) -> float:
 
 
 class AboutUser:
-    """Offers a user's words to a sheet. None is offered without the later ones that surely replace it."""
+    """Offers a user's words to a draft. None is offered without the later ones that surely replace it."""
 
     def __init__(self, draft: Draft, asked: Matches, query: str) -> None:
         self._draft, self._asked, self._history, self._bearing = draft, asked, asked.history, asked.bearing

@@ -25,8 +25,8 @@ def profile(store: Store, look_up: LookUp, index: Index) -> Profile:
         found = look_up(connection)
     listed = []
     for stored in found.scopes:
-        with index.users.history(store.database, stored) as known:
-            timeline = Timeline(known)
+        with index.users.history(store.database, stored) as history:
+            timeline = Timeline(history)
             listed += [_statement(timeline, row) for row in timeline.statements(*LASTING)]
     listed.sort(key=lambda each: (not each.current, not each.standing))
     return Profile(listed, pending=found.pending, failed=found.failed)

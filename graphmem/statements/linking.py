@@ -73,14 +73,14 @@ def _guesses(
 class Timeline:
     """The rows that one read may see, and what their links make of them."""
 
-    def __init__(self, history: History, fresh: Sequence[int] = ()) -> None:
-        """`fresh` has the versions that are seen although they are not built."""
-        self.history, self._fresh = history, fresh
-        self.live: Mask = history.live() & (history.is_built.values | np.isin(history.seq.values, fresh))
+    def __init__(self, history: History, unbuilt: Sequence[int] = ()) -> None:
+        """`unbuilt` has the versions that are seen although they are not built."""
+        self.history, self._unbuilt = history, unbuilt
+        self.live: Mask = history.live() & (history.is_built.values | np.isin(history.seq.values, unbuilt))
 
     def sees(self, held: Entry) -> bool:
         memory = held.source.memory
-        return validity.is_current(memory) and (memory.build == "ready" or held.source.seq in self._fresh)
+        return validity.is_current(memory) and (memory.build == "ready" or held.source.seq in self._unbuilt)
 
     def order(self, row: int) -> tuple[float, int, int]:
         history = self.history

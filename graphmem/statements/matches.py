@@ -22,9 +22,9 @@ class Matches(Timeline):
     """It is the ranker's `Told`."""
 
     def __init__(
-        self, history: History, fresh: Sequence[int], query: str, vectors: dict[bool, Vectors]
+        self, history: History, unbuilt: Sequence[int], query: str, vectors: dict[bool, Vectors]
     ) -> None:
-        super().__init__(history, fresh)
+        super().__init__(history, unbuilt)
         bearing = history.bearing(query, vectors)
         self.bearing, retired = bearing * self.live, bearing * ~self.live
         self._best_retired = best_rows(retired, weights.UPDATE_POOL).tolist()

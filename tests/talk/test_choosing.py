@@ -74,3 +74,31 @@ async def test_pasted_text_comes_with_its_lead_in_when_it_is_asked_about(embedde
 
     assert "Summarise this email" in context and "9 May" in context
     assert await embedded.context("Book me a table for dinner", scope=user) == ""
+
+
+async def test_unrelated_requests_and_their_follow_ups_do_not_pad_a_context(embedded, user):
+    asked = [
+        "I need your help with a grant report. Reply with OK when you are ready.",
+        "No, I want it shorter",
+        "Write a slogan for a tyre shop",
+        "List five rivers in Asia",
+        "Make it rhyme",
+    ]
+    rows = [exchange(said, "Here you are.", thread="work") for said in asked]
+    await embedded.add_many([*rows, exchange("I play the cello.", thread="me")], scope=user)
+
+    for query in ("How do I descale a kettle?", "Suggest some music to practise"):
+        lines = (await embedded.context(query, scope=user)).splitlines()
+        assert [line.endswith("I play the cello.") for line in lines if line.startswith("- ")] == [True]
+
+
+async def test_two_clauses_of_one_answer_show_their_question_once(embedded, user):
+    talk = [
+        exchange("help me plan meals", "Any allergies?", thread="t"),
+        exchange("celery. mustard too", thread="t"),
+    ]
+    await embedded.add_many(talk, scope=user)
+
+    context = await embedded.context("How far away is the moon?", scope=user)
+
+    assert "- (Any allergies?) celery. mustard too" in context
