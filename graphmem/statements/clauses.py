@@ -20,7 +20,7 @@ _USER_TAG = r"<(?:user|human|quer|question)[\w-]{0,40}>"
 _BREAK = re.compile(
     rf"""{SENTENCE_END.pattern}|[,;:]\s|[，；：]|\s[-–—]+\s|</[\w-]+>|{_USER_TAG}|\](?=\s)|】"""
     rf"""|(?<=[{UNSPACED}]) (?=[一-鿿])"""
-    rf"""|\s(?=["'“«<\[]\w|(?i:{_JOINERS})\s)|(?=[「“])|["”」»](?=\s|[{UNSPACED}])""",
+    rf"""|\s(?=["'“«<]\w|\[(?!redacted)\w|(?i:{_JOINERS})\s)|(?=[「“])|["”」»](?=\s|[{UNSPACED}])""",
     re.MULTILINE,
 )
 _RUN = re.compile(r".{1,240}(?:\s|$)|.{240}", re.DOTALL)

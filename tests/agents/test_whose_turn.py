@@ -79,7 +79,9 @@ async def test_a_caller_with_its_own_history_saves_each_turn_once_and_roles_alte
         history.append(Message("user", [said]))
         history += (await agent.run(history)).messages
 
-    assert len(await embedded.list(scope=user)) == 4
+    # The forgotten statement was all that its message said, so the reply went with it.
+    kept = sorted(text.partition("\n")[0] for text in texts(await embedded.list(scope=user)))
+    assert kept == ["User: And a queen?", "User: I keep bees.", "User: What is a drone?"]
     assert texts(await embedded.profile(user)) == ["I keep bees."]
     system, *sent = model.requests[-1].body["messages"]
     assert all(one["role"] != other["role"] for one, other in itertools.pairwise(sent))

@@ -40,6 +40,7 @@ class User:
     facts: dict = field(default_factory=dict)  # key -> (day, text) of the current version
     notes: set = field(default_factory=set)  # Saved with no key. One in capitals is a near-duplicate.
     in_file: set = field(default_factory=set)
+    left_out: set = field(default_factory=set)  # Rows that were removed on purpose, while the file has them.
     snapshots: list = field(default_factory=list)
     erased: set = field(default_factory=set)  # Texts that were erased, and not saved since.
 
@@ -71,6 +72,8 @@ class User:
         self.in_file = {f"The file of {self.name} has a {each} thing." for each in chosen}
         (self.folder / "notes.csv").write_text("\n".join(["text", *sorted(self.in_file)]))
         await self.memory.import_files(self.folder / "notes.csv", scope=self.scope)
+        self.left_out &= self.in_file
+        self.in_file -= self.left_out
         self.erased -= self.in_file
 
     async def save_again(self, colour, number):
@@ -102,6 +105,7 @@ class User:
     async def erase_all(self, colour, number):
         await self.memory.erase(self.scope)
         self.facts, self.notes, self.in_file, self.snapshots = {}, set(), set(), []
+        self.left_out = set()
         assert traces(self.memory, self.name) == []
 
     async def export(self, colour, number):
@@ -136,6 +140,8 @@ class User:
         if not found:
             return None
         chosen = found[number % len(found)]
+        if chosen.text.startswith("The file"):
+            self.left_out.add(chosen.text)
         if state == "current" or chosen.id in {m.id for m in await self.memory.list(scope=self.scope)}:
             self.facts.pop(chosen.key, None)
             self.notes.discard(chosen.text)
