@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import functools
 import inspect
 from collections.abc import Callable, Iterable
@@ -92,14 +93,13 @@ class GraphMemoryContextProvider(ContextProvider):
                     agent=agent, session=session, context=context, state=state.setdefault(_HISTORY, {})
                 )
         try:
-            await self._offer_tools(context, state)
             build_error = await background.wait(scopes, self._wait) if self._wait else None
-            recalled = await self._memory.context(
-                _query(context),
-                scope=scopes,
-                max_tokens=self._max_tokens,
-                on_pending="include",
+            recalling = self._memory.context(
+                _query(context), scope=scopes, max_tokens=self._max_tokens, on_pending="include"
             )
+            _, recalled = await asyncio.gather(
+                self._offer_tools(context, state), recalling
+            )  # Each runs a model.
             build_error = build_error or await background.wait(scopes, 0)
         except GraphMemoryError as error:
             context.extend_instructions(self.source_id, _UNAVAILABLE)

@@ -204,8 +204,10 @@ class AboutUser:
                 self._offer(answer.rows[:2])
 
     def _offer_reply(self, held: Entry, hit: Hit, place: int) -> None:
+        if not hit.relevant or held.pretending or (place >= SHORT_REPLIES and self._replies == REPLIES):
+            return
         reply = " ".join(span.of(hit.text) for span in held.source.said_by(assistant=True))[: 20 * PART_SIZE]
-        if not (hit.relevant and reply) or held.pretending:
+        if not reply:
             return
         if len(terms(reply[:SHORT])) < 3 and any(
             self._history.lines[r].stretch.is_statement for r in held.rows

@@ -51,6 +51,7 @@ def unbuilt_hits(
         visible=np.isin(corpus.versions.values, list(unbuilt.current)),
         limit=request.limit,
         now=time.time(),
+        without=frozenset({"graph"}),
         english_embedder=index.embedders.is_english,
         baseline=index.baseline,
         told=list(users.values()),
