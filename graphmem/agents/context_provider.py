@@ -97,9 +97,8 @@ class GraphMemoryContextProvider(ContextProvider):
             recalling = self._memory.context(
                 _query(context), scope=scopes, max_tokens=self._max_tokens, on_pending="include"
             )
-            _, recalled = await asyncio.gather(
-                self._offer_tools(context, state), recalling
-            )  # Each runs a model.
+            # Each runs a model, so neither waits for the other.
+            _, recalled = await asyncio.gather(self._offer_tools(context, state), recalling)
             build_error = build_error or await background.wait(scopes, 0)
         except GraphMemoryError as error:
             context.extend_instructions(self.source_id, _UNAVAILABLE)

@@ -38,7 +38,7 @@ _OVERVIEW = re.compile(
 
 def request_for(query: str, scopes: Scopes, max_tokens: int) -> Request:
     return Request.checked(
-        query, scopes, 10 + inputs.count(max_tokens, "max_tokens") // (2 * _SMALLEST_ENTRY)
+        query, scopes, 10 + inputs.count(max_tokens, "max_tokens") // (3 * _SMALLEST_ENTRY)
     )
 
 
