@@ -26,7 +26,7 @@ _SMALLEST_ENTRY = 10  # In tokens. It bounds how many memories a budget could ho
 _BEST = 3  # So many of a user's matches come before shared knowledge.
 # Shares of the room: the most for sure health matters; for all that stands; and, of what is left after the
 # first, the least for the others.
-SAFETY_SHARE, STANDING_SHARE, LEAST_SHARE = 0.7, 0.3, 0.12
+SAFETY_SHARE, STANDING_SHARE, LEAST_SHARE = 0.7, 0.3, 0.2
 _OVERVIEW = re.compile(
     r"\b(?:what|everything|anything|all)\b.{0,20}\b(?:you (?:know|remember|recall)|stored|saved|remembered)\b"
     r"(?: (?:about|on|of|for) (?:me|us|this|our|the user|the project)\b[\w ]{0,15}| so far| here)?\W*$"

@@ -16,9 +16,9 @@ _JOINERS = (
     "and|but|so|btw|also|anyway|plus|what|whats|how|can you|could you|can u|any|pls|please|should i|is it"
     "|y|pero|und|aber|et|mais|mas|ma|и|но"
 )
-_USER_TAG = r"<(?:user|human|quer|question)[\w-]{0,40}>"
+_USER_TAG = r"</?(?:user|human|quer|question)[\w-]{0,40}>"
 _BREAK = re.compile(
-    rf"""{SENTENCE_END.pattern}|[,;:]\s|[，；：]|\s[-–—]+\s|</[\w-]+>|{_USER_TAG}|\](?=\s)|】"""
+    rf"""{SENTENCE_END.pattern}|[,;:]\s|[，；：]|\s[-–—]+\s|</[\w-]+>|{_USER_TAG}|(?={_USER_TAG})|\](?=\s)|】"""
     rf"""|(?<=[{UNSPACED}]) (?=[一-鿿])"""
     rf"""|\s(?=["'“«<]\w|\[(?!redacted)\w|(?i:{_JOINERS})\s)|(?=[「“])|["”」»](?=\s|[{UNSPACED}])""",
     re.MULTILINE,

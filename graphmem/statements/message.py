@@ -22,22 +22,22 @@ from graphmem.statements.tuned_embedder import tuned, window
 from graphmem.stretches import KINDS, LASTING, Stretch, mark
 from graphmem.voices import Span
 
-LASTS, LONG_LASTS, IMPERSONAL_LASTS = 0.55, 0.8, 0.7
-"""How sure the models must be of a statement, since a false one is told in every turn. A long message has
-many more clauses to be wrong about."""
-HEALTH, LONG_HEALTH = 0.35, 0.55
+LASTS, FACT_LASTS, LONG_LASTS, IMPERSONAL_LASTS = 0.55, 0.78, 0.8, 0.8
+"""How sure the models must be of a statement, since a false one is told in every turn. A longer message has
+more clauses to be wrong about."""
+HEALTH, IMPERSONAL_HEALTH, LONG_HEALTH = 0.35, 0.55, 0.7
 """But a missed allergy costs more."""
-ANSWER_LASTS, BESIDE_A_CONSTRAINT, FULL_ANSWER_LASTS = 0.06, 0.012, 0.45
+ANSWER_LASTS, BESIDE_A_CONSTRAINT, FULL_ANSWER_LASTS = 0.06, 0.012, 0.65
 """A short reply to the assistant's question mostly tells what was asked for. A whole sentence that restricts
 nothing must speak for itself."""
-STANDS, INSTRUCTS = 0.6, 0.5
+STANDS, INSTRUCTS = 0.6, 0.6
 TUNED, VOTE = 0.6, 0.7  # The shares of the tuned embedder, and of a block's vote on whose words they are.
 _NOTE_LASTS = 0.03  # Someone chose to save a note, so only plain small talk is left out.
 _SURELY_FOREIGN, _SURE_HEALTH, _DOUBTED = 0.8, 0.95, 0.15
 _SECRET, _NO_SECRET, _MAY_FORGET = 0.42, 0.1, 0.08
 _DOUBT, _MOST_WINDOWS, _MOST_EMBEDDED, _PASTED_AROUND = 0.015, 8, 48, 3
 _LONG, _ONE_NOTE, _LONGEST = 400, 240, 500  # Characters of a message and of a note; a stretch's `weight`.
-_BARE, _BRIEF = 30, 120  # Characters of an answer, and of a message.
+_BARE, _BRIEF = 45, 120  # Characters of a message.
 _LESS_THAN_HEALTH = 0.85  # The chance that a health matter is only a constraint still makes it stand.
 _NEW_BLOCK = re.compile(r'\n\s*\n|[:："“”「」«»<>?？\]]')
 _WATCHED = (*LASTING, "pretend", "resume")
@@ -250,19 +250,22 @@ class Message:
         is_safety = health >= (LONG_HEALTH if least == LONG_LASTS else HEALTH) and mean[_TOLD].sum() >= max(
             chances["foreign"], chances["forget"]
         )
-        is_bare = len(said) <= _BARE and self._is_brief
-        if self.is_answer and least <= ANSWER_LASTS and not is_bare and chances["fact"] > sure / 2:
+        is_bare = self.spans[-1].end - self.spans[0].start <= _BARE
+        restricts = chances["health"] + chances["constraint"] >= sure / 2
+        if self.is_answer and least <= ANSWER_LASTS and not (is_bare or restricts):
             least = FULL_ANSWER_LASTS
+        elif least == LASTS and not (restricts or self._is_brief):
+            least = FACT_LASTS
         # Other languages often drop "I", and "and want a job" has it in the clause before.
         is_carried = said[:1].islower() and clauses.trimmed(self.text, span).start > span.start
         subject = self.text[max(self.spans[0].start, span.start - _BRIEF * is_carried) : span.end]
         is_impersonal = not (multilingual or speech.FIRST_PERSON.search(subject) or PERSON.match(said))
         if least > ANSWER_LASTS and (is_impersonal or speech.addresses(said)):
             least = max(least, IMPERSONAL_LASTS)
-            is_safety = is_safety and (health >= LONG_HEALTH or not is_impersonal)
+            is_safety = is_safety and (health >= IMPERSONAL_HEALTH or not is_impersonal)
         if is_safety or (health >= HEALTH and self._rambles and speech.FIRST_PERSON.search(said)):
             kind, sure = "health", health + _LESS_THAN_HEALTH * min(1 - health, chances["constraint"])
-        elif chances["instruction"] >= (LONG_LASTS if least == LONG_LASTS else INSTRUCTS):
+        elif chances["instruction"] >= (LONG_LASTS if self._is_long and not self.is_note else INSTRUCTS):
             kind = "instruction"
         elif sure >= least and is_own and unwanted < 0.4:
             kind = max(("constraint", "instruction"), key=chances.__getitem__)
