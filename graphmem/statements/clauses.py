@@ -18,7 +18,7 @@ _JOINERS = (
 )
 _USER_TAG = r"</?(?:user|human|quer|question)[\w-]{0,40}>"
 _BREAK = re.compile(
-    rf"""{SENTENCE_END.pattern}|[,;:]\s|[，；：]|\s[-–—]+\s|</[\w-]+>|{_USER_TAG}|(?={_USER_TAG})|\](?=\s)|】"""
+    rf"""{SENTENCE_END.pattern}|[,;:]\s|[，；：]|\s[-–—]+\s|(?={_USER_TAG})|</[\w-]+>|{_USER_TAG}|\](?=\s)|】"""
     rf"""|(?<=[{UNSPACED}]) (?=[一-鿿])"""
     rf"""|\s(?=["'“«<]\w|\[(?!redacted)\w|(?i:{_JOINERS})\s)|(?=[「“])|["”」»](?=\s|[{UNSPACED}])""",
     re.MULTILINE,
