@@ -141,7 +141,7 @@ class User:
             return None
         chosen = found[number % len(found)]
         if chosen.text.startswith("The file"):
-            self.left_out.add(chosen.text)
+            self.left_out |= set(texts(await self.memory.history(chosen.id)))  # Earlier versions go with it.
         if state == "current" or chosen.id in {m.id for m in await self.memory.list(scope=self.scope)}:
             self.facts.pop(chosen.key, None)
             self.notes.discard(chosen.text)
