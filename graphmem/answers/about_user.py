@@ -141,8 +141,8 @@ class AboutUser:
             return list(filter(self._may_last, rows))
         if is_brief and place < WHOLE and not any(history.lines[row].stretch.is_statement for row in rows):
             return rows
-        found = [row for row in rows if bearing[row] >= best - BESIDE_THE_BEST]
-        found += [row for row in rows if (is_brief and lasts[row] >= TELLS) or self._may_last(row)]
+        found = {row for row in rows if bearing[row] >= best - BESIDE_THE_BEST}
+        found |= {row for row in rows if (is_brief and lasts[row] >= TELLS) or self._may_last(row)}
         return sorted({each for row in found for each in self._sentence(row)}.intersection(rows))
 
     def _sentence(self, row: int) -> list[int]:

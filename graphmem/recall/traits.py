@@ -37,9 +37,9 @@ def traits(part: Part) -> Trait:
         found |= Trait.ON_SELF
     if role and speech.PREFERENCE.search(said):
         found |= Trait.PREFERENCE
-    tells = Trait.ASKS not in found or any(
-        s.of(part.text)[-1] not in "?？" for s in speech.sentences(part.text, side)
-    )
-    if len(said) <= _LONGEST_CLAIM and (role or part.thread is None) and tells:
+    if len(said) > _LONGEST_CLAIM or not (role or part.thread is None):
+        return found
+    sentences = speech.sentences(part.text, side) if Trait.ASKS in found else None
+    if sentences is None or any(each.of(part.text)[-1] not in "?？" for each in sentences):
         found |= Trait.CLAIM | (Trait.CHANGE if speech.CHANGE.search(said) else 0)
     return found

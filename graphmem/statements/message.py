@@ -214,12 +214,12 @@ class Message:
         return any(mark in self.text[self.spans[0].start : self.spans[-1].end] for mark in '\n:："“<[')
 
     @property
-    def _is_long(self) -> bool:
-        return self.spans[-1].end - self.spans[0].start > _LONG
+    def _length(self) -> int:
+        return self.spans[-1].end - self.spans[0].start
 
     @property
-    def _is_brief(self) -> bool:
-        return self.spans[-1].end - self.spans[0].start <= _BRIEF
+    def _is_long(self) -> bool:
+        return self._length > _LONG
 
     @property
     def _rambles(self) -> bool:
@@ -250,11 +250,10 @@ class Message:
         is_safety = health >= (LONG_HEALTH if least == LONG_LASTS else HEALTH) and mean[_TOLD].sum() >= max(
             chances["foreign"], chances["forget"]
         )
-        is_bare = self.spans[-1].end - self.spans[0].start <= _BARE
         restricts = chances["health"] + chances["constraint"] >= sure / 2
-        if self.is_answer and least <= ANSWER_LASTS and not (is_bare or restricts):
+        if self.is_answer and least <= ANSWER_LASTS and not (restricts or self._length <= _BARE):
             least = FULL_ANSWER_LASTS
-        elif least == LASTS and not (restricts or self._is_brief):
+        elif least == LASTS and not (restricts or self._length <= _BRIEF):
             least = FACT_LASTS
         # Other languages often drop "I", and "and want a job" has it in the clause before.
         is_carried = said[:1].islower() and clauses.trimmed(self.text, span).start > span.start

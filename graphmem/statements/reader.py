@@ -186,7 +186,7 @@ class Reader:
             found = [(replace(found[0][0], name=""), found[0][1])]
         vectors = np.array([vector for _, vector in found], np.float32).reshape(-1, 384)
         vectors = subjects.subjects(vectors, flag)
-        urgent = (subjects.likeness_to_allergy(vectors, flag) - _LIKE_ALLERGY).clip(0).tolist()
+        urgent = (vectors @ subjects.typical_allergy(flag) - _LIKE_ALLERGY).clip(0).tolist()
         stretches = [
             replace(each, sure=round(min(1, each.sure + more), 2)) if each.kind == "health" else each
             for (each, _), more in zip(found, urgent, strict=True)

@@ -47,9 +47,9 @@ def subjects(vectors: Vectors, multilingual: bool) -> Vectors:
     return unit(centred + _COMPANY * unit(np.einsum("ik,kj->ij", centred, company)))
 
 
-def likeness_to_allergy(vectors: Vectors, multilingual: bool) -> Vectors:
-    """Of vectors that `subjects` gave."""
-    return np.asarray(vectors @ subjects(_weights()[f"allergy.{int(multilingual)}"][None], multilingual)[0])
+@functools.cache
+def typical_allergy(multilingual: bool) -> Vectors:
+    return np.asarray(subjects(_weights()[f"allergy.{int(multilingual)}"][None], multilingual)[0])
 
 
 @functools.cache
