@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from graphmem.errors import InvalidInputError
-from graphmem.files.chats import chatgpt, claude, slack
+from graphmem.files.chats import chatgpt, claude, coding_agents, slack
 from graphmem.files.chats.turns import Turn, contents_of
 from graphmem.files.values import Contents, Place, Where
 
@@ -24,13 +24,18 @@ _BESIDE_CONVERSATIONS = frozenset(
 def read_chats(values: Sequence[tuple[Any, Place]], where: Where | None) -> Contents | None:
     """None for JSON that is no program's history."""
     items = [item for value, _ in values for item in (value if isinstance(value, list) else [value])]
+    names = {name for value, _ in values if isinstance(value, dict) for name in value}
     turns: Iterator[Turn]
     if any(map(chatgpt.is_conversation, items)):
         program, turns = "ChatGPT's export", (turn for item in items for turn in chatgpt.turns(item))
     elif any(map(claude.is_conversation, items)):
         program, turns = "Claude's export", (turn for item in items for turn in claude.turns(item))
-    elif any(claude.is_session_line(value) for value, _ in values):
-        program, turns = "a Claude Code session", (claude.session_turn(*line) for line in values)
+    elif {"sessionId", "projectHash"} <= names:
+        program, turns = "a Gemini CLI session", coding_agents.gemini_cli(values)
+    elif {"sessionId", "parentUuid"} <= names or not names.isdisjoint(("leafUuid", "isSnapshotUpdate")):
+        program, turns = "a Claude Code session", coding_agents.claude_code(values)
+    elif "record_type" in names or ("payload" in names and values[0][0].get("type") == "session_meta"):
+        program, turns = "a Codex session", coding_agents.codex(values)
     elif any(map(slack.is_message, items)):
         program, turns = "Slack's export", slack.turns(items, where)
     else:

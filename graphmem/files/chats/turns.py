@@ -28,6 +28,10 @@ class Turn(NamedTuple):
     thread: str = ""
     place: Place | None = None
 
+    @property
+    def line(self) -> int:
+        return self.place.number if self.place else 0
+
 
 def contents_of(program: str, turns: Iterable[Turn], date_order: str | None = None) -> Contents:
     pieces, left_out = list[Piece](), 0
