@@ -96,18 +96,19 @@ async def visualize(
     *,
     limit: int = 5,
     max_memories: int = 10_000,
+    as_of: inputs.When | None = None,
     on_pending: OnPending = "build",
 ) -> GraphPage:
     """With a query, the page marks the relevant ones among its best `limit` hits."""
     limit, max_memories = inputs.count(limit, "limit"), inputs.count(max_memories, "max_memories")
-    request = None if query is None else Request.checked(query, scopes, limit)
+    request = None if query is None else Request.checked(query, scopes, limit, as_of)
+    moment = None if as_of is None else inputs.timestamp(as_of, "as_of", end_of_day=True)
     hits: list[Hit] = []
     if request:
         found = await gate.read(runtime, scopes, on_pending, runtime.index.search, request)
         hits = [hit for hit in found if hit.relevant]
-    else:
-        await gate.admit(runtime, scopes, on_pending)
-    data = await runtime.call(contents.read, scopes, request.query if request else None, hits, max_memories)
+    given = request.query if request else None, hits, max_memories, moment
+    data = await gate.read(runtime, scopes, "stale" if request else on_pending, contents.read, *given)
     return GraphPage(
         await runtime.in_thread(render, data),
         memories=len({part["id"] for part in data["parts"]}),

@@ -1,0 +1,1 @@
+"""The graph that memories make, and the questions that it answers. The graph view draws the same one."""
