@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from graphmem.access import Rights, Token
+from graphmem.answers.graph.values import Edge, Node, Nodes, Steps
 from graphmem.errors import (
     AmbiguousScopeError,
     BuildError,
@@ -17,6 +18,7 @@ from graphmem.errors import (
     PrivacyError,
     ResetNotAllowedError,
     StorageError,
+    UnknownEntityError,
     UnknownMemoryError,
     UnknownScopeError,
     UsageError,
@@ -67,6 +69,7 @@ __all__ = [
     "BuildError",
     "BuildReport",
     "ConfigurationError",
+    "Edge",
     "Entity",
     "Extraction",
     "Extractor",
@@ -80,6 +83,8 @@ __all__ = [
     "LanguageHint",
     "Memory",
     "ModelError",
+    "Node",
+    "Nodes",
     "NotReadyError",
     "Page",
     "PrivacyError",
@@ -95,9 +100,11 @@ __all__ = [
     "Snapshot",
     "Statement",
     "Status",
+    "Steps",
     "StorageError",
     "Token",
     "Tools",
+    "UnknownEntityError",
     "UnknownMemoryError",
     "UnknownScopeError",
     "Usage",

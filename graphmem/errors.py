@@ -32,6 +32,10 @@ class UnknownMemoryError(UsageError):
     """No memory has this id."""
 
 
+class UnknownEntityError(UsageError):
+    """No entity has this name, or several have. The message gives the nearest."""
+
+
 class KeyExistsError(UsageError):
     """The key is taken, and the caller chose `overwrite=False`."""
 

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack
 from graphmem import backup, doctor, prompt, tools
 from graphmem.access import Rights, Token
 from graphmem.answers import ask, cognee_search, context, profile
+from graphmem.answers.graph import questions
+from graphmem.answers.graph.values import Node, Nodes, Steps
 from graphmem.builder import extractors
 from graphmem.guards import gate, reset
 from graphmem.guards.root import is_store, load_settings, open_store
@@ -48,6 +50,8 @@ from graphmem.values import (
 )
 
 if TYPE_CHECKING:
+    import networkx as nx
+
     from graphmem.consolidate import Consolidation
     from graphmem.files.values import ExportReport, ImportReport
     from graphmem.graph_view.page import GraphPage
@@ -238,13 +242,22 @@ class GraphMemory:
         write_to: ScopeLike | None = None,
         on_pending: OnPending = "build",
         wait: float | None = None,
+        graph: bool = False,
     ) -> Tools:
         """Async functions for an agent. With no arguments: one for each shared scope, and one for all.
 
         `search_memory` gives what was just saved, and waits for no build unless `wait` gives it seconds to.
+        `graph` adds three that ask the graph of the same scopes.
         """
         return await tools.bind(
-            self._runtime, self.background, scopes, whole_graph, write_to, on_pending, inputs.wait(wait)
+            self._runtime,
+            self.background,
+            scopes,
+            whole_graph,
+            write_to,
+            on_pending,
+            inputs.wait(wait),
+            inputs.flag(graph, "graph"),
         )
 
     def session(
@@ -267,6 +280,43 @@ class GraphMemory:
             count_tokens=count_tokens,
         )
 
+    # Asking the graph
+
+    async def entity(
+        self, name: str, *, scope: Scopes = None, as_of: When | None = None, on_pending: OnPending = "build"
+    ) -> Node:
+        """One entity, by its name or a short form: its relations, and the memories that mention it."""
+        return await gate.read(self._runtime, listed(scope), on_pending, questions.entity, name, as_of)
+
+    async def entities(
+        self,
+        *,
+        scope: Scopes = None,
+        type: str | None = None,
+        as_of: When | None = None,
+        on_pending: OnPending = "build",
+    ) -> Nodes:
+        """The entities, the most mentioned first. `type` may be "person", "place" and so on."""
+        return await gate.read(self._runtime, listed(scope), on_pending, questions.entities, type, as_of)
+
+    async def path(
+        self,
+        a: str,
+        b: str,
+        *,
+        scope: Scopes = None,
+        as_of: When | None = None,
+        on_pending: OnPending = "build",
+    ) -> Steps:
+        """The steps from one entity to another: relations, or else a memory that mentions both ends."""
+        return await gate.read(self._runtime, listed(scope), on_pending, questions.path, a, b, as_of)
+
+    async def graph(
+        self, *, scope: Scopes = None, as_of: When | None = None, on_pending: OnPending = "build"
+    ) -> nx.MultiDiGraph[str]:
+        """The whole graph for networkx: names as nodes, and an edge with a `label` for each relation."""
+        return await gate.read(self._runtime, listed(scope), on_pending, questions.whole, as_of)
+
     # Inspecting
 
     async def visualize(
@@ -276,13 +326,20 @@ class GraphMemory:
         scope: Scopes = None,
         limit: int = 5,
         max_memories: int = 10_000,
+        as_of: When | None = None,
         on_pending: OnPending = "build",
     ) -> GraphPage:
         """The graph as one self-contained page, which shows inline in a notebook."""
         from graphmem.graph_view.page import visualize
 
         return await visualize(
-            self._runtime, query, listed(scope), limit=limit, max_memories=max_memories, on_pending=on_pending
+            self._runtime,
+            query,
+            listed(scope),
+            limit=limit,
+            max_memories=max_memories,
+            as_of=as_of,
+            on_pending=on_pending,
         )
 
     async def status(self, *, scope: Scopes = None) -> Status:

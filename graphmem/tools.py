@@ -11,6 +11,7 @@ from typing import Self, SupportsIndex, TypeVar, overload
 
 from graphmem import prompt, voices
 from graphmem.answers import context, for_tools
+from graphmem.answers.graph.tools import graph_tools
 from graphmem.errors import InvalidInputError, ModelError, UnknownMemoryError
 from graphmem.guards import gate
 from graphmem.guards.identity import Bound, BoundWriter
@@ -78,6 +79,7 @@ async def bind(
     write_to: ScopeLike | None,
     on_pending: OnPending,
     wait: float,
+    graph: bool = False,
 ) -> Tools:
     scopes = listed(wanted) or []
     if wanted is None and whole_graph is None and write_to is None:
@@ -104,6 +106,12 @@ async def bind(
         tools += _writing(BoundWriter(runtime, background, target, wait))
     if not tools:
         raise InvalidInputError("That makes no tools. Pass scopes=[...], whole_graph=True or write_to=...")
+    if graph:
+        readers = [
+            Bound(runtime, background, scope, patience) for scope in [*scopes, *[None] * bool(whole_graph)]
+        ]
+        readers += [Bound(runtime, background, target, patience)] if target else []
+        tools += graph_tools(readers, lambda why: Answer(why, refused=True))
     return tools
 
 

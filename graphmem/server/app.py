@@ -12,6 +12,7 @@ from starlette.routing import Route
 
 from graphmem import GraphMemory, __version__
 from graphmem.graph_view.page import allowed_scripts
+from graphmem.server import graph_routes
 from graphmem.server.caller import USER_HEADER
 from graphmem.server.mcp_route import McpRoute
 from graphmem.server.middleware import RequestChecks, reply
@@ -38,6 +39,7 @@ def make_app(memory: GraphMemory, *, rate: int = 1200) -> FastAPI:
     )
     app.state.memory = memory
     app.include_router(router)
+    app.include_router(graph_routes.router)
     app.router.routes.append(Route("/mcp", McpRoute(memory), methods=["POST"]))
     app.add_api_route("/healthz", _healthz, name="healthz", openapi_extra={"security": []})
     for path, (name, kind) in _PAGE.items():

@@ -24,7 +24,7 @@ from graphmem.values import to_json
 MAX_BODY = 2_000_000
 BODY_SECONDS = 30
 _STATUSES = (
-    (errors.UnknownMemoryError, 404),
+    ((errors.UnknownMemoryError, errors.UnknownEntityError), 404),
     ((errors.KeyExistsError, errors.NotReadyError, errors.AmbiguousScopeError), 409),
     (errors.InvalidInputError, 422),
 )
