@@ -13,6 +13,7 @@ from graphmem.errors import InvalidInputError
 from graphmem.values import Memory
 
 _HEADING = "From the user, oldest first. Where two differ, the later holds."
+_RULES_HEADING = "Standing wishes of the user's team, oldest first. Where two differ, the later holds."
 _SHARED_HEADING = "Shared knowledge:"
 _MOST_MONTHS = 8
 _LONGEST_TIME = "00:00:00.000000+00:00"
@@ -32,6 +33,8 @@ class Item:
     follows: Hashable = None
     """The key of the words just before it in its message. If those are given, `rest` ends their line."""
     rest: str = ""
+    is_rule: bool = False
+    """It stands in a shared scope whatever is asked, or may replace what does."""
 
 
 class Draft:
@@ -51,6 +54,7 @@ class Draft:
         self.room = max_tokens - count(prompt.frame([""], notes, with_user=with_user))
         self.has_refused = False
         self._items: dict[Hashable, Item] = {}
+        self._has_rules = False
         self._headings: set[str] = set()
         self._heading_length = len("2026-01")
         self._taken: list[list[Hashable]] = []
@@ -64,20 +68,24 @@ class Draft:
         if sum(len(item.text) for item in new.values()) > 20 * self.room:  # Hopeless, and slow to count.
             self.has_refused = True
             return False
-        headings = {self._period(item) for item in new.values() if item.is_line} - self._headings
+        has_rules = any(item.is_rule for item in new.values())
+        headings = {self._period(i) for i in new.values() if i.is_line and not i.is_rule} - self._headings
         cost = sum(
             self._cost(item, is_joined=item.follows in new or item.follows in self._items)
             for item in new.values()
         )
         cost += sum(self._count(heading + "\n") for heading in headings)
-        if new and not self._headings and any(item.is_line for item in new.values()):
+        if headings and not self._headings:
             cost += self._count(_HEADING + "\n")
+        if has_rules and not self._has_rules:
+            cost += self._count(f"{_RULES_HEADING}\n{_SHARED_HEADING}\n")
         if new and cost > self.room - keep:
             self.has_refused = True
             return False
         self.room -= cost
         self._items |= new
         self._headings |= headings
+        self._has_rules |= has_rules
         self._taken.append(list(new))
         if (
             len(self._headings) > _MOST_MONTHS and self._heading_length > 4
@@ -118,15 +126,17 @@ class Draft:
             (i for i in items if i.memory.scope.private),
             key=lambda i: (i.memory.scope.node_set, i.place),
         )
-        shared = [item for item in items if not item.memory.scope.private]
+        rules = sorted((item for item in items if item.is_rule), key=lambda item: item.place)
+        shared = [item for item in items if not (item.memory.scope.private or item.is_rule)]
         lines = [
             line for _, some in groupby(own, lambda i: i.memory.scope) for line in self._timeline(list(some))
         ]
-        if shared and any(item.is_line for item in own):
+        lines += [_RULES_HEADING, *map(self._spelled, rules)] if rules else []
+        if shared and (rules or any(item.is_line for item in own)):
             lines.append(_SHARED_HEADING)
         clock = prompt.times(item.memory for item in shared)
         lines += [self._spelled(item, clock.get(item.memory.at)) for item in shared]
-        return prompt.frame(lines, self._notes, with_user=bool(own))
+        return prompt.frame(lines, self._notes, with_user=bool(own or rules))
 
     def _timeline(self, items: Sequence[Item]) -> list[str]:
         lines, month = [_HEADING] if len(items) > 1 or items[0].is_line else [], None

@@ -14,6 +14,7 @@ from graphmem.graph import Vectors
 from graphmem.index import postgres
 from graphmem.index.coverage import Coverage, LookUp, Unbuilt
 from graphmem.index.request import Request
+from graphmem.index.rules import SharedRules
 from graphmem.index.users import User, Users
 from graphmem.index.views import Overtaken, Views
 from graphmem.ledger import queries
@@ -64,6 +65,7 @@ class Index:
         self._baselines: dict[str, float] = {}
         self.reader = Reader(self.embedders)
         self.users = Users(self.reader)
+        self.rules = SharedRules(self.reader)
         self.unbuilt: dict[tuple[tuple[int, int], ...], tuple[Corpus, list[Part], set[str]]] = {}
         """For some scopes, the versions that await their build: ranked, as parts, and by `uid`."""
         self._views = Views()
@@ -95,6 +97,7 @@ class Index:
     def drop(self, erased: StoredScope) -> None:
         """After an erasure, this process holds none of the words either."""
         self.users.drop(erased.scope.node_set)
+        self.rules.drop(erased)
         self._views.drop(erased.id)
         for key in [key for key in list(self.unbuilt) if erased.id in dict(key)]:
             self.unbuilt.pop(key, None)
