@@ -15,6 +15,7 @@ from graphmem.builder.extractors import load_extractor
 from graphmem.display import Displayed, Table, listed
 from graphmem.errors import AmbiguousScopeError, GraphMemoryError, UnknownScopeError
 from graphmem.guards import key, root
+from graphmem.hook_folder import HookFolder
 from graphmem.index import Index, Request, built_with
 from graphmem.ledger import inputs, parts, queries, scopes
 from graphmem.ledger.root_marker import MARKER
@@ -39,6 +40,7 @@ _FOUND = "Does the search find it?"
 _RETIRED = "Was it forgotten, corrected or expired?"
 _RESET = "Was the store reset?"
 _CLEAR_MATCH = 0.35
+_HOOKS = "Do the coding agents' hooks work?"
 _MODELS = "Are the models and services usable?"
 
 
@@ -95,6 +97,7 @@ async def examine(runtime: Runtime, query: str | None, scope: ScopeLike | None) 
             findings = [Finding(_ROOT, f"{where} It cannot be read.", str(error))]
     else:
         findings = [Finding(_ROOT, f"{where} There is no store there yet.", _other_roots(settings))]
+    findings += _hooks(HookFolder(settings.root))
     findings += await runtime.in_thread(_services, settings, runtime.index)
     return Report(settings.root, settings.root_source, tuple(findings))
 
@@ -227,6 +230,18 @@ class _Case:
                 built_with.check(connection, self.store.settings, building=True)
         except GraphMemoryError as error:
             yield Finding(_MODELS, "The embedder or the ontology is not the store's.", str(error))
+
+
+def _hooks(folder: HookFolder) -> list[Finding]:
+    if not folder.inbox.is_dir():
+        return []
+    waiting = len(list(folder.inbox.glob("*.json")))
+    inbox = f" The inbox holds {counted(waiting, 'event')} for the resident process." * bool(waiting)
+    if problems := folder.problems():
+        latest = list({line.partition(" UTC ")[2]: line for line in problems}.values())[-3:]
+        answer = f"{counted(len(problems), 'problem')} in the last day. {' '.join(latest)}{inbox}"
+        return [Finding(_HOOKS, answer, f"Mend the cause, and delete {folder.log}.")]
+    return [Finding(_HOOKS, f"None has failed in the last day.{inbox}")]
 
 
 def _services(settings: Settings, index: Index) -> list[Finding]:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from graphmem.errors import InvalidInputError
 
 MAX_NAME = 200
+_PROJECTS = "graphmem-project"  # The app that every project is a user of.
 _PLAIN = re.compile(r"[a-z0-9_]+")
 # A name that has the shape of a derived key gets a derived key too, so the two kinds never meet.
 _DERIVED = re.compile(r".*__[0-9a-f]{32}")
@@ -45,6 +48,19 @@ class Scope:
     ) -> Scope:
         """One user's private scope. `exact=True` allows an id that differs from another only by case."""
         return cls(id, private=True, tenant=tenant, app=app, exact=exact)
+
+    @classmethod
+    def project(cls, folder: str | os.PathLike[str] = ".") -> Scope:
+        """The private scope of a folder's git repository, with its worktrees, or else of the folder."""
+        path = os.path.normcase(_repository(Path(folder).expanduser().resolve()))
+        name = "".join(c if c.isprintable() else "?" for c in path).strip()
+        if name != path or len(name) > MAX_NAME:
+            name = f"{name[-150:]}#{hashlib.sha256(os.fsencode(path)).hexdigest()[:16]}"
+        return cls.user(name, app=_PROJECTS, exact=True)
+
+    @property
+    def is_project(self) -> bool:
+        return self.app == _PROJECTS
 
     @classmethod
     def of_key(cls, key: str) -> Scope:
@@ -87,6 +103,8 @@ class Scope:
     def __str__(self) -> str:
         if not self.private:
             return self.name
+        if self.is_project:
+            return f"project:{self.name}"
         return "user:" + "/".join(part for part in (self.app, self.tenant, self.name) if part)
 
     def __repr__(self) -> str:
@@ -94,6 +112,21 @@ class Scope:
             return f"Scope({self.name!r})"
         parts = "".join(f", {k}={v!r}" for k, v in (("tenant", self.tenant), ("app", self.app)) if v)
         return f"Scope.user({self.name!r}{parts})"
+
+
+def _repository(folder: Path) -> Path:
+    """Read from git's files, since git itself may be missing, and is slow to start for a hook."""
+    for place in (folder, *folder.parents):
+        if (git := place / ".git").is_file():  # A worktree's or a submodule's.
+            git = place / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+            if (common := git / "commondir").is_file():
+                git /= os.fsdecode(common.read_bytes()).strip()
+            git = git.resolve()
+            return git.parent if git.name == ".git" else git
+        # A home folder's own repository holds its settings, and not every project under it.
+        if git.is_dir() and place != Path("~").expanduser().resolve():
+            return place
+    return folder
 
 
 def _fold(name: str) -> str:

@@ -20,6 +20,9 @@ Create = Annotated[bool, typer.Option("--create", help="Create the shared scope 
 User = Annotated[str | None, typer.Option("--user", metavar="ID", help="A user's private scope.")]
 Tenant = Annotated[str | None, typer.Option("--tenant", metavar="NAME", help="The user's tenant.")]
 App = Annotated[str | None, typer.Option("--app", metavar="NAME", help="The user's app.")]
+Project = Annotated[
+    str | None, typer.Option("--project", metavar="DIR", help="The private scope of a coding project.")
+]
 Exact = Annotated[
     bool, typer.Option("--exact", help="Allow a user id that differs from another only by case.")
 ]
@@ -47,9 +50,15 @@ def with_groups(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def _user(user: User = None, tenant: Tenant = None, app: App = None, exact: Exact = False) -> Scope | None:
+def _user(
+    user: User = None, tenant: Tenant = None, app: App = None, exact: Exact = False, project: Project = None
+) -> Scope | None:
     if user is None and (tenant is not None or app is not None):
         raise InvalidInputError("--tenant and --app belong to a user. Add --user ID.")
+    if project is not None and user is not None:
+        raise InvalidInputError("Give --user or --project, not both.")
+    if project is not None:
+        return Scope.project(project)
     return None if user is None else Scope.user(user, tenant=tenant, app=app, exact=exact)
 
 

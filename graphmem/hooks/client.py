@@ -1,0 +1,148 @@
+"""`graphmem hook AGENT`. It leaves the event in the inbox, where none is lost, and waits for an answer."""
+
+from __future__ import annotations
+
+import json
+import os
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from graphmem.errors import GraphMemoryError, InvalidInputError
+from graphmem.guards.root import claim, find_root
+from graphmem.hook_folder import HookFolder, read, write
+from graphmem.hooks.agents import AGENTS, PATIENCE
+
+LONGEST = 12
+"""Seconds after which a hook ends, whatever it is waiting for."""
+_ALIVE = 10  # Seconds for which an address counts since it was touched. Its port may be another's by now.
+_MOST_BYTES = 20_000_000
+
+
+def main(root: str | None, arguments: Sequence[str]) -> None:
+    """It never fails: to an agent, exit code 2 means "block the prompt"."""
+    folder: HookFolder | None = None
+
+    def report(problem: str) -> None:
+        print(f"graphmem: {problem}", file=sys.stderr, flush=True)
+        if folder:
+            folder.note(problem)
+
+    def give_up() -> None:
+        try:
+            report(f"A hook gave up after {LONGEST} s: its input did not end, or the disk did not answer.")
+        finally:
+            os._exit(0)
+
+    watchdog = threading.Timer(LONGEST, give_up)
+    watchdog.daemon = True
+    watchdog.start()
+    try:
+        path, source = find_root(Path(root).expanduser().absolute() if root else None)
+        claim(path)
+        (folder := HookFolder(path)).make()
+        # A project's .env counts only for the store that it names.
+        start_in = Path.cwd() if source.endswith(".env") else path
+        if (event := _event(arguments)) and (context := _deliver(event, folder, start_in)):
+            said = {"hookEventName": event["name"], "additionalContext": context}
+            os.write(1, json.dumps({"hookSpecificOutput": said}).encode())
+    except Exception as error:
+        with suppress(OSError):
+            report(described(error))
+
+
+def described(error: Exception) -> str:
+    """An unexpected error's message may quote a prompt, so only its place is given."""
+    if isinstance(error, GraphMemoryError | OSError):
+        return str(error)
+    import traceback
+
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"Unexpected {type(error).__name__} at {place.filename}:{place.lineno}."
+
+
+def ring(folder: HookFolder) -> bool:
+    """Have the resident process look into its inbox. Nothing is sent, so the port needs no password."""
+    with suppress(OSError, ValueError), socket.socket() as bell:
+        if (address := read(folder.address)) and time.time() - folder.address.stat().st_mtime < _ALIVE:
+            bell.settimeout(0.25)
+            bell.connect(("127.0.0.1", address["port"]))
+            return True
+    return False
+
+
+def _event(arguments: Sequence[str]) -> dict[str, Any] | None:
+    """None for one that is not ours, such as a tool's or a subagent's."""
+    if len(arguments) != 1 or (agent := arguments[0]) not in AGENTS:
+        raise InvalidInputError(f"The hook's command must end in one of: {', '.join(AGENTS)}.")
+    try:
+        given = json.loads(sys.stdin.buffer.read(_MOST_BYTES).decode("utf-8-sig", "replace"))
+        name, session = given["hook_event_name"], given["session_id"]
+        kind = AGENTS[agent].events.get(name)
+    except (ValueError, LookupError, TypeError):
+        raise InvalidInputError(
+            f"The {agent} hook's input must be a JSON object with hook_event_name and session_id, "
+            f"of at most {_MOST_BYTES:,} bytes."
+        ) from None
+    if kind is None or given.get("agent_id"):
+        return None
+    reply = given.get("last_assistant_message") or given.get("prompt_response")
+    text = given.get("prompt") if kind == "prompt" else reply
+    return {
+        "name": name,
+        "kind": kind,
+        "session": str(session),
+        "folder": str(given.get("cwd") or Path.cwd()),
+        "text": text if isinstance(text, str) else "",
+        "cause": given.get("source") or given.get("trigger"),
+        "transcript": given.get("transcript_path"),
+        "at": time.time(),
+    }
+
+
+def _deliver(event: dict[str, Any], folder: HookFolder, start_in: Path) -> str:
+    name, patience = f"{time.time_ns():020}-{os.getpid()}.json", PATIENCE[event["kind"]]
+    write(folder.inbox / name, event)
+    answer, has_ended, next_ring = folder.answers / name, None, 0.0
+    while not answer.exists():
+        if (now := time.time()) >= next_ring:
+            next_ring = now + 0.25
+            if not ring(folder) and (has_ended := has_ended or _start(folder, start_in))():
+                raise GraphMemoryError(
+                    "The resident process ended at once. The event waits for the next one."
+                )
+        if now >= event["at"] + patience:
+            if event["kind"] in ("start", "prompt"):
+                folder.note(
+                    f"{event['name']} got no memories: the resident process took over {patience:g} s."
+                )
+            return ""
+        time.sleep(0.002 if now < event["at"] + 0.3 else 0.02)
+    context = str(read(answer))
+    answer.unlink()
+    return context
+
+
+def _start(folder: HookFolder, start_in: Path) -> Callable[[], bool]:
+    """Start a resident process that outlives the agent. Returns a test of whether it has failed."""
+    import subprocess
+
+    search_path = [*filter(None, [os.environ.get("PYTHONPATH")]), str(Path(__file__).parents[2])]
+    child = subprocess.Popen(
+        [sys.executable, "-P", "-m", "graphmem.hooks.resident", str(folder.path.parent)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=start_in,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(search_path)},
+        start_new_session=True,
+        creationflags=sum(
+            getattr(subprocess, n, 0) for n in ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP")
+        ),
+    )
+    return lambda: bool(child.poll())
