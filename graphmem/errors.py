@@ -40,6 +40,10 @@ class KeyExistsError(UsageError):
     """The key is taken, and the caller chose `overwrite=False`."""
 
 
+class StaleVersionError(UsageError):
+    """The memory has changed since the caller saw the version that it gave as `if_version`."""
+
+
 class ResetNotAllowedError(UsageError):
     """A reset, or the erasure of a shared scope, was asked for without `allow_reset=True`."""
 

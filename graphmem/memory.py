@@ -132,14 +132,26 @@ class GraphMemory:
         """
         return await self.listener.remember(messages, scope, thread, user)
 
-    async def update(self, /, id: str, text: str, *, scope: ScopeLike | None = None, **fields: Any) -> Saved:
-        """Correct a memory or a statement. The old text stays in `history`; other fields carry over."""
+    async def update(
+        self,
+        /,
+        id: str,
+        text: str | None = None,
+        *,
+        scope: ScopeLike | None = None,
+        if_version: str | None = None,
+        **fields: Any,
+    ) -> Saved:
+        """Correct a memory or a statement. The old text stays in `history`; what is left out carries over.
+
+        With `if_version=`, the `version` that was last seen, it raises if there has been a change since.
+        """
+        fields["if_version"] = if_version
         return await self._runtime.call(editing.update, self._runtime.index, id, text, scope, fields)
 
     async def pin(self, id: str, pinned: bool = True, *, scope: ScopeLike | None = None) -> Memory:
         """Have every context give a memory or a statement, or no longer."""
-        pinned = inputs.flag(pinned, "pinned")
-        return await self._runtime.call(editing.pin, self._runtime.index, id, pinned, scope)
+        return await self.update(id, scope=scope, pinned=inputs.flag(pinned, "pinned"))
 
     async def build(
         self,
@@ -395,6 +407,10 @@ class GraphMemory:
     async def forget(self, id: str, *, scope: ScopeLike | None = None) -> None:
         """Hide a memory or a statement, and what repeats it. `history` keeps it until it is erased."""
         await self._runtime.call(editing.forget, self._runtime.index, id, scope)
+
+    async def unforget(self, id: str, *, scope: ScopeLike | None = None) -> Memory:
+        """Undo `forget`, with what it hid besides. `list(state="forgotten")` gives the ids."""
+        return await self._runtime.call(editing.unforget, self._runtime.index, id, scope)
 
     async def consolidate(self, *, scope: Scopes = None, dry_run: bool = False) -> Consolidation:
         """Merge near-duplicates within each scope. The merged stay in the kept memory's `history`."""

@@ -131,6 +131,7 @@ class GraphMemory:
     doctor = _blocking(memory.GraphMemory.doctor)
     privacy = _blocking(memory.GraphMemory.privacy)
     forget = _blocking(memory.GraphMemory.forget)
+    unforget = _blocking(memory.GraphMemory.unforget)
     consolidate = _blocking(memory.GraphMemory.consolidate)
     unmerge = _blocking(memory.GraphMemory.unmerge)
     separate = _blocking(memory.GraphMemory.separate)

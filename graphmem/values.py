@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import datetime
@@ -40,6 +41,10 @@ class Memory:
     """When this version stopped being current."""
     build: str
     """pending, ready or failed."""
+    version: str = ""
+    """For `update(if_version=...)`. It changes with the text and with each field that `update` sets."""
+    author: str | None = None
+    """Who wrote this version, as a token or the caller's code said."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,6 +112,8 @@ class Statement:
     id: str = ""
     """For `get`, `update`, `pin`, `forget` and `erase`."""
     pinned: bool = False
+    version: str = ""
+    """For `update(if_version=...)`."""
 
 
 class Profile(list[Statement], Displayed):
@@ -244,6 +251,10 @@ class AuditEntry:
     memories: int
     subject: str | None
     """The snapshot's id, or the memory's."""
+
+
+def version_of(*state: object) -> str:
+    return hashlib.blake2b(repr(state).encode(), digest_size=8).hexdigest()
 
 
 def counted(number: int, noun: str = "memory") -> str:

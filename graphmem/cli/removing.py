@@ -25,6 +25,12 @@ def forget(id: str, as_json: Json = False) -> None:
 
 
 @command()
+def unforget(id: str, as_json: Json = False) -> None:
+    """Undo `forget`. `list --state forgotten` gives the ids."""
+    show(run(lambda memory: memory.unforget(id)), as_json, f"{id} is back.")
+
+
+@command()
 def unmerge(id: str, as_json: Json = False) -> None:
     """Undo a merge: the duplicate with this id is current again."""
     show(run(lambda memory: memory.unmerge(id)), as_json, f"{id} is current again.")

@@ -84,10 +84,18 @@ def pin(
 
 
 @command()
-def update(id: str, text: str, at: At = None, no_build: NoBuild = False, as_json: Json = False) -> None:
+def update(
+    id: str,
+    text: str,
+    at: At = None,
+    if_version: Annotated[str | None, typer.Option(help="Only if it still has this version.")] = None,
+    no_build: NoBuild = False,
+    as_json: Json = False,
+) -> None:
     """Correct a memory or a statement. The old text stays in its history."""
-
-    run(lambda memory: _save(memory, memory.update(id, text, at=at), no_build, as_json))
+    run(
+        lambda memory: _save(memory, memory.update(id, text, at=at, if_version=if_version), no_build, as_json)
+    )
 
 
 async def _save(memory: GraphMemory, saving: Awaitable[Saved], no_build: bool, as_json: bool) -> None:

@@ -79,6 +79,7 @@ class Database(ABC):
         """A transaction, durable on exit, with the scope (or the whole store) to itself."""
         self._check_writable()
         with self._writing(scope) as connection:
+            migrations.check_format(connection)  # A newer graphmem may have migrated it since it was opened.
             yield connection
 
     @contextmanager

@@ -98,6 +98,12 @@ def draft(row: Row, scope: Scope, policy: Mapping[str, str]) -> Draft:
     return replace(screened, tag=tag.hex()[:32])
 
 
+def change(text: str | None, fields: Mapping[str, Any], scope: Scope, policy: Mapping[str, str]) -> Draft:
+    """Check and screen a change to a memory. Its text is empty if none is given."""
+    checked = draft({**fields, "text": "…" if text is None else text}, scope, policy)
+    return replace(checked, text="") if text is None else checked
+
+
 def _screened(checked: Draft, policy: Mapping[str, str]) -> Draft:
     found: list[str] = []
     changes: dict[str, Any] = {}

@@ -33,11 +33,15 @@ def listed(metadata: Mapping[str, Any], entry: str = SOURCES) -> set[str]:
     return set(map(str, ids)) if isinstance(ids, list) else set()
 
 
+def sources(rule: Row[Any]) -> set[str]:
+    return listed(json.loads(rule.metadata))
+
+
 def rules_from(connection: Connection, scope_id: int, memory_ids: Collection[str]) -> set[str]:
     """The ids of the rules distilled from these memories, or from duplicates merged into them."""
     if not (distilled := rules(connection, scope_id)):
         return set()
-    sources = set(memory_ids)
+    ids = set(memory_ids)
     for id in memory_ids:
-        sources.update(connection.scalars(select(versions.c.memory_id).where(versions.c.merged_into == id)))
-    return {row.memory_id for row in distilled if sources & listed(json.loads(row.metadata))} - sources
+        ids.update(connection.scalars(select(versions.c.memory_id).where(versions.c.merged_into == id)))
+    return {row.memory_id for row in distilled if ids & sources(row)} - ids

@@ -13,13 +13,14 @@ from typing import Any, TypeVar
 from sqlalchemy import ColumnElement, Connection, Row, Select, and_, bindparam, func, or_, select
 
 from graphmem import privacy, validity
-from graphmem.errors import InvalidInputError
+from graphmem.errors import InvalidInputError, StaleVersionError
 from graphmem.ledger import inputs
 from graphmem.ledger.inputs import When, moment
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.scope import Scope
-from graphmem.values import KINDS, Failure, Memory, Page, ScopeStatus
+from graphmem.stretches import Stretch, statement_id
+from graphmem.values import KINDS, Failure, Memory, Page, ScopeStatus, version_of
 
 T = TypeVar("T")
 STATES = ("current", "superseded", "expired", "merged", "forgotten", "all")
@@ -75,7 +76,27 @@ def memory_fields(row: Row[Any], scope: Scope) -> dict[str, Any]:
         "state": validity.state_of(row),
         "closed_at": None if row.closed_at is None else moment(row.closed_at),
         "build": row.build,
+        "version": version(row),
+        "author": row.author,
     }
+
+
+def version(row: Row[Any]) -> str:
+    return version_of(row.uid, row.kind, row.pinned, row.expires_at, row.source, row.metadata)
+
+
+def statement_version(memory: Memory, stretch: Stretch) -> str:
+    """A change to another statement of its memory leaves it as it is."""
+    if not stretch.name:
+        return memory.version
+    return version_of(stretch.span.of(memory.text), stretch.pinned, stretch.at)
+
+
+def check_version(found: str, wanted: str | None) -> None:
+    if wanted is not None and inputs.text(wanted, "if_version", 200) != found:
+        raise StaleVersionError(
+            "It has changed since that version, so this change was not made. Get it again, and then decide."
+        )
 
 
 def by_seq(connection: Connection, seqs: Sequence[int]) -> dict[int, Row[Any]]:
@@ -173,6 +194,8 @@ class Filter:
             yield is_current(time.time())
         elif self.state == "expired":
             yield and_(versions.c.state == "current", ~is_current(time.time()))
+        elif self.state == "forgotten":
+            yield (versions.c.state == "forgotten") & versions.c.listed_as.is_distinct_from("")
         elif self.state != "all":
             yield versions.c.state == self.state
         if self.kinds is not None:
@@ -227,7 +250,17 @@ def page(
     names = {stored.id: stored.scope for stored in covered}
     found = by_seq(connection, seqs)
     memories = [Memory(**memory_fields(found[seq], names[found[seq].scope_id])) for seq in seqs]
+    if only.state == "forgotten":
+        memories = [_as_forgotten(each, found[seq]) for each, seq in zip(memories, seqs, strict=True)]
     return Page(memories, total=total, next_offset=offset + limit if offset + limit < total else None)
+
+
+def _as_forgotten(memory: Memory, row: Row[Any]) -> Memory:
+    """The copy of a text from before a statement was cut out of it stands for that statement."""
+    for each in json.loads(row.settled) if row.listed_as else ():
+        if row.listed_as == statement_id(memory.id, each.get("name", "")):
+            return replace(memory, id=row.listed_as, text=row.text[each["start"] : each["end"]])
+    return memory
 
 
 def _has(metadata: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:

@@ -21,7 +21,7 @@ from graphmem import privacy
 from graphmem.errors import InvalidInputError
 from graphmem.graph import BuiltPart
 from graphmem.ledger import inputs, meta, parts, queries, readings, scopes, seen_exchanges
-from graphmem.ledger.migrations import upgraded_index
+from graphmem.ledger.migrations import upgraded
 from graphmem.ledger.saving import ID_PATTERN, Writer, fingerprint
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
@@ -29,7 +29,9 @@ from graphmem.scope import Scope
 
 Record: TypeAlias = dict[str, Any]
 FORMAT = 1
-_TIMES = ("at", "recorded_at", "closed_at", "expires_at")
+_TIMES = ("at", "recorded_at", "closed_at", "expires_at", "forgotten_at")
+_MARKS = ("heard", "author", "author_key", "copy_path", "cut_for", "listed_as")
+"""A record has these only if they are set."""
 _CONTENT = ("text", "key", "kind", "thread", "speaker", "pinned", "source")
 _STATES = ("current", "superseded", "merged", "forgotten")
 
@@ -63,7 +65,7 @@ def _memory_record(row: Row[Any], scope: Scope) -> Record:
         "at": inputs.moment(row.at, row.utc_offset).isoformat(),
         "metadata": json.loads(row.metadata),
         **{name: json.loads(text) for name in ("facts", "settled") if (text := getattr(row, name))},
-        **({"heard": row.heard} if row.heard else {}),
+        **{name: value for name in _MARKS if (value := getattr(row, name)) is not None},
     }
 
 
@@ -150,7 +152,7 @@ class _Loader:
         marks = (inputs.label(each, "passed_over") for each in record.get("passed_over", ()))
         seen_exchanges.keep(self._connection, writer.stored.id, marks)
         if kind == "memory":
-            self._load_version(writer, record)
+            self._load_version(writer, upgraded(record, writer.now))
         elif record.get("privacy") and writer.stored.scope == scope_of(record):
             self._load_policy(writer, record["privacy"])
 
@@ -198,9 +200,7 @@ class _Loader:
             return
         draft = writer.with_stored_key(self._draft(stored, record))
         memory_id = self._memory_id(writer, record, draft)
-        chunks = (
-            self._index.parts_of(upgraded_index(record["index"])) if self._index and "index" in record else []
-        )
+        chunks = self._index.parts_of(record["index"]) if self._index and "index" in record else []
         times = {name: record[name] for name in _TIMES}
         values = {
             **{name: getattr(draft, name) for name in _CONTENT},
@@ -214,7 +214,7 @@ class _Loader:
             "settled": readings.checked(record["settled"], draft.text, stored)
             if "settled" in record and draft.text == record["text"]
             else None,
-            "heard": inputs.label(record["heard"], "heard") if "heard" in record else None,
+            **{name: record[name] and inputs.text(record[name], name) for name in _MARKS if name in record},
             "memory_id": memory_id,
             "scope_id": stored.id,
             "revision": writer.revision,

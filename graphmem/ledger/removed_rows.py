@@ -39,8 +39,19 @@ def note(connection: Connection, rows: Iterable[Row[Any]]) -> None:
             keep(connection, row.scope_id, row.origin, mark(row), row.memory_id)
 
 
+def unnote(connection: Connection, row: Row[Any]) -> None:
+    """Call it with a version whose removal has been undone."""
+    if row.origin:
+        entry = _entry(row.origin, mark(row), row.memory_id)
+        connection.execute(passed_over.delete().filter_by(scope_id=row.scope_id, heard=entry))
+
+
 def keep(connection: Connection, scope_id: int, origin: str, mark: str, memory_id: str) -> None:
-    seen_exchanges.keep(connection, scope_id, [f"{FILE}{_digest(origin)}:{mark}:{memory_id}"])
+    seen_exchanges.keep(connection, scope_id, [_entry(origin, mark, memory_id)])
+
+
+def _entry(origin: str, mark: str, memory_id: str) -> str:
+    return f"{FILE}{_digest(origin)}:{mark}:{memory_id}"
 
 
 def take(connection: Connection, scope_id: int, origins: Iterable[str]) -> list[tuple[str, str]]:

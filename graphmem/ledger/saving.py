@@ -75,7 +75,7 @@ class Writer:
     def __init__(self, connection: Connection, stored: StoredScope) -> None:
         self.connection = connection
         self.stored = stored
-        self._now = time.time()
+        self.now = time.time()
 
     @cached_property
     def revision(self) -> int:
@@ -120,8 +120,8 @@ class Writer:
         """Save a new version that keeps whatever the draft does not mention."""
         kept: dict[str, Any] = {name: getattr(current, name) for name in keep}
         kept["metadata"] = json.loads(current.metadata)
-        if (current.expires_at or 0) > self._now:
-            kept["ttl"] = current.expires_at - self._now
+        if (current.expires_at or 0) > self.now:
+            kept["ttl"] = current.expires_at - self.now
         if is_respelled(current.text, draft.text) or (current.dated and draft.text == current.text):
             kept |= {"at": said_at(current)} | (
                 {"utc_offset": current.utc_offset} if draft.at is None else {}
@@ -133,7 +133,7 @@ class Writer:
         content = fingerprint(draft)
         current = next((row for row in history if row.state == "current"), None)
         if current and current.fingerprint.startswith(content) and validity.is_current(current):
-            return self.amend(current, draft)
+            return self.amend(current, draft, self._is_said_again(current, draft))
         if current and draft.at is not None and draft.at < current.at:
             for row in history:
                 if row.state == "superseded" and row.fingerprint.startswith(content):
@@ -152,9 +152,9 @@ class Writer:
             "thread": draft.thread,
             "speaker": draft.speaker,
             # An undated correction is the latest word, even after a future date or a clock set back.
-            "at": max([self._now, *earlier]) if draft.at is None else draft.at,
+            "at": max([self.now, *earlier]) if draft.at is None else draft.at,
             "dated": draft.at is not None,
-            "recorded_at": self._now,
+            "recorded_at": self.now,
             "kind": current.kind if current else "semantic",
             "pinned": current.pinned if current else False,
             "metadata": "{}",
@@ -162,20 +162,20 @@ class Writer:
         }
         row = self.connection.execute(_INSERT, values | self._attributes(draft)).one()
         if current and row.at >= current.at:
-            self._update(versions.c.seq == current.seq, state="superseded", closed_at=row.at)
+            self.change(versions.c.seq == current.seq, state="superseded", closed_at=row.at)
         elif current:
             self.put_in_order(row.memory_id)
             row = self._fetch(row.seq)
         return self._saved(row, draft, "updated" if current else "added")
 
-    def amend(self, current: Row[Any], draft: Draft) -> Saved:
+    def amend(self, current: Row[Any], draft: Draft, is_said_again: bool = False) -> Saved:
         """The same memory again: take up any new attributes, with no new version and no build."""
         changes = {k: value for k, value in self._attributes(draft).items() if getattr(current, k) != value}
-        if self._is_said_again(current, draft):
-            changes["recorded_at"] = self._now
+        if is_said_again:
+            changes["recorded_at"] = self.now
         if not changes:
             return self._saved(current, draft, "unchanged")
-        self._update(versions.c.seq == current.seq, **changes)
+        self.change(versions.c.seq == current.seq, **changes)
         if changes.keys() & {"kind", "utc_offset"}:
             scopes.next_epoch(self.connection, self.stored.id)
         moved_only = changes.keys() <= {"source", "origin", "utc_offset", "recorded_at"}
@@ -195,7 +195,7 @@ class Writer:
             "source": draft.source,
             "origin": draft.origin,
             "utc_offset": draft.utc_offset,
-            "expires_at": None if draft.ttl is None else self._now + draft.ttl,
+            "expires_at": None if draft.ttl is None else self.now + draft.ttl,
             "metadata": None if draft.metadata is None else json.dumps(draft.metadata, ensure_ascii=False),
         }
         return {name: value for name, value in given.items() if value is not None}
@@ -210,24 +210,25 @@ class Writer:
         for row, following in zip(rows, [*rows[1:], None], strict=False):
             state, closed_at = ("superseded", following.at) if following else ("current", None)
             if (row.state, row.closed_at) != (state, closed_at):
-                self._update(versions.c.seq == row.seq, state=state, closed_at=closed_at)
+                self.change(versions.c.seq == row.seq, state=state, closed_at=closed_at)
 
     def forget(self, memory_ids: Iterable[str]) -> None:
         ids = set(memory_ids)
         for memory_id in ids | lineage.rules_from(self.connection, self.stored.id, ids):
-            self._update(
-                in_family(memory_id),
+            self.change(
+                in_family(memory_id) & (versions.c.state != "forgotten"),
                 state="forgotten",
-                closed_at=func.coalesce(versions.c.closed_at, self._now),
+                forgotten_at=self.now,
+                closed_at=func.coalesce(versions.c.closed_at, self.now),
             )
 
     def merge(self, keeper: str, duplicate: str) -> None:
         """Close a duplicate. It stays in the keeper's history, and is forgotten and erased with it."""
         family = in_family(duplicate)
-        self._update(family, merged_into=keeper)
-        self._update(family & (versions.c.state == "current"), state="merged", closed_at=self._now)
+        self.change(family, merged_into=keeper)
+        self.change(family & (versions.c.state == "current"), state="merged", closed_at=self.now)
 
-    def _update(self, which: ColumnElement[bool], **values: Any) -> None:
+    def change(self, which: ColumnElement[bool], **values: Any) -> None:
         self.connection.execute(versions.update().where(which).values(revision=self.revision, **values))
 
     def _fetch(self, seq: int) -> Row[Any]:

@@ -17,6 +17,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    text,
 )
 
 tables = MetaData()
@@ -44,6 +45,16 @@ scopes = Table(
     Column("revision", BigInteger, nullable=False, default=0),
     Column("epoch", BigInteger, nullable=False, default=0),
     Column("multilingual", Boolean, nullable=False, default=False),  # Some of its parts are.
+    # A trigger refuses an update that does not raise it, as one from before format 5.
+    Column("writes", BigInteger, nullable=False, default=0, onupdate=text("writes + 1")),
+)
+
+# The keys that a scope had before it was renamed. Using one is an error until it is freed.
+former_names = Table(
+    "former_names",
+    tables,
+    Column("key", Text, primary_key=True),
+    Column("scope_id", ForeignKey("scopes.id"), nullable=False),
 )
 
 versions = Table(
@@ -76,6 +87,12 @@ versions = Table(
     Column("facts", Text),  # What an LLM distilled from it.
     Column("settled", Text),  # Its stretches, once a person has changed one.
     Column("heard", Text),  # The digest by which a conversation that is sent again is known.
+    Column("author", Text),
+    Column("author_key", Text),  # If the author is a user, their scope's key.
+    Column("forgotten_at", Double),
+    Column("copy_path", Text),  # The copy of a row from before a cut has that row's, a slash, and more.
+    Column("cut_for", Text),  # On such a copy, the id that was forgotten.
+    Column("listed_as", Text),  # Among the forgotten: a statement's id, or if empty not at all.
     Column("metadata", Text, nullable=False),
     Column("text", Text, nullable=False),
 )
@@ -131,6 +148,7 @@ datasets = Table(
     Column("scope_key", Text, primary_key=True),
     Column("pack", Text),  # The pack in flight. One left by a dead builder makes the dataset unsound.
     Column("condemned", Boolean, nullable=False, default=False),
+    Column("used_at", Double, nullable=False, default=0),  # By a search.
 )
 
 sessions = Table(
@@ -169,6 +187,8 @@ audit = Table(
     Column("scope_key", Text),
     Column("memories", Integer, nullable=False),
     Column("subject", Text),
+    Column("author", Text),
+    Column("author_key", Text),
 )
 
 # For `graphmem serve`. They are in no snapshot, backup or export.

@@ -131,7 +131,9 @@ def set_privacy(connection: Connection, scope_id: int, chosen: dict[str, str]) -
 def next_revision(connection: Connection, scope_id: int) -> int:
     """The number with which to stamp changed versions, so that readers fetch them."""
     bump = scopes.update().where(scopes.c.id == scope_id).values(revision=scopes.c.revision + 1)
-    return int(connection.execute(bump.returning(scopes.c.revision)).scalar_one())
+    if (revision := connection.scalar(bump.returning(scopes.c.revision))) is None:
+        raise UnknownScopeError("The scope was renamed or erased meanwhile. Nothing was changed.")
+    return int(revision)
 
 
 def next_epoch(connection: Connection, scope_id: int) -> None:

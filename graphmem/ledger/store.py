@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
@@ -60,12 +60,26 @@ class Store:
             writer = Writer(connection, scopes.to_write(connection, scope))
             return [writer.save(draft, overwrite=overwrite) for draft in drafts]
 
-    def update(self, /, id: str, text: str, scope: ScopeLike | None = None, **fields: Any) -> Saved:
+    def update(
+        self,
+        /,
+        id: str,
+        text: str | None,
+        scope: ScopeLike | None = None,
+        if_version: str | None = None,
+        **fields: Any,
+    ) -> Saved:
+        """With no `text`, it keeps the one that is current when the change is made."""
         stored = self.locate(id, scope)
-        draft = inputs.draft({"text": text, **fields}, stored.scope, stored.policy)
+        draft = inputs.change(text, fields, stored.scope, stored.policy)
         with self.database.write(stored.scope) as connection:
-            history = _history(connection, id, draft)
-            return Writer(connection, stored).correct(history, _current(id, history), draft)
+            writer, history = Writer(connection, stored), _history(connection, id, draft)
+            current = _current(id, history)
+            queries.check_version(queries.version(current), if_version)
+            draft = dataclasses.replace(draft, text=draft.text or current.text)
+            if text is None and (draft.at, draft.thread, draft.speaker) == (None, None, None):
+                return writer.amend(current, draft)
+            return writer.correct(history, current, draft)
 
     def replace(self, id: str, text: str, scope: Scope, pinned: bool | None) -> tuple[Saved, list[str]]:
         """A model's correction. If it has just saved the same text, that copy is merged and named."""
@@ -87,25 +101,10 @@ class Store:
                 deleting.log(connection, "consolidate", scope, 1, row.memory_id)
             return saved, [row.memory_id for row in copies]
 
-    def forget(
-        self, id: str, scope: ScopeLike | None = None, then: Callable[[Connection], None] | None = None
-    ) -> None:
-        """`then` is further work for the same transaction."""
+    def forget(self, id: str, scope: ScopeLike | None = None) -> None:
         stored = self.locate(id, scope)
         with self.database.write(stored.scope) as connection:
-            removed_rows.note(connection, family := queries.family(connection, id))
-            if any(row.state != "forgotten" for row in family):
-                Writer(connection, stored).forget([id])
-            if then:
-                then(connection)
-
-    def pin(self, id: str, pinned: bool, scope: ScopeLike | None = None) -> None:
-        stored = self.locate(id, scope)
-        with self.database.write(stored.scope) as connection:
-            current = _current(
-                id, connection.execute(select(versions).where(versions.c.memory_id == id)).all()
-            )
-            Writer(connection, stored).amend(current, inputs.Draft(current.text, pinned=pinned))
+            forget(Writer(connection, stored), id)
 
     def get(self, id: str, scope: ScopeLike | None = None) -> Memory:
         versions = [version for version in self.history(id, scope) if version.id == id]
@@ -181,6 +180,12 @@ def owner(connection: Connection, id: str, scope: ScopeLike | None = None) -> St
     return stored
 
 
+def forget(writer: Writer, id: str) -> None:
+    removed_rows.note(writer.connection, family := queries.family(writer.connection, id))
+    if any(row.state != "forgotten" for row in family):
+        writer.forget([id])
+
+
 def _history(connection: Connection, id: str, draft: inputs.Draft) -> Sequence[Row[Any]]:
     """As much of a memory's history as saving this correction needs."""
     own = select(versions).where(versions.c.memory_id == id)
@@ -194,4 +199,4 @@ def _current(id: str, history: Sequence[Row[Any]]) -> Row[Any]:
             return row
         if row.state == "merged":
             raise UnknownMemoryError(f"The memory {id} was merged into {row.merged_into}. Update that one.")
-    raise UnknownMemoryError(f"The memory {id} was forgotten. Save the new text with add.")
+    raise UnknownMemoryError(f"The memory {id} was forgotten. `unforget` brings it back.")

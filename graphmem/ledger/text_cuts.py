@@ -17,7 +17,7 @@ from graphmem.ledger.saving import fingerprint
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.ledger.seen_exchanges import mark
-from graphmem.stretches import Stretch
+from graphmem.stretches import Stretch, statement_id
 from graphmem.voices import Span
 
 GAP = "[…]"
@@ -66,7 +66,8 @@ def rewrite(
     connection.execute(
         versions.update().where(versions.c.seq == row.seq),
         unbuilt
-        | {"uid": secrets.token_hex(16), "text": text, "fingerprint": fingerprint(content), "facts": facts}
+        | {"uid": secrets.token_hex(16), "copy_path": (path := row.copy_path or row.uid)}
+        | {"text": text, "fingerprint": fingerprint(content), "facts": facts}
         | {"settled": None if settled is None else readings.to_text(settled)}
         | {"heard": row.heard if keep else row.heard and mark(row.heard)},
     )
@@ -74,10 +75,14 @@ def rewrite(
         old = {name: getattr(row, name) for name in versions.c.keys() if name not in ("seq", "heard")}  # noqa: SIM118
         closed = {
             "state": keep,
+            "copy_path": f"{path}/{secrets.token_hex(4)}",
             "closed_at": row.closed_at or time.time(),
+            "forgotten_at": time.time() if keep == "forgotten" else None,
             "settled": None if before is None else readings.to_text(before),
         }
         connection.execute(versions.insert(), old | unbuilt | closed)
+    if row.listed_as and row.listed_as not in (statement_id(row.memory_id, s.name) for s in settled or ()):
+        connection.execute(versions.update().where(versions.c.seq == row.seq).values(listed_as=""))
     for table in (schema.parts, schema.readings):
         connection.execute(table.delete().where(table.c.seq == row.seq))
     scopes.next_epoch(connection, stored.id)

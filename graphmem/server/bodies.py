@@ -27,9 +27,7 @@ class _Request(BaseModel):
         return {name: value for name, value in self if value is not None and name not in but}
 
 
-class Change(_Request):
-    """Fields that are left out stay as they are."""
-
+class _Fields(_Request):
     text: Annotated[str | None, Field(min_length=1)] = None
     kind: Kind | None = None
     at: When = None
@@ -41,7 +39,15 @@ class Change(_Request):
     source: Annotated[str | None, Field(description="A label. Nothing is read from it.")] = None
 
 
-class NewMemory(Change):
+class Change(_Fields):
+    """Fields that are left out stay as they are."""
+
+    if_version: Annotated[
+        str | None, Field(description="The `version` last seen. If it has changed since, the reply is 409.")
+    ] = None
+
+
+class NewMemory(_Fields):
     text: Annotated[str, Field(min_length=1)]
     scope: Annotated[str | None, Field(description="A shared scope. Default: the user's own.")] = None
     key: str | None = None
@@ -103,6 +109,8 @@ class Memory(BaseModel):
     state: Literal["current", "superseded", "expired", "merged", "forgotten"]
     closed_at: str | None
     build: Literal["pending", "ready", "failed"]
+    version: str
+    author: str | None
 
 
 class Saved(Memory):
@@ -141,6 +149,7 @@ class _Unbuilt(BaseModel):
 
 class Hits(_Unbuilt):
     hits: list[Hit]
+    more: Annotated[bool, Field(description="Whether a higher `limit` gives more relevant hits.")]
 
 
 class Context(BaseModel):
@@ -157,6 +166,7 @@ class Statement(BaseModel):
     quote: str | None
     id: str
     pinned: bool
+    version: str
 
 
 class Profile(_Unbuilt):

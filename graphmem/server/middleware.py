@@ -26,6 +26,7 @@ BODY_SECONDS = 30
 _STATUSES = (
     ((errors.UnknownMemoryError, errors.UnknownEntityError), 404),
     ((errors.KeyExistsError, errors.NotReadyError, errors.AmbiguousScopeError), 409),
+    ((errors.StaleVersionError, errors.UnknownScopeError), 409),
     (errors.InvalidInputError, 422),
 )
 _ALWAYS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}

@@ -17,7 +17,7 @@ _PROBLEMS = {
     401: "No token, or one that is unknown, revoked or expired.",
     403: "The token does not allow this.",
     404: "No such memory in the token's scopes.",
-    409: "The key is taken, the memories are not built, or the user's id differs from another only by case.",
+    409: "A stale version, a taken key, unbuilt memories, or a user's id that is ambiguous or renamed.",
     413: "The body is too large.",
     422: "A value is wrong. `detail` names the fix.",
     429: "Too many requests. See `Retry-After`.",
@@ -26,6 +26,7 @@ _PROBLEMS = {
 _RESPONSES: dict[int | str, dict[str, Any]] = {
     status: {"model": bodies.Problem, "description": text} for status, text in _PROBLEMS.items()
 }
+_LOOK_AHEAD = 20  # A hit that is not relevant can rank above one that is.
 router = APIRouter(prefix="/v1", responses=_RESPONSES)
 
 
@@ -115,11 +116,7 @@ async def history(id: str, caller: Who, memory: Store) -> Response:
 async def update(id: str, body: bodies.Change, caller: Who, memory: Store) -> Response:
     """Correct or pin a memory or a statement. The old text stays in its history."""
     scope = caller.check_write(await _scope_of(id, caller, memory))
-    if body.pinned is not None and not body.given("pinned"):
-        pinned = await memory.pin(id, body.pinned, scope=scope)
-        return reply(Saved(**vars(pinned), outcome="updated"))
-    text = body.text or (await memory.get(id, scope=scope)).text
-    return _saved(memory, await memory.update(id, text, scope=scope, **body.given("text")))
+    return _saved(memory, await memory.update(id, scope=scope, **body.given()))
 
 
 @router.delete("/memories/{id}", status_code=204)
@@ -129,11 +126,21 @@ async def forget(id: str, caller: Who, memory: Store) -> Response:
     return Response(status_code=204)
 
 
+@router.post("/memories/{id}/restore", response_model=bodies.Memory)
+async def restore(id: str, caller: Who, memory: Store) -> Response:
+    """Undo the forgetting of a memory or a statement, with the replies that were hidden with it."""
+    back = await memory.unforget(id, scope=caller.check_write(await _scope_of(id, caller, memory)))
+    memory.background.start([back.scope])
+    return reply(back)
+
+
 @router.post("/search", response_model=bodies.Hits)
 async def search(body: bodies.Search, caller: Who, memory: Store) -> Response:
     """The best memories first."""
-    hits = await memory.search(scope=caller.to_read(body.scope), **body.given("scope"))
-    return reply({"hits": hits, "pending": hits.pending, "failed": hits.failed})
+    scope, limit = caller.to_read(body.scope), body.limit
+    hits = await memory.search(scope=scope, limit=limit + _LOOK_AHEAD, **body.given("scope", "limit"))
+    more = any(hit.relevant for hit in hits[limit:])
+    return reply({"hits": hits[:limit], "more": more, "pending": hits.pending, "failed": hits.failed})
 
 
 @router.post("/context", response_model=bodies.Context)

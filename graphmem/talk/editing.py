@@ -1,4 +1,4 @@
-"""Gets, pins, corrects, forgets or erases what an id names: a memory, or one statement of a memory."""
+"""Gets, changes, forgets, brings back or erases what an id names: a memory, or one statement of a memory."""
 
 from __future__ import annotations
 
@@ -13,8 +13,10 @@ from sqlalchemy import Connection
 
 from graphmem.errors import InvalidInputError, UnknownMemoryError
 from graphmem.index import Index
-from graphmem.ledger import builds, inputs, queries, readings, text_cuts
-from graphmem.ledger.saving import is_respelled
+from graphmem.ledger import builds, forgetting, inputs, queries, readings, removed, text_cuts
+from graphmem.ledger import store as ledger
+from graphmem.ledger.saving import Writer, is_respelled
+from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
 from graphmem.ledger.store import Store
 from graphmem.statements.echoes import Echoes, is_small_talk
@@ -43,6 +45,9 @@ class _Named:
         with store.database.read() as connection:
             versions = readings.of_memory(connection, stored, memory_id_of(id))
         return cls(index, stored, id, _history(store, index, stored), versions)
+
+    def reread(self, connection: Connection) -> _Named:
+        return replace(self, versions=readings.of_memory(connection, self.stored, memory_id_of(self.id)))
 
     @property
     def is_whole(self) -> bool:
@@ -129,90 +134,112 @@ def removal(store: Store, index: Index, stored: StoredScope, id: str) -> Removal
 def get(store: Store, index: Index, id: str, scope: ScopeLike | None) -> Memory:
     if id == memory_id_of(id):
         return store.get(id, scope)
-    source, stretch = _Named.find(store, index, store.locate(id, scope), id).current()
+    return _as_memory(id, *_Named.find(store, index, store.locate(id, scope), id).current())
+
+
+def _as_memory(id: str, source: Source, stretch: Stretch) -> Memory:
     memory, text = source.memory, stretch.words(source.memory.text)
     at = inputs.moment(stretch.at) if stretch.at else memory.at
-    return replace(memory, id=id, text=text, at=at, pinned=memory.pinned or stretch.pinned)
-
-
-def pin(store: Store, index: Index, id: str, pinned: bool, scope: ScopeLike | None) -> Memory:
-    if id == memory_id_of(id):
-        store.pin(id, pinned, scope)
-    else:
-        _change(store, index, id, scope, {"pinned": pinned})
-    return get(store, index, id, scope)
+    version = queries.statement_version(memory, stretch)
+    return replace(memory, id=id, text=text, at=at, pinned=memory.pinned or stretch.pinned, version=version)
 
 
 def update(
-    store: Store, index: Index, id: str, text: str, scope: ScopeLike | None, fields: dict[str, Any]
+    store: Store, index: Index, id: str, text: str | None, scope: ScopeLike | None, fields: dict[str, Any]
 ) -> Saved:
     if id == memory_id_of(id):
         return store.update(id, text, scope, **fields)
-    if other := {name for name, value in fields.items() if value is not None} - {"at", "pinned"}:
+    given = {name: value for name, value in fields.items() if value is not None}
+    if_version, stored = given.pop("if_version", None), store.locate(id, scope)
+    if other := given.keys() - {"at", "pinned"}:
         raise InvalidInputError(
             f"A statement has no {min(other)!r} of its own. Update its memory, {memory_id_of(id)}."
         )
-    redacted = _change(
-        store, index, id, scope, {"text": " ".join(inputs.memory_text(text).split()), **fields}
-    )
-    outcome = "unchanged" if redacted is None else "updated"
-    return Saved(**vars(get(store, index, id, scope)), outcome=outcome, redacted=redacted or ())
-
-
-def _change(
-    store: Store, index: Index, id: str, scope: ScopeLike | None, given: dict[str, Any]
-) -> tuple[str, ...] | None:
-    """Returns what the privacy screen took, or None if nothing changed."""
-    stored = store.locate(id, scope)
-    named, policy = _Named.find(store, index, stored, id), store.policy(stored.scope)
+    text = None if text is None else " ".join(inputs.memory_text(text).split())
+    draft = inputs.change(text, given, stored.scope, stored.policy)
+    named = _Named.find(store, index, stored, id)
     with store.database.write(stored.scope) as connection:
-        named = replace(named, versions=readings.of_memory(connection, stored, memory_id_of(id)))
-        source, old = named.current()
-        words, before = old.words(source.memory.text), named.stretches(source)
-        draft = inputs.draft(given, stored.scope, policy) if "text" in given else inputs.Draft(words, **given)
-        new = replace(old, pinned=old.pinned if draft.pinned is None else draft.pinned, at=draft.at or old.at)
-        if draft.text == words:
-            text_cuts.settle(
-                connection, stored, source.seq, [new if each == old else each for each in before]
-            )
-            return None if new == old else ()
-        if is_new := not is_respelled(words, draft.text):
-            message = Message.of(draft.text, is_note=True)
-            judged = message.as_one(index.reader.labels(message, LASTING)) if message.spans else old
-            is_answer = len(draft.text) < 20 and old.lead
-            new = replace(
-                judged,
-                name=old.name,
-                pinned=new.pinned,
-                at=draft.at or time.time(),
-                lead=old.lead * bool(is_answer),
-            )
-            new = replace(new, kind=old.kind if is_answer or not new.is_statement else new.kind)
-        stop = old.span.of(source.memory.text)[-1]  # Without it, the next sentence would run on.
-        ending = stop * (stop in ".!。！" and draft.text[-1].isalnum())
-        text, left = text_cuts.spliced(source.memory.text, before, [old.span], draft.text + ending)
-        new = replace(new, start=old.start, end=old.start + len(draft.text), fact=None)
-        row = queries.by_seq(connection, [source.seq])[source.seq]
-        text_cuts.rewrite(
-            connection, stored, row, text, sorted([*left, new], key=lambda s: s.start), "superseded", before
+        named = named.reread(connection)
+        queries.check_version((old := _as_memory(id, *named.current())).version, if_version)
+        _change(connection, named, draft)
+        new = _as_memory(id, *named.reread(connection).current())
+    outcome = "unchanged" if new.version == old.version else "updated"
+    return Saved(**vars(new), outcome=outcome, redacted=draft.redacted)
+
+
+def _change(connection: Connection, named: _Named, draft: inputs.Draft) -> None:
+    stored, index, (source, old) = named.stored, named.index, named.current()
+    words, before = old.words(source.memory.text), named.stretches(source)
+    new = replace(old, pinned=old.pinned if draft.pinned is None else draft.pinned, at=draft.at or old.at)
+    if draft.text in ("", words):
+        text_cuts.settle(connection, stored, source.seq, [new if each == old else each for each in before])
+        return
+    if is_new := not is_respelled(words, draft.text):
+        message = Message.of(draft.text, is_note=True)
+        judged = message.as_one(index.reader.labels(message, LASTING)) if message.spans else old
+        is_answer = len(draft.text) < 20 and old.lead
+        new = replace(
+            judged,
+            name=old.name,
+            pinned=new.pinned,
+            at=draft.at or time.time(),
+            lead=old.lead * bool(is_answer),
         )
-        if is_new:
-            named.removal(draft.text).from_ledger(connection, "superseded")
-    return draft.redacted
+        new = replace(new, kind=old.kind if is_answer or not new.is_statement else new.kind)
+    stop = old.span.of(source.memory.text)[-1]  # Without it, the next sentence would run on.
+    ending = stop * (stop in ".!。！" and draft.text[-1].isalnum())
+    text, left = text_cuts.spliced(source.memory.text, before, [old.span], draft.text + ending)
+    new = replace(new, start=old.start, end=old.start + len(draft.text), fact=None)
+    row = queries.by_seq(connection, [source.seq])[source.seq]
+    text_cuts.rewrite(
+        connection, stored, row, text, sorted([*left, new], key=lambda s: s.start), "superseded", before
+    )
+    if is_new:
+        named.removal(draft.text).from_ledger(connection, "superseded")
 
 
 def forget(store: Store, index: Index, id: str, scope: ScopeLike | None) -> None:
     stored = store.locate(id, scope)
     if not stored.scope.private and id == memory_id_of(id):
         return store.forget(id, scope)
+    seen = _Named.find(store, index, stored, id)
+    removal = seen.removal()  # It may run a model, so it is worked out again only after a change.
+    with store.database.write(stored.scope) as connection:
+        named = seen.reread(connection)
+        if [each.uid for each in named.versions] != [each.uid for each in seen.versions]:
+            removal = named.removal()
+        if named.is_whole:
+            for source in named.versions:  # So that what it told is known when a later reply repeats it.
+                text_cuts.settle(connection, stored, source.seq, named.stretches(source))
+            ledger.forget(Writer(connection, stored), id)
+        forgetting.recording(connection, stored, id, lambda: removal.from_ledger(connection, "forgotten"))
+        if not named.is_whole:
+            uids = [source.uid for source, _ in named.statements() if source.memory.state != "forgotten"]
+            copy = versions.update().filter_by(scope_id=stored.id, cut_for=id)
+            current = [source.uid for source in named.versions if source.memory.state == "current"]
+            for uid in sorted(uids, key=current.__contains__)[-1:]:
+                connection.execute(copy.filter_by(uid=uid).values(listed_as=id))
+
+
+def unforget(store: Store, index: Index, id: str, scope: ScopeLike | None) -> Memory:
+    stored, memory_id = store.locate(id, scope), memory_id_of(id)
     named = _Named.find(store, index, stored, id)
-    removed = named.removal()
-    # So that what it told is known when a later reply repeats it.
-    told = {source.seq: named.stretches(source) for source in named.versions if named.is_whole}
-
-    def with_its_echoes(connection: Connection) -> None:
-        for seq, stretches in told.items():
-            text_cuts.settle(connection, stored, seq, stretches)
-        removed.from_ledger(connection, "forgotten")
-
-    store.forget(id, scope, with_its_echoes)
+    told = [each.span.of(source.memory.text) for source, each in named.statements()]
+    known = [*told, *(line.words for line in _told(named.history))]
+    with store.database.write(stored.scope) as connection:
+        writer = Writer(connection, stored)
+        gone = [words for words in removed.forgotten(connection, stored) if not is_among(words, known)]
+        echoes = Echoes(index.reader, gone, known)
+        last = forgetting.last_version(connection, memory_id)
+        if named.is_whole and last.listed_as == "":
+            raise InvalidInputError(
+                'Its statements were forgotten one by one. list(state="forgotten") gives their ids.'
+            )
+        if not named.is_whole and last.state == "forgotten" and last.listed_as is None:
+            raise InvalidInputError(f"Its whole memory is forgotten. Bring back {memory_id} first.")
+        for each in filter(None, (id, last.merged_into) if named.is_whole else ()):
+            forgetting.revive(writer, each)
+        forgetting.uncut(writer, id, lambda piece: text_cuts.spliced(piece, (), echoes.of(piece))[0])
+        if not named.is_whole:
+            return _as_memory(id, *named.reread(connection).current())
+        return Memory(**queries.memory_fields(forgetting.last_version(connection, id), stored.scope))

@@ -213,3 +213,33 @@ async def test_mcp_gives_each_token_its_own_tools(serve, back_end, user, scope, 
     assert "bees" not in found.content[0].text and forgot.is_error
     assert (await use(served.token(user=user, read_only=True)))[0] == ["search_memory"]
     assert httpx.post(f"{served.url}/mcp", json={}, trust_env=False).status_code == 401
+
+
+def test_a_stale_change_is_refused_and_forgetting_is_undone(served, user):
+    ann = served.client(user=user)
+    said = [{"role": "user", "content": "I live in Leeds and I am allergic to sesame."}]
+    [exchange] = ann.post("/v1/remember", json={"messages": said}).json()["saved"]
+    for seen in (
+        ann.get("/v1/profile").json()["statements"][1],
+        ann.post("/v1/memories", json={"text": BEES}).json(),
+    ):
+        path, version = f"/v1/memories/{seen['id']}", {"if_version": seen["version"]}
+        assert ann.patch(path, json={"text": "I live in York", **version}).status_code == 200
+        stale = ann.patch(path, json={"pinned": True, **version})
+        assert stale.status_code == 409 and "changed" in stale.json()["detail"]
+        ann.delete(path)
+        assert {each["id"] for each in ann.get("/v1/memories?state=forgotten").json()["memories"]} == {
+            seen["id"]
+        }
+        assert served.client(user=user, read_only=True).post(f"{path}/restore").status_code == 403
+        assert ann.post(f"{path}/restore").json()["text"] == "I live in York"
+    assert "York and I am allergic" in ann.get(f"/v1/memories/{exchange['id']}").json()["text"]
+
+
+async def test_a_search_says_whether_there_is_more(served, scope):
+    await served.memory.add_many(
+        [*(f"Hive {n} has a new queen." for n in range(3)), "Tax is due."], scope=scope
+    )
+    search = served.client(reads=(scope,)).post
+    found = [search("/v1/search", json={"query": "hive queen", "limit": n}).json() for n in (2, 3)]
+    assert [(len(each["hits"]), each["more"]) for each in found] == [(2, True), (3, False)]

@@ -1,6 +1,6 @@
 """Numbered migrations. A store's format is the number of those that it has had.
 
-Step N is `N.sql`, with `N.postgresql.sql` after it on a server. A new store takes every step, as an old one
+Step N is `N.sql`, then `N.postgresql.sql` or `N.sqlite.sql`. A new store takes every step, as an old one
 takes the rest. To change the tables, add a step and mirror it in `schema.py`. Never edit a released one.
 """
 
@@ -15,10 +15,10 @@ from typing import Any
 from sqlalchemy import Connection, inspect, select
 
 from graphmem.errors import ConfigurationError
-from graphmem.ledger import meta, parts, queries, schema
+from graphmem.ledger import inputs, meta, parts, queries, schema
 from graphmem.ledger.schema import pgvector_schema
 
-FORMAT = 4
+FORMAT = 5
 # In SQLite and in PostgreSQL. A `serial` is never reused, so a cache or a build in flight cannot mistake a
 # new row for a deleted one.
 _SPELLINGS = {
@@ -33,8 +33,11 @@ _SPELLINGS = {
 
 def stored_format(connection: Connection) -> int:
     """The store's format: 0 for a new one. Raises if this release is too old for it."""
-    found = int(meta.get(connection, "format") or 0) if inspect(connection).has_table("meta") else 0
-    if found > FORMAT:
+    return check_format(connection) if inspect(connection).has_table("meta") else 0
+
+
+def check_format(connection: Connection) -> int:
+    if (found := int(meta.get(connection, "format") or 0)) > FORMAT:
         raise ConfigurationError(
             f"This store has format {found}, written by a newer graphmem; this one reads up to format "
             f"{FORMAT}. Upgrade graphmem. The store was not changed."
@@ -52,6 +55,8 @@ def migrate(connection: Connection, write_parts: parts.WriteParts) -> None:
             connection.exec_driver_sql(
                 _script(f"{step}.postgresql.sql", {"pgvector": pgvector_schema(connection)})
             )
+        elif Path(__file__).with_name(own := f"{step}.sqlite.sql").exists():
+            connection.exec_driver_sql(_script(own, words))
     if found == 1:
         _from_format_1(connection, write_parts)
     if not found:
@@ -67,10 +72,14 @@ def _from_format_1(connection: Connection, write_parts: parts.WriteParts) -> Non
     meta.put(connection, "language_hint", None)
 
 
-def upgraded_index(index: Mapping[str, Any]) -> dict[str, Any]:
-    """A version's `index` in a snapshot or a backup, with the fields that earlier formats lack."""
-    listed = [{"multilingual": False, **part} for part in index["parts"]]
-    return {"ontology": None, "recipe": None, **index, "parts": listed}
+def upgraded(record: Mapping[str, Any], now: float) -> dict[str, Any]:
+    """A version's record in an export, a snapshot or a backup, with the fields that earlier formats lack."""
+    added: dict[str, Any] = {"forgotten_at": inputs.moment(now) if record["state"] == "forgotten" else None}
+    found = added | dict(record)
+    if index := record.get("index"):
+        listed = [{"multilingual": False, **part} for part in index["parts"]]
+        found["index"] = {"ontology": None, "recipe": None, **index, "parts": listed}
+    return found
 
 
 def _script(name: str, words: dict[str, str]) -> str:
