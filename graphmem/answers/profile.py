@@ -5,6 +5,7 @@ from __future__ import annotations
 from graphmem.errors import InvalidInputError
 from graphmem.index import Index
 from graphmem.index.coverage import LookUp
+from graphmem.ledger.queries import statement_version
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
 from graphmem.statements.linking import Timeline
@@ -45,4 +46,5 @@ def _statement(timeline: Timeline, row: int) -> Statement:
         quote=stretch.span.of(memory.text) if stretch.fact else None,
         id=line.id,
         pinned=timeline.is_pinned(row),
+        version=statement_version(memory, stretch),
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-import functools
+import contextvars
 import os
 import threading
 import weakref
@@ -56,7 +56,8 @@ class Runtime:
     async def in_thread(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         if self._owner != os.getpid():  # Threads and connections do not survive a fork.
             self._start_empty()
-        return await asyncio.wrap_future(self._threads.submit(functools.partial(work, *args, **kwargs)))
+        context = contextvars.copy_context()  # It says who is acting.
+        return await asyncio.wrap_future(self._threads.submit(lambda: context.run(work, *args, **kwargs)))
 
     async def warm_up(self) -> None:
         await self.call(lambda _: self.index.embedders.configured)
