@@ -88,6 +88,7 @@ class Settings:
     redis_url: str = field(default="", repr=False)
     session_ttl: float = 30 * 86400.0
     builder_idle: float = 300.0
+    hook_idle: float = 1800.0
     tool_wait: float = 30.0
     stall_timeout: float = 30.0
 
@@ -132,6 +133,7 @@ class SettingsArguments(TypedDict, total=False):
     redis_url: str | None
     session_ttl: float | None
     builder_idle: float | None
+    hook_idle: float | None
     tool_wait: float | None
     stall_timeout: float | None
 

@@ -10,13 +10,14 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphmem.errors import ConfigurationError, StorageError
-from graphmem.index import part_rows
 from graphmem.ledger.root_marker import MARKER, UNFINISHED, Marker
-from graphmem.ledger.store import Store
 from graphmem.settings import EnvFile, Settings, data_folder, env_files, read_values
+
+if TYPE_CHECKING:
+    from graphmem.ledger.store import Store
 
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep", UNFINISHED}
 
@@ -24,6 +25,11 @@ _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep", U
 def load_settings(root: str | os.PathLike[str] | None = None, **overrides: Any) -> Settings:
     files = list(env_files())
     return Settings(*_pin(root, files), **read_values(overrides, files))
+
+
+def find_root(root: str | os.PathLike[str] | None = None) -> tuple[Path, str]:
+    """The root alone, and what chose it."""
+    return _pin(root, [] if root else list(env_files()))
 
 
 def _pin(argument: str | os.PathLike[str] | None, files: Sequence[EnvFile]) -> tuple[Path, str]:
@@ -73,15 +79,22 @@ def is_store(root: Path) -> bool:
     return bool(names)
 
 
-def open_store(settings: Settings) -> Store:
-    """Open the root's store. A new one is readable by its owner alone."""
-    root = settings.root
+def claim(root: Path) -> None:
+    """Mark a new root as a store, readable by its owner alone."""
     if not is_store(root):
         try:
             root.mkdir(mode=0o700, parents=True, exist_ok=True)
             Marker(root).create()
         except OSError as error:
             raise _unusable(root, error) from error
+
+
+def open_store(settings: Settings) -> Store:
+    # A hook needs this module, and has no time for these.
+    from graphmem.index import part_rows
+    from graphmem.ledger.store import Store
+
+    claim(settings.root)
     return Store(settings, part_rows.write)
 
 

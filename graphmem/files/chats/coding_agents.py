@@ -20,7 +20,16 @@ _BY_CLAUDE_CODE = re.compile(
 _NOT_TYPED = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
 # Codex and Gemini CLI send settings and files as parts of the user's message, each wrapped whole.
 _WRAPPED = re.compile(r"\s*(?:# AGENTS\.md instructions|<(\w+)[^<>]*>.*</\1>\s*\Z|</?image\b)", re.DOTALL)
+_BY_GEMINI_CLI = re.compile(
+    r"<hook_context>.*?(?:</hook_context>|\Z)|--- Content from referenced files ---.*", re.DOTALL
+)
 _EDITORS_CONTEXT = re.compile(r"\A\s*# .*?^## My request(?: for Codex)?:", re.DOTALL | re.MULTILINE)
+
+
+def typed(prompt: str) -> str:
+    """A prompt as a hook gets it, less what any of the three programs has put in."""
+    text = _BY_CLAUDE_CODE.sub("", _BY_GEMINI_CLI.sub("", prompt))
+    return "" if _WRAPPED.match(text) else _EDITORS_CONTEXT.sub("", text)
 
 
 def claude_code(lines: Lines) -> Iterator[Turn]:
@@ -102,7 +111,7 @@ def gemini_cli(lines: Lines) -> Iterator[Turn]:
             if role := {"user": "user", "gemini": "assistant"}.get(message.get("type")):
                 parts = _parts(message.get("displayContent") or message.get("content"))
                 text = "".join(part for part in parts if role != "user" or not _WRAPPED.match(part))
-                text = text.partition("--- Content from referenced files ---")[0]
+                text = _BY_GEMINI_CLI.sub("", text)
                 turn = Turn(text, role, message.get("timestamp"), thread, None if listed else place)
                 turns[message.get("id") or len(turns)] = turn
     yield from turns.values()
