@@ -8,9 +8,10 @@ import typer
 
 from graphmem import Hits, Memory, Reply, Scope
 from graphmem.cli.app import Json, command, run
+from graphmem.cli.coding_agents import told_at_start
 from graphmem.cli.output import memory_block, show, table_text, tell, tell_usage
 from graphmem.cli.saving import pairs
-from graphmem.cli.scopes import App, Exact, ManyScopes, Tenant
+from graphmem.cli.scopes import ManyScopes, UserScope
 from graphmem.display import Table, as_table
 
 Limit = Annotated[int, typer.Option(help="At most this many.")]
@@ -125,16 +126,17 @@ def context(
 
 
 @command()
-def profile(
-    user: Annotated[str, typer.Option("--user", metavar="ID", help="The user.")],
-    tenant: Tenant = None,
-    app: App = None,
-    exact: Exact = False,
-    on_pending: Pending = "build",
-    as_json: Json = False,
-) -> None:
-    """Show what a user has said about themselves that lasts, constraints first."""
-    scope = Scope.user(user, tenant=tenant, app=app, exact=exact)
+def profile(scope: UserScope = None, on_pending: Pending = "build", as_json: Json = False) -> None:
+    """Show what a user has said about themselves that lasts, constraints first.
+
+    With no user: what a coding agent is told when it starts in this folder. --project adds the ids.
+    """
+    if scope is None:
+        text = run(lambda memory: told_at_start(memory, Scope.project()))
+        show({"context": text}, as_json, text)
+        return (
+            None if text else tell(f"Nothing lasting is known of {Scope.project()}. For a user: --user ID.")
+        )
     found = run(lambda memory: memory.profile(scope, on_pending=on_pending))
     table = as_table(found)
     rows = [[" ".join(str(cell).split()) for cell in row] for row in table.rows]

@@ -59,10 +59,7 @@ class OwnStore:
         """It leaves out what `told` has the digest of, and adds to that."""
         request = Request.checked(query or "rules", project, 3 * _HITS)
         given = self._runtime.index, request, bool(query), with_rules, told
-        text, pending = await gate.read_for_turn(self._runtime, [project], "include", self._tell, *given)
-        if pending:
-            self._memory.background.start([project])
-        return text
+        return await gate.read_for_turn(self._runtime, [project], "include", self._tell, *given)
 
     def _tell(
         self,
@@ -73,11 +70,11 @@ class OwnStore:
         with_hits: bool,
         with_rules: bool,
         told: set[str],
-    ) -> tuple[str, int]:
+    ) -> str:
         prompt.estimate_tokens("")  # A start loads all that the first prompt will need.
-        with index.searching(store, look_up, request) as (found, hits, users, unbuilt):
+        with index.searching(store, look_up, request) as (_, hits, users, unbuilt):
             if not users:
-                return "", found.pending
+                return ""
             [timeline] = users.values()
             briefing = _Briefing(timeline, _Reversals(timeline, store, index, self._vectors), told)
             if with_rules:
@@ -87,7 +84,7 @@ class OwnStore:
                 best = in_turns(unbuilt_hits(unbuilt, index, request, users), built)[:_HITS]
                 held = timeline.history.held
                 briefing.offer([held[seq] for seq, _ in best if seq in held], PROMPT_TOKENS, request.query)
-            return briefing.text(), found.pending
+            return briefing.text()
 
 
 def _lasting(timeline: Timeline) -> list[Entry]:

@@ -97,7 +97,7 @@ def _event(arguments: Sequence[str]) -> dict[str, Any] | None:
         "name": name,
         "kind": kind,
         "session": str(session),
-        "folder": str(given.get("cwd") or Path.cwd()),
+        "folder": str(Path(str(given.get("cwd") or ".")).absolute()),
         "text": text if isinstance(text, str) else "",
         "cause": given.get("source") or given.get("trigger"),
         "transcript": given.get("transcript_path"),

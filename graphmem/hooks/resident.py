@@ -9,14 +9,13 @@ import socket
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from graphmem.errors import StorageError
 from graphmem.hook_folder import HookFolder, read, write
-from graphmem.hooks.agents import PATIENCE
 from graphmem.hooks.client import described, ring
 
 _TAKE_OVER = 40  # Seconds that a process which is ending may take to stop its builder.
@@ -56,24 +55,26 @@ def _listen(bell: socket.socket, folder: HookFolder, rung: threading.Event, endi
         rung.set()
 
 
+@contextmanager
+def _noting(folder: HookFolder) -> Iterator[None]:
+    """Whatever is wrong with one event, it must not stop those behind it."""
+    try:
+        yield
+    except Exception as error:
+        folder.note(described(error))
+
+
 async def _serve(folder: HookFolder, rung: threading.Event, ending: threading.Event) -> None:
     from graphmem.hooks.sessions import Event, Sessions
     from graphmem.memory import GraphMemory
 
     async def empty_inbox() -> bool:
-        files = sorted(folder.inbox.glob("*.json"))
-        for file in files:
-            try:
-                event = Event(**read(file))
-                context = await sessions.handle(event)
-                if event.is_awaited() and PATIENCE[event.kind]:
-                    write(folder.answers / file.name, context)
-            except (OSError, StorageError):
-                raise  # The disk is at fault, so the event stays.
-            except Exception as error:  # One event must not stop those behind it.
-                folder.note(described(error))
-                write(folder.answers / file.name, "")
+        for file in (files := sorted(folder.inbox.glob("*.json"))):
+            context = ""
+            with _noting(folder):
+                context = await sessions.handle(Event(**read(file)))
             file.unlink()
+            write(folder.answers / file.name, context)
         return bool(files)
 
     async with GraphMemory(folder.path.parent) as memory:
@@ -84,7 +85,8 @@ async def _serve(folder: HookFolder, rung: threading.Event, ending: threading.Ev
             if await empty_inbox():
                 used = time.time()
             elif time.time() > tidied + _TIDY_EVERY:
-                await sessions.tidy()
+                with _noting(folder):
+                    await sessions.tidy()
                 tidied = time.time()
             await asyncio.to_thread(rung.wait, 1)
         folder.address.unlink(missing_ok=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -15,7 +16,9 @@ from graphmem.hook_folder import HookFolder, read, write
 from graphmem.hooks.briefing import PROMPT_TOKENS, RULES_TOKENS, digest
 from graphmem.scope import Scope
 
-_SECONDS = 4
+_SECONDS, _PAUSE = 4, 30
+_timed_out: dict[str, float] = {}
+"""When each server last did. For a while after, no prompt waits for it."""
 _RULES = "the team's standing rules"
 _PIECE = re.compile(r"^<memory[^>]*>(?P<entry>(?s:.*?))</memory>$|^- (?:\([^)\n]*\) )?(?P<line>.*)|^.+", re.M)
 
@@ -61,6 +64,8 @@ class TeamServer:
         return prompt.frame(lines, with_user=True)
 
     async def _post(self, route: str, **body: object) -> Any:
+        if time.time() < _timed_out.get(self.url, 0) + _PAUSE:
+            raise StorageError(f"{self.url} did not answer in time just now.")
         try:
             async with httpx.AsyncClient(
                 timeout=_SECONDS, headers={"Authorization": f"Bearer {self.token}"}
@@ -68,6 +73,8 @@ class TeamServer:
                 reply = await http.post(f"{self.url}/v1/{route}", json={"scope": self.scope, **body})
             answer = reply.json()
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+            if isinstance(error, httpx.TimeoutException):
+                _timed_out[self.url] = time.time()
             raise StorageError(
                 f"No graphmem server answers at {self.url} ({type(error).__name__})."
             ) from None
