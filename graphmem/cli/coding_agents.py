@@ -27,7 +27,7 @@ Agent = Annotated[
 @command()
 def hook(agent: Agent) -> None:
     """What a coding agent runs for each event, given as JSON on standard input. `setup` installs it."""
-    client.main(options.root and str(options.root), [agent])
+    client.main(str(options.root or ""), [agent])
 
 
 @command()
@@ -63,7 +63,7 @@ def setup(
         raise InvalidInputError("--server URL and --scope NAME go together.")
     team = TeamServer(server.rstrip("/"), scope, _token()) if server and scope else None
     if team:
-        asyncio.run(team.tell(project, "", True, set()))
+        asyncio.run(team.check())
     claim(root)
     is_named = source.endswith(("(--root)", "environment"))  # The agent's environment may be another.
     installing.install(agent, file, installing.command(agent, root if is_named else None))

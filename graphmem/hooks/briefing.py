@@ -182,7 +182,8 @@ class _Briefing:
 
     def _new(self, held: Entry, asked: set[str]) -> dict[str, tuple[tuple[float, int, int], str]]:
         """By its digest, each message that was not told yet, with its place in time and its line."""
-        source, text, found = held.source, held.source.memory.text, {}
+        source, text = held.source, held.source.memory.text
+        found: dict[str, tuple[tuple[float, int, int], str]] = {}
         stretches = [self._history.lines[row].stretch for row in held.rows]
         lasting = [each.span for each in stretches if each.sure >= _LASTS or each.pinned]
         for role, span in source.sides():

@@ -16,7 +16,7 @@ from graphmem.hook_folder import HookFolder, read, write
 from graphmem.hooks.briefing import PROMPT_TOKENS, RULES_TOKENS, digest
 from graphmem.scope import Scope
 
-_SECONDS, _PAUSE = 4, 30
+_SECONDS, _PAUSE = 8, 60
 _timed_out: dict[str, float] = {}
 """When each server last did. For a while after, no prompt waits for it."""
 _RULES = "the team's standing rules"
@@ -38,11 +38,17 @@ class TeamServer:
     def choose(folder: HookFolder, project: Scope, server: TeamServer | None) -> None:
         write(folder.servers, (read(folder.servers) or {}) | {project.name: server and asdict(server)})
 
+    async def check(self) -> None:
+        if Scope(self.scope) not in map(Scope, writes := (await self._call("me"))["writes"]):
+            raise InvalidInputError(
+                f"This token may not write to {self.scope}, but to: {', '.join(writes) or 'none'}."
+            )
+
     async def remember(self, project: Scope, messages: Sequence[Mapping[str, str]], thread: str) -> list[str]:
         """A shared scope keeps contact details, so they are taken out here, as from a user's."""
         policy = privacy.policy_for(True, {})
         screened = [{**each, "content": privacy.screen(each["content"], policy).text} for each in messages]
-        saved = (await self._post("remember", messages=screened, thread=thread))["saved"]
+        saved = (await self._call("remember", messages=screened, thread=thread))["saved"]
         return [digest(prompt.as_data(each["text"])) for each in saved]
 
     async def tell(self, project: Scope, query: str, with_rules: bool, told: set[str]) -> str:
@@ -51,7 +57,7 @@ class TeamServer:
             return ""
         query = privacy.screen(query, privacy.policy_for(True, {})).text or _RULES
         budget = RULES_TOKENS + PROMPT_TOKENS * (query != _RULES)
-        context = (await self._post("context", query=query, max_tokens=budget, on_pending="include"))[
+        context = (await self._call("context", query=query, max_tokens=budget, on_pending="include"))[
             "context"
         ]
         lines, heading = list[str](), list[str]()
@@ -63,14 +69,15 @@ class TeamServer:
                 lines, heading = [*lines, *heading, piece[0]], []
         return prompt.frame(lines, with_user=True)
 
-    async def _post(self, route: str, **body: object) -> Any:
+    async def _call(self, route: str, **body: object) -> Any:
         if time.time() < _timed_out.get(self.url, 0) + _PAUSE:
             raise StorageError(f"{self.url} did not answer in time just now.")
         try:
             async with httpx.AsyncClient(
                 timeout=_SECONDS, headers={"Authorization": f"Bearer {self.token}"}
             ) as http:
-                reply = await http.post(f"{self.url}/v1/{route}", json={"scope": self.scope, **body})
+                url = f"{self.url}/v1/{route}"
+                reply = await (http.post(url, json={"scope": self.scope, **body}) if body else http.get(url))
             answer = reply.json()
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
             if isinstance(error, httpx.TimeoutException):
