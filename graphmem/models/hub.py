@@ -24,9 +24,9 @@ def cached(model: str, files: Sequence[str]) -> Path | None:
     """The model in the cache, found without the network or the hub's slow imports."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
-    snapshots = Path(HF_HUB_CACHE, "models--" + model.replace("/", "--")).glob("snapshots/*")
-    in_order = sorted(snapshots, key=lambda folder: (folder.name != REVISIONS.get(model), folder))
-    return next((folder for folder in in_order if holds(folder, files)), None)
+    snapshots = Path(HF_HUB_CACHE, "models--" + model.replace("/", "--"), "snapshots")
+    candidates = sorted(snapshots.glob(REVISIONS.get(model, "*")))
+    return next((folder for folder in candidates if holds(folder, files)), None)
 
 
 def fetch(model: str, files: Sequence[str], if_there: Sequence[str] = ()) -> Path:
@@ -54,8 +54,9 @@ def unavailable(model: str, error: Exception) -> ModelError:
         if model == MULTILINGUAL_MODEL
         else "set GRAPHMEM_EMBEDDING_MODEL to the absolute path of a folder with the model"
     )
+    named = f"{model} (revision {REVISIONS[model]})" if model in REVISIONS else model
     return ModelError(
-        f"The embedding model {model} is not on this machine and could not be downloaded from "
+        f"The embedding model {named} is not on this machine and could not be downloaded from "
         f"huggingface.co ({reason}). Check the name and the network, set the environment variable "
         f"HF_ENDPOINT to a mirror, or {copy}. Saved memories are kept, and the next build takes them up."
     )

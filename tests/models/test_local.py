@@ -1,5 +1,6 @@
 import importlib.util
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -81,9 +82,20 @@ def test_a_model_that_cannot_be_had_gives_the_cause(tmp_path):
     assert "ModelError" in last and "could not be downloaded" in last and "offline" in last.lower()
 
 
+def test_another_revision_in_the_cache_is_not_used_and_the_error_names_the_pinned_one(tmp_path):
+    other = tmp_path / ("models--" + DEFAULT_EMBEDDING_MODEL.replace("/", "--")) / "snapshots" / ("0" * 40)
+    shutil.copytree(hub.fetch(DEFAULT_EMBEDDING_MODEL, ["onnx/model.onnx", "tokenizer.json"]), other)
+    code = f"model = {DEFAULT_EMBEDDING_MODEL!r}; print(is_cached(model)); load_local_embedder(model)"
+    done = run_offline(code, HF_HUB_CACHE=str(tmp_path))
+    assert done.stdout.strip() == "False"
+    last = done.stderr.splitlines()[-1]
+    assert "ModelError" in last and hub.REVISIONS[DEFAULT_EMBEDDING_MODEL] in last
+
+
 def test_a_partial_download_is_not_cached_and_a_damaged_one_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-    folder = tmp_path / ("models--" + MULTILINGUAL_MODEL.replace("/", "--")) / "snapshots" / "abc"
+    snapshots = tmp_path / ("models--" + MULTILINGUAL_MODEL.replace("/", "--")) / "snapshots"
+    folder = snapshots / hub.REVISIONS[MULTILINGUAL_MODEL]
     folder.mkdir(parents=True)
     for name in ("config.json", "tokenizer.json", "model.safetensors"):
         assert not is_cached(MULTILINGUAL_MODEL)
