@@ -142,19 +142,14 @@ class Child:
         try:
             while self._tasks or time.monotonic() - self._busy_at < self._settings.builder_idle:
                 await asyncio.sleep(_LOOK_SECONDS)
-                await self._resources.rest()
+                if await self._jobs.tidy():
+                    self._busy_at = time.monotonic()
             await self._stop()
         finally:
             self._exit()
 
     async def _stop(self) -> None:
-        async def leave() -> None:
-            try:
-                await self._resources.close_datasets()
-            finally:
-                self._exit()
-
-        await self._resources.turns.end_with(leave)
+        await self._resources.turns.end_with(self._exit)
 
     def _exit(self) -> NoReturn:
         """Leave at once: libraries' threads must not keep a builder alive."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
@@ -12,8 +12,8 @@ from weakref import WeakValueDictionary
 class Turns:
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
-        self._datasets: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._last_act: Callable[[], Awaitable[object]] | None = None
+        self._scopes: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._last_act: Callable[[], object] | None = None
         self._since: float | None = None
         self.suspended = 0
         """How many packs have given way in the middle."""
@@ -23,9 +23,9 @@ class Turns:
         """How long the turn in hand has taken."""
         return time.monotonic() - since if (since := self._since) else 0.0
 
-    def dataset(self, key: str) -> asyncio.Lock:
+    def scope(self, key: str) -> asyncio.Lock:
         """To hold before a turn. A job that waits here for another may find its work done, and need none."""
-        return self._datasets.setdefault(key, asyncio.Lock())
+        return self._scopes.setdefault(key, asyncio.Lock())
 
     @asynccontextmanager
     async def next(self) -> AsyncIterator[None]:
@@ -42,7 +42,7 @@ class Turns:
         await self._take()
         self.suspended -= 1
 
-    async def end_with(self, last_act: Callable[[], Awaitable[object]]) -> None:
+    async def end_with(self, last_act: Callable[[], object]) -> None:
         """Have something done straight after the turn in hand."""
         self._last_act = last_act
         await self._take()
@@ -52,7 +52,7 @@ class Turns:
         await self._turn.acquire()
         self._since = time.monotonic()
         if self._last_act:
-            await self._last_act()
+            self._last_act()
 
     def _leave(self) -> None:
         self._since = None

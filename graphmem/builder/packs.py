@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import uuid
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import Connection, Row, func, select
 
+from graphmem.builder.crash_marks import CrashMark
 from graphmem.builder.failure_causes import describe
 from graphmem.builder.languages import Languages
 from graphmem.builder.resources import BuilderResources
@@ -20,7 +21,7 @@ from graphmem.errors import GraphMemoryError, ModelError, StorageError
 from graphmem.extraction.layout import as_said
 from graphmem.graph import BuiltPart, Extraction, Said, Vectors
 from graphmem.index import built_with, part_rows
-from graphmem.ledger import builds, meta, parts
+from graphmem.ledger import builds, meta, parts, scopes
 from graphmem.ledger.queries import BUILT, batches
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
     from graphmem.engine.cognee_engine import Engine
 
 _LLM_ROUNDS = 4  # An LLM's pack is a few rounds of requests, so that progress shows and a kill costs little.
-_SLICE = builds.PACK_CHARACTERS // PART_SIZE
+SLICE = builds.PACK_CHARACTERS // PART_SIZE
 _OPENING = 5000  # Characters that say who speaks, and in which language.
 T = TypeVar("T")
 
@@ -65,7 +66,7 @@ class _Draft:
 
 
 class Pack:
-    """Builds some versions of one scope. The caller holds that scope's turn."""
+    """Builds some pending versions of one scope. The caller holds that scope's turn."""
 
     def __init__(
         self,
@@ -82,7 +83,8 @@ class Pack:
         self._rows = {row.seq: row for row in rows}
         self._by_llm = resources.settings.extractor_name == "llm"
         self._at_once = resources.settings.llm_concurrency if self._by_llm else 1
-        self._extracted: dict[Said, Extraction | Exception] = {}
+        self._extracted: dict[Said, Extraction | BaseException] = {}
+        self._marks: dict[Said, CrashMark] = {}
         self._statements = StatementBuilder(resources, stored)
         self._languages = languages
         self._ontology = load_ontology(resources.settings)
@@ -97,6 +99,8 @@ class Pack:
 
     async def _build(self) -> None:
         by_seq = self._drafts()
+        if not self._by_llm and self._fail_fatal(by_seq):
+            return  # At once, so that the caller hears of progress before another text can end this process.
         # Embedding is the cheaper step, so it comes first: if its service is down, no extraction is wasted.
         await self._embed(by_seq)
         wanted = [draft.said for drafts in by_seq.values() for draft in drafts if draft.graph is None]
@@ -139,6 +143,17 @@ class Pack:
             room -= sum(draft.graph is None for draft in drafts[seq])
         return drafts
 
+    def _fail_fatal(self, by_seq: Mapping[int, Sequence[_Draft]]) -> bool:
+        """Fail the version, if any, on which the extractor has ended earlier builders."""
+        for seq, drafts in by_seq.items():
+            for said in (draft.said for draft in drafts if draft.graph is None):
+                mark = CrashMark(self._resources.settings.root, self._rows[seq].uid, said.part)
+                if self._marks.setdefault(said, mark).is_fatal():
+                    self._fail(seq, "Extraction", SystemExit("the extractor ended the builder's process"))
+                    mark.clear()
+                    return True
+        return False
+
     async def _embed(self, by_seq: dict[int, list[_Draft]]) -> None:
         """Fill in the vectors. A version whose text the service refuses fails, and leaves `by_seq`."""
         unembedded = [
@@ -169,7 +184,7 @@ class Pack:
 
     async def _slices(self, items: Sequence[T]) -> AsyncIterator[Sequence[T]]:
         """A long text's parts come a few at a time, and other jobs have their turns in between."""
-        size = _SLICE if not self._by_llm else min(_SLICE, self._at_once * _LLM_ROUNDS)
+        size = SLICE if not self._by_llm else min(SLICE, self._at_once * _LLM_ROUNDS)
         for some in batches(items, size if self._is_long else max(1, len(items))):
             if self._is_long:
                 await self._resources.turns.give_way()
@@ -179,37 +194,41 @@ class Pack:
             yield some
 
     async def _extract(self, said: Said) -> None:
-        try:
-            self._extracted[said] = await self._resources.extract(said)
-        except Exception as error:
-            if isinstance(error, GraphMemoryError) and not isinstance(error, BadReply):
-                raise
-            self._extracted[said] = error
+        extract = self._resources.extract
+        with self._marks[said].during() if self._marks else nullcontext():
+            try:
+                self._extracted[said] = await extract(said)
+            except (Exception, SystemExit) as error:
+                if isinstance(error, GraphMemoryError) and not isinstance(error, BadReply):
+                    raise
+                self._extracted[said] = error
 
     def _finished(self, seq: int, drafts: Sequence[_Draft]) -> list[BuiltPart]:
         """The version's parts; or none, if its extraction failed or an outage cut it short."""
         done = []
         for draft in drafts:
             graph = draft.graph or self._extracted.get(draft.said)
-            if isinstance(graph, Exception):
+            if isinstance(graph, BaseException):
                 self._fail(seq, "Extraction", graph)
-            if graph is None or isinstance(graph, Exception):
+            if graph is None or isinstance(graph, BaseException):
                 return []
             done.append(BuiltPart(draft.id, draft.text, draft.vector, graph, draft.multilingual))
         return done
 
     async def _send(self, by_seq: Mapping[int, Sequence[BuiltPart]]) -> None:
         """Have Cognee build and confirm the parts. On failure, halve them until one memory is at fault."""
-        scope = self._stored.scope
-        await self._resources.drop_if_unsound(self._engine, scope.node_set)
-        with self._database.write(scope) as connection:
+        with self._database.read() as connection:
             meta.check_embedder(connection, self._resources.settings.embedder_name)
-            # From here on, an erasure finds the dataset's row and waits for it to be dropped.
-            if not (seqs := sorted(builds.still_stored(connection, [self._rows[seq] for seq in by_seq]))):
-                return
-            pack = builds.open_pack(connection, scope.node_set)
+            stored = scopes.by_id(connection, self._stored.id)
+            seqs = sorted(builds.still_stored(connection, [self._rows[seq] for seq in by_seq]))
+        if not (seqs and stored and stored.scope == self._stored.scope):
+            return
         try:
-            confirmed = await self._through_cognee([part for seq in seqs for part in by_seq[seq]])
+            confirmed = {
+                part.id: part
+                async for some in self._slices([part for seq in seqs for part in by_seq[seq]])
+                for part in await self._engine.build(stored.scope, some, self._ontology)
+            }
         except Exception as error:
             if isinstance(as_graphmem_error(error), ModelError | StorageError):
                 raise
@@ -220,27 +239,14 @@ class Pack:
                 await self._send({seq: by_seq[seq] for seq in half})
             return
         read_back = {seq: [confirmed[part.id] for part in by_seq[seq]] for seq in seqs}
-        with self._database.write(scope) as connection:
-            if any(self._rows[seq].build != "ready" for seq in seqs):
-                built_with.check(connection, self._resources.settings, building=True)
-            self._built += builds.publish(connection, self._stored, pack, read_back, part_rows.write)
-            self._statements.store(connection, seqs)
+        with self._database.write(stored.scope) as connection:
+            built_with.check(connection, self._resources.settings, building=True)
+            if builds.is_unchanged(connection, stored):
+                self._built += builds.publish(connection, stored.id, read_back, part_rows.write)
+                self._statements.store(connection, seqs)
 
-    async def _through_cognee(self, built: Sequence[BuiltPart]) -> dict[uuid.UUID, BuiltPart]:
-        scope = self._stored.scope
-        try:
-            return {
-                c.id: c
-                async for some in self._slices(built)
-                for c in await self._engine.build(scope, list(some), self._ontology)
-            }
-        finally:
-            await self._resources.release(self._engine, scope)
-
-    def _fail(self, seq: int, stage: str, error: Exception) -> None:
+    def _fail(self, seq: int, stage: str, error: BaseException) -> None:
         row = self._rows[seq]
-        if row.build == "ready":
-            raise error  # It was confirmed once, so the fault is not this memory's.
         if isinstance(error, BadReply):
             cause = str(error)
         else:
@@ -252,7 +258,7 @@ class Pack:
 def _last_built(connection: Connection, rows: Iterable[Row[Any]]) -> list[int]:
     """The latest confirmed version of each of these memories. A correction keeps most of its parts."""
     latest = select(func.max(versions.c.seq)).group_by(versions.c.memory_id)
-    ours = versions.c.memory_id.in_({row.memory_id for row in rows if row.build != "ready"})
+    ours = versions.c.memory_id.in_({row.memory_id for row in rows})
     return list(connection.scalars(latest.where(ours, BUILT)))
 
 

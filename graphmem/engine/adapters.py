@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -22,11 +23,13 @@ from cognee.infrastructure.databases.vector.lancedb.LanceDBDatasetDatabaseHandle
 from cognee.modules.retrieval.graph_completion_retriever import GraphCompletionRetriever
 from cognee.modules.retrieval.register_retriever import use_retriever
 from cognee.modules.retrieval.utils.brute_force_triplet_search import brute_force_triplet_search
-from sqlalchemy.ext.asyncio import async_sessionmaker, create_async_engine
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.ext.asyncio import AsyncEngine, async_sessionmaker, create_async_engine
 
 from graphmem.engine.fragment import Fragment
 from graphmem.engine.vectors import CHUNKS, COLLECTIONS
 
+IN_MEMORY = ":memory:"
 _SEED_CHUNKS = 100
 _graphs: WeakSet[SQLiteGraph] = WeakSet()
 
@@ -60,18 +63,69 @@ class SQLiteGraph(TursoAdapter):  # type: ignore[misc]
 
     def __init__(self, graph_database_url: str, **_: Any) -> None:
         self.database_path, self.turso_config = graph_database_url, get_turso_config()
-        self.db_uri = f"sqlite+aiosqlite:///{sqlite_uri(Path(graph_database_url))}?uri=true"
-        # With a pool, unlike Cognee's: SQLite checkpoints each time that the file is closed.
-        self.engine = create_async_engine(
-            self.db_uri,
-            connect_args=connect_args_for_mode(self.turso_config, immediate_writes=True),
-            poolclass=sa.AsyncAdaptedQueuePool,
-        )
-        configure_engine(self.engine, foreign_keys=True, config=self.turso_config, immediate_writes=True)
+        if graph_database_url == IN_MEMORY:
+            self.db_uri, self.engine = IN_MEMORY, engine_in_memory()
+        else:
+            self.db_uri = f"sqlite+aiosqlite:///{sqlite_uri(Path(graph_database_url))}?uri=true"
+            # With a pool, unlike Cognee's: SQLite checkpoints each time that the file is closed.
+            self.engine = create_async_engine(
+                self.db_uri,
+                connect_args=connect_args_for_mode(self.turso_config, immediate_writes=True),
+                poolclass=sa.AsyncAdaptedQueuePool,
+            )
+            configure_engine(self.engine, foreign_keys=True, config=self.turso_config, immediate_writes=True)
         sa.event.listen(self.engine.sync_engine, "before_cursor_execute", _for_sqlite, retval=True)
         self.sessionmaker = async_sessionmaker(bind=self.engine, expire_on_commit=False)
         self._write_lock = asyncio.Lock()
+        self._has_tables = False
         _graphs.add(self)
+
+    async def initialize(self) -> None:
+        """Cognee's looks for its tables again, six times for each pack."""
+        if not self._has_tables:
+            await super().initialize()
+            self._has_tables = True
+
+    async def close(self) -> None:
+        self._has_tables = False
+        await super().close()
+
+    async def _upsert_rows(self, table: sa.Table, keys: list[str], rows: list[Any], set_columns: Any) -> None:
+        """Cognee's compiles a statement that spells out every row."""
+        insert = sqlite.insert(table)
+        upsert = insert.on_conflict_do_update(
+            keys, set_={name: insert.excluded[name] for name in set_columns}
+        )
+        if rows:
+            async with self._session() as session:
+                await session.execute(upsert, rows)
+                await session.commit()
+
+
+def engine_in_memory() -> AsyncEngine:
+    """Its sessions share one connection, so with transactions one would roll back another's work."""
+    engine = create_async_engine(
+        "sqlite+aiosqlite://",
+        connect_args={"check_same_thread": False},
+        poolclass=sa.StaticPool,
+        isolation_level="AUTOCOMMIT",
+        pool_reset_on_return=None,
+    )
+
+    async def at_once(call: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        return call(*arguments, **options)
+
+    @sa.event.listens_for(engine.sync_engine, "connect")
+    def bypass_thread(_: Any, record: Any) -> None:
+        """aiosqlite hands each call to a thread, which takes longer than any query here."""
+        record.driver_connection._execute = at_once
+
+    return engine
+
+
+async def empty_graph_in_memory() -> None:
+    for graph in [graph for graph in _graphs if graph.database_path == IN_MEMORY]:
+        await graph.delete_graph()
 
 
 async def close_graph(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Where Cognee's stores are: in files under the root, or in schemas of a PostgreSQL database."""
+"""Where the datasets for Cognee's own search are kept: in files under the root, or in PostgreSQL schemas."""
 
 from __future__ import annotations
 
@@ -59,9 +59,7 @@ class Embedded:
 
     def discard_half_made(self, entry: Entry) -> None:
         """Remove any vector collection whose creation a kill interrupted."""
-        # Older stores have them at Cognee's own path.
-        at_cognees_path = (self._databases / str(entry.user_id)).glob("*.lance.db/*.lance")
-        for collection in (*adapters.vector_folder(entry.dataset_id).glob("*.lance"), *at_cognees_path):
+        for collection in adapters.vector_folder(entry.dataset_id).glob("*.lance"):
             if not any(collection.glob("_versions/*.manifest")):
                 remove_folder(collection)
 

@@ -1,4 +1,4 @@
-"""Cognee's relational store: a user and a dataset for each scope, and which chunks wait for embedding."""
+"""Cognee's relational store: a user for each dataset, and which chunks wait for embedding."""
 
 from __future__ import annotations
 
@@ -47,14 +47,6 @@ class Entry:
         user_id = uuid5(NAMESPACE_OID, f"graphmem:{scope.node_set}")
         return cls(user_id, await get_unique_dataset_id(scope.node_set, User(id=user_id)))
 
-    async def user(self) -> Any:
-        async with get_relational_engine().get_async_session() as session:
-            if await session.get(User, self.user_id) is None:
-                email = f"{self.user_id.hex}@example.com"
-                session.add(User(id=self.user_id, email=email, hashed_password=NO_PASSWORD_SENTINEL))
-                await session.commit()
-        return await get_user(self.user_id)
-
     async def has_completed(self, document: UUID) -> bool:
         """Whether Cognee has recorded a finished `cognify` of the document in this dataset."""
         status = (await execute(sa.select(Data.pipeline_status).where(Data.id == document))).scalar() or {}
@@ -95,6 +87,14 @@ class Entry:
                 if name in table.c and isinstance(table.c[name].type, sa.Uuid)
             )
         )
+
+
+async def user_with_id(id: UUID) -> Any:
+    async with get_relational_engine().get_async_session() as session:
+        if await session.get(User, id) is None:
+            session.add(User(id=id, email=f"{id.hex}@example.com", hashed_password=NO_PASSWORD_SENTINEL))
+            await session.commit()
+    return await get_user(id)
 
 
 async def create_tables() -> None:

@@ -20,15 +20,16 @@ from cognee.infrastructure.databases.unified import get_unified_engine
 from cognee.modules.engine.models import NodeSet
 from cognee.tasks.storage import add_data_points
 
-from graphmem.engine import adapters, vectors
+from graphmem.engine import adapters, catalogue, vectors
 from graphmem.engine.backends import Embedded, Postgres, remove_folder
 from graphmem.engine.catalogue import Entry
 from graphmem.engine.document import PackDocument, confirm
 from graphmem.engine.environment import cognee_environment, cognee_folder
 from graphmem.engine.failures import plain_errors
+from graphmem.engine.scratch import Scratch
 from graphmem.engine.values import Found
 from graphmem.errors import ConfigurationError
-from graphmem.graph import BuiltPart, Vectors
+from graphmem.graph import BuiltPart
 from graphmem.models.base import Embedder
 from graphmem.ontology.terms import Ontology
 from graphmem.scope import Scope
@@ -57,55 +58,43 @@ def _in_turn(method: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Corouti
 
 
 class Engine:
-    """The caller holds a scope's lock while it calls for that scope. One engine to a process."""
+    """One engine to a process. `build` keeps nothing. The other calls are for the scopes' kept datasets:
+    they come after `set_up`, and the caller holds the scope's lock.
+    """
 
     def __init__(self, settings: Settings, embedder: Embedder, dimensions: int) -> None:
+        if not cognee_environment(settings, {}).items() <= os.environ.items():
+            raise ConfigurationError("Start the builder with the environment from cognee_environment().")
+        os.environ["EMBEDDING_DIMENSIONS"] = str(dimensions)  # Read on first use, unlike the rest.
         self._folder = cognee_folder(settings)
         self._embedding = vectors.Embedding(embedder, dimensions)
         self._backend = Postgres(settings) if settings.database_url else Embedded(settings)
-        self._users: dict[Scope, Any] = {}
-        """Of the open datasets."""
-        self._searched: set[Scope] = set()
-        """The scopes whose read key has been seen to find what their write key stored."""
-
-    @classmethod
-    async def open(cls, settings: Settings, embedder: Embedder, dimensions: int) -> Engine:
-        if not cognee_environment(settings, {}).items() <= os.environ.items():
-            raise ConfigurationError("Start the builder with the environment from cognee_environment().")
-        engine = cls(settings, embedder, dimensions)
-        os.environ["EMBEDDING_DIMENSIONS"] = str(dimensions)  # Read on first use, unlike the rest.
-        patches.apply(engine._embedding)
+        self._scratch = Scratch()
+        self.is_set_up = False
+        patches.apply(self._embedding)
         adapters.register()
-        await _in_turn(engine._backend.set_up)()
-        return engine
 
     @_in_turn
     async def build(
         self, scope: Scope, parts: Sequence[BuiltPart], ontology: Ontology | None = None
     ) -> list[BuiltPart]:
-        """Add and cognify one pack, and return it as read back. After a failure, drop the dataset."""
-        pack, entry = PackDocument(parts, ontology), await Entry.of(scope)
-        confirm(len(pack.parts) == len(parts), "two parts have one id")
-        await self._backend.take(entry)
-        user = self._users[scope] = self._users.get(scope) or await entry.user()
-        await _cognify(scope, entry, user, pack)
-        async with _stores(entry) as stores:
-            points = [vectors.Indexed.of(part.id, part.text, [scope.node_set]) for part in parts]
-            given = [part.vector for part in parts]
-            await vectors.store(stores.vector, self._embedding, vectors.CHUNKS, points, given)
-            if pack.from_ontology:
-                await add_data_points(pack.from_ontology, graph_only=True)
-            built = await pack.read_back(stores)
-        if scope not in self._searched:
-            # The nearest chunk is this one, or one with the same vector.
-            nearest = (await self._ask(scope, user, "pack", given[0], "CHUNKS", 1))["objects_result"]
-            confirm(
-                bool(nearest) and nearest[0].score < 1e-3, "a search under the scope's key missed a chunk"
-            )
-            self._searched.add(scope)
-        await entry.add_waiting([part.id for part in parts])
-        await entry.forget_runs()
-        self._remove_documents(entry)
+        """Add and cognify one pack under the scope's key, and return it as read back."""
+        async with self._scratch.under_key_of(scope) as (entry, user):
+            return await self._confirmed(scope, entry, user, parts, ontology)
+
+    @_in_turn
+    async def set_up(self) -> None:
+        await self._backend.set_up()
+        self.is_set_up = True
+
+    @_in_turn
+    async def fill(
+        self, scope: Scope, parts: Sequence[BuiltPart], ontology: Ontology | None = None
+    ) -> list[BuiltPart]:
+        """As `build`, but into the scope's kept dataset. After a failure, drop that."""
+        async with self._opened(entry := await Entry.of(scope)) as user:
+            built = await self._confirmed(scope, entry, user, parts, ontology)
+            await entry.add_waiting([part.id for part in parts])
         return built
 
     @_in_turn
@@ -114,14 +103,20 @@ class Engine:
         entry = await Entry.of(scope)
         if await entry.is_empty():
             return Found("", ())
-        await self._backend.take(entry)
-        if query_type not in _CHUNKS_ONLY:
-            await self._embed_waiting(entry)
-        (vector,) = await self._embedding.embed([query])
-        try:
-            result = await self._ask(scope, await entry.user(), query, vector, query_type, limit)
-        finally:
-            await entry.forget_runs()
+        async with self._opened(entry) as user:
+            if query_type not in _CHUNKS_ONLY:
+                await self._embed_waiting(entry)
+            with self._embedding.answering(await self._embedding.embed([query])):
+                (result,) = await cognee.search(
+                    query,
+                    cognee.SearchType[query_type],
+                    user=user,
+                    node_type=NodeSet,
+                    top_k=limit,
+                    only_context=True,
+                    verbose=True,
+                    **scope.read_arguments(),
+                )
         ids = _chunk_ids(query_type, result["objects_result"] or [])
         return Found(result["context_result"] or "", tuple(dict.fromkeys(UUID(str(id)) for id in ids)))
 
@@ -129,20 +124,12 @@ class Engine:
     async def drop(self, scope: Scope) -> None:
         """Remove the scope's dataset without trace, whatever state it is in."""
         entry = await Entry.of(scope)
-        self._users.pop(scope, None)
-        self._searched.discard(scope)
         await self._backend.drop(entry)
         self._remove_documents(entry)
 
     @_in_turn
-    async def release(self, scope: Scope) -> None:
-        """From now on, another process may change the scope's dataset."""
-        self._users.pop(scope, None)
-        await self._backend.release(await Entry.of(scope))
-
-    @_in_turn
     async def let_go(self) -> None:
-        """Hold no file open, once every dataset is released."""
+        """Hold no file open."""
         await self._backend.let_go()
 
     @_in_turn
@@ -151,21 +138,32 @@ class Engine:
         await self._backend.prune()
         remove_folder(self._folder)
 
-    async def _ask(
-        self, scope: Scope, user: Any, query: str, vector: Vectors, query_type: str, limit: int
-    ) -> Any:
-        with self._embedding.answering([vector]):
-            (result,) = await cognee.search(
-                query,
-                cognee.SearchType[query_type],
-                user=user,
-                node_type=NodeSet,
-                top_k=limit,
-                only_context=True,
-                verbose=True,
-                **scope.read_arguments(),
-            )
-        return result
+    @asynccontextmanager
+    async def _opened(self, entry: Entry) -> AsyncIterator[Any]:
+        """Yields a kept dataset's user. Afterwards, another process may change the dataset."""
+        await self._backend.take(entry)
+        try:
+            yield await catalogue.user_with_id(entry.user_id)
+        finally:
+            await self._backend.release(entry)
+            await entry.forget_runs()
+
+    async def _confirmed(
+        self, scope: Scope, entry: Entry, user: Any, parts: Sequence[BuiltPart], ontology: Ontology | None
+    ) -> list[BuiltPart]:
+        pack = PackDocument(parts, ontology)
+        confirm(len(pack.parts) == len(parts), "two parts have one id")
+        try:
+            await _cognify(scope, entry, user, pack)
+        finally:
+            self._remove_documents(entry)
+        async with _stores(entry) as stores:
+            points = [vectors.Indexed.of(part.id, part.text, [scope.node_set]) for part in parts]
+            given = [part.vector for part in parts]
+            await vectors.store(stores.vector, self._embedding, vectors.CHUNKS, points, given)
+            if pack.from_ontology:
+                await add_data_points(pack.from_ontology, graph_only=True)
+            return await pack.read_back(stores, scope.read_arguments()["node_name"])
 
     async def _embed_waiting(self, entry: Entry) -> None:
         """Finish what builds left. Each batch is recorded, so that any process can go on from there."""

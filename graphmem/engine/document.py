@@ -12,7 +12,7 @@ from cognee.tasks.ingestion.data_item import DataItem
 
 from graphmem.engine.ontology import Resolver
 from graphmem.engine.part_graph import PartGraph
-from graphmem.engine.vectors import chunk_vectors
+from graphmem.engine.vectors import CHUNKS, chunk_vectors
 from graphmem.errors import BuildError
 from graphmem.graph import BuiltPart
 from graphmem.ontology.terms import Ontology
@@ -62,8 +62,8 @@ class PackDocument:
         """For `cognify(cache_entity_embeddings=…)`, which is shown the nodes once they are made."""
         self.from_ontology += [node for node in nodes if getattr(node, "ontology_valid", False)]
 
-    async def read_back(self, stores: Any) -> list[BuiltPart]:
-        """The parts as Cognee has stored them: its texts, vectors, nodes and edges."""
+    async def read_back(self, stores: Any, node_sets: list[str]) -> list[BuiltPart]:
+        """The parts as Cognee has stored them under a read key: its texts, vectors, nodes and edges."""
         ids = list(self.parts)
         found, links = await stores.graph.get_id_filtered_graph_data(ids)
         nodes = {str(id): node for id, node in found}
@@ -81,7 +81,12 @@ class PackDocument:
                 "an entity is missing from the graph",
             )
             confirm(id in vectors, "a chunk has no vector")
+            confirm(nodes[id]["belongs_to_set"] == node_sets, "a chunk is under another key than its scope's")
         confirm(edges == wanted, "a relation is missing from the graph")
+        # The nearest chunk is this one, or one with the same vector.
+        asked = vectors[ids[0]].tolist()
+        nearest = await stores.vector.search(CHUNKS, query_vector=asked, limit=1, node_name=node_sets)
+        confirm(bool(nearest) and nearest[0].score < 1e-3, "a search under the scope's key missed a chunk")
         return [
             replace(
                 part,

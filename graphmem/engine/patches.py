@@ -8,6 +8,8 @@ from __future__ import annotations
 import gc
 import importlib
 import sys
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
@@ -45,6 +47,8 @@ def apply(embedding_engine: object) -> None:
     _replace("cognee.tasks.graph.extract_graph_from_data:_stamp_provenance_deep", lambda *_: None)
     # Lists all the tables, four times for each pack.
     _replace("cognee.modules.migrations.startup:_relational_schema_exists", _returning(True))
+    # Records how many of a run's documents are done. A pack is one document.
+    _replace("cognee.modules.pipelines.operations.run_tasks:log_pipeline_run_progress", _returning(None))
     # Each search scans the graph for conflicts, which only `improve()` records.
     _replace("cognee.modules.retrieval.utils.resolved_context:_read_user_resolutions", _returning([]))
     # Cognee walks a pack's graph by recursion, one level for each entity on a path.
@@ -55,6 +59,25 @@ def apply_embedded() -> None:
     # Compaction rewrites up to 20,000 vectors after each pack, and keeps the old files for five minutes.
     _replace(f"{_DATABASES}.vector.lancedb.LanceDBAdapter:DEFAULT_TARGET_ROWS_PER_FRAGMENT", 1000)
     _replace(f"{_DATABASES}.vector.lancedb.LanceDBAdapter:DEFAULT_RETENTION_SECONDS", 0)
+
+
+def using_catalogue(adapter: object) -> AbstractContextManager[None]:
+    """Cognee has one relational store for the process, where it can have other stores for each dataset."""
+    maker = f"{_DATABASES}.relational.get_relational_engine:create_relational_engine"
+    return _replacing({maker: lambda **_: adapter})
+
+
+def with_one_dataset(user: Any, dataset: object, stores: object) -> AbstractContextManager[None]:
+    """Cognee reads a dataset's rows and its user's 35 times for each pack."""
+    resolver = "cognee.modules.pipelines.layers.resolve_authorized_user_datasets"
+    return _replacing(
+        {
+            f"{resolver}:get_authorized_existing_datasets": _returning([dataset]),
+            "cognee.context_global_variables:_get_dataset_owner_id": _returning(user.id),
+            "cognee.context_global_variables:get_user": _returning(user),
+            "cognee.context_global_variables:get_or_create_dataset_database": _returning(stores),
+        }
+    )
 
 
 def forget_runs() -> None:
@@ -70,8 +93,20 @@ def _replace(name: str, replacement: object) -> None:
     setattr(resolve_name(f"{module}:{owner}"), attribute, replacement)
 
 
+@contextmanager
+def _replacing(replacements: Mapping[str, object]) -> Iterator[None]:
+    before = {name: resolve_name(name) for name in replacements}
+    for name, replacement in replacements.items():
+        _replace(name, replacement)
+    try:
+        yield
+    finally:
+        for name, original in before.items():
+            _replace(name, original)
+
+
 def _returning(value: object) -> Any:
-    async def constant(*_: object) -> object:
+    async def constant(*_: object, **__: object) -> object:
         return value
 
     return constant

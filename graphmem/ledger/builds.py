@@ -27,7 +27,10 @@ def last_seq(connection: Connection) -> int:
 def backlog(connection: Connection, scope_ids: Sequence[int], upto: int) -> dict[int, int]:
     """For those of the scopes that have any, how many versions up to this one are pending."""
     query = select(versions.c.scope_id, func.count()).where(PENDING, versions.c.seq <= upto)
-    counts = dict(connection.execute(query.group_by(versions.c.scope_id)).tuples().all())
+    counts: dict[int, int] = {}
+    for some in batches(scope_ids):
+        theirs = query.where(versions.c.scope_id.in_(some)).group_by(versions.c.scope_id)
+        counts.update(connection.execute(theirs).tuples().all())
     return {id: counts[id] for id in scope_ids if id in counts}
 
 
@@ -56,7 +59,7 @@ def next_pending(connection: Connection, scope_id: int) -> list[Row[Any]]:
 
 
 def next_missing(connection: Connection, scope_id: int) -> list[Row[Any]]:
-    """Confirmed memories that the scope's dataset lacks, because it was dropped since."""
+    """Confirmed memories that the scope's dataset lacks."""
     missing = (versions.c.build == "ready") & ~versions.c.in_dataset & is_current(time.time())
     return _next_pack(connection, scope_id, missing)
 
@@ -115,40 +118,20 @@ def invalidate(connection: Connection, stored: StoredScope) -> None:
     condemn(connection, stored.scope.node_set)
 
 
-def open_pack(connection: Connection, key: str) -> str:
-    """Record that Cognee is about to be written to. Only `publish` says that it went well."""
-    pack = secrets.token_hex(8)
-    if not connection.execute(
-        datasets.update().where(datasets.c.scope_key == key).values(pack=pack)
-    ).rowcount:
-        connection.execute(datasets.insert().values(scope_key=key, pack=pack))
-    return pack
+def is_unchanged(connection: Connection, stored: StoredScope) -> bool:
+    """Whether the scope still has this key, and no row of it has been deleted or rewritten since."""
+    now = scopes.by_id(connection, stored.id)
+    return now is not None and (now.scope, now.epoch) == (stored.scope, stored.epoch)
 
 
 def publish(
-    connection: Connection,
-    stored: StoredScope,
-    pack: str,
-    built: Mapping[int, Sequence[BuiltPart]],
-    write: parts.WriteParts,
+    connection: Connection, scope_id: int, built: Mapping[int, Sequence[BuiltPart]], write: parts.WriteParts
 ) -> int:
     """Make a confirmed pack searchable. Returns how many versions became so."""
-    key = stored.scope.node_set
-    now = scopes.by_id(connection, stored.id)
-    ours = datasets.update().where(
-        datasets.c.scope_key == key, datasets.c.pack == pack, ~datasets.c.condemned
-    )
-    if now is None or not connection.execute(ours.values(pack=None)).rowcount:
-        # Meanwhile something was erased or reset, or this builder lost its lock.
-        open_pack(connection, key)
-        condemn(connection, key)
-        return 0
     sent = versions.c.seq.in_(list(built))
-    new = list(connection.scalars(select(versions.c.seq).where(sent, versions.c.build != "ready")))
-    connection.execute(versions.update().where(sent).values(in_dataset=True))
-    if new:
+    if new := list(connection.scalars(select(versions.c.seq).where(sent, versions.c.build != "ready"))):
         write(connection, {seq: built[seq] for seq in sorted(new)})
-        confirmed = {"build": "ready", "error": None, "revision": scopes.next_revision(connection, stored.id)}
+        confirmed = {"build": "ready", "error": None, "revision": scopes.next_revision(connection, scope_id)}
         connection.execute(versions.update().where(versions.c.seq.in_(new)).values(confirmed))
     return len(new)
 
@@ -164,6 +147,38 @@ def still_stored(connection: Connection, rows: Sequence[Row[Any]]) -> set[int]:
     return {row.seq for row in now if row.uid == uids[row.seq]}
 
 
+def open_pack(connection: Connection, key: str) -> str:
+    """Record that a dataset is about to be written to. Only `close_pack` says that it went well."""
+    pack = secrets.token_hex(8)
+    if not note_use(connection, key):
+        connection.execute(datasets.insert().values(scope_key=key, used_at=time.time()))
+    connection.execute(datasets.update().where(datasets.c.scope_key == key).values(pack=pack))
+    return pack
+
+
+def close_pack(connection: Connection, key: str, pack: str, seqs: Sequence[int]) -> None:
+    ours = datasets.update().where(
+        datasets.c.scope_key == key, datasets.c.pack == pack, ~datasets.c.condemned
+    )
+    if connection.execute(ours.values(pack=None)).rowcount:
+        connection.execute(versions.update().where(versions.c.seq.in_(seqs)).values(in_dataset=True))
+    else:  # Meanwhile something was erased or reset, or this builder lost its lock.
+        open_pack(connection, key)
+        condemn(connection, key)
+
+
+def note_use(connection: Connection, key: str) -> bool:
+    """False if there is no such dataset."""
+    used = datasets.update().where(datasets.c.scope_key == key).values(used_at=time.time())
+    return bool(connection.execute(used).rowcount)
+
+
+def surplus_dataset(connection: Connection, kept: int) -> str | None:
+    """The key of one that is not among the last used."""
+    latest = select(datasets.c.scope_key).order_by(datasets.c.used_at.desc())
+    return connection.scalar(latest.offset(kept).limit(1))
+
+
 def condemn(connection: Connection, key: str) -> None:
     """Order a dataset to be dropped before any other use."""
     connection.execute(datasets.update().where(datasets.c.scope_key == key).values(condemned=True))
@@ -171,10 +186,6 @@ def condemn(connection: Connection, key: str) -> None:
 
 def condemned(connection: Connection) -> list[str]:
     return list(connection.scalars(select(datasets.c.scope_key).where(datasets.c.condemned)))
-
-
-def has_dataset(connection: Connection, key: str) -> bool:
-    return connection.scalar(select(datasets.c.scope_key).where(datasets.c.scope_key == key)) is not None
 
 
 def is_unsound(connection: Connection, key: str) -> bool:

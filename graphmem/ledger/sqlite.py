@@ -5,6 +5,8 @@ from __future__ import annotations
 import itertools
 import os
 import sqlite3
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -23,6 +25,11 @@ from graphmem.scope import Scope
 LEDGER_FILE = "ledger.sqlite"
 _ROLL_CALL = "workers.lock"  # Asking for workers takes their slots, which another asker must not see.
 _PRAGMAS = ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", "temp_store=MEMORY")
+_VACUUM = """
+import sqlite3, sys
+ledger = sqlite3.connect(sys.argv[1], timeout=float(sys.argv[2]), uri=True)
+ledger.executescript("PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; PRAGMA temp_store=FILE; VACUUM")
+"""
 
 
 class SqliteDatabase(Database):
@@ -201,12 +208,6 @@ class SqliteDatabase(Database):
                 taken = True
             yield taken
 
-    def may_keep_builder_lock(self) -> bool:
-        if not self._path.exists() or not _take(self._queue):  # Taking a lock would make a deleted root anew.
-            return False
-        self._queue.release()
-        return True
-
     @contextmanager
     def as_worker(self, on_loss: Callable[[], object]) -> Iterator[None]:
         slots = (FileLock(self._root / f"worker-{n}.lock", thread_local=False) for n in itertools.count())
@@ -230,7 +231,7 @@ class SqliteDatabase(Database):
 
     def scrub(self) -> None:
         with self._connect() as connection:
-            connection.exec_driver_sql("VACUUM")
+            self._vacuum()
             # A checkpoint waits for readers, but gives up at once while another checkpoint runs.
             deadline = time.monotonic() + self._patience
             while busy := connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
@@ -241,6 +242,30 @@ class SqliteDatabase(Database):
             raise StorageError(
                 "The erased text is gone from search, but a long read keeps it in the ledger's log file. "
                 "Run `graphmem build` once that read is over."
+            )
+
+    def _vacuum(self) -> None:
+        """It copies the whole ledger. Only a process's environment can have SQLite put that in the root."""
+        done = subprocess.run(
+            [
+                sys.executable,
+                "-I",
+                "-S",
+                "-c",
+                _VACUUM,
+                f"{self._path.as_uri()}?mode=rw",
+                str(self._patience),
+            ],
+            env=os.environ | dict.fromkeys(("SQLITE_TMPDIR", "TMP"), str(self._root)),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it was interrupted"
+            raise StorageError(
+                f"The erased text is gone from search, but the ledger could not be rewritten ({cause}). "
+                "That takes free space of twice its size. Run `graphmem build` to finish."
             )
 
 

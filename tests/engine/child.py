@@ -92,7 +92,8 @@ class Probe:
 async def serve(requests, replies):
     settings, dimensions = pickle.load(requests)
     probe = Probe(settings)
-    probe.engine = await cognee_engine.Engine.open(settings, probe, dimensions)
+    probe.engine = cognee_engine.Engine(settings, probe, dimensions)
+    await probe.engine.set_up()
     while requests.peek(1):
         method, arguments = pickle.load(requests)
         try:

@@ -22,7 +22,7 @@ async def texts_that_cognify_would_embed(engine, scope, chunks):
         mock.patch.object(engine._embedding, "embed_text", embed_text),
         mock.patch.object(engine._embedding, "get_batch_size", lambda: 100, create=True),
     ):
-        await engine.build(scope, chunks)
+        await engine.fill(scope, chunks)
     return texts
 
 
@@ -46,3 +46,24 @@ async def use_litellm(engine):
     from litellm.exceptions import NotFoundError
 
     return should_retry_llm_exception(NotFoundError("gone", "model", "openai"))
+
+
+async def scratch_contents(engine, scope):
+    """What the next pack would find: nodes, vector collections, and the catalogue's rows by table."""
+    import sqlalchemy as sa
+
+    from graphmem.engine import catalogue, cognee_engine
+
+    async with engine._scratch.under_key_of(scope) as (entry, _), cognee_engine._stores(entry) as stores:
+        rows = {
+            table.name: len((await catalogue.execute(sa.select(table))).all()) for table in catalogue._TABLES
+        }
+        collections = await (await stores.vector.get_connection()).table_names()
+        return (await stores.graph.get_graph_data())[0], list(collections), rows
+
+
+async def build_under_another_key(engine, scope, chunks):
+    with mock.patch.object(
+        type(scope), "write_arguments", lambda _: {"dataset_name": "a", "node_set": ["a"]}
+    ):
+        await engine.build(scope, chunks)

@@ -31,11 +31,11 @@ class Remote:
         return lambda *arguments: self._call(method, arguments)
 
     def turn(self, method, scope, *arguments):
-        """One call as a builder makes it: the dataset is released afterwards."""
+        """One call as a builder makes it: no file stays open afterwards."""
         try:
             return self._call(method, (scope, *arguments))
         finally:
-            self.release(scope)
+            self.let_go()
 
     def close(self):
         if self._process:

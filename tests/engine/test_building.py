@@ -25,7 +25,7 @@ def graph_adapter(engine):
 def test_a_pack_is_read_back_as_it_was_sent_with_nothing_embedded(engine, scope):
     sent = notes()
     engine.embedded()
-    assert_read_back(engine.turn("build", scope, sent), sent)
+    assert_read_back(engine.turn("fill", scope, sent), sent)
     assert engine.embedded() == []
     assert engine.count(scope) == 3
 
@@ -33,7 +33,7 @@ def test_a_pack_is_read_back_as_it_was_sent_with_nothing_embedded(engine, scope)
 def test_text_is_never_a_path_or_a_url_and_may_repeat(engine, scope):
     texts = [".", str(engine.log), "http://127.0.0.1:1/page", "postgresql://a@localhost/b", "同じ", "同じ"]
     sent = [chunk(text) for text in texts]
-    assert_read_back(engine.turn("build", scope, sent), sent)
+    assert_read_back(engine.turn("fill", scope, sent), sent)
     found = engine.turn("search", scope, "anything", "CHUNKS", 10)
     assert set(found.chunk_ids) == {c.id for c in sent}
 
@@ -47,9 +47,9 @@ def test_names_and_labels_that_cognee_folds_or_reserves_are_confirmed(engine, sc
         ("东京", "contains", '100% "sure" :x'),
         entities=[Entity("2023-05-08", "Timestamp"), Entity("2024", "timestamp"), Entity("untyped", "")],
     )
-    for _ in range(2):
+    for way in ("build", "fill", "fill"):
         sent = [dataclasses.replace(odd, id=chunk("").id)]
-        (built,) = engine.turn("build", scope, sent)
+        (built,) = engine.turn(way, scope, sent)
         assert built.graph.entities == odd.graph.entities
         assert [(r.source, r.target) for r in built.graph.relations] == [
             (r.source, r.target) for r in odd.graph.relations
@@ -65,33 +65,32 @@ def test_names_and_labels_that_cognee_folds_or_reserves_are_confirmed(engine, sc
 
 def test_a_long_chain_of_entities_under_the_longest_key_builds(engine):
     sent = [chunk("A chain.", *((f"link {n}", "leads_to", f"link {n + 1}") for n in range(1200)))]
-    assert_read_back(engine.turn("build", Scope("k" * 200), sent), sent)
+    for way in ("build", "fill"):
+        assert_read_back(engine.turn(way, Scope("k" * 200), sent), sent)
 
 
 def test_a_write_that_cognee_loses_is_not_confirmed(engine, scope):
     with pytest.raises(BuildError, match="could not be confirmed"):
-        engine.sabotaged(f"{graph_adapter(engine)}.add_edges", "skip", "build", scope, notes())
+        engine.sabotaged(f"{graph_adapter(engine)}.add_edges", "skip", "fill", scope, notes())
     assert engine.count(scope) == 0
 
 
 def test_a_failure_quotes_no_text_and_the_dataset_builds_after_a_drop(engine, scope):
     with pytest.raises(BuildError, match="ValueError") as raised:
-        engine.sabotaged(f"{graph_adapter(engine)}.add_nodes", "raise", "build", scope, notes())
+        engine.sabotaged(f"{graph_adapter(engine)}.add_nodes", "raise", "fill", scope, notes())
     assert "lovelace" not in (str(raised.value) + engine.log.read_text()).lower()
     engine.drop(scope)
-    assert len(engine.turn("build", scope, notes())) == 3
+    assert len(engine.turn("fill", scope, notes())) == 3
 
 
 def test_a_vector_of_another_model_is_refused(engine, scope):
     with pytest.raises(ConfigurationError, match="--rebuild"):
-        engine.turn("build", scope, [dataclasses.replace(chunk("x"), vector=np.ones(3, np.float32))])
+        engine.turn("fill", scope, [dataclasses.replace(chunk("x"), vector=np.ones(3, np.float32))])
 
 
 def test_every_query_type_finds_the_evidence_and_stays_in_its_scope(engine, scope, other):
-    ours = engine.turn("build", scope, notes())
-    engine.turn(
-        "build", other, [chunk("Ada Lovelace hides in Zanzibar.", ("Ada Lovelace", "in", "Zanzibar"))]
-    )
+    ours = engine.turn("fill", scope, notes())
+    engine.turn("fill", other, [chunk("Ada Lovelace hides in Zanzibar.", ("Ada Lovelace", "in", "Zanzibar"))])
     engine.turn("search", other, ADA, "GRAPH_COMPLETION", 10)
     for query_type in QUERY_TYPES:
         found = engine.turn("search", scope, ADA, query_type, 10)
@@ -106,7 +105,7 @@ def test_a_scope_without_a_dataset_is_empty(engine, scope):
 
 
 def test_a_graph_search_that_cannot_read_the_graph_raises(engine, scope):
-    engine.turn("build", scope, notes())
+    engine.turn("fill", scope, notes())
     engine.turn("search", scope, ADA, "GRAPH_COMPLETION", 5)
     with pytest.raises(BuildError):
         target = f"{graph_adapter(engine)}.get_neighborhood"
@@ -115,7 +114,7 @@ def test_a_graph_search_that_cannot_read_the_graph_raises(engine, scope):
 
 def test_entities_are_embedded_once_by_whichever_process_first_searches_the_graph(engines, scope):
     first, second = engines
-    first.turn("build", scope, notes())
+    first.turn("fill", scope, notes())
     first.embedded()
     first.turn("search", scope, ADA, "CHUNKS", 5)
     assert first.embedded() == [ADA]
@@ -139,20 +138,20 @@ def test_processes_see_what_the_other_added_dropped_and_made_anew(engines, scope
     def ids(engine):
         return set(engine.turn("search", scope, ADA, "GRAPH_COMPLETION", 50).chunk_ids)
 
-    old = first.turn("build", scope, notes()[:1])
+    old = first.turn("fill", scope, notes()[:1])
     assert ids(first) == {old[0].id}
-    more = second.turn("build", scope, notes()[1:])
+    more = second.turn("fill", scope, notes()[1:])
     assert ids(first) == {c.id for c in old + more}
     second.drop(scope)
-    new = second.turn("build", scope, notes()[:1])
+    new = second.turn("fill", scope, notes()[:1])
     assert ids(second) == ids(first) == {new[0].id}
     second.drop(scope)
-    last = first.turn("build", scope, notes()[1:2])
+    last = first.turn("fill", scope, notes()[1:2])
     assert ids(second) == ids(first) == {last[0].id}
 
 
 def test_cognee_dials_no_host_and_ignores_the_nearest_env_file(engines, engine, scope):
-    engine.turn("build", scope, notes())
+    engine.turn("fill", scope, notes())
     engine.turn("search", scope, ADA, "HYBRID_COMPLETION", 5)
     assert engine.hosts_dialled() == []
     beside = {path.name for path in engine.settings.root.parent.iterdir()}

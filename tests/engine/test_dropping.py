@@ -48,8 +48,8 @@ def assert_gone(engine, scope):
 
 
 def test_a_dropped_dataset_leaves_no_trace_and_its_neighbour_stays(engine, scope, other):
-    kept = engine.turn("build", other, notes())
-    engine.turn("build", scope, secret_note())
+    kept = engine.turn("fill", other, notes())
+    engine.turn("fill", scope, secret_note())
     engine.search(scope, SECRET, "GRAPH_COMPLETION", 5)
     assert SECRET.encode() in stored(engine)
     assert scope.node_set.encode() in stored(engine)
@@ -60,7 +60,7 @@ def test_a_dropped_dataset_leaves_no_trace_and_its_neighbour_stays(engine, scope
 
 
 def test_a_query_is_recorded_nowhere(engine, scope):
-    engine.turn("build", scope, notes())
+    engine.turn("fill", scope, notes())
     engine.turn("search", scope, "xylophonist", "GRAPH_COMPLETION", 5)
     assert b"xylophonist" not in stored(engine)
 
@@ -68,7 +68,7 @@ def test_a_query_is_recorded_nowhere(engine, scope):
 def test_a_kill_in_a_build_and_another_in_the_drop_are_cleared_by_the_next_drop(engines, scope):
     survivor, victim = engines
     with pytest.raises(Killed):
-        victim.sabotaged("graphmem.engine.vectors.store", "kill", "build", scope, secret_note())
+        victim.sabotaged("graphmem.engine.vectors.store", "kill", "fill", scope, secret_note())
     if victim.settings.database_url:
         assert SECRET.encode() not in on_disk(victim)
     else:
@@ -76,25 +76,25 @@ def test_a_kill_in_a_build_and_another_in_the_drop_are_cleared_by_the_next_drop(
             victim.sabotaged("graphmem.engine.catalogue.scrub", "kill", "drop", scope)
     survivor.drop(scope)
     assert_gone(survivor, scope)
-    assert len(survivor.turn("build", scope, notes())) == 3
+    assert len(survivor.turn("fill", scope, notes())) == 3
 
 
 @pytest.mark.parametrize("engines", ["sqlite"], indirect=True)
 def test_a_dataset_whose_files_are_garbage_can_be_dropped(engine, scope):
     before = set(engine.settings.root.rglob("*"))
-    engine.turn("build", scope, secret_note())
+    engine.turn("fill", scope, secret_note())
     for path in set(engine.settings.root.rglob("*")) - before:
         if path.is_file() and not path.name.startswith("cognee_db"):
             path.write_text(SECRET)
     engine.drop(scope)
     assert_gone(engine, scope)
-    assert len(engine.turn("build", scope, notes())) == 3
+    assert len(engine.turn("fill", scope, notes())) == 3
 
 
 @pytest.mark.parametrize("engines", ["sqlite"], indirect=True)
 def test_a_collection_that_a_killed_search_left_half_made_is_made_again(engine, scope):
     before = set(engine.settings.root.glob("cognee/v/*"))
-    built = engine.turn("build", scope, secret_note())
+    built = engine.turn("fill", scope, secret_note())
     (folder,) = set(engine.settings.root.glob("cognee/v/*")) - before
     (folder / "Entity_name.lance" / "_transactions").mkdir(parents=True)
     assert engine.turn("search", scope, SECRET, "GRAPH_COMPLETION", 5).chunk_ids == (built[0].id,)
@@ -104,7 +104,7 @@ def test_a_collection_that_a_killed_search_left_half_made_is_made_again(engine, 
 def test_small_packs_do_not_pile_up_files(engine, scope):
     counts = []
     for _ in range(8):
-        engine.turn("build", scope, notes()[:1])
+        engine.turn("fill", scope, notes()[:1])
         counts.append(sum(path.is_file() for path in engine.settings.root.rglob("*")))
     assert max(counts[4:]) <= max(counts[:4])
 
@@ -113,7 +113,7 @@ def test_prune_empties_the_store_and_nothing_else(engines, scope):
     engine = engines[0]
     bystander = engine.settings.root / "ledger.db"
     bystander.write_text("kept")
-    engine.turn("build", scope, secret_note())
+    engine.turn("fill", scope, secret_note())
     engine.prune()
     for each in engines:
         each.close()
@@ -125,7 +125,7 @@ def test_prune_empties_the_store_and_nothing_else(engines, scope):
 @pytest.mark.parametrize("engines", ["postgres"], indirect=True)
 def test_stores_in_one_database_keep_to_their_own_schemas(engine, scope, tmp_path):
     url = engine.settings.database_url
-    ours = engine.turn("build", scope, notes())
+    ours = engine.turn("fill", scope, notes())
     with psycopg.connect(url) as connection:
         for name in ("users", "graph_node", '"DocumentChunk_text"', '"Entity_name"'):
             connection.execute(f"CREATE TABLE public.{name} AS SELECT 'foreign' AS id")
@@ -134,7 +134,7 @@ def test_stores_in_one_database_keep_to_their_own_schemas(engine, scope, tmp_pat
     before = tables(url)
     schema = "second_store_with_a_name_of_more_than_thirty_bytes"
     with contextlib.closing(Remote(Settings(tmp_path, database_url=odd, database_schema=schema))) as second:
-        theirs = second.turn("build", scope, secret_note())
+        theirs = second.turn("fill", scope, secret_note())
         assert second.turn("search", scope, "Ada", "GRAPH_COMPLETION", 9).chunk_ids == (theirs[0].id,)
         assert all(name.startswith(schema[:20]) for name, _ in tables(url) - before)
         second.prune()
