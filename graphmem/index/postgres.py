@@ -90,7 +90,11 @@ class PostgresSource:
         periods = " OR ".join(f"at >= {float(start)} AND at < {float(end)}" for start, end in during)
         among = f"{_IN_SCOPES} AND ({periods or 'true'})"
         values = {"vector": vector_text(vector), "limit": limit}
-        if has_vector_index(dimensions) and self._is_many(among):
+        if (
+            has_vector_index(dimensions)
+            and self._size > SCANNED_PARTS
+            and (not during or self._is_many(among))
+        ):
             found = self._ids(
                 f"SELECT id FROM search_parts p WHERE dimensions = {dimensions} "
                 f"AND (SELECT {among}) AND {self._visible} "
@@ -180,7 +184,7 @@ class PostgresSource:
 
     def _is_many(self, among: str) -> bool:
         beyond = f"SELECT 1 FROM search_parts WHERE {among} OFFSET {SCANNED_PARTS} LIMIT 1"
-        return self._size > SCANNED_PARTS and bool(self._rows(beyond))
+        return bool(self._rows(beyond))
 
     def _distance(self, column: str = "embedding") -> str:
         """The negative inner product, which orders unit vectors as the cosine does."""
