@@ -1,172 +1,274 @@
-// Signing in, and the page's four sections.
+// Signing in, and the page's four sections. Each change is drawn at once, and then all is read again.
 "use strict";
 
 const PAGE_SIZE = 20;
+const MAX_RESULTS = 500; // In one of the server's replies.
+const DOUBLE_CLICK_MS = 400;
 const byId = (id) => document.getElementById(id);
+const isGraphShown = () => byId("stage").hasChildNodes();
+// `wanted` is how many to show. After a search, `found` has all of its results.
+const newListing = (chosen) => ({ memories: [], total: 0, wanted: PAGE_SIZE, ...chosen });
+
 let me = null;
-// What the list shows. A reply to an earlier request is dropped.
-let listing = { offset: 0, total: 0 };
+let statements = [];
+let wholeProfile = false;
+let listing = newListing();
+let lastFocused = null;
+let requests = new AbortController();
+const turns = new Map();
 
 class SignedOut extends Error {}
 
-async function send(method, path, body) {
+class ChangedElsewhere extends Error {
+  constructor(now) {
+    super("It was changed elsewhere, so nothing was done. The newer text is shown.");
+    this.now = now;
+  }
+}
+
+async function api(method, path, body, form = "json") {
+  const { signal } = requests;
   const headers = { Authorization: `Bearer ${encodeURI(sessionStorage.token)}`, "Content-Type": "application/json" };
-  const reply = await fetch(`v1/${path}`, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
+  const reply = await fetch(`v1/${path}`, { method, headers, signal, body: body && JSON.stringify(body) }).catch(() => {
+    signal.throwIfAborted();
     throw new Error("The service cannot be reached. Try again.");
   });
   if (reply.status === 401) throw new SignedOut("That token is not valid, or no longer is.");
-  if (reply.ok) return reply;
-  const problem = await reply.json().catch(() => ({}));
-  throw new Error(problem.detail ?? `The service answered with error ${reply.status}.`);
+  const content = await (reply.ok ? reply.status === 204 || reply[form]() : reply.json().catch(() => ({})));
+  signal.throwIfAborted();
+  if (reply.ok) return content;
+  const detail = reply.status === 404 ? "It was forgotten or erased elsewhere." : content.detail;
+  throw Object.assign(new Error(detail ?? `The service answered with error ${reply.status}.`), { status: reply.status });
 }
 
-async function api(method, path, body) {
-  const reply = await send(method, path, body);
-  return reply.status === 204 ? null : reply.json();
+// The reply, unless a later request has been made for the same section.
+async function latest(section, request, onFailure) {
+  turns.set(section, request);
+  const [{ status }] = await Promise.allSettled([request]);
+  if (turns.get(section) !== request) throw new DOMException("A later request replaced it.", "AbortError");
+  if (status === "rejected") onFailure?.();
+  return request;
 }
 
-function notice(text, failed = false) {
-  byId("notice").textContent = text;
-  byId("notice").className = failed ? "failed" : "";
-}
-
-// An event handler that says so when it fails.
+// An event handler that runs once at a time, and says so when it fails.
 function attempt(action) {
+  let isRunning = false;
   return async (event) => {
     if (event?.type === "submit") event.preventDefault();
+    const pressed = event?.type === "click" && event.currentTarget;
+    if (pressed && isRunning) return;
+    isRunning = true;
+    if (pressed) pressed.ariaBusy = "true";
     try {
       await action();
     } catch (error) {
       if (error instanceof SignedOut) signOut();
-      notice(error.message, true);
+      if (error instanceof ChangedElsewhere) changed(error.now, "");
+      if (error.status === 404 && pressed) readAgain();
+      if (error.name !== "AbortError") notice(error.message, { failed: true });
+    } finally {
+      isRunning = false;
+      if (pressed) pressed.ariaBusy = null;
     }
   };
 }
 
-function signOut() {
-  sessionStorage.removeItem("token");
-  me = null;
-  for (const id of ["profile", "memories"]) byId(id).replaceChildren();
+function notice(text, { failed = false, undo = null } = {}) {
+  keepingFocus(() => {
+    const dismiss = button("×", () => notice(""), { ariaLabel: "Dismiss" });
+    const undoing = undo && button("Undo", undo, { id: "undo", ariaKeyShortcuts: "Control+Z Meta+Z" });
+    const shown = [element("span", {}, text), undo && element("kbd", {}, "Ctrl+Z"), undoing, dismiss];
+    byId("notice").replaceChildren(...shown.filter((each) => text && each));
+    byId("notice").className = failed ? "failed" : "";
+    document.documentElement.style.setProperty("--notice", `${byId("notice").offsetHeight}px`);
+  });
+}
+
+// Where a change to the page takes the focus away, it goes to the nearest thing left. It stays in sight.
+function keepingFocus(change) {
+  const focused = document.activeElement;
+  const { top, bottom } = focused.getBoundingClientRect();
+  const card = focused.closest(".card");
+  const around = [card, card?.nextSibling, card?.previousSibling, card?.parentNode.closest(".card")];
+  const heading = focused.closest("section")?.querySelector("h2");
+  change();
+  if (focused === document.body) return;
+  const places = [focused, ...around, heading, lastFocused, byId(me ? "kept-title" : "token")];
+  const next = places.find((each) => each?.getClientRects().length);
+  next?.focus({ preventScroll: true });
+  if (bottom > 0 && top < innerHeight) next?.scrollIntoView({ block: "nearest" });
+}
+
+// Takes everything off the page, and drops the replies that are still to come.
+function clear() {
+  requests.abort();
+  requests = new AbortController();
+  turns.clear();
+  [statements, wholeProfile, listing, lastFocused] = [[], false, newListing(), null];
+  for (const id of ["profile", "profile-state", "memories", "count"]) byId(id).replaceChildren();
+  byId("query").value = byId("typed").value = "";
+  byId("forgotten").checked = byId("forgotten").disabled = false;
+  byId("all").hidden = byId("more").hidden = byId("whole-profile").hidden = true;
+  byId("confirm").close();
   hideGraph();
   notice("");
-  showSignedIn(false);
+}
+
+function showUser(user) {
+  me = user;
+  byId("user").textContent = byId("to-type").textContent = me?.user ?? "";
+  byId("who").hidden = document.querySelector("main").hidden = !me;
+  byId("sign-in").hidden = Boolean(me);
+  byId("read-only").hidden = !me?.read_only;
+  byId("erase").hidden = me?.read_only;
+}
+
+function signOut() {
+  sessionStorage.removeItem("token");
+  clear();
+  showUser(null);
   byId("token").focus();
 }
 
-function showSignedIn(isIn) {
-  byId("who").hidden = document.querySelector("main").hidden = !isIn;
-  byId("sign-in").hidden = isIn;
-}
-
-async function signIn() {
-  // A link may carry the token after "#token=", which a browser sends to no server.
-  const linked = new URLSearchParams(location.hash.slice(1)).get("token");
-  const token = linked ?? sessionStorage.token;
-  if (linked) window.history.replaceState(null, "", location.pathname);
-  signOut(); // Clears what another token showed.
+async function signIn(token) {
+  signOut();
   if (!token) return;
   sessionStorage.token = token;
-  me = await api("GET", "me");
-  if (me.user === null) throw new SignedOut("That token is not a person's. Ask for one made with --user.");
-  byId("user").textContent = byId("to-type").textContent = me.user;
-  byId("erase").hidden = me.read_only;
-  showSignedIn(true);
-  await Promise.all([showMemories(), showProfile()]);
+  const user = await api("GET", "me");
+  if (user.user === null) throw new SignedOut("That token is not a person's. Ask for one made with --user.");
+  showUser(user);
+  readAgain();
 }
 
-async function showProfile() {
-  const asked = me;
-  if (!byId("profile").children.length) byId("profile").append(element("li", { className: "quiet" }, "Reading…"));
-  const { statements, failed } = await api("GET", "profile");
-  if (asked !== me) return;
-  const remark = (text) => element("li", { className: "quiet" }, text);
-  byId("profile").replaceChildren(...statements.map(statementCard));
-  if (!statements.length) byId("profile").append(remark("Nothing lasting is known about you."));
-  if (failed) byId("profile").append(remark(`${failed} of your memories could not be read for this.`));
+// A link may carry the token after "#token=", which a browser sends to no server.
+function linkedToken() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (token) history.replaceState(null, "", location.pathname);
+  return token;
 }
 
-function showCount() {
-  const { total, query } = listing;
-  const counted = `${total.toLocaleString()} ${total === 1 ? "memory" : "memories"}`;
-  byId("count").textContent = query ? `${counted} found` : counted;
-  byId("more").hidden = listing.offset >= total;
+function draw() {
+  keepingFocus(() => {
+    showCards(byId("profile"), wholeProfile ? statements : statements.slice(0, PAGE_SIZE), ProfileCard);
+    byId("whole-profile").hidden = wholeProfile || statements.length <= PAGE_SIZE;
+    byId("whole-profile").textContent = `Show all ${counted(statements.length, "line", "lines")}`;
+    showCards(byId("memories"), listing.memories, listing.forgotten ? ForgottenCard : MemoryCard);
+    byId("more").hidden = listing.memories.length >= listing.total;
+  });
 }
 
-async function showMemories() {
-  const query = byId("query").value.trim();
-  const mine = (listing = { query, offset: 0, total: 0 });
-  byId("forgotten").disabled = Boolean(query);
-  byId("count").textContent = query ? "Searching…" : "";
-  const cards = await nextCards(mine);
-  if (mine !== listing || !me) return;
-  byId("memories").replaceChildren(...cards);
-  showCount();
+// `item` is a memory or a statement as it now stands.
+function changed(item, message, undo) {
+  const isForgotten = item.state === "forgotten";
+  const updated = (each) => (each.id === item.id ? { ...each, ...item, excerpt: null } : each);
+  statements = statements.filter((each) => !(isForgotten && [each.id, each.memory_id].includes(item.id))).map(updated);
+  listing.memories = listing.memories.map(updated).filter((each) => (each.state === "forgotten") === !!listing.forgotten);
+  draw();
+  notice(message, { undo });
+  readAgain();
 }
 
-async function nextCards(list) {
-  let memories;
-  if (list.query) {
-    const { hits } = await api("POST", "search", { query: list.query, scope: "@me", limit: PAGE_SIZE });
-    memories = hits.filter((hit) => hit.relevant);
-    list.total = memories.length;
-  } else {
-    const state = byId("forgotten").checked ? "forgotten" : "current";
-    ({ memories, total: list.total } = await api("GET", `memories?limit=${PAGE_SIZE}&offset=${list.offset}&state=${state}`));
+function readAgain() {
+  for (const read of [readMemories, readProfile, ...(isGraphShown() ? [drawGraph] : [])]) attempt(read)();
+}
+
+async function readProfile() {
+  if (!statements.length) byId("profile-state").textContent = "Reading…";
+  const profile = await latest("profile", api("GET", "profile"), () => byId("profile-state").replaceChildren());
+  // What always applies comes first, and then the latest. A line keeps its place, so none moves under the pointer.
+  const places = new Map(statements.map((each) => [each.id, each.place]));
+  for (const each of profile.statements) {
+    const group = !each.current ? 2 : each.standing || each.pinned ? 0 : 1;
+    each.place = places.get(each.id) ?? { group, time: Date.parse(each.at) };
   }
-  list.offset += memories.length;
-  return memories.map(memoryCard);
+  statements = profile.statements.sort((a, b) => a.place.group - b.place.group || b.place.time - a.place.time);
+  const none = statements.length ? "" : "Nothing lasting is known about you.";
+  byId("profile-state").textContent = profile.failed ? `${profile.failed} of your memories could not be read.` : none;
+  draw();
 }
 
-async function showMore() {
+// From the top each time, so that what was saved or forgotten meanwhile neither repeats a card nor hides one.
+async function listed({ wanted, forgotten }) {
+  const memories = [];
+  for (let offset = 0; ; offset += MAX_RESULTS) {
+    const limit = Math.min(wanted - offset, MAX_RESULTS);
+    const page = await api("GET", `memories?limit=${limit}&offset=${offset}&state=${forgotten ? "forgotten" : "current"}`);
+    memories.push(...page.memories);
+    if (memories.length >= wanted || page.next_offset === null) return { memories, total: page.total };
+  }
+}
+
+// A search is not run again, so a result that has been corrected keeps its place.
+async function stillFound({ wanted, found }) {
+  const read = (hit) =>
+    api("GET", pathOf(hit.id)).then(
+      (now) => (now.text === hit.text ? { ...hit, ...now } : now),
+      (error) => (error.status === 404 ? null : Promise.reject(error)),
+    );
+  const memories = (await Promise.all(found.slice(0, wanted).map(read))).filter(Boolean);
+  return { memories, total: memories.length + found.slice(wanted).length };
+}
+
+async function readMemories() {
   const mine = listing;
-  const cards = await nextCards(mine);
+  const read = await latest("memories", mine.found ? stillFound(mine) : listed(mine));
   if (mine !== listing) return;
-  byId("memories").append(...cards);
-  showCount();
-  cards[0]?.focus();
+  const { total, query, more, failed, found, forgotten } = Object.assign(listing, read);
+  const count = `${more ? "More than " : ""}${counted(total, "memory", "memories")}`;
+  const unread = failed ? `; ${failed} could not be searched` : "";
+  byId("count").textContent = forgotten ? `${total} forgotten` : query ? `${count} found${unread}` : found ? "" : count;
+  byId("all").hidden = !found;
+  draw();
+}
+
+function showListing(chosen) {
+  listing = newListing(chosen);
+  if (!listing.query) byId("query").value = "";
+  byId("forgotten").checked = Boolean(listing.forgotten);
+  byId("forgotten").disabled = Boolean(listing.query);
+  draw();
+  return readMemories();
+}
+
+async function search() {
+  const query = byId("query").value.trim();
+  if (!query) return showListing({});
+  byId("count").textContent = "Searching…";
+  const asked = listing;
+  const searching = api("POST", "search", { query, scope: "@me", limit: MAX_RESULTS });
+  const { hits, more, failed } = await latest("search", searching, () => byId("count").replaceChildren());
+  if (asked === listing) await showListing({ query, found: hits.filter((hit) => hit.relevant), more, failed });
 }
 
 async function showOne(id) {
-  const card = memoryCard(await api("GET", `memories/${encodeURIComponent(id)}`));
-  listing = { offset: 1, total: 1 };
-  const all = element("button", { className: "link", onclick: attempt(showAll) }, "Show all memories");
-  byId("count").replaceChildren(all);
-  byId("more").hidden = true;
-  byId("memories").replaceChildren(card);
-  card.focus();
+  await showListing({ found: [{ id }] });
+  (byId("memories").lastChild ?? byId("kept-title")).focus();
 }
 
-function showAll() {
-  byId("query").value = "";
-  byId("kept-title").focus();
-  return showMemories();
+async function showMore() {
+  const shown = listing.memories.length;
+  listing.wanted += PAGE_SIZE;
+  await readMemories();
+  byId("memories").children[shown]?.focus();
 }
 
-function forgotOne() {
-  listing.offset -= 1;
-  listing.total -= 1;
-  if (!byId("count").children.length) showCount();
-}
-
-// After a change, the graph may be out of date.
-function changedNow(message) {
-  notice(message);
-  if (!byId("graph").hidden) attempt(drawGraph)();
-}
-
+// A frame is made in place and never reused: a hidden one draws nothing, and an old one's pages stay in Back.
 async function drawGraph() {
-  byId("graph").srcdoc = await (await send("GET", "graph")).text();
-  byId("graph").hidden = false;
   Object.assign(byId("draw"), { textContent: "Hide the graph", ariaExpanded: "true" });
+  byId("stage").replaceChildren(element("p", { className: "quiet" }, "Drawing…"));
+  const srcdoc = await latest("graph", api("GET", "graph", null, "text"), hideGraph);
+  const title = "The graph of your memories";
+  byId("stage").replaceChildren(element("iframe", { id: "graph", title, sandbox: "allow-scripts", srcdoc }));
 }
 
 function hideGraph() {
-  Object.assign(byId("graph"), { srcdoc: "", hidden: true });
+  turns.delete("graph");
+  byId("stage").replaceChildren();
   Object.assign(byId("draw"), { textContent: "Show the graph", ariaExpanded: "false" });
 }
 
 async function download() {
-  const href = URL.createObjectURL(await (await send("GET", "export")).blob());
+  const href = URL.createObjectURL(await api("GET", "export", null, "blob"));
   element("a", { href, download: "memories.jsonl" }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
@@ -176,21 +278,63 @@ async function erase() {
   byId("confirm").close();
   notice("Erasing…");
   await api("POST", "erase", { confirm });
-  hideGraph();
-  await Promise.all([showAll(), showProfile()]);
+  clear();
+  await Promise.all([showListing({}), readProfile()]);
   notice("Everything has been erased.");
 }
 
-byId("sign-in").onsubmit = attempt(() => {
-  sessionStorage.token = byId("token").value.trim();
+// What a click does may move another button under the pointer, so the second of two presses nothing.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (!event.detail || !event.target.closest("button")) return;
+    if (event.detail > 1) {
+      event.preventDefault();
+      return event.stopPropagation();
+    }
+    document.body.classList.add("clicked");
+    setTimeout(() => document.body.classList.remove("clicked"), DOUBLE_CLICK_MS);
+  },
+  { capture: true },
+);
+document.onkeydown = (event) => {
+  if (event.repeat && event.key === "Enter" && event.target.matches("button")) event.preventDefault();
+  if (event.key === "Escape") event.target.closest(".card")?.closest("section").querySelector("h2").focus();
+  const isUndo = (event.ctrlKey || event.metaKey) && event.key === "z";
+  if (!isUndo || event.target.matches("textarea, input:not([type=checkbox])")) return;
+  event.preventDefault(); // Or the browser takes back what was typed in the search box.
+  byId("undo")?.click();
+};
+document.querySelector("main").addEventListener("focusin", (event) => {
+  lastFocused = event.target;
+  if (event.target.matches("button:focus-visible, textarea")) event.target.scrollIntoView({ block: "nearest" });
+});
+
+byId("sign-in").onsubmit = attempt(async () => {
+  const token = byId("token").value.trim();
   byId("token").value = "";
-  return signIn();
+  await signIn(token);
+  byId("title").focus();
 });
 byId("sign-out").onclick = signOut;
-byId("find").onsubmit = byId("forgotten").onchange = attempt(showMemories);
-byId("query").oninput = attempt(() => byId("query").value || showMemories());
+byId("whole-profile").onclick = () => {
+  wholeProfile = true;
+  draw();
+  byId("profile").children[PAGE_SIZE].focus();
+};
+byId("find").onsubmit = attempt(search);
+byId("query").oninput = attempt(() => byId("query").value || search());
+byId("forgotten").onchange = attempt(() => showListing({ forgotten: byId("forgotten").checked }));
+byId("all").onclick = attempt(() => {
+  byId("kept-title").focus();
+  return showListing({});
+});
 byId("more").onclick = attempt(showMore);
-byId("draw").onclick = attempt(() => (byId("graph").hidden ? drawGraph() : hideGraph()));
+byId("draw").onclick = () => {
+  if (isGraphShown()) return hideGraph();
+  attempt(drawGraph)();
+  byId("picture").scrollIntoView();
+};
 byId("download").onclick = attempt(download);
 byId("erase").onclick = () => {
   byId("typed").value = "";
@@ -200,5 +344,5 @@ byId("erase").onclick = () => {
 byId("typed").oninput = () => (byId("really").disabled = byId("typed").value !== me.user);
 byId("cancel").onclick = () => byId("confirm").close();
 byId("erasing").onsubmit = attempt(erase);
-window.onhashchange = attempt(signIn);
-attempt(signIn)();
+window.onhashchange = attempt(() => location.hash.startsWith("#token=") && signIn(linkedToken()));
+attempt(() => signIn(linkedToken() ?? sessionStorage.token))();
