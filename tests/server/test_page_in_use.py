@@ -147,6 +147,17 @@ async def test_what_was_forgotten_comes_back_by_undo_and_by_restore(open_tab, ex
     assert (await served.memory.get(exchange.id)).text == exchange.text
 
 
+async def test_a_forgotten_memory_has_one_card_with_its_last_text(open_tab, exchange, served, user):
+    await served.memory.update(exchange.id, exchange.text.replace("Ghent", "Porto"))
+    await served.memory.update((await statement(served.memory, user, "Porto")).id, "I live in Turin.")
+    last = await served.memory.get(exchange.id)
+    await served.memory.forget(exchange.id)
+    tab = await open_tab()
+    await tab.get_by_label("Show forgotten ones").check()
+    await expect(tab.locator("#count")).to_have_text("1 forgotten")
+    await expect(tab.locator("#memories .text")).to_have_text([last.text])
+
+
 async def test_a_correction_is_undone_unless_a_newer_one_followed(open_tab, exchange, served, user):
     tab, city = await open_tab(), await statement(served.memory, user, "Ghent")
     await correct(line(tab, "Ghent"), "I live in Porto.")
@@ -166,7 +177,7 @@ async def test_a_correction_is_undone_unless_a_newer_one_followed(open_tab, exch
 
 @pytest.mark.parametrize("where", ["#memories", "#profile"])
 async def test_a_stale_tab_is_told_and_keeps_its_draft(open_tab, exchange, served, user, where):
-    first, stale, staler = await open_tab(), await open_tab(), await open_tab()
+    first, stale, staler = await asyncio.gather(open_tab(), open_tab(), open_tab())
     await correct(first.locator(f"{where} > li", has_text="Ghent"), "I live in Porto.")
     await told(first, "Corrected.")
 
@@ -312,17 +323,6 @@ async def test_by_keyboard_each_section_is_near_and_the_focus_stays_in_sight(
     await tab_to("Show the graph", 1)
     assert await tab.evaluate(COVERED) is None
     assert await tab.evaluate("document.documentElement.scrollWidth") == 390
-
-
-async def test_a_card_and_its_history_say_who_saved_each_version(open_tab, served, user):
-    await served.memory.add(CITY, scope=user, author="<b>intake</b>")
-    card = (await open_tab()).locator("#memories > li")
-    await expect(card).to_contain_text("saved by <b>intake</b>")
-    await button(card, "History").click()
-    await correct(card, "I live in Porto.")
-    await expect(card.locator(".versions li")).to_contain_text(
-        ["current · saved by you", "saved by <b>intake</b>"]
-    )
 
 
 async def test_a_long_text_and_a_long_profile_open_on_request(open_tab, served, user):

@@ -188,18 +188,26 @@ async function readProfile() {
 }
 
 // From the top each time, so that what was saved or forgotten meanwhile neither repeats a card nor hides one.
-async function listed({ wanted, forgotten }) {
+async function listed(state, wanted) {
   const memories = [];
   for (let offset = 0; ; offset += MAX_RESULTS) {
     const limit = Math.min(wanted - offset, MAX_RESULTS);
-    const page = await api("GET", `memories?limit=${limit}&offset=${offset}&state=${forgotten ? "forgotten" : "current"}`);
+    const page = await api("GET", `memories?limit=${limit}&offset=${offset}&state=${state}`);
     memories.push(...page.memories);
     if (memories.length >= wanted || page.next_offset === null) return { memories, total: page.total };
   }
 }
 
+// The last forgotten first. The server lists every version, and a card shows the one that Restore brings back.
+async function listedForgotten(wanted) {
+  const { memories } = await listed("forgotten", Infinity);
+  memories.sort((a, b) => Date.parse(b.closed_at) - Date.parse(a.closed_at));
+  const seen = new Set();
+  return { memories: memories.filter(({ id }) => !seen.has(id) && seen.add(id)).slice(0, wanted), total: seen.size };
+}
+
 // A search is not run again, so a result that has been corrected keeps its place.
-async function stillFound({ wanted, found }) {
+async function stillFound(found, wanted) {
   const read = (hit) =>
     api("GET", pathOf(hit.id)).then(
       (now) => (now.text === hit.text ? { ...hit, ...now } : now),
@@ -210,10 +218,9 @@ async function stillFound({ wanted, found }) {
 }
 
 async function readMemories() {
-  const mine = listing;
-  const read = await latest("memories", mine.found ? stillFound(mine) : listed(mine));
-  if (mine !== listing) return;
-  const { total, query, more, failed, found, forgotten } = Object.assign(listing, read);
+  const { query, more, failed, found, forgotten, wanted } = listing;
+  const reading = found ? stillFound(found, wanted) : forgotten ? listedForgotten(wanted) : listed("current", wanted);
+  const { total } = Object.assign(listing, await latest("memories", reading));
   const count = `${more ? "More than " : ""}${counted(total, "memory", "memories")}`;
   const unread = failed ? `; ${failed} could not be searched` : "";
   byId("count").textContent = forgotten ? `${total} forgotten` : query ? `${count} found${unread}` : found ? "" : count;
