@@ -1,82 +1,106 @@
-"""Reads a ZIP file as one file with many parts. Nothing is unpacked to disk."""
+"""Reads a ZIP file as one file with many parts. Only a large ZIP file inside it is unpacked to disk."""
 
 from __future__ import annotations
 
+import shutil
+import tempfile
 import zipfile
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
 
 from graphmem.errors import InvalidInputError
-from graphmem.files.cancellation import stoppable
-from graphmem.files.chats.exports import is_bookkeeping
-from graphmem.files.limits import check_size
-from graphmem.files.values import Contents, Piece, Where
+from graphmem.files.chats.exports import extras
+from graphmem.files.limits import MAX_BYTES, MAX_STREAMED, check_size
+from graphmem.files.origins import Garbled
+from graphmem.files.progress import watched
+from graphmem.files.values import Contents, Where
 
-MAX_UNPACKED = 500_000_000
-_REMARKS_SHOWN = 10
-Reader = Callable[[bytes, Where, str], Contents]
-"""It gets a member's bytes, its place among the others, and its name."""
+_DEEPEST = 3
 
 
-def read_zip(path: Path, name: str, suffixes: Collection[str], read: Reader) -> Contents:
+class File(NamedTuple):
+    where: Where
+    name: str
+    """What sources call it."""
+    size: int
+    is_attached: bool = False
+    member: str = ""
+
+
+@dataclass
+class Archive:
+    """A file in it that cannot be read stops no other."""
+
+    name: str
+    suffixes: Collection[str]
+    read: Callable[[File], Iterator[Contents]]
+    _unpacked: int = 0
+
+    def parts(self, file: Path | IO[bytes], within: str = "", depth: int = 1) -> Iterator[Contents]:
+        with _readable(), zipfile.ZipFile(file) as archive:
+            members = {PurePosixPath(_name_of(i)): i for i in archive.infolist() if not i.is_dir()}
+            paths = sorted(p for p in members if not any(n.startswith((".", "__MACOSX")) for n in p.parts))
+            extra = extras(paths)
+            wanted = [
+                path
+                for path in paths
+                if (path.suffix.lower() in self.suffixes and extra.get(path) != "bookkeeping")
+                or (path.suffix.lower() == ".zip" and path not in extra and depth < _DEEPEST)
+            ]
+            if any(members[path].flag_bits & 1 for path in wanted):
+                raise InvalidInputError("It has a password. Unpack it, and import the folder.")
+            self._unpacked += (size := sum(members[path].file_size for path in wanted))
+            check_size(self._unpacked, "Unpacked, it is", MAX_STREAMED)
+            for path in watched("Unpacking", wanted, size, lambda path: members[path].file_size):
+                info, member = members[path], f"{within}{path}"
+                where = zipfile.Path(archive, info.filename)
+                file_in = File(where, f"{self.name}/{member}", info.file_size, path in extra, member)
+                yield from self._member(file_in, depth)
+        if skipped := len(paths) - len(wanted):
+            remark = f"Skipped {skipped:,} files of other kinds, or that are only an export's bookkeeping."
+            yield Contents(remarks=(remark,))
+
+    def _member(self, file: File, depth: int) -> Iterator[Contents]:
+        try:
+            with _readable():
+                if file.member.lower().endswith(".zip"):
+                    # Reading a ZIP file jumps about, and each jump back would unpack it from its start.
+                    with (
+                        file.where.open("rb") as packed,
+                        tempfile.SpooledTemporaryFile(MAX_BYTES // 5) as copy,
+                    ):
+                        shutil.copyfileobj(packed, copy)
+                        yield from self.parts(copy, f"{file.member}/", depth + 1)
+                    return
+                for part in self.read(file):
+                    if part.records or any(piece.id for piece in part.pieces):
+                        raise _OwnExport(
+                            f"{file.member}: It is graphmem's own. Use `graphmem restore`, or unpack it and "
+                            "import that."
+                        )
+                    yield part
+        except (Garbled, _OwnExport):
+            raise
+        except InvalidInputError as error:
+            yield Contents(member=file.member, is_attached=file.is_attached, error=str(error))
+
+
+class _OwnExport(InvalidInputError):
+    pass
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            return _read(archive, name, suffixes, read)
+        yield
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise InvalidInputError(
             f"It is not a readable ZIP file ({error}). Download it again, or unpack it and import the folder."
         ) from None
-
-
-def _read(archive: zipfile.ZipFile, name: str, suffixes: Collection[str], read: Reader) -> Contents:
-    members = {PurePosixPath(_name_of(info)): info for info in archive.infolist() if not info.is_dir()}
-    members = {
-        path: info
-        for path, info in members.items()
-        if not any(p.startswith((".", "__MACOSX")) for p in path.parts)
-    }
-    beside: defaultdict[PurePosixPath, set[str]] = defaultdict(set)
-    for path in members:
-        beside[path.parent].add(path.name)
-    places = {path: zipfile.Path(archive, info.filename) for path, info in members.items()}
-    wanted = [
-        p
-        for p in sorted(members)
-        if p.suffix.lower() in suffixes and not is_bookkeeping(places[p], beside[p.parent])
-    ]
-    if any(members[path].flag_bits & 1 for path in wanted):
-        raise InvalidInputError("It has a password. Unpack it, and import the folder.")
-    if sum(members[path].file_size for path in wanted) > MAX_UNPACKED:
-        raise InvalidInputError(
-            "Unpacked, its text is over the limit of 500 MB. Unpack it, and import the folder."
-        )
-    for path, info in members.items():
-        if path.suffix.lower() in suffixes and (path in wanted or path.name.endswith("users.json")):
-            check_size(info.file_size, f"{path} is")
-    pieces, remarks = list[Piece](), Counter[str]()
-    for path in stoppable(wanted):
-        try:
-            contents = read(archive.read(members[path]), places[path], f"{name}/{path}")
-            if contents.records or any(piece.id for piece in contents.pieces):
-                raise InvalidInputError(
-                    "It is graphmem's own. Use `graphmem restore`, or unpack it and import that."
-                )
-        except InvalidInputError as error:
-            raise InvalidInputError(f"{path}: {error}") from None
-        pieces += (replace(piece, place=replace(piece.place, member=str(path))) for piece in contents.pieces)
-        remarks.update(
-            f"{path}: {remark}" if len(wanted) <= _REMARKS_SHOWN else remark for remark in contents.remarks
-        )
-    said = [
-        remark + f" ({times:,} files)" * (times > 1) for remark, times in remarks.most_common(_REMARKS_SHOWN)
-    ]
-    if skipped := len(members) - len(wanted):
-        said.append(f"Skipped {skipped:,} files of other kinds, or that are only an export's bookkeeping.")
-    others = sorted({piece.encoding for piece in pieces} - {"utf-8"})
-    return Contents(tuple(pieces), remarks=tuple(said), encoding=", ".join(others) or "utf-8")
 
 
 def _name_of(info: zipfile.ZipInfo) -> str:

@@ -54,6 +54,7 @@ class Changes:
         self.counts: Counter[str] = Counter()
         self.redacted: set[str] = set()
         self.remarks = list(remarks)
+        self.encodings: set[str] = set()
         self.left_alone: Counter[str] = Counter()
         """How many rows were not applied, by the reason."""
         self._replaced: list[Memory] = []
@@ -82,7 +83,7 @@ class Changes:
         self._replaced.append(Memory(**queries.memory_fields(before, writer.stored.scope)))
         deleting.log(writer.connection, "import", writer.stored.scope, 1, before.memory_id)
 
-    def report(self, path: Path, encoding: str = "utf-8") -> FileReport:
+    def report(self, path: Path) -> FileReport:
         added, updated, unchanged, retired = (self.counts[name] for name in COUNTS)
         left = (f"Left {number} as the store has it: {why}" for why, number in self.left_alone.items())
         return FileReport(
@@ -93,6 +94,7 @@ class Changes:
             retired,
             redacted=tuple(category for category in privacy.CATEGORIES if category in self.redacted),
             remarks=(*self.remarks, *left),
-            encoding=None if encoding.lower() in ("utf-8", "utf8") else encoding,
+            encoding=", ".join(sorted(e for e in self.encodings if e.lower() not in ("utf-8", "utf8")))
+            or None,
             replaced=tuple(self._replaced),
         )

@@ -1,6 +1,6 @@
 """Dates as people and spreadsheets write them. One that can be read two ways is never guessed.
 
-dateparser is not used: it guesses at 01/02/2024 and "CST", and takes seconds to load its languages.
+dateparser is not used: it guesses at 01/02/2024 and "CST".
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from dateutil import parser
 
 from graphmem.errors import InvalidInputError
+from graphmem.files.languages import in_numbers
 from graphmem.ledger import inputs
 
 ORDERS = ("dmy", "mdy", "ymd")
@@ -35,7 +36,10 @@ def parse_date(value: object, order: str | None = None) -> datetime:
     """It keeps its UTC offset. A time with no zone is UTC."""
     text = " ".join(str(value).split()).lstrip("'")
     try:
-        parsed = _parse(text, order)
+        try:
+            parsed = _parse(text, order)
+        except parser.ParserError:
+            parsed = _parse(in_numbers([text], strict=True)[0], order)
         inputs.timestamp(parsed, "The date")
     except _Ambiguous as doubt:
         raise InvalidInputError(f"The date {text[:40]!r} can be read {doubt}.") from None

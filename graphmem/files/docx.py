@@ -13,10 +13,10 @@ from typing import Any
 import docx
 from docx.oxml import parse_xml
 
-from graphmem.files.cancellation import stoppable
 from graphmem.files.limits import check_unpacked, damage_as
 from graphmem.files.plain_text import with_headings
 from graphmem.files.points import Block, table_blocks
+from graphmem.files.progress import stoppable
 from graphmem.files.values import Place
 
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(wordprocessingml|officeDocument)/")

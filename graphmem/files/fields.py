@@ -11,14 +11,15 @@ from typing import Any
 
 from graphmem.errors import InvalidInputError
 from graphmem.files import dates
-from graphmem.files.cancellation import checkpoint, stoppable
 from graphmem.files.points import labelled
+from graphmem.files.progress import checkpoint, stoppable
 from graphmem.files.values import Contents, Piece, Place
 from graphmem.scope import Scope
 
 PieceMaker = Callable[[dict[str, Any], Place, str | None], Piece]
 Entry = tuple[Mapping[str, Any], Place]
 MEM0_PREFIX = "mem0:"
+_MEM0_OWNERS = {"user_id": "", "agent_id": "mem0-agent-", "app_id": "mem0-app-", "run_id": "mem0-run-"}
 
 # For each field, the names that it goes by, the first choice first.
 _NAMES = {
@@ -73,8 +74,14 @@ def text_name(names: Iterable[str]) -> str | None:
 
 
 def piece(values: dict[str, Any], place: Place, date_order: str | None) -> Piece:
-    owner = Scope.user(str(values["user_id"])) if _is_mem0(values) and values.get("user_id") else None
+    """Mem0 keeps an agent's, an app's and a run's memories apart, as it does a user's."""
+    named = (prefix + str(values[id]) for id, prefix in _MEM0_OWNERS.items() if values.get(id))
+    owner = next(map(Scope.user, named), None) if _is_mem0(values) else None
     return Piece(memory_row(values, date_order), place, owner)
+
+
+def is_no_person(owner: Scope | None) -> bool:
+    return owner is not None and owner.name.startswith(tuple(filter(None, _MEM0_OWNERS.values())))
 
 
 def pieces_of(
@@ -156,7 +163,11 @@ def _take(values: dict[str, Any], field: str) -> Any:
 
 
 def _is_mem0(values: Mapping[str, Any]) -> bool:
-    return "memory" in values and bool(values.get("id")) and not {"hash", "user_id"}.isdisjoint(values)
+    return (
+        "memory" in values
+        and bool(values.get("id"))
+        and not {"hash", "user_id", "agent_id"}.isdisjoint(values)
+    )
 
 
 def _metadata(value: Any) -> Mapping[str, Any]:

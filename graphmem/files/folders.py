@@ -9,7 +9,6 @@ from pathlib import Path
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
 from graphmem.files.notes_export import RECORDS_FILE
-from graphmem.files.readers import printable
 
 _NOT_NOTES = ("node_modules", "__pycache__", "__MACOSX")
 _REDACT_ALL = privacy.policy_for(True, {})
@@ -39,6 +38,11 @@ def walk(folder: Path, store_root: Path, on_error: Callable[[OSError], object]) 
 def origin_of(path: Path) -> str:
     """The absolute path as the ledger keeps it: screened, since a file may be named after an email."""
     return Path(*map(_screened, path.parts)).as_posix()
+
+
+def printable(name: str) -> str:
+    """A file's name, with any bytes that are not text written as escapes."""
+    return name.encode(errors="backslashreplace").decode()
 
 
 def _screened(name: str) -> str:

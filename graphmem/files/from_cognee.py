@@ -23,7 +23,7 @@ from graphmem.errors import AmbiguousScopeError, InvalidInputError
 from graphmem.files.changes import Changes, writers
 from graphmem.files.decoding import decode, unix_lines
 from graphmem.files.folders import absolute
-from graphmem.files.limits import read_bytes
+from graphmem.files.limits import check_size, size_of
 from graphmem.files.markdown import markdown_blocks
 from graphmem.files.points import points
 from graphmem.files.values import FileReport, ImportReport
@@ -38,6 +38,9 @@ _Dates = dict[tuple[str, str | None], float]
 _CATALOGUE = "cognee_db"
 _DEFAULT_USER = "default_user@example.com"
 _LONGEST_NOTE = 4000  # Characters. A longer text, or a file, is cut into points as `import` cuts a document.
+# Cognee files everyone's sessions, and what it learns from them, under the same few node sets.
+_PERSONAL = {"user_sessions_from_cache", "agent_trace_feedbacks", "session_learnings", "user_preferences"}
+_SESSION_LABEL = re.compile(r"\n\n(Question|Answer): ")
 _DEPTH = 3
 _PASSED_OVER = ("node_modules", ".git", "__pycache__")
 
@@ -56,6 +59,10 @@ class _Item(NamedTuple):
             value = json.loads(value)
         return list(map(str, value or ()))
 
+    @property
+    def is_personal(self) -> bool:
+        return not _PERSONAL.isdisjoint(self.node_sets)
+
 
 def import_cognee(store: Store, folder: object, scope: ScopeLike | None) -> ImportReport:
     """Each text is saved whole or not at all, and one that cannot be read stops no other."""
@@ -66,10 +73,10 @@ def import_cognee(store: Store, folder: object, scope: ScopeLike | None) -> Impo
     if scope is not None:
         store.policy(scope)  # A misspelled scope is the whole call's error.
     has_users = len({item.owner for item in items}) > 1
-    if into and has_users:
+    if into and (has_users or len({tuple(item.datasets) for item in items if item.is_personal}) > 1):
         raise InvalidInputError(
-            "This Cognee store has several users, whose texts must not mix. Import it with no scope, and "
-            "each user's go to a private scope."
+            "This Cognee store has several users, or several datasets of sessions, whose texts must not mix. "
+            "Import it with no scope, and each user's go to a private scope."
         )
     files = _text_files(top, catalogue)
     reports: list[FileReport] = []
@@ -93,7 +100,8 @@ def import_cognee(store: Store, folder: object, scope: ScopeLike | None) -> Impo
 def _save(
     store: Store, item: _Item, path: Path, targets: Sequence[Scope], dates: dict[Scope, _Dates]
 ) -> FileReport:
-    data = read_bytes(path)
+    check_size(size_of(path))
+    data = path.read_bytes()
     # The catalogue may name any file. Only the one that Cognee wrote has this hash.
     stored = {item.row.get("raw_content_hash"), item.row.get("content_hash")}
     forms = (data, data.replace(b"\r\n", b"\n"))  # Windows and Git change line ends.
@@ -110,7 +118,13 @@ def _save(
         "source": "Cognee" if is_note else f"{name} (Cognee)",
         "metadata": {"cognee_datasets": list(item.datasets), "cognee_node_sets": item.node_sets},
     }
-    rows = [{"text": each, **shared} for each in texts if each.strip()]
+    session, *said = _SESSION_LABEL.split(text) if item.is_personal else [text]
+    turns = [
+        {"text": words.strip(), "speaker": "user" if label == "Question" else "assistant", "kind": "episodic"}
+        | {"thread": session.removeprefix("Session ID: ")[:200] or None}
+        for label, words in zip(said[::2], said[1::2], strict=True)
+    ]
+    rows = [row | shared for row in turns or [{"text": each} for each in texts] if str(row["text"]).strip()]
     drafts = [inputs.drafts(rows, target, store.policy(target)) if rows else [] for target in targets]
     changes = Changes(() if rows else ["It holds nothing to save."])
     with writers(store, *targets) as opened:
@@ -134,6 +148,8 @@ def _dates_in(writer: Writer) -> _Dates:
 def _scopes_of(item: _Item, has_users: bool) -> list[Scope]:
     if has_users and item.owner != _DEFAULT_USER:
         return [Scope.user(item.owner)]
+    if item.is_personal:
+        return [Scope.user(name) for name in item.datasets or ["main_dataset"]]
     return list(dict.fromkeys(map(Scope, item.node_sets or item.datasets or ["main_dataset"])))
 
 

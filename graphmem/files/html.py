@@ -6,12 +6,12 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from lxml import etree
+from lxml import etree, html
 from lxml.etree import _Element as Element
 
 from graphmem.errors import InvalidInputError
-from graphmem.files.cancellation import stoppable
 from graphmem.files.points import Block, points, table_blocks
+from graphmem.files.progress import stoppable
 from graphmem.files.values import Contents, Place
 
 _UNSEEN = ("script", "style", "template", "noscript", "svg", "nav", "select", "button", "iframe")
@@ -30,6 +30,21 @@ def read_html(text: str) -> Contents:
     remarks: list[str] = []
     blocks = html_blocks(text, remarks=remarks)
     return Contents(tuple(points(blocks)), remarks=tuple(remarks[:5]))
+
+
+def parse_page(text: str) -> html.HtmlElement:
+    parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
+    return html.document_fromstring(f"<html>{text}".encode(errors="replace"), parser)
+
+
+def visible_text(part: Element | str, *, keep_lines: bool = False) -> str:
+    """Of a message on a page, or of a piece of markup."""
+    element = parse_page(part) if isinstance(part, str) else part
+    if keep_lines:
+        for line_break in element.iter("br"):
+            line_break.text = "\n"
+        return "".join(map(str, element.itertext()))
+    return "\n".join(block.text for block in _Page(1).blocks_in(element))
 
 
 def html_blocks(text: str, first_line: int = 1, remarks: list[str] | None = None) -> list[Block]:

@@ -5,28 +5,32 @@ from __future__ import annotations
 import asyncio
 import logging
 import os
+import tempfile
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from graphmem import privacy, validity
 from graphmem.errors import AmbiguousScopeError, InvalidInputError
 from graphmem.files import dates, edited_exports, jsonl_import, notes_export, origins, syncing
-from graphmem.files.cancellation import checkpoint, stoppable, stopped_by
 from graphmem.files.changes import Changes, HeldBack, writers
-from graphmem.files.chats.exports import is_bookkeeping
+from graphmem.files.chats.exports import extras
+from graphmem.files.chats.speakers import ATTACHMENT, Speakers
 from graphmem.files.chats.turns import without_secrets
-from graphmem.files.fields import at_place
-from graphmem.files.folders import absolute, origin_of, walk
+from graphmem.files.fields import at_place, is_no_person
+from graphmem.files.folders import absolute, origin_of, printable, walk
 from graphmem.files.json_files import TOO_DEEP
 from graphmem.files.missing_files import GoneFiles
 from graphmem.files.notes_import import NotesFolder
-from graphmem.files.readers import FORMATS, printable, read_file
-from graphmem.files.values import FileReport, ImportReport, Piece, Record, counts_of
+from graphmem.files.progress import checkpoint, stoppable, stopped_by, watched
+from graphmem.files.readers import FORMATS, FileReader, read_file
+from graphmem.files.row_keys import Version
+from graphmem.files.values import Contents, FileReport, ImportReport, Piece, Record, counts_of
 from graphmem.ledger import inputs, records, scopes
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.store import Store
@@ -36,6 +40,8 @@ from graphmem.scope import Scope
 from graphmem.statements.reader import Reader
 
 PathLike = str | os.PathLike[str]
+_REMARKS_SHOWN = 20
+_IN_MEMORY = 10_000_000
 
 
 async def import_files(
@@ -69,6 +75,7 @@ def import_paths(
     *,
     encoding: str | None = None,
     date_order: str | None = None,
+    me: str | Sequence[str] | None = None,
     allow_reset: bool = False,
     screen_message: jsonl_import.MessageScreen = privacy.screen_data,
     reader: Reader | None = None,
@@ -88,7 +95,8 @@ def import_paths(
         store.policy(scope)  # A misspelled scope is the whole call's error, not each file's.
     named = None if scope is None else scopes.named(scope)
     reader = reader or Reader(Embedders(store.settings))
-    run = _Import(store, named, encoding, date_order, allow_reset is True, screen_message, reader)
+    speakers = Speakers(store, me)
+    run = _Import(store, named, encoding, date_order, allow_reset is True, screen_message, reader, speakers)
     with stopped_by(stop):
         for path in [absolute(path) for path in given]:
             run.import_path(path)
@@ -105,6 +113,7 @@ class _Import:
     _allow_reset: bool
     _screen_message: jsonl_import.MessageScreen
     _reader: Reader
+    _speakers: Speakers
 
     def __post_init__(self) -> None:
         self._gone: dict[Scope, GoneFiles] = {}
@@ -115,6 +124,7 @@ class _Import:
         self._reports: dict[Path, FileReport] = {}
         self._skipped: list[Path] = []
         self._second_tries: dict[Path, str] = {}
+        self._attached: set[Path] = set()
 
     def import_path(self, path: Path) -> None:
         if path.is_relative_to(self._store.settings.root):
@@ -135,17 +145,20 @@ class _Import:
             self._retire(folder, self._gone_files(scope).retire, folder, list(self._reports.values()))
 
     def report(self) -> ImportReport:
-        return ImportReport.of(self._reports.values(), self._skipped, self._written)
+        files = list(self._reports.values())
+        if remark := self._speakers.remark():
+            files[0] = replace(files[0], remarks=(*files[0].remarks, remark))
+        return replace(
+            ImportReport.of(files, self._skipped, self._written), speakers=self._speakers.unsettled
+        )
 
     def _import_folder(self, folder: Path) -> None:
         found = walk(folder, self._store.settings.root, lambda error: self._fail(Path(error.filename), error))
         paths = sorted(stoppable(found), key=lambda path: path.name != notes_export.RECORDS_FILE)
-        beside: defaultdict[Path, set[str]] = defaultdict(set)
-        for path in paths:
-            beside[path.parent].add(path.name)
-        readable = False
-        for path in paths:
-            is_wanted = path.suffix.lower() in FORMATS and not is_bookkeeping(path, beside[path.parent])
+        extra, readable = extras(paths), False
+        self._attached.update(extra)
+        for path in watched("Importing", paths, len(paths)):
+            is_wanted = path.suffix.lower() in FORMATS and extra.get(path) != "bookkeeping"
             if not is_wanted or not absolute(path).is_relative_to(folder):
                 self._skipped.append(path)
                 continue
@@ -162,33 +175,46 @@ class _Import:
 
     def _import_file(self, path: Path, name: str) -> None:
         checkpoint()
+        changes = Changes()
         try:
-            kept = partial(self._kept_encoding, origin_of(path))
-            contents = read_file(path, name, self._encoding, self._date_order, kept)
-            contents = without_secrets(contents, self._reader)
-            changes = Changes(contents.remarks)
-            if contents.records:
-                self._load(path, contents.records, changes)
+            reader = FileReader(self._encoding, self._date_order, partial(self._last_import, path))
+            parts = reader.parts(path, name, is_attached=path in self._attached)
+            first = next(parts, Contents())
+            if first.records:
+                self._load(path, first.records, changes)
+            elif first.pieces and first.pieces[0].id is not None:
+                self._take_back(path, first, changes)
             else:
-                self._save(path, printable(name), contents.pieces, changes)
-            self._reports[path] = changes.report(path, contents.encoding)
+                self._sync(
+                    path, printable(name), without_secrets(chain([first], parts), self._reader), changes
+                )
+            self._reports[path] = changes.report(path)
         except (InvalidInputError, AmbiguousScopeError, OSError, RecursionError) as error:
             self._fail(path, error)
             if isinstance(error, syncing.KeysTaken):
                 self._second_tries[path] = name
+            if isinstance(error, origins.Garbled) and (same := self._unchanged(path, origin_of(path))):
+                remark = "It has not changed, and its encoding is not on record. To read it again, name that."
+                self._reports[path] = FileReport(path, unchanged=same, remarks=(remark,))
 
-    def _kept_encoding(self, origin: str, data: bytes, member: str) -> str | None:
-        """Looks at the file's last import, or for one that is new here at those that it may have been."""
-        moved_from = self._gone_files(self._scope).namesakes(origin) if self._scope else []
+    def _earlier(self, origin: str) -> Iterator[Version]:
         with self._store.database.read() as connection:
             stored = scopes.find(connection, self._scope) if self._scope else None
-            if self._scope and not stored:
-                return None
-            rows = [row for at in (origin, *moved_from) for row in syncing.from_file(connection, stored, at)]
-        earlier = [row for row in rows if validity.is_current(row) and member in (row.source or "")]
-        if moved_from:  # It may be another file of the same name.
-            return origins.encoding_that_gives(data, earlier)
-        return origins.kept_encoding(data, earlier)
+            if stored or not self._scope:
+                yield from filter(validity.is_current, origins.from_file(connection, stored, origin))
+
+    def _unchanged(self, path: Path, origin: str) -> int:
+        """How many memories came from there, if the file has not been written since."""
+        times = [row.recorded_at for row in self._earlier(origin)]
+        return len(times) if times and path.stat().st_mtime <= max(times) else 0
+
+    def _last_import(self, path: Path, member: str) -> origins.LastImport:
+        """Of the file, or for one that is new here of a file of its name that has gone."""
+        origin = origin_of(path)
+        moved_from = self._gone_files(self._scope).namesakes(origin)[:1] if self._scope else []
+        rows = self._earlier(next(iter(moved_from), origin))
+        last = origins.LastImport.of(row for row in rows if member in (row.source or ""))
+        return replace(last, encoding=None) if moved_from and not self._unchanged(path, *moved_from) else last
 
     def _retire(self, folder: Path, retire: Callable[..., list[FileReport]], *arguments: object) -> None:
         try:
@@ -217,34 +243,71 @@ class _Import:
             if self._scope is None:
                 self._folders += [(scope, path.parent / name) for name, scope in found.scopes.items()]
 
-    def _save(self, path: Path, name: str, pieces: Sequence[Piece], changes: Changes) -> None:
+    def _notes_folder(self, path: Path, pieces: Sequence[Piece]) -> tuple[NotesFolder | None, Scope | None]:
+        """The exported folder that a file is in, if any, and the scope for what names none."""
         found = next((self._notes[parent] for parent in path.parents if parent in self._notes), None)
-        if not pieces:
-            changes.remarks.append("It holds nothing to save.")
-        elif found and not found.scopes:
+        if pieces and found and not found.scopes:
             raise InvalidInputError(
                 f"The {notes_export.RECORDS_FILE} of its folder was not imported. Mend that first."
             )
-        home = self._scope or (found.scopes.get(path.parent.name) if found else None)
-        groups = self._by_scope(pieces, home)
-        drafts = {scope: self._drafts(scope, group, name, origin_of(path)) for scope, group in groups.items()}
-        if not pieces or pieces[0].id is None:
-            self._sync(origin_of(path), drafts, changes)
-        else:
-            is_note = FORMATS.get(path.suffix.lower()) == "markdown"
-            exported = (found or self._folder_around(path)).claim(pieces[0]) if is_note else None
-            with writers(self._store, *groups) as opened:
-                for scope, writer in zip(groups, opened, strict=True):
-                    for piece, draft in zip(groups[scope], drafts[scope], strict=True):
-                        with at_place(piece.place):
-                            edited_exports.take_back(
-                                writer, piece, draft, exported, changes, allow_reset=self._allow_reset
-                            )
-            if found and exported:  # The records file has counted it already.
-                del changes.counts["unchanged"]
+        return found, self._scope or (found.scopes.get(path.parent.name) if found else None)
+
+    def _take_back(self, path: Path, contents: Contents, changes: Changes) -> None:
+        """A note or a table that graphmem exported."""
+        found, home = self._notes_folder(path, contents.pieces)
+        changes.remarks += contents.remarks
+        changes.encodings.add(contents.encoding)
+        groups = self._by_scope(contents.pieces, home, set(), changes)
+        drafts = {scope: list(self._drafts(scope, group)) for scope, group in groups.items()}
+        is_note = FORMATS.get(path.suffix.lower()) == "markdown"
+        exported = (found or self._folder_around(path)).claim(contents.pieces[0]) if is_note else None
+        with writers(self._store, *groups) as opened:
+            for scope, writer in zip(groups, opened, strict=True):
+                for piece, draft in zip(groups[scope], drafts[scope], strict=True):
+                    with at_place(piece.place):
+                        edited_exports.take_back(
+                            writer, piece, draft, exported, changes, allow_reset=self._allow_reset
+                        )
+        if found and exported:  # The records file has counted it already.
+            del changes.counts["unchanged"]
         self._written |= dict.fromkeys(groups)
 
-    def _sync(self, origin: str, drafts: dict[Scope, list[inputs.Draft]], changes: Changes) -> None:
+    def _sync(self, path: Path, name: str, parts: Iterable[Contents], changes: Changes) -> None:
+        origin, home = origin_of(path), self._notes_folder(path, ())[1]
+        owners, unread, remarks = set[Scope](), dict[str, Contents](), list[tuple[str, str]]()
+        with tempfile.SpooledTemporaryFile(_IN_MEMORY, dir=self._store.settings.root) as file:
+            drafts = defaultdict(lambda: syncing.Drafts(file), {home: syncing.Drafts(file)} if home else {})
+            for part in parts:
+                self._notes_folder(path, part.pieces)
+                for scope, pieces in self._by_scope(part.pieces, home, owners, changes).items():
+                    try:
+                        drafts[scope].add(part.member, self._file_drafts(scope, pieces, part, name, origin))
+                    except InvalidInputError as error:
+                        if not part.member:
+                            raise
+                        part = replace(part, error=str(error))
+                    if scope.private and part.is_attached:
+                        remarks.append((part.member, "Saved as an attachment, and not as the user's words."))
+                if part.error:
+                    unread.setdefault(part.member, part)
+                remarks += ((part.member, remark) for remark in part.remarks)
+                changes.encodings.add(part.encoding)
+            for member in unread:
+                for scope, own in drafts.items():
+                    own.discard(member, privacy.screen(member, self._store.policy(scope)).text)
+            changes.remarks += _summary(remarks)
+            if not any(drafts.values()) and not unread:
+                changes.remarks.append("It holds nothing to save.")
+            self._save(origin, drafts, changes)
+        for member, part in unread.items():
+            if part.is_attached:
+                changes.remarks.append(f"Left out the attachment {member}: {part.error}")
+            else:
+                self._reports[path / member.lstrip("/")] = FileReport(
+                    path / member.lstrip("/"), error=part.error
+                )
+
+    def _save(self, origin: str, drafts: Mapping[Scope, syncing.Drafts], changes: Changes) -> None:
         gone = {scope: self._gone_files(scope) for scope in drafts}
         with writers(self._store, *drafts) as opened:
             for (scope, own), writer in zip(drafts.items(), opened, strict=True):
@@ -252,30 +315,56 @@ class _Import:
                 if earlier != origin:
                     changes.remarks.append(f"Taken for the file that was at {earlier}.")
                 syncing.save_file(writer, own, earlier, changes, allow_reset=self._allow_reset)
+        self._written |= dict.fromkeys(drafts)
 
-    def _drafts(self, scope: Scope, pieces: Iterable[Piece], name: str, origin: str) -> list[inputs.Draft]:
-        """Give the pieces their source and origin, and check and screen them."""
-        policy, drafts = self._store.policy(scope), []
+    def _file_drafts(
+        self, scope: Scope, pieces: Sequence[Piece], part: Contents, name: str, origin: str
+    ) -> list[inputs.Draft]:
+        """With their source and origin, and in a user's scope with whose words they are."""
+        name, origin, placed = (
+            f"{name}/{part.member}".rstrip("/"),
+            origins.with_encoding(origin, part.encoding),
+            [],
+        )
         for piece in pieces:
-            row = dict(piece.row)
-            if piece.id is None:
-                position = piece.place.within(name)
-                row["source"] = f"{row['source']} ({position})" if "source" in row else position
+            row, position = dict(piece.row), piece.place.within(name)
+            row["source"] = f"{row['source']} ({position})" if "source" in row else position
+            if is_foreign := scope.private and part.is_attached and not piece.owner:
+                row |= {"speaker": ATTACHMENT, "thread": name[-200:]}
+            placed.append(replace(piece, row=row, among_people=piece.among_people or is_foreign))
+        return [
+            replace(self._speakers.attributed(scope, piece, draft), origin=origin)
+            for piece, draft in zip(placed, self._drafts(scope, placed), strict=True)
+        ]
+
+    def _drafts(self, scope: Scope, pieces: Sequence[Piece]) -> Iterator[inputs.Draft]:
+        policy = self._store.policy(scope)
+        for piece in watched("Checking", pieces, len(pieces)):
             with at_place(piece.place):
-                draft = inputs.draft(row, scope, policy)
-            own = None if piece.id else origins.with_encoding(origin, piece.encoding)
-            drafts.append(replace(draft, origin=own))
-        return drafts
+                draft = inputs.draft(piece.row, scope, policy)
+            yield draft
 
-    def _by_scope(self, pieces: Sequence[Piece], home: Scope | None) -> dict[Scope, list[Piece]]:
-        self._check_one_owner({piece.owner for piece in pieces if piece.owner})
-        groups: dict[Scope, list[Piece]] = defaultdict(list, {home: []} if home and not pieces else {})
+    def _by_scope(
+        self, pieces: Sequence[Piece], home: Scope | None, owners: set[Scope], changes: Changes
+    ) -> dict[Scope, list[Piece]]:
+        """`owners` gathers the scopes that the file names."""
+        owners.update(piece.owner for piece in pieces if piece.owner and not is_no_person(piece.owner))
+        self._check_one_owner(owners)
+        groups: dict[Scope, list[Piece]] = defaultdict(list)
         for piece in pieces:
-            if (scope := self._scope or piece.owner or home) is None:
+            scope = self._scope or piece.owner or home
+            if scope is None and not owners:
                 raise InvalidInputError(
                     "It names no scope. Say where it goes, with --scope or --user (scope=)."
                 )
-            groups[scope].append(piece)
+            if scope is None:
+                changes.left_alone["it names no scope. Import it apart, with --scope or --user."] += 1
+            elif scope.private and scope != piece.owner and is_no_person(piece.owner):
+                changes.left_alone[
+                    "it is an agent's, and not the user's. With no scope, it gets its own."
+                ] += 1
+            else:
+                groups[scope].append(piece)
         return groups
 
     def _check_one_owner(self, owners: Iterable[Scope]) -> None:
@@ -298,3 +387,12 @@ class _Import:
             listed = folder / notes_export.RECORDS_FILE
             self._around[folder] = NotesFolder(folder, read_file(listed).records if listed.is_file() else ())
         return self._around[folder]
+
+
+def _summary(remarks: Sequence[tuple[str, str]]) -> list[str]:
+    """Of a ZIP file, each with the name of the file that it is about, or else counted."""
+    if len(remarks) <= _REMARKS_SHOWN:
+        return [f"{member}: " * bool(member) + remark for member, remark in remarks]
+    common = Counter(remark for member, remark in remarks if member).most_common(_REMARKS_SHOWN)
+    counted = [remark + f" ({times:,} files)" * (times > 1) for remark, times in common]
+    return counted + [remark for member, remark in remarks if not member]

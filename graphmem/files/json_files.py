@@ -14,10 +14,10 @@ from typing import Any
 from graphmem import validity
 from graphmem.errors import InvalidInputError
 from graphmem.files import fields
-from graphmem.files.cancellation import checkpoint, stoppable
-from graphmem.files.chats.exports import read_chats
+from graphmem.files.chats.turns import UNKNOWN
 from graphmem.files.points import ends_sentence
-from graphmem.files.values import Contents, Piece, Place, Record, Where
+from graphmem.files.progress import checkpoint, stoppable
+from graphmem.files.values import Contents, Piece, Place, Record
 from graphmem.ledger.inputs import MAX_DEPTH, timestamp, too_deep
 from graphmem.talk.exchanges import as_said, spoken
 from graphmem.talk.frameworks import plain_message
@@ -29,6 +29,7 @@ _VALUE_START = re.compile(r"[^\s\ufeff]")
 # Instructions to a model and what its tools returned are not things that anyone said.
 _UNSPOKEN = ("system", "developer", "tool", "function")
 _ROLE = "graphmem_role"  # Tells a chat's message from a record.
+_SENDERS = ("speaker", "author", "role", "sender", "sender_name", "from")
 _MEMORY: dict[str, Any] = {
     **dict.fromkeys(("id", "version", "text", "kind", "state"), str),
     **dict.fromkeys(("key", "thread", "speaker", "source", "origin", "expires_at"), str | None),
@@ -40,23 +41,23 @@ _NEXT_PAGE = {"next", "next_cursor", "has_more"}
 _LISTS_OF_TEXTS = ("facts", "notes", "texts", "data")
 
 
-def read_json(text: str, file_name: str, date_order: str | None, where: Where | None = None) -> Contents:
+def read_json(text: str, file_name: str, date_order: str | None) -> Contents:
     values = list(stoppable(json_values(text)))
     if values and _is_export(values[0][0]):
         return Contents(records=export_records(values))
-    if chats := read_chats(values, where):
-        return chats
     walk = _Walk(file_name, by_line=len(values) > 1 or file_name.lower().endswith(("jsonl", "ndjson")))
     for value, place in values:
         if isinstance(value, dict | list) and too_deep(value):
             raise InvalidInputError(f"{place}: {TOO_DEEP}")
         walk.visit(value, place)
-    return fields.pieces_of(walk.entries, date_order, list(walk.remarks()), _piece)
+    contents = fields.pieces_of(walk.entries, date_order, list(walk.remarks()), _piece)
+    return replace(contents, is_shapeless=bool(walk.shapeless or walk.grouped))
 
 
 def _piece(values: dict[str, Any], place: Place, date_order: str | None) -> Piece:
     role = values.pop(_ROLE, None)
-    return replace(fields.piece(values, place, date_order), role=role)
+    piece = fields.piece(values, place, date_order)
+    return replace(piece, among_people=True) if role == "person" else replace(piece, role=role)
 
 
 def json_values(text: str) -> Iterator[tuple[Any, Place]]:
@@ -115,8 +116,8 @@ class _Walk:
     def __init__(self, file_name: str, *, by_line: bool) -> None:
         self.entries: list[fields.Entry] = []
         self._unspoken = 0
-        self._shapeless = 0
-        self._grouped = False
+        self.shapeless = 0
+        self.grouped = self._unknown_chat = False
         self._left_out: set[str] = set()
         self._file_name = file_name
         self._by_line = by_line
@@ -129,18 +130,20 @@ class _Walk:
             yield "It is one page of a longer list, and points to a next one. Export and import that too."
         if names := [repr(name[:40]) for name in sorted(self._left_out - _NEXT_PAGE)]:
             yield f"Left out what stands beside the list of memories: {', '.join(names[:10])}."
-        if self._grouped:
+        if self._unknown_chat:
+            yield "It is a chat of no known shape: each message with a text field was saved as a record."
+        if self.grouped:
             yield (
                 "Its JSON is of no known shape: each text in its lists became a memory, with the list's name "
                 "as metadata. All went to one scope, so import a user's list apart."
             )
-        if self._shapeless:
+        if self.shapeless:
             yield (
-                f"Its JSON is of no known shape: objects with no text field ({self._shapeless:,}) were each "
+                f"Its JSON is of no known shape: objects with no text field ({self.shapeless:,}) were each "
                 'saved as `name: value` lines. For one memory a text, write [{"text": "..."}, ...].'
             )
 
-    def visit(self, value: Any, place: Place, thread: str | None = None) -> None:
+    def visit(self, value: Any, place: Place, thread: str | None = None, *, is_chat: bool = False) -> None:
         checkpoint()
         value = plain_message(value) or value
         if isinstance(value, list):
@@ -148,9 +151,11 @@ class _Walk:
             if value and _is_message(value[0]):
                 thread = thread or self._thread_of(value)
             for item in value:
-                self.visit(item, place, thread)
+                self.visit(item, place, thread, is_chat=is_chat)
         elif _is_message(value):
             self._message(value, place, thread or self._file_name)
+        elif is_chat and isinstance(value, dict) and fields.text_name(map(fields.plain_name, value)):
+            self._persons_message(value, place)
         elif isinstance(value, dict):
             self._object(value, place)
         elif value is not None:
@@ -162,7 +167,7 @@ class _Walk:
             named = next(
                 (names[n] for n in ("thread", "conversation_id", "id", "title") if names.get(n)), None
             )
-            self.visit(names["messages"], place, str(named)[:200] if named else None)
+            self.visit(names["messages"], place, str(named)[:200] if named else None, is_chat=True)
             return
         if names.get("object") in ("response", "list") and (
             items := names.get("output") or names.get("data")
@@ -180,7 +185,7 @@ class _Walk:
                 self._left_out |= {name for name, item in names.items() if item and name not in _PAGING}
                 return
         if _is_grouped_texts(value):
-            self._grouped = True
+            self.grouped = True
             for name, texts in value.items():
                 for each in texts:
                     self._add({"text": each, "list": name}, place)
@@ -188,7 +193,7 @@ class _Walk:
         lists = [name for name, item in value.items() if _holds_records(name, item)]
         rest = {name: item for name, item in value.items() if name not in lists}
         if description := fields.described(rest):
-            self._shapeless += 1
+            self.shapeless += 1
             self._add({"text": description} if text or lists else value, place)
         for name in lists:
             self.visit(value[name], place)
@@ -203,6 +208,13 @@ class _Walk:
         values.pop("tool_calls", None)
         said = {"text": text, "speaker": values.pop("name", None) or role, _ROLE: role_of(role)}
         self._add({"kind": "episodic", "thread": thread, **values, **said}, place)
+
+    def _persons_message(self, message: dict[str, Any], place: Place) -> None:
+        values = {fields.plain_name(name): item for name, item in message.items()}
+        senders = [values.pop(name) for name in _SENDERS if isinstance(values.get(name), str)]
+        self._unknown_chat, speaker = True, next(filter(None, senders), UNKNOWN)
+        role = role_of(speaker) or "person"
+        self._add({**values, "speaker": speaker, _ROLE: role}, place)
 
     def _thread_of(self, messages: Sequence[Any]) -> str:
         """The file's name, and for further chats a digest of how they open, which holds as the file grows."""

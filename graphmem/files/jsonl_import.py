@@ -11,8 +11,8 @@ from sqlalchemy import Connection, select
 
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
-from graphmem.files.cancellation import stoppable
 from graphmem.files.changes import Changes
+from graphmem.files.progress import stoppable
 from graphmem.files.row_keys import Version
 from graphmem.files.values import Record
 from graphmem.ledger import inputs, queries, records, scopes

@@ -11,11 +11,14 @@ from pathlib import Path
 from graphmem.errors import InvalidInputError
 
 MAX_BYTES = 100_000_000
+MAX_STREAMED = 5_000_000_000
+"""For a chat history in JSON, and for all that is read of a ZIP file."""
 
 
-def check_size(size: int, what: str = "It is") -> None:
-    if size > MAX_BYTES:
-        raise InvalidInputError(f"{what} over the limit of 100 MB. Split it into smaller files.")
+def check_size(size: int, what: str = "It is", limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        shown = f"{limit // 10**9} GB" if limit >= 10**9 else f"{limit // 10**6} MB"
+        raise InvalidInputError(f"{what} over the limit of {shown}. Split it into smaller files.")
 
 
 def check_unpacked(data: bytes) -> None:
@@ -24,14 +27,10 @@ def check_unpacked(data: bytes) -> None:
     )
 
 
-def read_bytes(path: Path, unlimited_after: bytes | None = None) -> bytes:
-    """A regular file's bytes. Only a file that starts with `unlimited_after` may be over the limit."""
+def size_of(path: Path) -> int:
     if path.exists() and not path.is_file():
         raise InvalidInputError("It is not a regular file. Save its content to a file and import that.")
-    with path.open("rb") as file:
-        if file.read(len(unlimited_after or b"")) != unlimited_after:
-            check_size(path.stat().st_size)
-    return path.read_bytes()
+    return path.stat().st_size
 
 
 @contextmanager

@@ -9,9 +9,9 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from graphmem.files.cancellation import checkpoint
 from graphmem.files.html import html_blocks
 from graphmem.files.points import Block, table_blocks
+from graphmem.files.progress import checkpoint
 from graphmem.files.values import Place
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'-]+:)(.{0,2000000}?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
 from sqlalchemy import func, select
 
 from graphmem import validity
-from graphmem.files.cancellation import stoppable
 from graphmem.files.changes import Changes, refuse_doubtful, writers
 from graphmem.files.folders import has_gone, origin_of
-from graphmem.files.origins import path_in
-from graphmem.files.syncing import from_file
+from graphmem.files.origins import from_file, path_in
+from graphmem.files.progress import stoppable
 from graphmem.files.values import FileReport
 from graphmem.ledger import queries, scopes
 from graphmem.ledger.inputs import Draft
@@ -40,12 +39,12 @@ class GoneFiles:
         name = origin[origin.rindex("/") :]
         return [] if origin in self._known else [other for other in self._gone if other.endswith(name)]
 
-    def earlier_origin(self, writer: Writer, origin: str, drafts: Sequence[Draft]) -> str:
+    def earlier_origin(self, writer: Writer, origin: str, drafts: Iterable[Draft]) -> str:
         """A file of this name that has gone, and whose memories are mostly in this one. Or else this one."""
-        texts = {draft.text for draft in drafts}
         for other in self.namesakes(origin):
-            rows = list(filter(validity.is_current, from_file(writer.connection, writer.stored, other)))
-            if 2 * sum(row.text in texts for row in rows) > len(rows):
+            texts = {hash(draft.text) for draft in drafts}
+            rows = filter(validity.is_current, from_file(writer.connection, writer.stored, other))
+            if 2 * sum(found := [hash(row.text) in texts for row in rows]) > len(found):
                 self._moved[origin] = other
                 return other
         return origin

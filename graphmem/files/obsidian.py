@@ -1,4 +1,4 @@
-"""Markdown notes as Obsidian keeps them: titled by their file's name, and dated by their front matter."""
+"""Markdown notes as Obsidian and Logseq keep them: titled and dated by their front matter or name."""
 
 from __future__ import annotations
 
@@ -15,12 +15,16 @@ from graphmem.files.values import Contents, Place, Where
 
 _DATE_FIELDS = ("date", "created", "created_at", "date created", "updated", "modified", "date modified")
 _SAYS_NOTHING = re.compile(r"(?i)readme|index|notes?|untitled(?: \d+)?")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_DAY = re.compile(
+    r"\d{4}([-_.])\d\d\1\d\d|^(?:19|20)\d\d[01]\d[0-3]\d$|\d{4}年\d\d?月\d\d?日"
+    r"|^(?:[^\W\d]+ \d\d?[a-z]{0,2},|\d\d?\.? [^\W\d]+) \d{4}$"
+)
+_LOGSEQS_OWN = re.compile(r"(?m)^[ \t]*(?:id|collapsed|logseq\.[\w-]+):: .*$")
 
 
-def read_markdown(text: str, name: str, where: Where | None, date_order: str | None) -> Contents:
+def read_markdown(text: str, name: str, where: Where, date_order: str | None) -> Contents:
     header, stem = front_matter(text)[0], PurePosixPath(name).stem
-    blocks = list(markdown_blocks(text))
+    blocks = list(markdown_blocks(_LOGSEQS_OWN.sub("", text)))
     titles = [block.text.casefold() for block in blocks[:2] if block.kind == "heading" and block.level < 2]
     in_vault = isinstance(where, Path) and any((folder / ".obsidian").is_dir() for folder in where.parents)
     # Outside a vault, "plan-v2.md" is only a file's name, and "Lisbon Trip.md" is a title.
@@ -44,4 +48,5 @@ def _dates(header: str, stem: str) -> Iterator[str]:
     for field in _DATE_FIELDS:
         if found := re.search(rf"(?im)^{field}:[ \t]*(\S.*)$", header):
             yield found[1].strip("\"'[] ")
-    yield from _DAY.findall(stem)[:1]
+    if day := _DAY.search(stem):
+        yield day[0].replace("_", "-")

@@ -8,14 +8,19 @@ from __future__ import annotations
 import codecs
 import encodings
 import pkgutil
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-from charset_normalizer.constant import IANA_SUPPORTED
+from sqlalchemy import Connection, select
 
-from graphmem.files.cancellation import stoppable
-from graphmem.files.decoding import COMMON, detect
+from graphmem.errors import InvalidInputError
+from graphmem.files.progress import stoppable
 from graphmem.files.row_keys import Version
+from graphmem.files.values import Piece
+from graphmem.ledger import queries
+from graphmem.ledger.schema import versions
+from graphmem.ledger.scopes import StoredScope
+from graphmem.ledger.text_cuts import GAP
 
 _SEPARATOR = "//"
 _CODECS = [module.name for module in pkgutil.iter_modules(encodings.__path__)]
@@ -40,39 +45,43 @@ def _parts(origin: str) -> tuple[str, str]:
     return (origin, "") if start < 0 else (origin[:start], origin[start + len(_SEPARATOR) :])
 
 
-def kept_encoding(data: bytes, earlier: Sequence[Version]) -> str | None:
-    """The encoding for a file that is not plainly Unicode, given the memories from its last import."""
-    names = {_parts(row.origin)[1] for row in earlier}
-    # UTF-16 reads any bytes, so a file that was saved again as something else would pass for it.
-    if len(names) == 1 and (name := names.pop()) and not name.startswith("utf"):
-        return codecs.lookup(name).name
-    return encoding_that_gives(data, earlier)
+def from_file(connection: Connection, stored: StoredScope | None, path: str) -> Iterator[Version]:
+    """The versions from a file, oldest first, but for superseded ones. With no scope, in all of them."""
+    query = select(versions.c.seq).where(
+        versions.c.origin.in_(all_of(path)), versions.c.state != "superseded"
+    )
+    query = query.where(versions.c.scope_id == stored.id) if stored else query
+    for seqs in stoppable(queries.batches(sorted(connection.scalars(query)))):
+        yield from map(queries.by_seq(connection, seqs).__getitem__, seqs)
 
 
-def encoding_that_gives(data: bytes, earlier: Sequence[Version]) -> str | None:
-    """With no stored name, the encoding that gives most of these memories again, so no guess spoils them.
-
-    Earlier releases stored none. Nor has a UTF-8 file one, and it may since have been cut or saved again.
-    """
-    wanted = _not_ascii("\n".join(row.text for row in earlier))
-    if not wanted:
-        return None
-    best, most = None, 0
-    for name in stoppable([(detect(data) or "utf-8").replace("-", "_"), *COMMON, *IANA_SUPPORTED]):
-        try:
-            text = data.decode(name, "ignore" if name == "utf_8" else "strict")
-        except (UnicodeError, LookupError):
-            continue
-        found = len(wanted & _not_ascii(text))
-        if found > most and (
-            name in COMMON or 2 * found > len(wanted)
-        ):  # A rare one may give a few by chance.
-            best, most = codecs.lookup(name).name, found
-        if most == len(wanted):
-            break
-    return best
+class Garbled(InvalidInputError):
+    """A guess at a file's encoding would rewrite its memories."""
 
 
-def _not_ascii(text: str) -> set[str]:
-    """The words and signs that depend on the encoding."""
-    return {word for word in set(re.findall(r"\w+|\S", text)) if not word.isascii()}
+@dataclass
+class LastImport:
+    """What a file that is not plainly Unicode is read by."""
+
+    encoding: str | None = None
+    characters: frozenset[str] = frozenset()
+    """Those of its memories that depend on the encoding."""
+
+    @classmethod
+    def of(cls, rows: Iterable[Version]) -> LastImport:
+        names, characters = set[str](), set[str]()
+        for row in rows:
+            names.add(_parts(row.origin)[1])
+            characters.update(row.text.replace(GAP, ""))
+        name = names.pop() if len(names) == 1 else ""
+        # UTF-16 reads any bytes, so a file that was saved again as something else would pass for it.
+        encoding = codecs.lookup(name).name if name and not name.startswith("utf") else None
+        return cls(encoding, frozenset(each for each in characters if not each.isascii()))
+
+    def check(self, guess: str, pieces: Iterable[Piece]) -> None:
+        """With no stored name, as after UTF-8 or an earlier release, a guess must lose no character."""
+        if self.characters.difference(*(piece.row["text"] for piece in pieces)):
+            raise Garbled(
+                f"It is not valid utf-8, and read as {guess} it has lost characters since its last import. "
+                "Nothing was changed. If it is not damaged, import it once with its --encoding."
+            )

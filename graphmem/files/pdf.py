@@ -17,10 +17,10 @@ from typing import Any
 from pypdf import PageObject, PdfReader
 
 from graphmem.errors import InvalidInputError
-from graphmem.files.cancellation import stoppable
 from graphmem.files.limits import check_size, damage_as
 from graphmem.files.plain_text import paragraph_blocks, with_headings
 from graphmem.files.points import Block, ends_sentence, points
+from graphmem.files.progress import stoppable
 from graphmem.files.values import Contents, Place
 
 _PAGE_NUMBER = re.compile(r"(?i)[-– ]*(?:page )?\d{1,3}(?: ?(?:of|/) ?\d{1,4})?[-– ]*")

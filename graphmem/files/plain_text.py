@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from graphmem.files.cancellation import stoppable
 from graphmem.files.points import BULLET, QUESTION, STEP, Block, ends_sentence
+from graphmem.files.progress import stoppable
 from graphmem.files.values import Place
 
 Line = tuple[str, Place]

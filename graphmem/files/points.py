@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
-from graphmem.files.cancellation import stoppable
+from graphmem.files.progress import stoppable
 from graphmem.files.values import Piece, Place
 from graphmem.recall.splitter import split
 

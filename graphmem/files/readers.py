@@ -2,32 +2,40 @@
 
 from __future__ import annotations
 
+import codecs
+import io
+import json
 import re
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
+from graphmem.errors import InvalidInputError
 from graphmem.files import notes_export
-from graphmem.files.archives import read_zip
-from graphmem.files.chats import whatsapp
-from graphmem.files.decoding import decode, is_unicode, unix_lines
+from graphmem.files.archives import Archive, File
+from graphmem.files.chats import exports, whatsapp
+from graphmem.files.decoding import MARKS, decode, is_unicode, unix_lines
 from graphmem.files.docx import docx_blocks
+from graphmem.files.folders import printable
 from graphmem.files.html import read_html
-from graphmem.files.json_files import EXPORT_START, read_json
-from graphmem.files.limits import read_bytes
+from graphmem.files.json_files import EXPORT_START, json_values, read_json
+from graphmem.files.json_stream import JsonStream
+from graphmem.files.limits import MAX_STREAMED, check_size, size_of
 from graphmem.files.obsidian import read_markdown
+from graphmem.files.origins import LastImport
 from graphmem.files.pdf import read_pdf
 from graphmem.files.plain_text import text_blocks
 from graphmem.files.points import points
 from graphmem.files.tables import read_table
-from graphmem.files.values import Contents, Where
+from graphmem.files.values import Contents
 from graphmem.files.xlsx import read_xlsx
 
 FORMATS = {
     **dict.fromkeys((".txt", ".text", ".rst"), "text"),
     **dict.fromkeys((".md", ".markdown", ".mdx"), "markdown"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson", ".af"), "json"),
     ".csv": "csv",
     ".tsv": "tsv",
     ".pdf": "pdf",
@@ -36,59 +44,121 @@ FORMATS = {
 }
 # Data that was copied out of a chat, with its code fence.
 _FENCED = re.compile(r"```\w*(\r?\n.*\n)```", re.DOTALL)
+_STREAMED_FROM = 10_000_000
 
 
-def read_file(
-    path: Path,
-    name: str | None = None,
-    encoding: str | None = None,
-    date_order: str | None = None,
-    kept: Callable[[bytes, str], str | None] | None = None,
-) -> Contents:
-    """`name` is what sources call the file. One with an unknown ending is read as text, if it is text.
+def read_file(path: Path, **options: str | None) -> Contents:
+    """All of a file at once."""
+    parts = list(FileReader(options.get("encoding"), options.get("date_order")).parts(path, path.name))
+    pieces = tuple(piece for part in parts for piece in part.pieces)
+    return replace(parts[0], pieces=pieces, remarks=tuple(each for part in parts for each in part.remarks))
 
-    `kept` gives the encoding of the last import, for some bytes and their path within a ZIP file, if any.
-    """
-    name = whole = printable(name or path.name)
 
-    def read(data: bytes, where: Where, name: str) -> Contents:
-        format = (
-            "json" if data.startswith(EXPORT_START) else FORMATS.get(PurePath(name).suffix.lower(), "text")
+@dataclass
+class FileReader:
+    encoding: str | None
+    date_order: str | None
+    last_import: Callable[[str], LastImport] = lambda _: LastImport()
+    """By the path within a ZIP file, if any."""
+
+    def parts(self, path: Path, name: str, *, is_attached: bool = False) -> Iterator[Contents]:
+        """`name` is what sources call the file."""
+        file = File(path, printable(name), size_of(path), is_attached)
+        return (
+            Archive(file.name, FORMATS, self._parts).parts(path)
+            if _suffix(file) == ".zip"
+            else self._parts(file)
         )
+
+    def _parts(self, file: File) -> Iterator[Contents]:
+        for part in self._read(file):
+            is_attached = file.is_attached and not part.is_history
+            if is_attached and part.is_shapeless:
+                part = Contents(remarks=("Passed over, as JSON of no known shape beside a chat's export.",))
+            yield replace(part, member=file.member, is_attached=is_attached)
+
+    def _read(self, file: File) -> Iterator[Contents]:
+        with file.where.open("rb") as opened:
+            start = opened.read(len(EXPORT_START))
+        is_ours = start == EXPORT_START
+        format = "json" if is_ours else FORMATS.get(_suffix(file), "text")
+        if format == "json" and file.size > _STREAMED_FROM and not is_ours:
+            check_size(file.size, limit=MAX_STREAMED)
+            if chat := self._streamed(file, start):
+                yield from chat
+                return
+        if not is_ours or file.member:
+            check_size(file.size)
+        data = file.where.read_bytes()
         if format == "pdf" or data.startswith(b"%PDF-"):
-            return read_pdf(data)
-        if format == "docx":
-            return Contents(tuple(points(docx_blocks(data))))
-        if format == "xlsx":
-            return read_xlsx(data, date_order)
-        named = "utf-8" if data.startswith(EXPORT_START) else encoding
-        if kept and not named and not is_unicode(data):
-            named = kept(data, name.removeprefix(whole))
-        text, used = decode(data, named)
-        contents = _read_text(text, format, name, where, date_order)
-        pieces = tuple(replace(piece, encoding=used) for piece in contents.pieces)
-        return replace(contents, pieces=pieces, encoding=used)
+            yield read_pdf(data)
+        elif format == "docx":
+            yield Contents(tuple(points(docx_blocks(data))))
+        elif format == "xlsx":
+            yield read_xlsx(data, self.date_order)
+        else:
+            named = "utf-8" if is_ours else self.encoding
+            last = LastImport() if named or is_unicode(data) else self.last_import(file.member)
+            text, used = decode(data, named or last.encoding)
+            if last.characters and not last.encoding:
+                last.check(
+                    used, (each for part in self._read_text(text, format, file) for each in part.pieces)
+                )
+            yield from (replace(part, encoding=used) for part in self._read_text(text, format, file))
 
-    if path.suffix.lower() == ".zip" and path.is_file():
-        return read_zip(path, name, FORMATS, read)
-    return read(read_bytes(path, EXPORT_START), path, name)
+    def _streamed(self, file: File, start: bytes) -> Iterator[Contents] | None:
+        """JSON is Unicode, unless the caller says otherwise."""
+        named = "utf-8" if start.startswith(MARKS) else self.encoding or "utf-8"
+        encoding = "utf-16" if start.startswith(MARKS[1:3]) else codecs.lookup(named).name
+        codec = "utf-8-sig" if encoding == "utf-8" else encoding
+        with suppress(UnicodeError):
+            stream = JsonStream(lambda: io.TextIOWrapper(file.where.open("rb"), codec), file.size, file.where)
+            if chat := exports.read_json(stream, self.date_order):
+                return (replace(part, encoding=encoding) for part in chat)
+        return None
+
+    def _read_text(self, text: str, format: str, file: File) -> Iterator[Contents]:
+        name, order = file.name, self.date_order
+        if format in ("json", "csv", "tsv") and (fenced := _FENCED.fullmatch(text.strip())):
+            text = fenced[1]
+        if format in ("csv", "tsv"):
+            yield read_table(text, "," if format == "csv" else "\t", order)
+            return
+        text = unix_lines(text)
+        if format == "markdown":
+            yield notes_export.parse(text) or read_markdown(text, name, file.where, order)
+        elif format == "html":
+            yield from exports.read_page(text, order) or [read_html(text)]
+        elif format == "json" or _is_json(text):
+            if text.startswith('"{'):  # Letta's service writes its JSON inside a string.
+                with suppress(ValueError):
+                    text = json.loads(text).encode(errors="replace").decode()
+            data = text.encode()
+            stream = JsonStream(lambda: io.TextIOWrapper(io.BytesIO(data), "utf-8"), len(data), file.where)
+            chat = None if data.startswith(EXPORT_START) else exports.read_json(stream, order)
+            yield from chat or [read_json(text, name, order)]
+        else:
+            yield from whatsapp.read(text, name, order) or [_read_prose(text, file)]
 
 
-def _read_text(text: str, format: str, name: str, where: Where, date_order: str | None) -> Contents:
-    if format in ("json", "csv", "tsv") and (fenced := _FENCED.fullmatch(text.strip())):
-        text = fenced[1]
-    if format in ("csv", "tsv"):
-        return read_table(text, "," if format == "csv" else "\t", date_order)
-    text = unix_lines(text)
-    if format == "json":
-        return read_json(text, name, date_order, where)
-    if format == "markdown":
-        return notes_export.parse(text) or read_markdown(text, name, where, date_order)
-    if format == "html":
-        return read_html(text)
-    return whatsapp.read(text, name, date_order) or Contents(tuple(points(text_blocks(text))))
+def _read_prose(text: str, file: File) -> Contents:
+    cause = None
+    if _suffix(file) and _suffix(file) not in FORMATS:
+        cause = f"{_suffix(file)} is no ending that graphmem knows"
+    elif re.match(r'\s*(?:<[?!\w][^\n]*>\s*<|[{[]\s*["{]|BEGIN:V)', text):
+        cause = "It looks like data, but is of no known shape"
+    elif whatsapp.is_named(file.name) and re.match(r"\W*\d", text):
+        cause = "Its lines are not as WhatsApp writes them"
+    remarks = (f"{cause}, so it was read as prose. Check what was saved.",) if cause else ()
+    return Contents(tuple(points(text_blocks(text))), remarks=remarks)
 
 
-def printable(name: str) -> str:
-    """A file's name, with any bytes that are not text written as escapes."""
-    return name.encode(errors="backslashreplace").decode()
+def _is_json(text: str) -> bool:
+    try:
+        return bool(re.match(r'\s*[{[]\s*["{]', text) and list(json_values(text)))
+    except InvalidInputError:
+        return False
+
+
+def _suffix(file: File) -> str:
+    return PurePath(file.name).suffix.lower()

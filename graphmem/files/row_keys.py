@@ -7,18 +7,17 @@ every edit. So keys are random, and a row finds its key by being compared with w
 from __future__ import annotations
 
 import re
-import secrets
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row
 
 from graphmem import validity
-from graphmem.files.cancellation import stoppable
+from graphmem.files.progress import stoppable
+from graphmem.ledger import queries
 from graphmem.ledger.inputs import Draft
-from graphmem.ledger.removed_rows import KEY_PREFIX, identity
+from graphmem.ledger.removed_rows import KEY_PREFIX, identity, mark
 
 Version: TypeAlias = Row[Any]
 _LEAST_OVERLAP = 0.5
@@ -26,8 +25,28 @@ _LEAST_OVERLAP = 0.5
 _COMMON = 50
 
 
-def with_keys(drafts: Sequence[Draft], before: Sequence[Version]) -> list[Draft]:
-    """These distinct drafts, each with a key, but for those that were merged into another memory."""
+class Known(NamedTuple):
+    """A stored version, less its text: a long history's texts would not fit in memory."""
+
+    seq: int
+    memory_id: str
+    key: str | None
+    state: str
+    merged_into: str | None
+    expires_at: float | None
+    identity: int
+    mark: str
+
+    @classmethod
+    def of(cls, row: Version) -> Known:
+        stored = row.seq, row.memory_id, row.key, row.state, row.merged_into, row.expires_at
+        return cls(*stored, hash(identity(row)), mark(row))
+
+
+def matches(
+    connection: Connection, drafts: Iterable[Draft], wanted: Mapping[int, int], before: Sequence[Known]
+) -> dict[int, Known]:
+    """The version that each draft continues. `wanted` has the hash of each one's identity, by its number."""
     # The last version under each key, so that a row which returns to its file is the same memory again.
     ours = {
         row.key: row
@@ -37,42 +56,36 @@ def with_keys(drafts: Sequence[Draft], before: Sequence[Version]) -> list[Draft]
     usable = (row for row in ours.values() if row.state != "forgotten" or not row.merged_into)
     known = defaultdict(list)  # Several, where the privacy screen left the same of different texts.
     for row in sorted(usable, key=lambda row: row.state == "forgotten"):
-        known[identity(row)].append(row)
-    matched = {n: rows.pop(0) for n, draft in enumerate(drafts) if (rows := known.get(identity(draft)))}
-    changed = {n: draft for n, draft in enumerate(drafts) if n not in matched}
-    gone = [row for rows in known.values() for row in rows if row.state == "current"]
-    taken = set()
-    for _, n, old in sorted(_candidates(changed, gone), key=lambda candidate: -candidate[0]):
-        at = changed[n].at
-        # A version dated before the current one would not take its place.
-        if n not in matched and old not in taken and (at is None or at >= gone[old].at):
-            matched[n] = gone[old]
-            taken.add(old)
-    return [
-        replace(draft, key=matched[n].key if n in matched else KEY_PREFIX + secrets.token_hex(8))
-        for n, draft in enumerate(drafts)
-        if n not in matched or matched[n].state != "merged"
-    ]
+        known[row.identity].append(row)
+    matched = {n: rows.pop(0) for n, hashed in wanted.items() if (rows := known.get(hashed))}
+    gone = {row.seq: row for rows in known.values() for row in rows if row.state == "current"}
+    if gone and len(matched) < len(wanted):
+        changed = ((n, draft) for n, draft in enumerate(drafts) if n in wanted and n not in matched)
+        found = _candidates(changed, queries.by_seq(connection, list(gone)))
+        for _, n, seq in sorted(found, key=lambda candidate: -candidate[0]):
+            if n not in matched and seq in gone:
+                matched[n] = gone.pop(seq)
+    return matched
 
 
-def _candidates(changed: dict[int, Draft], gone: Sequence[Version]) -> list[tuple[float, int, int]]:
+def _candidates(
+    changed: Iterable[tuple[int, Draft]], gone: Mapping[int, Version]
+) -> Iterator[tuple[float, int, int]]:
     """(Likeness, draft, version) for the pairs that may be edits: much alike, or else in the same place."""
-    words = [_words(row.text) for row in gone]
+    words = {seq: _words(row.text) for seq, row in gone.items()}
     holders, by_source = defaultdict(list), defaultdict(list)
-    for old, row in enumerate(gone):
+    for old, row in gone.items():
         by_source[row.source].append(old)
         for word in words[old]:
             holders[word].append(old)
-    found = []
-    for n, draft in stoppable(changed.items() if gone else ()):
+    for n, draft in stoppable(changed):
         own = _words(draft.text)
         votes = Counter(old for word in own if len(holders[word]) <= _COMMON for old in holders[word])
-        for old, _ in votes.most_common(5):
-            if (overlap := 2 * len(own & words[old]) / (len(own) + len(words[old]))) >= _LEAST_OVERLAP:
-                found.append((overlap, n, old))
-        if len(by_source[draft.source]) == 1:
-            found.append((0, n, by_source[draft.source][0]))
-    return found
+        near = [(2 * len(own & words[o]) / (len(own) + len(words[o])), o) for o, _ in votes.most_common(5)]
+        near = [pair for pair in near if pair[0] >= _LEAST_OVERLAP]
+        near += [(0, old) for old in by_source[draft.source] if len(by_source[draft.source]) == 1]
+        # A version dated before the current one would not take its place.
+        yield from ((alike, n, old) for alike, old in near if draft.at is None or draft.at >= gone[old].at)
 
 
 def _words(text: str) -> set[str]:

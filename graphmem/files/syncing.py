@@ -3,81 +3,111 @@
 from __future__ import annotations
 
 import json
+import pickle
+import secrets
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-
-from sqlalchemy import Connection, select
+from typing import IO
 
 from graphmem import validity
 from graphmem.files import row_keys
-from graphmem.files.cancellation import stoppable
 from graphmem.files.changes import OPT_IN, Changes, HeldBack, refuse_doubtful
 from graphmem.files.fields import MEM0_PREFIX
 from graphmem.files.folders import has_gone
-from graphmem.files.origins import all_of, path_in
-from graphmem.files.row_keys import Version
-from graphmem.ledger import removed_rows
+from graphmem.files.origins import all_of, from_file, path_in
+from graphmem.files.progress import stoppable, watched
+from graphmem.files.row_keys import Known, Version
+from graphmem.ledger import queries, removed_rows
 from graphmem.ledger.inputs import Draft
-from graphmem.ledger.removed_rows import identity
+from graphmem.ledger.removed_rows import KEY_PREFIX, identity
 from graphmem.ledger.saving import Writer
-from graphmem.ledger.schema import versions
-from graphmem.ledger.scopes import StoredScope
 
 
 class KeysTaken(HeldBack):
     """Another file has these keys. It may yet give them up later in the same import."""
 
 
-def from_file(connection: Connection, stored: StoredScope | None, path: str) -> Sequence[Version]:
-    """The versions from a file, oldest first, but for superseded ones. With no scope, in all of them."""
-    query = select(versions).where(versions.c.origin.in_(all_of(path)))
-    query = query.where(versions.c.scope_id == stored.id) if stored else query
-    return connection.execute(query.where(versions.c.state != "superseded").order_by(versions.c.seq)).all()
+class Drafts:
+    """A file's screened memories for one scope. They wait in a temporary file, which scopes may share."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._parts: list[tuple[str, int, int]] = []
+        self.unread: list[str] = []
+        """The files in a ZIP file that could not be read, as sources name them. Their memories stay."""
+
+    def add(self, member: str, drafts: Sequence[Draft]) -> None:
+        self._parts.append((member, self._file.seek(0, 2), len(drafts)))
+        pickle.dump(drafts, self._file)
+
+    def discard(self, member: str, as_in_sources: str) -> None:
+        self._parts = [part for part in self._parts if not f"{part[0]}/".startswith(f"{member}/")]
+        self.unread.append(f"/{as_in_sources}")
+
+    def __len__(self) -> int:
+        return sum(size for _, _, size in self._parts)
+
+    def __iter__(self) -> Iterator[Draft]:
+        for _, start, _ in stoppable(self._parts):
+            self._file.seek(start)
+            yield from pickle.load(self._file)
 
 
-def save_file(
-    writer: Writer, drafts: Sequence[Draft], earlier: str, changes: Changes, *, allow_reset: bool
-) -> None:
+def save_file(writer: Writer, drafts: Drafts, earlier: str, changes: Changes, *, allow_reset: bool) -> None:
     """Save the file's memories, and retire the others that came from it when it was at `earlier`."""
-    before = from_file(writer.connection, writer.stored, earlier)
+    rows = from_file(writer.connection, writer.stored, earlier)
+    before = [Known.of(row) for row in rows if not any(name in (row.source or "") for name in drafts.unread)]
     live = list(filter(validity.is_current, before))
     if not allow_reset:
         cause = "It is much shorter than at the last import" if drafts else "It is now empty"
         refuse_doubtful(len(live) - len(drafts), len(drafts), cause)
         _refuse_taken_keys(writer, drafts, earlier)
-    drafts, spared = _without_removed(writer, drafts, earlier, live, changes)
+    removed, spared = _removed(writer, drafts, earlier, live)
+    keyed, keyless, seen, left_out = [], {}, set(), 0
+    for number, draft in enumerate(watched("Comparing", drafts, len(drafts))):
+        if removed and removed_rows.mark(writer.with_stored_key(draft)) in removed:
+            left_out += 1
+        elif draft.key is not None:
+            keyed.append(draft)
+        # What the scope already has from `add` needs no second copy.
+        elif (hashed := hash(identity(draft)), draft.tag) not in seen and not _current(writer, draft):
+            seen.add((hashed, draft.tag))
+            keyless[number] = hashed
     before = [row for row in before if row.memory_id not in spared]
-    keyless = {(identity(draft), draft.tag): draft for draft in reversed(drafts) if draft.key is None}
-    # What the scope already has from `add` needs no second copy.
-    fresh = [draft for draft in stoppable(reversed(keyless.values())) if not _current(writer, draft)]
-    wanted = [*_keyed(writer, drafts, changes), *row_keys.with_keys(fresh, before)]
-    kept = spared | {_save(writer, draft, changes) for draft in stoppable(wanted)}
-    changes.counts["unchanged"] += len(drafts) - len(wanted)
-    changes.retire(writer, (row for row in live if row.memory_id not in kept))
+    matched = row_keys.matches(writer.connection, drafts, keyless, before)
+    saved = [_save(writer, draft, changes) for draft in stoppable(_keyed(writer, keyed, changes))]
+    for number, draft in enumerate(watched("Saving", drafts, len(drafts))):
+        if number in keyless and not ((old := matched.get(number)) and old.state == "merged"):
+            key = old.key if old else KEY_PREFIX + secrets.token_hex(8)
+            saved.append(_save(writer, replace(draft, key=key), changes))
+    changes.counts["unchanged"] += len(drafts) - left_out - len(saved)
+    if left_out:
+        changes.left_alone["it was forgotten or erased here, in whole or in part."] += left_out
+    kept = spared.union(saved)
+    gone = [row.seq for row in live if row.memory_id not in kept]
+    changes.retire(writer, queries.by_seq(writer.connection, gone).values())
 
 
-def _without_removed(
-    writer: Writer, drafts: Sequence[Draft], earlier: str, live: Sequence[Version], changes: Changes
-) -> tuple[Sequence[Draft], set[str]]:
-    """The drafts that nobody has had forgotten or erased, and the ids of what is left of the others."""
+def _removed(
+    writer: Writer, drafts: Drafts, earlier: str, live: Sequence[Known]
+) -> tuple[set[str], set[str]]:
+    """The marks of the drafts that were forgotten or erased, and the ids of what is left of them."""
     if not (removed := removed_rows.take(writer.connection, writer.stored.id, all_of(earlier))):
-        return drafts, set()
-    marked = [(removed_rows.mark(writer.with_stored_key(draft)), draft) for draft in stoppable(drafts)]
-    in_file = dict(marked)
-    removed = [(mark, id) for mark, id in removed if mark in in_file]
+        return set(), set()
+    marks = {mark for mark, _ in removed}
+    in_file = {mark: d for d in drafts if (mark := removed_rows.mark(writer.with_stored_key(d))) in marks}
+    removed = [(mark, id) for mark, id in removed if mark in in_file or drafts.unread]
     for mark, id in removed:
-        removed_rows.keep(writer.connection, writer.stored.id, in_file[mark].origin or earlier, mark, id)
-    marks, spared = {mark for mark, _ in removed}, {id: in_file[mark] for mark, id in removed}
-    for row in live:  # It lost only a statement, or is back on purpose, or is redacted alike.
-        own = removed_rows.mark(row)
-        if draft := in_file[own] if own in marks else spared.get(row.memory_id):
-            spared[row.memory_id] = draft
+        origin = in_file[mark].origin if mark in in_file else None
+        removed_rows.keep(writer.connection, writer.stored.id, origin or earlier, mark, id)
+    spared = {id: in_file[mark] for mark, id in removed if mark in in_file}
+    for known in live:  # It lost only a statement, or is back on purpose, or is redacted alike.
+        if draft := in_file.get(known.mark) or spared.get(known.memory_id):
+            spared[known.memory_id] = draft
+            row = queries.by_seq(writer.connection, [known.seq])[known.seq]
             writer.amend(row, Draft(row.text, source=draft.source, origin=draft.origin))
-    rest = [draft for mark, draft in marked if mark not in marks]
-    if skipped := len(drafts) - len(rest):
-        changes.left_alone["it was forgotten or erased here, in whole or in part."] += skipped
-    return rest, set(spared)
+    return set(in_file), set(spared)
 
 
 def _current(writer: Writer, draft: Draft) -> Version | None:
@@ -96,16 +126,15 @@ def _save(writer: Writer, draft: Draft, changes: Changes) -> str:
     return saved.id
 
 
-def _keyed(writer: Writer, drafts: Sequence[Draft], changes: Changes) -> list[Draft]:
+def _keyed(writer: Writer, keyed: Sequence[Draft], changes: Changes) -> list[Draft]:
     """The rows with a key of their own. One that a later row replaces is saved once, not at each import."""
-    keyed = [draft for draft in drafts if draft.key is not None]
     if repeated := sum(times > 1 for times in Counter(draft.key for draft in keyed).values()):
         changes.remarks.append(f"Keys on several rows: {repeated}. The latest row of each is current.")
     last = {(draft.key, draft.at): draft for draft in keyed}
     return [draft for draft in keyed if last[draft.key, draft.at] is draft or not _current(writer, draft)]
 
 
-def _refuse_taken_keys(writer: Writer, drafts: Sequence[Draft], origin: str) -> None:
+def _refuse_taken_keys(writer: Writer, drafts: Iterable[Draft], origin: str) -> None:
     """Two files that number their rows alike would replace each other. Mem0's ids are unique everywhere."""
     taken: dict[str, str] = {}
     for draft in stoppable(drafts):

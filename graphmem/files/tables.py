@@ -11,8 +11,8 @@ from itertools import islice, zip_longest
 
 from graphmem.errors import InvalidInputError
 from graphmem.files import fields, own_csv
-from graphmem.files.cancellation import stoppable
 from graphmem.files.points import ends_sentence
+from graphmem.files.progress import stoppable
 from graphmem.files.values import Contents, Piece, Place
 
 Row = tuple[list[str], Place]

@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
+import zipfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 from graphmem.scope import Scope
 from graphmem.values import Memory
 
 Record: TypeAlias = Mapping[str, Any]
 """A line of the JSON Lines export."""
+Where: TypeAlias = Path | zipfile.Path
+"""A file among its neighbours, on disk or in a ZIP file."""
 COUNTS = ("added", "updated", "unchanged", "retired")
-
-
-class Where(Protocol):
-    """A file among its neighbours, on disk or in a ZIP file."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def parent(self) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -30,15 +24,12 @@ class Place:
 
     number: int
     unit: str = "line"
-    member: str = ""
-    """Within a ZIP file, which of its files."""
 
     def within(self, name: str) -> str:
-        name += f"/{self.member}" * bool(self.member)
         return f"{name}:{self.number}" if self.unit == "line" else f"{name}, {self.unit} {self.number}"
 
     def __str__(self) -> str:
-        return f"{self.member}: " * bool(self.member) + f"{self.unit[0].upper()}{self.unit[1:]} {self.number}"
+        return f"{self.unit[0].upper()}{self.unit[1:]} {self.number}"
 
 
 @dataclass(frozen=True)
@@ -53,20 +44,33 @@ class Piece:
     """Set when graphmem itself exported it."""
     edited: frozenset[str] | None = None
     """The fields that were changed since that export, if the file shows it."""
-    encoding: str = "utf-8"
-    """What its file was read as. The files in a ZIP file may differ."""
     role: str | None = None
     """For a message of a chat with an assistant: "user" or "assistant"."""
+    among_people: bool = False
+    """It is from a chat between people, of whom any or none may be the user."""
 
 
 @dataclass(frozen=True)
 class Contents:
-    """A file's pieces, or the records of a lossless export, with anything its reader left out or assumed."""
+    """A file's pieces, or the records of a lossless export, with anything its reader left out or assumed.
+
+    A chat history or a ZIP file comes as several of these, so that it is never in memory whole.
+    """
 
     pieces: tuple[Piece, ...] = ()
     records: tuple[Record, ...] = ()
     remarks: tuple[str, ...] = ()
     encoding: str = "utf-8"
+    is_history: bool = False
+    """A chat program's reader gave it."""
+    is_shapeless: bool = False
+    """It is JSON of no known shape."""
+    is_attached: bool = False
+    """It came with a chat's export, and anyone may have written it."""
+    member: str = ""
+    """Within a ZIP file, which of its files."""
+    error: str | None = None
+    """Why that member could not be read. What came of it before is void."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +105,8 @@ class ImportReport:
     skipped: tuple[Path, ...]
     scopes: tuple[Scope, ...]
     """The scopes that were imported into."""
+    speakers: tuple[str, ...] = ()
+    """Of chats between people in which nobody is known to be the user, the most frequent first."""
 
     @classmethod
     def of(

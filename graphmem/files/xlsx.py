@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, time
+from itertools import takewhile
 from typing import Any
 
 from graphmem.errors import InvalidInputError
-from graphmem.files.cancellation import stoppable
 from graphmem.files.limits import check_unpacked, damage_as
+from graphmem.files.progress import stoppable
 from graphmem.files.tables import Row, read_rows
 from graphmem.files.values import Contents, Piece, Place
 
@@ -19,6 +21,8 @@ _DAMAGED = (
     "It is not a readable Excel workbook: it is damaged, has a password, or is an .xls. "
     "Open it and save it again as .xlsx."
 )
+# Quoted or escaped text, a currency, a colour or padding, or one sign of the code.
+_FORMAT_PART = re.compile(r'"([^"]*)"|\\(.)|\[\$([^]-]*)[^]]*]|\[[^]]*]|[_*].|(.)')
 
 
 def read_xlsx(data: bytes, date_order: str | None) -> Contents:
@@ -31,7 +35,9 @@ def read_xlsx(data: bytes, date_order: str | None) -> Contents:
         except InvalidInputError as error:
             raise InvalidInputError(f"{lead}{error}") from None
         unit = f"sheet {title}, row" if lead else "row"
-        pieces += (replace(piece, place=Place(piece.place.number, unit)) for piece in contents.pieces)
+        for piece in contents.pieces:  # Sheets may have the same columns, and differ only by their names.
+            titled = {"text": f"{title}\n{piece.row['text']}"} if lead and piece.id is None else {}
+            pieces.append(replace(piece, row={**piece.row, **titled}, place=Place(piece.place.number, unit)))
         remarks += (lead + remark for remark in contents.remarks)
     return Contents(tuple(pieces), remarks=tuple(remarks))
 
@@ -75,7 +81,17 @@ def _shown(cell: Any) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        if "%" in cell.number_format:
-            return f"{100 * value:.15g}%"
-        return f"{value:.15g}".zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
+        return _number(value, cell.number_format)
     return "" if value is None else str(value)
+
+
+def _number(value: float, format: str) -> str:
+    """Not rounded, and with the units that its format writes around it. Only a bare % multiplies."""
+    parts = list(takewhile(lambda part: part[0] != ";", _FORMAT_PART.finditer(format)))
+    code = "".join(part[4] or " " for part in parts)
+    digits = [place for place, sign in enumerate(code) if sign in "0#?G"] or [len(code)]
+    texts = [part[1] or part[2] or part[3] or part[0] * (part[0] in " %$€£¥") for part in parts]
+    if code[digits[-1] + 1 :].startswith(","):  # It is shown in thousands, so its unit is not the value's.
+        return f"{value:.15g}"
+    number = f"{value * 100 ** code.count('%'):.15g}".zfill(len(format) if set(format) == {"0"} else 0)
+    return "".join([*texts[: digits[0]], number, *texts[digits[-1] + 1 :]]).strip()

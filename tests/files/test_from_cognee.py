@@ -1,5 +1,6 @@
 """On stores that Cognee 1.6.6 and 0.4.0 wrote: see `cognee_stores/make_store.py`."""
 
+import hashlib
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -88,6 +89,26 @@ async def test_each_of_several_users_gets_a_private_scope(store, folder):
     await store.import_cognee(folder)
     assert sorted(texts(await store.list(scope=Scope.user("ann@example.org")))) == CODE
     assert set(CODE).isdisjoint(texts(await store.list()))
+
+
+async def test_sessions_under_the_default_account_stay_private_and_apart(store, folder):
+    talk = b"Session ID: s7\n\nQuestion: I keep bees.\n\nAnswer: I am only a model.\n\n"
+    boiler = next(path for path in folder.rglob("text_*") if b"boiler" in path.read_bytes())
+    key = next(path for path in folder.rglob("text_*") if b"spare key" in path.read_bytes())
+    boiler.write_bytes(talk)
+    change(
+        folder,
+        f"UPDATE data SET content_hash = '{hashlib.md5(talk).hexdigest()}' WHERE name = '{boiler.stem}'",
+        "UPDATE data SET node_set = '[\"user_sessions_from_cache\"]' "
+        f"WHERE name IN ('{boiler.stem}', '{key.stem}')",
+    )
+    with pytest.raises(InvalidInputError, match="datasets of sessions"):
+        await store.import_cognee(folder, scope=Scope("all"))
+    await store.import_cognee(folder)
+    said = {(m.speaker, m.text, m.thread) for m in await store.list(scope=Scope.user("main_dataset"))}
+    assert said == {("user", "I keep bees.", "s7"), ("assistant", "I am only a model.", "s7")}
+    assert texts(await store.list(scope=Scope.user("home"))) == ["The spare key is under the pot."]
+    assert not any("bees" in text or "spare" in text for text in texts(await store.list()))
 
 
 @pytest.mark.parametrize("folder", ["0.4.0"], indirect=True)

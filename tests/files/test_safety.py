@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import os
 import shutil
 import threading
+import time
 import zipfile
 
 import pytest
@@ -201,7 +203,21 @@ def test_no_guess_rewrites_a_file_that_has_not_changed(store, write, since, enco
     elif since == "upgraded":
         without_stored_encodings(store)
     (file,) = import_paths(store, path, DOCS).files
-    assert (file.unchanged, file.encoding, held(store)) == (1, encoding, before)
+    assert (file.unchanged, file.error, held(store)) == (1, None, before)
+    assert file.encoding == encoding or (since == "upgraded" and "not on record" in file.remarks[0])
+
+
+def test_an_edited_file_with_no_stored_encoding_is_read_only_if_no_character_is_lost(store, write):
+    paths = write("a.txt", "Größe: 5 €.", "cp1252"), write("b.txt", "Ключ: 5.", "koi8-r")
+    for path, encoding in zip(paths, ("cp1252", "koi8-r"), strict=True):
+        import_paths(store, path, DOCS, encoding=encoding)
+        path.write_bytes(path.read_bytes().replace(b"5", b"6"))
+        os.utime(path, (time.time() + 5,) * 2)
+    without_stored_encodings(store)
+    (refused,) = import_paths(store, paths, DOCS).failed
+    assert "--encoding" in refused.error and set(held(store)) == {"Größe: 6 €.", "Ключ: 5."}
+    import_paths(store, paths[1], DOCS, encoding="koi8-r")
+    assert import_paths(store, paths, DOCS).unchanged == 2 and "Ключ: 6." in held(store)
 
 
 def test_a_file_keeps_its_encoding_when_all_its_words_change(store, write):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from graphmem.files.chats.turns import Turn, thread_name
+from graphmem.files.json_stream import JsonStream
 from graphmem.talk.exchanges import spoken
 
 # Citations are marked with characters of Unicode's private area or, in older chats, with these brackets.
@@ -16,15 +17,12 @@ _CITATION = re.compile(
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue201]{0,500}\ue201')
 
 
-def is_conversation(value: Any) -> bool:
-    if not isinstance(value, dict) or not isinstance(value.get("mapping"), dict):
-        return False
-    return "current_node" in value or any(
-        isinstance(n, dict) and "message" in n for n in value["mapping"].values()
-    )
+def read(json: JsonStream) -> Iterator[Turn]:
+    for conversation in json.items():
+        yield from _turns(conversation)
 
 
-def turns(conversation: dict[str, Any]) -> Iterator[Turn]:
+def _turns(conversation: dict[str, Any]) -> Iterator[Turn]:
     id = conversation.get("conversation_id") or conversation.get("id") or conversation.get("create_time")
     thread, at = thread_name(conversation.get("title"), id), conversation.get("create_time")
     for message in filter(None, (node.get("message") for node in _current_branch(conversation))):

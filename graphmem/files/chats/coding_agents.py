@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from graphmem.files.chats.turns import Turn
-from graphmem.files.values import Place
+from graphmem.files.json_stream import JsonStream
 from graphmem.talk.exchanges import spoken
 
-Lines = Iterable[tuple[Any, Place]]
 _BY_CLAUDE_CODE = re.compile(
     r"<((?:local-)?command-\w+|bash-\w+|ide_\w+|[\w-]+-(?:notification|message|hook))(?: [^<>]*)?>"
     r".*?(?:</\1>|\Z)|^\[Request interrupted by user[^\]]*\]$",
@@ -32,10 +31,10 @@ def typed(prompt: str) -> str:
     return "" if _WRAPPED.match(text) else _EDITORS_CONTEXT.sub("", text)
 
 
-def claude_code(lines: Lines) -> Iterator[Turn]:
+def claude_code(json: JsonStream) -> Iterator[Turn]:
     turns, queued = dict[object, Turn](), dict[str, Turn]()
     parents, prompts, taken_back, delivered = dict[object, object](), dict[object, object](), set(), []
-    for line, place in lines:
+    for line, place in json.lines():
         id, parent, role = line.get("uuid") or place, line.get("parentUuid"), line.get("type")
         message, attached = line.get("message") or {}, line.get("attachment") or {}
         parents[id], content = parent, None
@@ -68,10 +67,10 @@ def claude_code(lines: Lines) -> Iterator[Turn]:
     yield from sorted(said, key=lambda turn: turn.line)
 
 
-def codex(lines: Lines) -> Iterator[Turn]:
+def codex(json: JsonStream) -> Iterator[Turn]:
     """A message is logged twice: as the event that was shown, and among the items sent to the model."""
     logs, thread, started = defaultdict[tuple[str, bool], list[Turn]](list), "", None
-    for line, place in lines:
+    for line, place in json.lines():
         item = line.get("payload") or line
         if not thread and "id" in item and (line.get("type") or "session_meta") == "session_meta":
             thread, started = str(item["id"]), item.get("timestamp")
@@ -95,10 +94,10 @@ def codex(lines: Lines) -> Iterator[Turn]:
     yield from sorted(asked + (logs["assistant", False] or logs["assistant", True]), key=lambda t: t.line)
 
 
-def gemini_cli(lines: Lines) -> Iterator[Turn]:
+def gemini_cli(json: JsonStream) -> Iterator[Turn]:
     """Earlier releases write one object with all messages. Later ones append a message again to change it."""
     turns, thread = dict[object, Turn](), ""
-    for line, place in lines:
+    for line, place in json.lines():
         if line.get("kind") == "subagent":
             return
         thread = thread or str(line.get("sessionId") or "")

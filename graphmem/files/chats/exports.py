@@ -1,61 +1,126 @@
-"""Tells which program wrote some JSON, and which files of its export are only bookkeeping."""
+"""Tells which program wrote a file, and what the other files of its export are."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from pathlib import PurePath
+from typing import Literal, TypeVar
 
-from graphmem.errors import InvalidInputError
-from graphmem.files.chats import chatgpt, claude, coding_agents, slack
-from graphmem.files.chats.turns import Turn, contents_of
-from graphmem.files.values import Contents, Place, Where
+from graphmem.files.chats import chatgpt, claude, coding_agents, discord, gemini, letta, slack, telegram
+from graphmem.files.chats.turns import Turn, history
+from graphmem.files.html import parse_page
+from graphmem.files.json_stream import JsonStream
+from graphmem.files.values import Contents, Piece
 
-_CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.json")
-_BESIDE_CONVERSATIONS = frozenset(
-    f"{name}.json"
-    for name in (
-        *("user", "user_settings", "message_feedback", "model_comparisons", "shared_conversations"),
-        *("export_manifest", "sora", "shopping", "tool_messages", "users", "projects", "manifest"),
-    )
-) | {"chat.html"}
+P = TypeVar("P", bound=PurePath)
+Extra = Literal["bookkeeping", "attachment"]
+# Each program's JSON, by the lines that its outline has. Dots are just dots.
+_SHAPES: list[tuple[str, Callable[[JsonStream], Iterable[Turn | Piece]], str]] = [
+    ("ChatGPT's export", chatgpt.read, r".mapping .current_node|.mapping.[^=\n]+.message"),
+    ("Claude's export", claude.read, r".chat_messages"),
+    ("Claude's memory", claude.read_memories, r".conversations_memory"),
+    ("a Gemini CLI session", coding_agents.gemini_cli, r".sessionId .projectHash"),
+    (
+        "a Claude Code session",
+        coding_agents.claude_code,
+        r".type .sessionId .parentUuid|.type=[a-z]+-[a-z-]+",
+    ),
+    ("a Claude Code session", coding_agents.claude_code, r".type .leafUuid|.isSnapshotUpdate"),
+    ("a Codex session", coding_agents.codex, r".type=(session_meta|response_item|event_msg) .payload"),
+    ("a Codex session", coding_agents.codex, r".record_type=state"),
+    ("Gemini's activity", gemini.read, r".header=[^\n]*Gemini[^\n]* .title .time"),
+    ("Slack's export", slack.read, r".type=message .ts"),
+    (
+        "a Telegram chat",
+        telegram.read,
+        r".messages.item.(from|actor)_id .messages.item.type .messages.item.date",
+    ),
+    (
+        "Telegram's export",
+        telegram.read_account,
+        r".(chats|contacts).about|.personal_information.user_id|.chats.list.item.messages.item.from_id",
+    ),
+    ("a Discord channel", discord.read, r".guild.id .channel.id .messages"),
+    ("a Letta agent", letta.read, r".agents.item.(block_ids|llm_config|agent_type)|.core_memory.item.label"),
+]
+_PAGES = [
+    ("Gemini's activity", gemini.read_page, r"mdl-typography--title\W[^<]{0,60}Gemini"),
+    ("a Telegram chat", telegram.read_page, r'<div class="message default'),
+    ("a Discord channel", discord.read_page, r'class="?chatlog__message-container'),
+]
+_ACCOUNT = (
+    "users?|user_settings|message_feedback|model_comparisons|(shared|sectioned)_conversations|(export_)?manifest"
+    "|sora|shopping|tool_messages|projects|conversation_asset_file_names|library.files|ads|login_history"
+)
+# The paths that mark an export's folder. Then, from that folder, its bookkeeping, and where attachments are.
+_LAYOUTS = [
+    ([r"/conversations(-\d+)?\.json"], rf"chat\.html|projects/[^/]*\.json|(.*/)?({_ACCOUNT})\.json", ".*"),
+    ([r"/channels\.json", r"/(org_)?users\.json"], r"[^/]*\.json", ".*"),
+    ([r"/(_chat|[^/]*WhatsApp[^/]*)\.txt"], "", "[^/]*"),
+    ([r"/(result\.json|messages\.html)"], "", "(chats|files)/.*"),
+    ([r"/export_results\.html"], r"export_results\.html|lists/.*", "chats/.*"),
+    ([r"\.(json|html)_Files/[^/]*"], "", ".*"),
+    ([r"(/Takeout/.*Gemini[^/]*/[^/]*|/My ?Activity\.\w+)"], "", ".*"),
+    ([r"/[-0-9a-f]{36}\.jsonl"], "", "memory/.*"),
+    ([r"/\.(claude|codex|gemini)/[^/]*"], r"[^/]*\.jsonl?", r".*\.json"),
+]
+_CHAT = re.compile(
+    r"(conversations(-\d+)?|\d{4}-\d\d-\d\d)\.json|(_chat|.*WhatsApp.*)\.txt"
+    r"|My ?Activity\.\w+|messages\d*\.html"
+)
+_BOOKKEEPING = re.compile(
+    r"/(sessions-index\.json|archive_browser\.html|(subagents/(.*/)?agent-|tool-results/)[^/]*"
+    r"|logseq/(bak|version-files)/.*)\Z"
+)
 
 
-def read_chats(values: Sequence[tuple[Any, Place]], where: Where | None) -> Contents | None:
+def read_json(json: JsonStream, date_order: str | None) -> Iterator[Contents] | None:
     """None for JSON that is no program's history."""
-    items = [item for value, _ in values for item in (value if isinstance(value, list) else [value])]
-    names = {name for value, _ in values if isinstance(value, dict) for name in value}
-    turns: Iterator[Turn]
-    if any(map(chatgpt.is_conversation, items)):
-        program, turns = "ChatGPT's export", (turn for item in items for turn in chatgpt.turns(item))
-    elif any(map(claude.is_conversation, items)):
-        program, turns = "Claude's export", (turn for item in items for turn in claude.turns(item))
-    elif {"sessionId", "projectHash"} <= names:
-        program, turns = "a Gemini CLI session", coding_agents.gemini_cli(values)
-    elif {"sessionId", "parentUuid"} <= names or not names.isdisjoint(("leafUuid", "isSnapshotUpdate")):
-        program, turns = "a Claude Code session", coding_agents.claude_code(values)
-    elif "record_type" in names or ("payload" in names and values[0][0].get("type") == "session_meta"):
-        program, turns = "a Codex session", coding_agents.codex(values)
-    elif any(map(slack.is_message, items)):
-        program, turns = "Slack's export", slack.turns(items, where)
-    else:
-        return None
-    try:
-        return contents_of(program, turns)
-    except InvalidInputError:
-        raise
-    except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
-        raise InvalidInputError(
-            f"It looks like {program}, but part of it is not as that is written. Export again."
-        ) from None
+    outline = json.outline()
+
+    def parts(program: str, turns: Iterable[Turn | Piece]) -> Iterator[Contents]:
+        yield from history(program, turns, date_order)
+        if lines := json.damaged:
+            remark = f"Left out {len(lines):,} lines that are not valid JSON, the first at line {lines[0]}."
+            yield Contents(remarks=(remark,), is_history=True)
+
+    for program, read, shape in _SHAPES:
+        lines = shape.replace(".", r"\.").split()
+        if all(re.search(f"^(?:{line})$", outline, re.MULTILINE) for line in lines):
+            return parts(program, read(json))
+    return None
 
 
-def is_bookkeeping(where: Where, beside: Collection[str]) -> bool:
-    """`beside` has the names in the file's folder. Accounts, ratings and copies are not what anyone said."""
-    name = where.name
-    if "channels.json" in beside and not {"users.json", "org_users.json"}.isdisjoint(beside):
-        return name.endswith(".json")
-    if name in _BESIDE_CONVERSATIONS:
-        return any(map(_CONVERSATIONS.fullmatch, beside))
-    of_an_agent = where.parent.name == "subagents" and name.startswith("agent-")
-    return name == "sessions-index.json" or where.parent.name == "tool-results" or of_an_agent
+def read_page(text: str, date_order: str | None) -> Iterator[Contents] | None:
+    for program, read, sign in _PAGES:
+        if re.search(sign, text):
+            return history(program, read(parse_page(text)), date_order)
+    return None
+
+
+def extras(paths: Collection[P]) -> dict[P, Extra]:
+    """The files that may have come with a chat. Accounts, ratings and copies are not what anyone said."""
+    beside = defaultdict(list)
+    for path in paths:
+        beside[path.parent].append(f"/{path.as_posix()}")
+    layouts = {
+        folder: [
+            rest
+            for marks, *rest in _LAYOUTS
+            if all(any(re.search(rf"{mark}\Z", name) for name in names) for mark in marks)
+        ]
+        for folder, names in beside.items()
+    }
+    found: dict[P, Extra] = {}
+    for path in paths:
+        for folder in path.parents:
+            for bookkeeping, attachments in layouts.get(folder, ()):
+                if re.fullmatch(bookkeeping, below := path.relative_to(folder).as_posix()):
+                    found[path] = "bookkeeping"
+                elif re.fullmatch(attachments, below) and not _CHAT.fullmatch(path.name):
+                    found.setdefault(path, "attachment")
+        if _BOOKKEEPING.search(f"/{path.as_posix()}"):
+            found[path] = "bookkeeping"
+    return found

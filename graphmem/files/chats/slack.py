@@ -4,31 +4,29 @@ from __future__ import annotations
 
 import functools
 import html
-import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from json import loads
 from typing import Any
 
 from graphmem.errors import InvalidInputError
 from graphmem.files.chats.turns import Turn
 from graphmem.files.decoding import decode
-from graphmem.files.values import Where
+from graphmem.files.json_stream import JsonStream
+from graphmem.files.limits import MAX_BYTES
 
 # Other subtypes say who joined, left, pinned or renamed something.
 _SAID = (None, "bot_message", "file_share", "thread_broadcast", "me_message", "file_comment")
 _MARKUP = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
 
 
-def is_message(value: Any) -> bool:
-    return isinstance(value, dict) and value.get("type") == "message" and "ts" in value
-
-
-def turns(messages: Sequence[dict[str, Any]], where: Where | None) -> Iterator[Turn]:
-    channel = where.parent.name if where else ""
+def read(json: JsonStream) -> Iterator[Turn]:
+    messages, channel = list(json.items()), json.where.parent.name
     names = {m["user"]: _name(m["user_profile"]) for m in messages if m.get("user_profile") and m.get("user")}
-    for listed in ("users.json", "org_users.json") if where else ():
-        if where and (file := where.parent.parent / listed).is_file():
-            names |= _users(file.read_bytes())
+    for listed in ("users.json", "org_users.json"):
+        if (path := json.where.parent.parent / listed).is_file():
+            with path.open("rb") as file:
+                names |= _users(file.read(MAX_BYTES))
     for message in messages:
         user = message.get("user") or ""
         speaker = (
@@ -41,7 +39,7 @@ def turns(messages: Sequence[dict[str, Any]], where: Where | None) -> Iterator[T
         thread = " ".join(
             filter(None, [f"#{channel}", message.get("thread_ts") and _clock(message["thread_ts"])])
         )
-        yield Turn(text, speaker, message.get("ts"), thread)
+        yield Turn(text, speaker, message.get("ts"), thread, among_people=True)
 
 
 def _clock(ts: str) -> str:
@@ -58,9 +56,7 @@ def _name(profile: Mapping[str, Any]) -> str:
 @functools.lru_cache(maxsize=1)
 def _users(data: bytes) -> dict[str, str]:
     try:
-        return {
-            user["id"]: _name({**user, **(user.get("profile") or {})}) for user in json.loads(decode(data)[0])
-        }
+        return {user["id"]: _name({**user, **(user.get("profile") or {})}) for user in loads(decode(data)[0])}
     except (ValueError, TypeError, KeyError):
         raise InvalidInputError(
             "Its export's users.json is damaged, so its authors are unknown. Export again."

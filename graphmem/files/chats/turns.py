@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from ijson import JSONError
+
+from graphmem.errors import InvalidInputError
 from graphmem.files import dates
-from graphmem.files.cancellation import stoppable
 from graphmem.files.fields import at_place
+from graphmem.files.markdown import markdown_blocks
+from graphmem.files.points import Block, points
+from graphmem.files.progress import stoppable
 from graphmem.files.values import Contents, Piece, Place
+from graphmem.ledger.inputs import MAX_TEXT_BYTES
 from graphmem.statements.reader import Reader
 from graphmem.talk.exchanges import as_said
 from graphmem.talk.withholding import Withholding
 from graphmem.voices import role_of
 
+UNKNOWN = "Unknown"
 _LONGEST_LABEL = 200
+_LONGEST_TEXT = MAX_TEXT_BYTES // 5  # Characters, so that it fits a memory in any script.
+_PART = 200
 
 
 class Turn(NamedTuple):
@@ -27,50 +35,80 @@ class Turn(NamedTuple):
     at: object = None
     thread: str = ""
     place: Place | None = None
+    among_people: bool = False
 
     @property
     def line(self) -> int:
         return self.place.number if self.place else 0
 
 
-def contents_of(program: str, turns: Iterable[Turn], date_order: str | None = None) -> Contents:
-    pieces, left_out = list[Piece](), 0
-    for turn in turns:
-        if not (text := as_said(turn.text, turn.speaker)):
-            left_out += 1
-            continue
-        place = turn.place or Place(len(pieces) + 1, "message")
-        with at_place(place):
-            at = dates.parse_date(turn.at, date_order) if turn.at else None
-        speaker, thread = (
-            " ".join(as_said(label, "").split())[-_LONGEST_LABEL:] for label in (turn.speaker, turn.thread)
-        )
-        row = {"text": text, "kind": "episodic", "speaker": speaker, "at": at, "thread": thread}
-        pieces.append(
-            Piece({name: value for name, value in row.items() if value}, place, role=role_of(speaker))
-        )
+def history(program: str, turns: Iterable[Turn | Piece], date_order: str | None = None) -> Iterator[Contents]:
+    pieces, number, left_out = list[Piece](), 0, 0
+    try:
+        for turn in turns:
+            own = [turn] if isinstance(turn, Piece) else list(_pieces(turn, number + 1, date_order))
+            pieces, number, left_out = pieces + own, number + bool(own), left_out + (not own)
+            if len(pieces) >= _PART:
+                yield Contents(tuple(pieces), is_history=True)
+                pieces = []
+    except InvalidInputError:
+        raise
+    except UnicodeError:
+        raise InvalidInputError(
+            "It is not valid utf-8: it is damaged, or needs another --encoding."
+        ) from None
+    except (JSONError, LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
+        cause = "it is cut short or not valid JSON" if isinstance(error, JSONError) else "not all of it is"
+        raise InvalidInputError(
+            f"It looks like {program}, but {cause}: {number:,} messages could be read. Export again."
+        ) from None
     remark = f"Read as {program}." + f" Left out {left_out:,} system, tool or empty messages." * bool(
         left_out
     )
-    return Contents(tuple(pieces), remarks=(remark,))
+    yield Contents(tuple(pieces), remarks=(remark,), is_history=True)
 
 
-def without_secrets(contents: Contents, reader: Reader) -> Contents:
-    """Less what a user asked an assistant not to remember, as `remember` leaves that out."""
-    threads = defaultdict[object, Withholding](lambda: Withholding(reader))
-    pieces = []
-    for piece in stoppable(contents.pieces):
-        if not piece.role:
-            pieces.append(piece)
-            continue
-        thread = threads[piece.place.member, piece.row.get("thread")]
-        if text := (thread.reply if piece.role == "assistant" else thread.message)(piece.row["text"]):
-            pieces.append(replace(piece, row={**piece.row, "text": text}))
-    withheld = sum(thread.withheld for thread in threads.values())
-    remark = (
-        f"Messages left out, with their replies, as the user asked not to have them remembered: {withheld:,}."
+def _pieces(turn: Turn, number: int, date_order: str | None) -> Iterator[Piece]:
+    speaker, thread = (
+        " ".join(as_said(label or "", "").split())[-_LONGEST_LABEL:] for label in (turn.speaker, turn.thread)
     )
-    return replace(contents, pieces=tuple(pieces), remarks=(*contents.remarks, *[remark] * bool(withheld)))
+    if turn.among_people:  # Someone who goes by "User" is no more the user than the others.
+        speaker = f"@{speaker}" if role_of(speaker) else speaker or UNKNOWN
+    text, place = as_said(turn.text, speaker), turn.place or Place(number, "message")
+    with at_place(place):
+        at = dates.parse_date(turn.at, date_order) if turn.at and text else None
+    for start in range(0, len(text), _LONGEST_TEXT):
+        if (words := text[start : start + _LONGEST_TEXT]).strip("\u200b\u200c\u200d\u2060\ufeff \n"):
+            row = {"text": words, "kind": "episodic", "speaker": speaker, "at": at, "thread": thread}
+            given = {name: value for name, value in row.items() if value}
+            yield Piece(given, place, role=role_of(speaker), among_people=turn.among_people)
+
+
+def notes(title: str, text: str, place: Place, speaker: str | None = "assistant") -> Iterator[Piece]:
+    """What an assistant has written down for itself."""
+    blocks = list(markdown_blocks(as_said(text, "")))
+    for piece in points([Block("heading", as_said(title, ""), place, -1), *blocks] if blocks else []):
+        yield Piece({**piece.row, "speaker": speaker}, place)
+
+
+def without_secrets(parts: Iterable[Contents], reader: Reader) -> Iterator[Contents]:
+    """Less what a user asked an assistant not to remember, as `remember` leaves that out."""
+    threads = dict[object, Withholding]()
+    for part in parts:
+        pieces, going_on = [], {(part.member, piece.row.get("thread")) for piece in part.pieces}
+        threads = {name: each for name, each in threads.items() if each.withheld or name in going_on}
+        for piece in stoppable(part.pieces):
+            if not piece.role:
+                pieces.append(piece)
+                continue
+            name = part.member, piece.row.get("thread")
+            thread = threads[name] = threads.get(name) or Withholding(reader)
+            if text := (thread.reply if piece.role == "assistant" else thread.message)(piece.row["text"]):
+                pieces.append(replace(piece, row={**piece.row, "text": text}))
+        yield replace(part, pieces=tuple(pieces))
+    if withheld := sum(thread.withheld for thread in threads.values()):
+        cause = "as the user asked not to have them remembered"
+        yield Contents(remarks=(f"Messages left out, with their replies, {cause}: {withheld:,}.",))
 
 
 def thread_name(title: object, id: object) -> str:
