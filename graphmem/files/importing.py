@@ -275,7 +275,7 @@ class _Import:
     def _sync(self, path: Path, name: str, parts: Iterable[Contents], changes: Changes) -> None:
         origin, home = origin_of(path), self._notes_folder(path, ())[1]
         owners, unread, remarks = set[Scope](), dict[str, Contents](), list[tuple[str, str]]()
-        with tempfile.SpooledTemporaryFile(_IN_MEMORY, dir=self._store.settings.root) as file:
+        with tempfile.SpooledTemporaryFile(_IN_MEMORY, dir=str(self._store.settings.root)) as file:
             drafts = defaultdict(lambda: syncing.Drafts(file), {home: syncing.Drafts(file)} if home else {})
             for part in parts:
                 self._notes_folder(path, part.pieces)

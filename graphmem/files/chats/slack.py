@@ -21,10 +21,11 @@ _MARKUP = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
 
 
 def read(json: JsonStream) -> Iterator[Turn]:
-    messages, channel = list(json.items()), json.where.parent.name
+    folder: Any = json.where.parent
+    messages, channel = list(json.items()), folder.name
     names = {m["user"]: _name(m["user_profile"]) for m in messages if m.get("user_profile") and m.get("user")}
     for listed in ("users.json", "org_users.json"):
-        if (path := json.where.parent.parent / listed).is_file():
+        if (path := folder.parent / listed).is_file():
             with path.open("rb") as file:
                 names |= _users(file.read(MAX_BYTES))
     for message in messages:
