@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from graphmem.access import Rights, Token
+from graphmem.access import Rights, Token, acting_as
 from graphmem.answers.graph.values import Edge, Node, Nodes, Steps
 from graphmem.errors import (
     AmbiguousScopeError,
@@ -16,6 +16,7 @@ from graphmem.errors import (
     ModelError,
     NotReadyError,
     PrivacyError,
+    RenamedScopeError,
     ResetNotAllowedError,
     StaleVersionError,
     StorageError,
@@ -29,12 +30,14 @@ from graphmem.values import (
     AuditEntry,
     BuildReport,
     Failure,
+    Health,
     Hit,
     Hits,
     Memory,
     Page,
     Profile,
     Progress,
+    Purged,
     Remembered,
     Reply,
     Saved,
@@ -77,6 +80,7 @@ __all__ = [
     "Failure",
     "GraphMemory",
     "GraphMemoryError",
+    "Health",
     "Hit",
     "Hits",
     "InvalidInputError",
@@ -91,8 +95,10 @@ __all__ = [
     "PrivacyError",
     "Profile",
     "Progress",
+    "Purged",
     "Relation",
     "Remembered",
+    "RenamedScopeError",
     "Reply",
     "ResetNotAllowedError",
     "Rights",
@@ -111,4 +117,5 @@ __all__ = [
     "UnknownScopeError",
     "Usage",
     "UsageError",
+    "acting_as",
 ]

@@ -24,6 +24,14 @@ class UnknownScopeError(UsageError):
     """No shared scope has this name."""
 
 
+class RenamedScopeError(UnknownScopeError):
+    """The scope or user has another name now: `new`, a `Scope`."""
+
+    def __init__(self, message: str, new: Any = None) -> None:
+        super().__init__(message)
+        self.new = new
+
+
 class AmbiguousScopeError(UsageError):
     """A new user id differs from an existing one only by letter case."""
 
@@ -45,7 +53,7 @@ class StaleVersionError(UsageError):
 
 
 class ResetNotAllowedError(UsageError):
-    """A reset, or the erasure of a shared scope, was asked for without `allow_reset=True`."""
+    """A reset, a purge or the erasure of a shared scope, was asked for without `allow_reset=True`."""
 
 
 class ConfigurationError(UsageError):

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import builtins
+import functools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack
 
 from graphmem import backup, doctor, prompt, tools
-from graphmem.access import Rights, Token
+from graphmem.access import Author, Rights, Token, acting_as
 from graphmem.answers import ask, cognee_search, context, profile
 from graphmem.answers.graph import questions
 from graphmem.answers.graph.values import Node, Nodes, Steps
 from graphmem.builder import extractors
-from graphmem.guards import gate, reset
+from graphmem.guards import gate, renaming, reset
 from graphmem.guards.root import is_store, load_settings, open_store
 from graphmem.index import Request
 from graphmem.ledger import inputs, tokens, unmerging
@@ -23,25 +24,27 @@ from graphmem.ledger.queries import Filter
 from graphmem.ledger.scopes import ScopeLike, Scopes, listed
 from graphmem.ledger.store import Store
 from graphmem.recall.short_names import told_apart
-from graphmem.scheduling import backlog, worker
+from graphmem.scheduling import backlog, monitoring
 from graphmem.scheduling.background import BackgroundBuilds
 from graphmem.scheduling.runtime import Runtime
 from graphmem.scope import Scope
 from graphmem.sessions.messages import screened
 from graphmem.sessions.session import Session
-from graphmem.settings import SettingsArguments
+from graphmem.settings import Settings, SettingsArguments
 from graphmem.talk import editing
 from graphmem.talk.remembering import Listener
 from graphmem.tools import Tools
 from graphmem.values import (
     AuditEntry,
     BuildReport,
+    Health,
     Hits,
     Memory,
     OnPending,
     Page,
     Profile,
     Progress,
+    Purged,
     Remembered,
     Reply,
     Saved,
@@ -57,9 +60,11 @@ if TYPE_CHECKING:
     from graphmem.graph_view.page import GraphPage
 
 PathLike: TypeAlias = str | os.PathLike[str]
+Who: TypeAlias = Scope | str | None
 Names: TypeAlias = str | Iterable[str]
 
 
+@monitoring.traced
 class GraphMemory:
     """A store of memories. Other keyword arguments are settings, such as `embedding_model=`."""
 
@@ -68,13 +73,15 @@ class GraphMemory:
         root: PathLike | None = None,
         *,
         allow_reset: bool = False,
+        author: Who = None,
         **settings: Unpack[SettingsArguments],
     ) -> None:
         self.settings = load_settings(root, **settings)
         is_store(self.settings.root)
         extractors.check(self.settings)
         self._allow_reset = allow_reset
-        self._runtime = Runtime(self.settings, open_store)
+        Author.of(author)
+        self._runtime = Runtime(self.settings, functools.partial(_open_as, author))
         self.background = BackgroundBuilds(self._runtime)
         self.listener = Listener(self._runtime)
 
@@ -113,24 +120,36 @@ class GraphMemory:
         metadata: Mapping[str, Any] | None = None,
         source: str | None = None,
         overwrite: bool = True,
+        author: Who = None,
     ) -> Saved:
         """Save one memory, durably. Under an existing `key` it is a correction, if `overwrite`."""
         row = {"text": text, "key": key, "kind": kind, "at": at, "thread": thread, "speaker": speaker}
         attributes = {"ttl": ttl, "pinned": pinned, "metadata": metadata, "source": source}
-        return await self._runtime.call(Store.add_one, scope, row | attributes, overwrite=overwrite)
+        with acting_as(author):
+            return await self._runtime.call(Store.add_one, scope, row | attributes, overwrite=overwrite)
 
-    async def add_many(self, rows: Iterable[Row], *, scope: ScopeLike) -> builtins.list[Saved]:
+    async def add_many(
+        self, rows: Iterable[Row], *, scope: ScopeLike, author: Who = None
+    ) -> builtins.list[Saved]:
         """Save all the rows or none. A row is a text, or a dict of `add`'s arguments."""
-        return await self._runtime.call(Store.add, scope, rows)
+        with acting_as(author):
+            return await self._runtime.call(Store.add, scope, rows)
 
     async def remember(
-        self, messages: Iterable[Any], *, scope: ScopeLike, thread: str | None = None, user: str | None = None
+        self,
+        messages: Iterable[Any],
+        *,
+        scope: ScopeLike,
+        thread: str | None = None,
+        user: str | None = None,
+        author: Who = None,
     ) -> Remembered:
         """Save what is new in a conversation: dicts with `role` and `content`, and perhaps `name` and `at`.
 
         Among several named authors the user is the one called `user`, or else the one called as the scope is.
         """
-        return await self.listener.remember(messages, scope, thread, user)
+        with acting_as(author):
+            return await self.listener.remember(messages, scope, thread, user)
 
     async def update(
         self,
@@ -147,7 +166,8 @@ class GraphMemory:
         With `if_version=`, the `version` that was last seen, it raises if there has been a change since.
         """
         fields["if_version"] = if_version
-        return await self._runtime.call(editing.update, self._runtime.index, id, text, scope, fields)
+        with acting_as(fields.pop("author", None)):
+            return await self._runtime.call(editing.update, self._runtime.index, id, text, scope, fields)
 
     async def pin(self, id: str, pinned: bool = True, *, scope: ScopeLike | None = None) -> Memory:
         """Have every context give a memory or a statement, or no longer."""
@@ -168,9 +188,15 @@ class GraphMemory:
         """Load the models and start the builder now, so that the first save or search need not."""
         await self._runtime.warm_up()
 
-    async def work(self, *, interval: float = 0.2) -> None:
-        """Build whatever any process saves, until cancelled."""
-        await worker.work(self._runtime, interval=interval)
+    async def work(
+        self,
+        *,
+        interval: float = 0.2,
+        purge_every: Duration | None = None,
+        older_than: Duration | None = None,
+    ) -> None:
+        """Build whatever any process saves, until cancelled. With `purge_every`, also `purge(older_than)`."""
+        await reset.work(self._runtime, interval, purge_every, older_than, allow_reset=self._allow_reset)
 
     # Reading
 
@@ -358,6 +384,10 @@ class GraphMemory:
         """Counts for the whole store, private scopes included, or for some scopes."""
         return await self._runtime.call(Store.status, scope)
 
+    async def health(self, *, write: bool = True) -> Health:
+        """The backlog. It raises unless the store can be read and, with `write`, written."""
+        return await self._runtime.call(monitoring.health, write)
+
     async def scopes(self, *, private: bool = False) -> builtins.list[Scope]:
         """The shared scopes, and with `private` the users' too."""
         return await self._runtime.call(Store.scopes, private=private)
@@ -402,6 +432,14 @@ class GraphMemory:
             return await self._runtime.call(Store.set_policy, scope, chosen)
         return await self._runtime.call(Store.policy, scope)
 
+    async def rename(self, old: ScopeLike, new: ScopeLike, merge: bool = False) -> Scope:
+        """Give a scope or a user another name, or with `merge` join it to another. Returns the new scope."""
+        return await renaming.rename(self._runtime, old, new, inputs.flag(merge, "merge"))
+
+    async def free_name(self, old: ScopeLike) -> None:
+        """Let a name that was renamed be used again, for a new scope."""
+        await self._runtime.call(renaming.free_name, old)
+
     # Removing
 
     async def forget(self, id: str, *, scope: ScopeLike | None = None) -> None:
@@ -431,6 +469,14 @@ class GraphMemory:
         """Remove a scope, a memory or a statement without trace. A shared scope needs `allow_reset=True`."""
         return await reset.erase(self._runtime, scope, id, allow_reset=self._allow_reset)
 
+    async def purge(
+        self, older_than: Duration | None = None, *, scope: Scopes = None, dry_run: bool = False
+    ) -> Purged:
+        """Remove for good what has expired, or was forgotten or reset over `older_than` ago. It is opt-in."""
+        return await reset.purge(
+            self._runtime, older_than, scope, dry_run=dry_run, allow_reset=self._allow_reset
+        )
+
     async def reset(self, scope: ScopeLike | None = None) -> Snapshot:
         """Empty the store or one scope, keeping a snapshot for `restore`. Needs `allow_reset=True`."""
         return await reset.reset(self._runtime, scope, allow_reset=self._allow_reset)
@@ -444,7 +490,7 @@ class GraphMemory:
         return await self._runtime.call(Store.snapshots)
 
     async def audit(self) -> builtins.list[AuditEntry]:
-        """What retired memories in bulk or brought them back, oldest first."""
+        """Who did what to the store, its tokens and its shared scopes, oldest first."""
         return await self._runtime.call(Store.audit)
 
     # Files
@@ -513,3 +559,9 @@ class GraphMemory:
     async def revoke_token(self, id: str) -> None:
         """By its id, or by the token itself. It stops working at once, in every process."""
         await self._runtime.call(tokens.revoke, id)
+
+
+def _open_as(author: Who, settings: Settings) -> Store:
+    store = open_store(settings)
+    store.database.author = author
+    return store

@@ -87,9 +87,10 @@ class GraphMemory:
         root: memory.PathLike | None = None,
         *,
         allow_reset: bool = False,
+        author: memory.Who = None,
         **settings: Unpack[SettingsArguments],
     ) -> None:
-        self.asynchronous = memory.GraphMemory(root, allow_reset=allow_reset, **settings)
+        self.asynchronous = memory.GraphMemory(root, allow_reset=allow_reset, author=author, **settings)
         self.settings: Settings = self.asynchronous.settings
         self.root: Path = self.asynchronous.root
 
@@ -136,6 +137,10 @@ class GraphMemory:
     unmerge = _blocking(memory.GraphMemory.unmerge)
     separate = _blocking(memory.GraphMemory.separate)
     erase = _blocking(memory.GraphMemory.erase)
+    health = _blocking(memory.GraphMemory.health)
+    rename = _blocking(memory.GraphMemory.rename)
+    free_name = _blocking(memory.GraphMemory.free_name)
+    purge = _blocking(memory.GraphMemory.purge)
     reset = _blocking(memory.GraphMemory.reset)
     restore = _blocking(memory.GraphMemory.restore)
     snapshots = _blocking(memory.GraphMemory.snapshots)

@@ -35,17 +35,17 @@ def held_until(version: Any) -> float:
 
 
 def where_current(columns: Any, now: Any) -> ColumnElement[bool]:
-    condition: ColumnElement[bool] = (columns.state == "current") & _unexpired(columns, now)
+    condition: ColumnElement[bool] = (columns.state == "current") & where_unexpired(columns, now)
     return condition
 
 
 def where_held(columns: Any, moment: Any) -> ColumnElement[bool]:
     is_open = (columns.state == "current") | ((columns.state != "forgotten") & (columns.closed_at > moment))
-    condition: ColumnElement[bool] = (columns.at <= moment) & is_open & _unexpired(columns, moment)
+    condition: ColumnElement[bool] = (columns.at <= moment) & is_open & where_unexpired(columns, moment)
     return condition
 
 
-def _unexpired(columns: Any, moment: Any) -> Any:
+def where_unexpired(columns: Any, moment: Any) -> Any:
     return columns.expires_at.is_(None) | (columns.expires_at > moment)
 
 

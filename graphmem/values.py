@@ -243,14 +243,38 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class AuditEntry:
-    """A reset, restore, erase, import, consolidate or unmerge. It holds no content and no user's name."""
+    """Something that was done to the store. It holds no content, and names a user only as an `author`."""
 
     at: datetime
     action: str
     scope: str | None
     memories: int
     subject: str | None
-    """The snapshot's id, or the memory's."""
+    """The id of the memory, snapshot or token, or a scope's former key."""
+    author: str | None = None
+
+
+@dataclass(frozen=True)
+class Purged:
+    """How many expired memories, forgotten memories or statements, and snapshots went, or would go."""
+
+    expired: int
+    forgotten: int
+    snapshots: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.expired:,} expired, {self.forgotten:,} forgotten, {counted(self.snapshots, 'snapshot')}"
+        )
+
+
+@dataclass(frozen=True)
+class Health:
+    """The whole store's backlog."""
+
+    pending: int
+    failed: int
+    oldest_pending_seconds: float
 
 
 def version_of(*state: object) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import logging
 import os
@@ -11,23 +12,27 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import accumulate, chain
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any
 
 from filelock import FileLock
 from sqlalchemy import Connection, select
 
+from graphmem.access import Author
 from graphmem.atomic import replacing
 from graphmem.engine.environment import cognee_folder
 from graphmem.errors import InvalidInputError, StorageError
 from graphmem.index import restoring
-from graphmem.ledger import deleting, records, recovery, scopes
-from graphmem.ledger.schema import audit, snapshots
+from graphmem.ledger import deleting, records, recovery, schema, scopes
+from graphmem.ledger.schema import audit, former_names, snapshots
 from graphmem.ledger.sessions.rows import SessionRows
 from graphmem.ledger.store import Store
+from graphmem.scope import Scope
 
 _MANIFEST = "graphmem-backup.jsonl"
-_AUDIT_FIELDS = ("at", "action", "scope_key", "memories", "subject")
+_AUDIT_FIELDS = ("at", "action", "scope_key", "memories", "subject", "author", "author_key")
+_AUDIT_IDENTITY = itemgetter(0, 1, 3, 4)  # A rename or an erasure changes an entry's other fields.
 _log = logging.getLogger("graphmem")
 
 
@@ -69,7 +74,9 @@ def write_archive(store: Store, file: IO[bytes]) -> None:
 
         kept = [row._asdict() for row in connection.execute(select(snapshots))]
         log = connection.execute(select(*audit.c[_AUDIT_FIELDS]).order_by(audit.c.id))
-        write(_MANIFEST, [{"format": records.FORMAT, "snapshots": kept, "audit": [r._asdict() for r in log]}])
+        names = connection.execute(select(former_names.c.key, schema.scopes.c.key).join(schema.scopes))
+        history = {"snapshots": kept, "audit": [row._asdict() for row in log]}
+        write(_MANIFEST, [{"format": records.FORMAT, **history, "former_names": dict(names.tuples().all())}])
         covered, session_rows = scopes.every(connection), SessionRows(store, connection)
         sessions = (record for stored in covered for record in session_rows.dump(stored.scope))
         write("records.jsonl", chain(records.dump(connection, covered, index=True), sessions))
@@ -85,7 +92,9 @@ def read_archive(store: Store, file: IO[bytes]) -> int:
             if manifest["format"] > records.FORMAT:
                 raise InvalidInputError("This backup was written by a newer graphmem. Upgrade to restore it.")
             with _write_or_replace(store) as connection:
-                restored = restoring.restore(store, connection, _lines(archive, "records.jsonl"))
+                restored = restoring.restore(
+                    store, connection, _records(connection, archive, "records.jsonl")
+                )
                 _read_history(connection, archive, manifest)
                 deleting.log(connection, "restore", None, restored, "backup")
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, json.JSONDecodeError) as error:
@@ -125,17 +134,37 @@ def _read_history(connection: Connection, archive: zipfile.ZipFile, manifest: Ma
     present = set(connection.scalars(select(snapshots.c.id)))
     for snapshot in manifest["snapshots"]:
         if snapshot["id"] not in present:
-            lines = _lines(archive, f"snapshots/{snapshot['id']}.jsonl")
+            key = snapshot["scope_key"]
+            renamed = key and scopes.renamed_to(connection, Scope.of_key(key))
+            lines = _records(connection, archive, f"snapshots/{snapshot['id']}.jsonl")
             keyed = ((records.scope_of(record).node_set, record) for record in lines)
-            deleting.take_snapshot(connection, snapshot["scope_key"], keyed, snapshot["id"], snapshot["at"])
+            deleting.take_snapshot(
+                connection, renamed.node_set if renamed else key, keyed, snapshot["id"], snapshot["at"]
+            )
     _merge_audit(connection, manifest["audit"])
+    for old, key in manifest.get("former_names", {}).items():
+        is_taken = scopes.by_key(connection, old) or scopes.renamed_to(connection, Scope.of_key(old))
+        if not is_taken and (stored := scopes.by_key(connection, key)):
+            connection.execute(former_names.insert().values(key=old, scope_id=stored.id))
+
+
+def _records(connection: Connection, archive: zipfile.ZipFile, name: str) -> Iterator[dict[str, Any]]:
+    """Those of a scope that has been renamed since go under its new name, and so do a user's as an author."""
+    renamed = functools.cache(lambda key: scopes.renamed_to(connection, Scope.of_key(key)))
+    for record in _lines(archive, name):
+        if new := renamed(records.scope_of(record).node_set):
+            record["scope"] = new.to_json()
+        if new := record.get("author_key") and renamed(record["author_key"]):
+            record |= Author.of(new)._asdict()
+        yield record
 
 
 def _merge_audit(connection: Connection, entries: Iterable[Mapping[str, Any]]) -> None:
     """Interleave two logs by time. Each keeps its own order, also where its clock went back."""
     ours = list(map(tuple, connection.execute(select(*audit.c[_AUDIT_FIELDS]).order_by(audit.c.id))))
-    theirs = [tuple(entry[name] for name in _AUDIT_FIELDS) for entry in entries]
-    if not (new := set(theirs) - set(ours)):
+    theirs = [tuple(map(entry.get, _AUDIT_FIELDS)) for entry in entries]
+    known = set(map(_AUDIT_IDENTITY, ours))
+    if not (new := {entry for entry in theirs if _AUDIT_IDENTITY(entry) not in known}):
         return
 
     def timed(log: list[tuple[Any, ...]]) -> Iterable[tuple[float, tuple[Any, ...]]]:

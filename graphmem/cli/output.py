@@ -57,7 +57,15 @@ def tell_usage(usage: Usage) -> None:
 def memory_block(memory: Memory, text: str, *details: object) -> str:
     """A memory's text, and under it where it is from."""
     key = memory.key and f"key {memory.key}"
-    facts = [memory.id, memory.scope, memory.at.date(), key, memory.source, *details]
+    facts = [
+        memory.id,
+        memory.scope,
+        memory.at.date(),
+        key,
+        memory.source,
+        memory.author and f"by {memory.author}",
+        *details,
+    ]
     return f"{text}\n" + indent(" · ".join(plain(fact) for fact in facts if fact), "    ")
 
 

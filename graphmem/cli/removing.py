@@ -143,11 +143,18 @@ def snapshots(as_json: Json = False) -> None:
 
 @command()
 def audit(as_json: Json = False) -> None:
-    """List every reset, restore and erasure."""
+    """List who did what to the store, its tokens and its shared scopes."""
     log = run(lambda memory: memory.audit())
     rows = [
-        (f"{e.at:%Y-%m-%d %H:%M:%S}", e.action, e.scope or "(whole store)", e.memories, e.subject or "")
+        (
+            f"{e.at:%Y-%m-%d %H:%M:%S}",
+            e.action,
+            e.scope or "(whole store)",
+            e.memories,
+            e.subject or "",
+            e.author or "",
+        )
         for e in log
     ]
-    table = Table(("When (UTC)", "Action", "Scope", "Memories", "Subject"), rows)
-    show(log, as_json, table_text(table) or "Nothing was reset or erased.")
+    table = Table(("When (UTC)", "Action", "Scope", "Memories", "Subject", "Author"), rows)
+    show(log, as_json, table_text(table) or "The log is empty.")

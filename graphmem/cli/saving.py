@@ -17,6 +17,7 @@ from graphmem.display import Table
 from graphmem.values import counted
 
 At = Annotated[str | None, typer.Option(metavar="ISO", help="When it happened or became true.")]
+By = Annotated[str | None, typer.Option("--author", metavar="NAME", help="Who is writing this.")]
 
 
 @command()
@@ -35,6 +36,7 @@ def add(
     meta: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="Metadata; repeatable.")
     ] = None,
+    author: By = None,
     no_build: NoBuild = False,
     as_json: Json = False,
 ) -> None:
@@ -42,7 +44,10 @@ def add(
     target = required(scope)
     fields: dict[str, Any] = {"key": key, "kind": kind, "at": at, "thread": thread, "speaker": speaker}
     fields |= {"ttl": ttl, "pinned": pinned, "metadata": pairs(meta) or None}
-    run(lambda memory: _save(memory, memory.add(text, scope=target, **fields), no_build, as_json))
+    run(
+        lambda memory: _save(memory, memory.add(text, scope=target, **fields), no_build, as_json),
+        author=author,
+    )
 
 
 @command()
@@ -51,6 +56,7 @@ def remember(
     scope: NewScope = None,
     thread: Annotated[str | None, typer.Option(help="The conversation they are from.")] = None,
     name: Annotated[str | None, typer.Option(help="Which of several named authors is the user.")] = None,
+    author: By = None,
     no_build: NoBuild = False,
     as_json: Json = False,
 ) -> None:
@@ -72,7 +78,7 @@ def remember(
         if saved and not no_build:
             await memory.build(scope=target)
 
-    run(work)
+    run(work, author=author)
 
 
 @command()
@@ -89,12 +95,16 @@ def update(
     text: str,
     at: At = None,
     if_version: Annotated[str | None, typer.Option(help="Only if it still has this version.")] = None,
+    author: By = None,
     no_build: NoBuild = False,
     as_json: Json = False,
 ) -> None:
     """Correct a memory or a statement. The old text stays in its history."""
     run(
-        lambda memory: _save(memory, memory.update(id, text, at=at, if_version=if_version), no_build, as_json)
+        lambda memory: _save(
+            memory, memory.update(id, text, at=at, if_version=if_version), no_build, as_json
+        ),
+        author=author,
     )
 
 

@@ -24,7 +24,7 @@ def serve(
     rate: Annotated[int, typer.Option(min=1, help="Requests a minute, for each token and user.")] = 1200,
 ) -> None:
     """Serve REST, MCP and a page for the person remembered. Every request for memory needs a token."""
-    for module in ("fastapi", "uvicorn", "limits", "mcp"):
+    for module in ("fastapi", "uvicorn", "limits", "mcp", "prometheus_client"):
         require_extra(module, "server")
     from graphmem.server.running import listen, serve
 

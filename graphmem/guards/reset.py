@@ -9,16 +9,18 @@ from itertools import chain
 
 from graphmem.errors import GraphMemoryError, InvalidInputError, ResetNotAllowedError
 from graphmem.index import Index, restoring
-from graphmem.ledger import deleting, inputs, meta, records, recovery, scopes
+from graphmem.ledger import authors, deleting, inputs, meta, records, recovery, scopes
+from graphmem.ledger.purging import Purge
 from graphmem.ledger.saving import ID_PATTERN
-from graphmem.ledger.scopes import ScopeLike
+from graphmem.ledger.scopes import ScopeLike, Scopes
 from graphmem.ledger.sessions.rows import SessionRows, frozen, rewrite_in_redis, sweep
 from graphmem.ledger.store import Store, owner
+from graphmem.scheduling import worker
 from graphmem.scheduling.cleanup import finish_deleting
 from graphmem.scheduling.runtime import Runtime
 from graphmem.stretches import memory_id_of
 from graphmem.talk import editing
-from graphmem.values import Snapshot
+from graphmem.values import Purged, Snapshot
 
 _log = logging.getLogger("graphmem")
 
@@ -62,6 +64,49 @@ async def erase(runtime: Runtime, scope: ScopeLike | None, id: str | None, *, al
     finally:
         await finish_deleting(runtime, redis=False)
     return erased
+
+
+async def purge(
+    runtime: Runtime, older_than: inputs.Duration | None, wanted: Scopes, *, dry_run: bool, allow_reset: bool
+) -> Purged:
+    age = None if older_than is None else inputs.duration(older_than, "older_than")
+    if not inputs.flag(dry_run, "dry_run"):
+        require_opt_in(allow_reset, "A purge")
+    purged = await runtime.call(_purge, runtime.index, scopes.listed(wanted), age, dry_run)
+    if not dry_run:
+        await finish_deleting(runtime)
+    return purged
+
+
+async def work(
+    runtime: Runtime,
+    interval: float,
+    purge_every: inputs.Duration | None,
+    older_than: inputs.Duration | None,
+    *,
+    allow_reset: bool,
+) -> None:
+    """A worker, which may also purge on a schedule."""
+    if purge_every is None and older_than is None:
+        return await worker.work(runtime, interval=interval)
+    every = inputs.duration(purge_every, "purge_every")
+    age = None if older_than is None else inputs.duration(older_than, "older_than")
+    require_opt_in(allow_reset, "A purge")
+    await worker.work(
+        runtime, interval=interval, purging=(every, lambda s: _purge(s, runtime.index, None, age))
+    )
+
+
+def _purge(store: Store, index: Index, wanted: Scopes, age: float | None, dry_run: bool = False) -> Purged:
+    with store.database.read() as connection:  # So that a purge with nothing to do holds up no write.
+        due = Purge(connection, wanted, age)
+    if dry_run or due.is_empty:
+        return due.result
+    with store.database.write() as connection:
+        touched = (due := Purge(connection, wanted, age)).carry_out()
+    for stored in touched:
+        index.drop(stored)
+    return due.result
 
 
 def restore(store: Store, id: str | None) -> int:
@@ -113,6 +158,8 @@ def _erase_scope(store: Store, index: Index, wanted: ScopeLike) -> int:
         covered = scopes.to_read(connection, scope)  # A misspelled name must not pass for an erasure.
         erased = deleting.erase_scope(connection, scope)
         SessionRows(store, connection).remove(scope)
+        if authors.reassign(connection, scope, None):
+            deleting.order_scrub(connection)
         deleting.log(connection, "erase", scope, erased)
     for stored in covered:
         index.drop(stored)
@@ -130,6 +177,7 @@ def _erase_memory(store: Store, index: Index, id: str, scope: ScopeLike | None) 
     with frozen(store, stored.scope) as fetched:
         rewrite_in_redis(store, fetched, removal.from_session)
         with store.database.write() as connection:
+            scopes.next_revision(connection, stored.id)  # Raises if the scope has been renamed meanwhile.
             if id == memory_id_of(id):
                 erasure = deleting.erase_memory(connection, stored, id)
             removal.from_ledger(connection, None)

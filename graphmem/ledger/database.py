@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, contextmanager
 from sqlalchemy import Connection, Engine, inspect
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
+from graphmem.access import acting, acting_as
 from graphmem.errors import StorageError
 from graphmem.ledger import migrations
 from graphmem.ledger.lock_queue import LockQueue
@@ -28,6 +29,8 @@ class Database(ABC):
     """True while the ledger can be read but not written. Each write looks again."""
     replaced = False
     """True once a restore has made a new ledger in place of a lost one. Caches of the old one are void."""
+    author: Scope | str | None = None
+    """Of the writes for which the caller names none."""
     _marker: Marker
 
     def __init__(self, engine: Engine, place: str, stall_timeout: float, *, writers: int) -> None:
@@ -78,7 +81,7 @@ class Database(ABC):
     def write(self, scope: Scope | None = None) -> Iterator[Connection]:
         """A transaction, durable on exit, with the scope (or the whole store) to itself."""
         self._check_writable()
-        with self._writing(scope) as connection:
+        with acting_as(None if acting().author else self.author), self._writing(scope) as connection:
             migrations.check_format(connection)  # A newer graphmem may have migrated it since it was opened.
             yield connection
 
@@ -90,6 +93,8 @@ class Database(ABC):
         """
         self._check_writable()
         with self._session_writers.passing(scope), self._sessions_lock(scope):
+            with self._reading() as connection:
+                migrations.check_format(connection)
             yield
 
     def _check_writable(self) -> None:

@@ -1,16 +1,17 @@
-"""The only code that deletes memories: resets, which keep a snapshot, and erasures, which keep nothing."""
+"""Deleting memories, with a snapshot or for good, and the audit log."""
 
 from __future__ import annotations
 
 import json
 import secrets
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
+from graphmem.access import acting
 from graphmem.ledger import builds, meta, removed_rows, schema, scopes, seen_exchanges, text_copies
 from graphmem.ledger.inputs import moment
 from graphmem.ledger.queries import batches, within
@@ -59,6 +60,18 @@ def records_of(connection: Connection, snapshot_id: str) -> Iterator[dict[str, A
         last = rows[-1].id
 
 
+def rewrite_records(
+    connection: Connection, which: ColumnElement[bool], change: Callable[[dict[str, Any]], dict[str, Any]]
+) -> int:
+    """Change some of the snapshots' records, one at a time. Returns how many it was given."""
+    ids = connection.scalars(select(snapshot_records.c.id).where(which)).all()
+    for id in ids:
+        record = connection.execute(select(snapshot_records.c.record).filter_by(id=id)).scalar_one()
+        changed = json.dumps(change(json.loads(record)), ensure_ascii=False)
+        connection.execute(snapshot_records.update().filter_by(id=id).values(record=changed))
+    return len(ids)
+
+
 def list_snapshots(connection: Connection) -> list[Snapshot]:
     """The latest taken first. The audit log gives the order, since a clock can go back."""
     resets = select(audit.c.subject, audit.c.id).where(audit.c.action == "reset")
@@ -95,21 +108,27 @@ def erase_scope(connection: Connection, scope: Scope) -> int:
     stored = scopes.by_key(connection, key)
     erased = empty_scopes(connection, [stored]) if stored else 0
     connection.execute(schema.scopes.delete().where(schema.scopes.c.key == key))
-    connection.execute(snapshot_records.delete().where(snapshot_records.c.scope_key == key))
+    kept = connection.execute(snapshot_records.delete().where(snapshot_records.c.scope_key == key)).rowcount
     connection.execute(snapshots.delete().where(snapshots.c.scope_key == key))
-    order_scrub(connection)
+    if stored or kept:
+        order_scrub(connection)
     return erased
+
+
+def delete_versions(connection: Connection, seqs: Sequence[int], *, by_a_person: bool = False) -> None:
+    """Neither a conversation that is sent again brings them back nor, `by_a_person`, an import."""
+    for some in batches(seqs):
+        gone = connection.execute(versions.delete().where(versions.c.seq.in_(some)).returning(versions)).all()
+        removed_rows.note(connection, gone if by_a_person else ())
+        for row in gone:
+            if row.heard:
+                seen_exchanges.pass_over(connection, row.scope_id, row.heard, row.thread, row.seq)
 
 
 def erase_memory(connection: Connection, stored: StoredScope, memory_id: str) -> Erasure:
     """Delete a memory with all its traces, from the ledger and from every snapshot."""
     erasure = text_copies.find(connection, stored, memory_id)
-    for some in batches(erasure.seqs):
-        gone = connection.execute(versions.delete().where(versions.c.seq.in_(some)).returning(versions)).all()
-        removed_rows.note(connection, gone)
-        for row in gone:
-            if row.heard:
-                seen_exchanges.pass_over(connection, stored.id, row.heard, row.thread, row.seq)
+    delete_versions(connection, erasure.seqs, by_a_person=True)
     for some in batches(erasure.snapshot_rows):
         connection.execute(snapshot_records.delete().where(snapshot_records.c.id.in_(some)))
     builds.invalidate(connection, stored)
@@ -132,15 +151,12 @@ def order_scrub(connection: Connection) -> None:
 def log(
     connection: Connection, action: str, scope: Scope | None, memories: int, subject: str | None = None
 ) -> None:
-    entry = {
-        "action": action,
-        "scope_key": scope and scope.node_set,
-        "memories": memories,
-        "subject": subject,
-    }
-    connection.execute(audit.insert().values(at=time.time(), **entry))
+    erases_self = scope and (action, subject) == ("erase", None) and acting().may_be(scope)
+    entry = audit.insert().values(at=time.time(), action=action, memories=memories, subject=subject)
+    author = {} if erases_self else acting()._asdict()
+    connection.execute(entry.values(scope_key=scope and scope.node_set, **author))
 
 
 def audit_log(connection: Connection) -> list[AuditEntry]:
     rows = connection.execute(select(audit).order_by(audit.c.id))
-    return [AuditEntry(moment(row.at), row.action, row.scope_key, row.memories, row.subject) for row in rows]
+    return [AuditEntry(moment(r.at), r.action, r.scope_key, r.memories, r.subject, r.author) for r in rows]

@@ -78,6 +78,7 @@ def revive(writer: Writer, memory_id: str) -> None:
         closed_at = None if state == "current" else row.closed_at
         which = versions.c.seq == row.seq
         writer.change(which, state=state, closed_at=closed_at, forgotten_at=None, listed_as=None)
+    writer.log("unforget", memory_id)
     removed_rows.unnote(connection, last)
     scopes.next_epoch(connection, writer.stored.id)
     for rule in lineage.rules(connection, writer.stored.id):

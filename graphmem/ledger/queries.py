@@ -28,11 +28,16 @@ _CONNECTIVES = {"and", "or", "not"}
 _COMPARISONS = {"eq", "ne", "gt", "gte", "lt", "lte", "in", "nin", "contains", "icontains", "exists"}
 IN_ORDER = (versions.c.at, versions.c.state == "current", versions.c.seq)
 """Of one memory's versions. A text that was cut keeps its row, and its earlier wording gets a later one."""
-PENDING = (versions.c.build == "pending") & (versions.c.state != "forgotten")
+_NOW: Any = bindparam(None, callable_=lambda: time.time(), type_=versions.c.expires_at.type)
+PENDING = (
+    (versions.c.build == "pending")
+    & (versions.c.state != "forgotten")
+    & validity.where_unexpired(versions.c, _NOW)
+)
 # Not `build = 'ready'`, which would lure a database to the index on `build`. That lists nearly every version.
 BUILT = versions.c.build.not_in(["pending", "failed"])
 # A correction mends a memory that failed to build, so only a current version counts as failed.
-_FAILED = (versions.c.build == "failed") & (versions.c.state == "current")
+FAILED = (versions.c.build == "failed") & validity.where_current(versions.c, _NOW)
 _LOCAL = versions.c.at + versions.c.utc_offset
 _BY_SEQ = select(versions).where(versions.c.seq.in_(bindparam("seqs", expanding=True)))
 _COUNTS = (
@@ -40,7 +45,7 @@ _COUNTS = (
     .where(versions.c.scope_id.in_(bindparam("scopes", expanding=True)))
     .group_by(versions.c.build, versions.c.scope_id)
 )
-_UNBUILT = _COUNTS.where(versions.c.build.in_(["pending", "failed"]), PENDING | _FAILED)
+_UNBUILT = _COUNTS.where(versions.c.build.in_(["pending", "failed"]), PENDING | FAILED)
 
 
 def is_current(now: float) -> ColumnElement[bool]:
@@ -145,7 +150,7 @@ def failures(connection: Connection, covered: Sequence[StoredScope]) -> list[Fai
     names = {stored.id: stored.scope for stored in covered}
     rows = connection.execute(
         select(versions.c.memory_id, versions.c.key, versions.c.scope_id, versions.c.error)
-        .where(_FAILED, within(covered))
+        .where(FAILED, within(covered))
         .order_by(versions.c.seq)
     )
     return [Failure(row.memory_id, row.key, names[row.scope_id], row.error) for row in rows]

@@ -16,8 +16,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, select
 
 from graphmem import validity
+from graphmem.access import acting
 from graphmem.errors import KeyExistsError
-from graphmem.ledger import lineage, scopes
+from graphmem.ledger import deleting, lineage, scopes
 from graphmem.ledger.inputs import Draft
 from graphmem.ledger.queries import IN_ORDER, in_family, memory_fields
 from graphmem.ledger.readings import said_at
@@ -72,7 +73,9 @@ def _is_typo(old: str, new: str) -> bool:
 class Writer:
     """Changes to one scope within one transaction."""
 
-    def __init__(self, connection: Connection, stored: StoredScope) -> None:
+    def __init__(self, connection: Connection, stored: StoredScope, *, by_hand: bool = False) -> None:
+        """`by_hand` is for a caller's own change. An import and `consolidate` keep their own log."""
+        self._by_hand = by_hand
         self.connection = connection
         self.stored = stored
         self.now = time.time()
@@ -159,6 +162,7 @@ class Writer:
             "pinned": current.pinned if current else False,
             "metadata": "{}",
             "heard": draft.heard,
+            **acting()._asdict(),
         }
         row = self.connection.execute(_INSERT, values | self._attributes(draft)).one()
         if current and row.at >= current.at:
@@ -231,8 +235,17 @@ class Writer:
     def change(self, which: ColumnElement[bool], **values: Any) -> None:
         self.connection.execute(versions.update().where(which).values(revision=self.revision, **values))
 
+    def log(self, action: str, memory_id: str) -> None:
+        """What users do in their own scopes is not the operator's to follow."""
+        if not self.stored.scope.private:
+            deleting.log(self.connection, action, self.stored.scope, 1, memory_id)
+
     def _fetch(self, seq: int) -> Row[Any]:
         return self.connection.execute(select(versions).where(versions.c.seq == seq)).one()
 
     def _saved(self, row: Row[Any], draft: Draft, outcome: str) -> Saved:
+        if outcome == "updated" and self._by_hand:
+            self.log("update", row.memory_id)
+        elif outcome == "added" and row.author and not row.origin:
+            self.log("add", row.memory_id)
         return Saved(**memory_fields(row, self.stored.scope), outcome=outcome, redacted=draft.redacted)

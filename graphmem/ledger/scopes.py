@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import Connection, Row, bindparam, select
 
-from graphmem.errors import AmbiguousScopeError, InvalidInputError, UnknownScopeError
-from graphmem.ledger.schema import packed_scopes, scopes
+from graphmem.errors import AmbiguousScopeError, InvalidInputError, RenamedScopeError, UnknownScopeError
+from graphmem.ledger.schema import former_names, packed_scopes, scopes
 from graphmem.privacy import policy_for
 from graphmem.scope import Scope
 
@@ -104,6 +104,12 @@ def find(connection: Connection, wanted: ScopeLike) -> StoredScope | None:
     scope = named(wanted)
     if stored := by_key(connection, scope.node_set):
         return stored
+    if new := renamed_to(connection, scope):
+        raise RenamedScopeError(
+            f"{scope!r} has been renamed: use {new!r}. To start afresh under the old name, "
+            "first call free_name, or run `graphmem free-name`.",
+            new,
+        )
     twins = select(scopes.c.id).where(scopes.c.caseless_key == scope.caseless_key)
     if scope.private and not scope.exact and connection.scalar(twins):
         raise AmbiguousScopeError(
@@ -113,6 +119,11 @@ def find(connection: Connection, wanted: ScopeLike) -> StoredScope | None:
     if isinstance(wanted, str):
         raise _unknown(connection, scope)
     return None
+
+
+def renamed_to(connection: Connection, old: Scope) -> Scope | None:
+    row = connection.execute(select(scopes).join(former_names).filter_by(key=old.node_set)).first()
+    return _stored(row).scope if row else None
 
 
 def to_write(connection: Connection, wanted: ScopeLike) -> StoredScope:

@@ -205,6 +205,12 @@ def pass_over(
     keep(connection, scope_id, [f"{mark(before or '')} {mark(digest)}"])
 
 
+def reduce_to_mark(connection: Connection, memory_id: str) -> None:
+    """For an exchange that has lost words for good."""
+    own = versions.update().filter_by(memory_id=memory_id)
+    connection.execute(own.values(heard=func.substr(versions.c.heard, 1, _MARK)))
+
+
 def keep(connection: Connection, scope_id: int, entries: Iterable[str]) -> None:
     for entry in entries:
         connection.execute(passed_over.delete().filter_by(scope_id=scope_id, heard=entry))

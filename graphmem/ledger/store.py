@@ -43,6 +43,8 @@ class Store:
             stored = scopes.to_write(connection, scope)
             policy = privacy.policy_for(stored.scope.private, {**stored.privacy, **chosen})
             scopes.set_privacy(connection, stored.id, {**stored.privacy, **chosen})
+            if not stored.scope.private:
+                deleting.log(connection, "privacy", stored.scope, 0)
         return policy
 
     def add_one(self, scope: ScopeLike, row: inputs.Row, *, overwrite: bool = True) -> Saved:
@@ -57,7 +59,7 @@ class Store:
     ) -> list[Saved]:
         with self.database.write(scopes.named(scope)) as connection:
             meta.check_embedder(connection, self.settings.embedder_name)
-            writer = Writer(connection, scopes.to_write(connection, scope))
+            writer = Writer(connection, scopes.to_write(connection, scope), by_hand=True)
             return [writer.save(draft, overwrite=overwrite) for draft in drafts]
 
     def update(
@@ -73,7 +75,7 @@ class Store:
         stored = self.locate(id, scope)
         draft = inputs.change(text, fields, stored.scope, stored.policy)
         with self.database.write(stored.scope) as connection:
-            writer, history = Writer(connection, stored), _history(connection, id, draft)
+            writer, history = Writer(connection, stored, by_hand=True), _history(connection, id, draft)
             current = _current(id, history)
             queries.check_version(queries.version(current), if_version)
             draft = dataclasses.replace(draft, text=draft.text or current.text)
@@ -86,7 +88,7 @@ class Store:
         stored = self.locate(id, scope)
         draft = inputs.draft({"text": text, "pinned": pinned}, scope, stored.policy)
         with self.database.write(scope) as connection:
-            writer, history = Writer(connection, stored), _history(connection, id, draft)
+            writer, history = Writer(connection, stored, by_hand=True), _history(connection, id, draft)
             current = _current(id, history)
             copies = [row for row in writer.same_memory(draft) if row.memory_id != id]
             if any(row.pinned for row in copies) and pinned is None:
@@ -184,6 +186,7 @@ def forget(writer: Writer, id: str) -> None:
     removed_rows.note(writer.connection, family := queries.family(writer.connection, id))
     if any(row.state != "forgotten" for row in family):
         writer.forget([id])
+        writer.log("forget", id)
 
 
 def _history(connection: Connection, id: str, draft: inputs.Draft) -> Sequence[Row[Any]]:

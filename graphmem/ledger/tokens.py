@@ -12,11 +12,11 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, select, true
 
 from graphmem.access import Rights, Token
 from graphmem.errors import InvalidInputError
-from graphmem.ledger import inputs, scopes
+from graphmem.ledger import deleting, inputs, scopes
 from graphmem.ledger.schema import tokens
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
@@ -52,6 +52,7 @@ def create(store: Store, rights: Rights, name: str | None, ttl: inputs.Duration 
         for scope in (*([user] if user else []), *rights.reads, *rights.writes):
             scopes.to_write(connection, scope)
         connection.execute(tokens.insert(), row)
+        deleting.log(connection, "create token", user, 0, id)
     return token
 
 
@@ -61,11 +62,15 @@ def check(store: Store, token: str) -> Token | None:
         return None
     with store.database.read() as connection:
         row = connection.execute(_BY_ID, {"id": form[1]}).first()
-    if row is None or not hmac.compare_digest(row.digest, _digest(token)):
-        return None
-    if row.expires_at is not None and row.expires_at <= time.time():
-        return None
-    return _token(row, base64.urlsafe_b64decode(form[2] + "==").decode())
+        if row is None or not hmac.compare_digest(row.digest, _digest(token)):
+            return None
+        if row.expires_at is not None and row.expires_at <= time.time():
+            return None
+        found = _token(row, base64.urlsafe_b64decode(form[2] + "==").decode())
+        if found.rights.user is None or found.rights.user.node_set == row.user_key:
+            return found
+        renamed = scopes.by_key(connection, row.user_key)
+    return _token(row, renamed.scope.name) if renamed else None
 
 
 def listed(store: Store) -> list[Token]:
@@ -79,10 +84,36 @@ def revoke(store: Store, which: str) -> None:
     """By its id, or by the token itself."""
     form = _FORM.fullmatch(inputs.text(which, "The token's id", 5000))
     with store.database.write() as connection:
-        if not connection.execute(
-            tokens.delete().where(tokens.c.id == (form[1] if form else which))
-        ).rowcount:
+        if not _revoke(connection, tokens.c.id == (form[1] if form else which)):
             raise InvalidInputError("There is no such token. `graphmem token list` gives the ids.")
+
+
+def _revoke(connection: Connection, which: ColumnElement[bool]) -> bool:
+    rows = connection.execute(tokens.delete().where(which).returning(tokens)).all()
+    for row in rows:
+        deleting.log(connection, "revoke token", row.user_key and Scope.of_key(row.user_key), 0, row.id)
+    return bool(rows)
+
+
+def follow(connection: Connection, old: Scope, new: Scope, *, merge: bool) -> None:
+    """Tokens follow a renamed scope. A merged one they lose, or they would gain all of the other."""
+    own = tokens.c.user_key == old.node_set if old.private else true()
+    for row in connection.execute(select(tokens).where(own)).all():
+        rights, this = json.loads(row.rights), tokens.c.id == row.id
+        if old.private:
+            rights |= {"tenant": new.tenant, "app": new.app}
+        for name in ("reads", "writes"):
+            others = [each for each in rights[name] if Scope(each) != old]
+            rights[name] = others + [new.name] * (others != rights[name] and not merge)
+        is_left = rights["backend"] or rights["reads"] or rights["writes"] or row.user_key
+        if (merge and old.private) or not is_left:
+            _revoke(connection, this)
+        else:
+            user_key, kept = (
+                new.node_set if old.private else row.user_key,
+                json.dumps(rights, ensure_ascii=False),
+            )
+            connection.execute(tokens.update().where(this).values(user_key=user_key, rights=kept))
 
 
 def _check(rights: Rights) -> None:

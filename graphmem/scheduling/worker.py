@@ -8,7 +8,9 @@ import math
 import random
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
+from typing import TypeAlias
 
 from sqlalchemy import func, select
 
@@ -34,9 +36,11 @@ _BACKLOGS = (
     .where(PENDING)
     .group_by(versions.c.scope_id)
 )
+Purging: TypeAlias = tuple[float, Callable[[Store], object]]
+"""The seconds between purges, and the purge."""
 
 
-async def work(runtime: Runtime, *, interval: float = 0.2) -> None:
+async def work(runtime: Runtime, *, interval: float = 0.2, purging: Purging | None = None) -> None:
     """Build what is saved and finish deletions, looking every `interval` seconds, until cancelled.
 
     Failures are logged and tried again, but for wrong settings, which no waiting mends.
@@ -46,7 +50,7 @@ async def work(runtime: Runtime, *, interval: float = 0.2) -> None:
     # A runtime of its own, so that the caller's can wait for this worker like any other process.
     own = Runtime(runtime.settings, runtime.open_store)
     own.builder.delegates = False
-    pause = _FIRST_PAUSE
+    pause, purger = _FIRST_PAUSE, purging and asyncio.create_task(_keep_purging(own, *purging))
     try:
         while True:
             shift = _Shift(own, interval)
@@ -60,8 +64,21 @@ async def work(runtime: Runtime, *, interval: float = 0.2) -> None:
                 log.warning("%s Trying again in %g s.", error, pause)
                 await asyncio.sleep(pause)
     finally:
+        if purger:
+            purger.cancel()
         await asyncio.shield(asyncio.to_thread(own.close))
         log.info("Stopped.")
+
+
+async def _keep_purging(runtime: Runtime, every: float, purge: Callable[[Store], object]) -> None:
+    while True:
+        try:
+            log.info("Purged: %s.", await runtime.call(purge))
+        except GraphMemoryError as error:
+            log.warning("The purge failed. %s", error)
+            await asyncio.sleep(min(every, _LONGEST_PAUSE))
+        else:
+            await asyncio.sleep(every)
 
 
 class _Shift:

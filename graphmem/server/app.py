@@ -16,6 +16,7 @@ from graphmem.server import graph_routes
 from graphmem.server.caller import USER_HEADER
 from graphmem.server.mcp_route import McpRoute
 from graphmem.server.middleware import RequestChecks, reply
+from graphmem.server.probes import Probes
 from graphmem.server.routes import router
 
 _PAGE = {
@@ -35,19 +36,26 @@ _USER = {
 def make_app(memory: GraphMemory, *, rate: int = 1200) -> FastAPI:
     # FastAPI's own pages of documentation load their scripts from the internet.
     app = FastAPI(
-        title="graphmem", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False
+        title="graphmem",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        telemetry={"exclude": lambda _: True},  # Its spans would hold each request's path and query.
     )
     app.state.memory = memory
     app.include_router(router)
     app.include_router(graph_routes.router)
     app.router.routes.append(Route("/mcp", McpRoute(memory), methods=["POST"]))
     app.add_api_route("/healthz", _healthz, name="healthz", openapi_extra={"security": []})
+    probes = Probes(memory)
+    for path, probe in {"/readyz": probes.readyz, "/metrics": probes.metrics}.items():
+        app.add_api_route(path, probe, include_in_schema=False)
     for path, (name, kind) in _PAGE.items():
         app.add_api_route(path, _serving(name, kind), include_in_schema=False)
     app.add_exception_handler(RequestValidationError, _invalid)
-    app.add_middleware(
-        RequestChecks, memory=memory, public=frozenset({*_PAGE, "/healthz", "/openapi.json"}), rate=rate
-    )
+    public = frozenset({*_PAGE, "/healthz", "/readyz", "/metrics", "/openapi.json"})
+    app.add_middleware(RequestChecks, memory=memory, public=public, rate=rate, count=probes.count)
     _describe_tokens(app.openapi())
     return app
 

@@ -88,6 +88,15 @@ class Erasure(_Request):
     confirm: Annotated[str, Field(description="The user's id, to show that this is on purpose.")]
 
 
+class Renaming(_Request):
+    new: Annotated[str, Field(description="The user's new id, in the same tenant and app.")]
+    merge: bool = False
+
+
+class Renamed(BaseModel):
+    user: str
+
+
 class Problem(BaseModel):
     detail: str
 

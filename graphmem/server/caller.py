@@ -19,10 +19,17 @@ class Refusal(Exception):
         self.status, self.headers = status, headers
 
 
+class OtherScope(Refusal):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(403, "This token is not for that scope. GET /v1/me lists those that it is for.")
+        self.scope = scope
+
+
 @dataclass(frozen=True)
 class Caller:
     rights: Rights
     user: Scope | None
+    token_id: str = ""
 
     @classmethod
     def of(cls, rights: Rights, headers: Mapping[str, str]) -> Caller:
@@ -44,6 +51,15 @@ class Caller:
             if named is None
             else Scope.user(named, tenant=rights.tenant or tenant, app=rights.app or app),
         )
+
+    @property
+    def author(self) -> Scope | str:
+        return self.user or f"token:{self.token_id}"
+
+    def may_know(self, scope: Scope) -> bool:
+        if not (scope.private and self.rights.backend and self.user):
+            return scope in self.readable
+        return (scope.tenant, scope.app) == (self.user.tenant, self.user.app)
 
     @property
     def shared(self) -> list[Scope]:
@@ -94,7 +110,7 @@ class Caller:
         if name == ME or (self.user and name == str(self.user)):
             return self.own()
         if Scope(name) not in self.shared:
-            raise Refusal(403, "This token is not for that scope. GET /v1/me lists those that it is for.")
+            raise OtherScope(Scope(name))
         return Scope(name)
 
 

@@ -1,4 +1,4 @@
-"""What every request passes first: the token, the limits, the error's form and the log."""
+"""What every request passes first: the token, the limits, the error's form, the log and the span."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ import json
 import logging
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from http import HTTPMethod
 from typing import Any
 
 from limits import RateLimitItemPerMinute
@@ -17,8 +19,9 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from graphmem import GraphMemory, errors
-from graphmem.server.caller import Caller, Refusal
+from graphmem import GraphMemory, acting_as, errors
+from graphmem.scheduling import monitoring
+from graphmem.server.caller import Caller, OtherScope, Refusal
 from graphmem.values import to_json
 
 MAX_BODY = 2_000_000
@@ -40,14 +43,38 @@ def reply(value: Any, status: int = 200, headers: Mapping[str, str] | None = Non
 class RequestChecks:
     """Only the paths in `public` pass without a token, and none of those has any memory."""
 
-    def __init__(self, app: ASGIApp, memory: GraphMemory, public: frozenset[str], rate: int) -> None:
-        self._app, self._memory, self._public = app, memory, public
+    def __init__(
+        self,
+        app: ASGIApp,
+        memory: GraphMemory,
+        public: frozenset[str],
+        rate: int,
+        count: Callable[[str, str, int, float], None],
+    ) -> None:
+        self._app, self._memory, self._public, self._count = app, memory, public, count
         self._rate, self._limiter = RateLimitItemPerMinute(rate), FixedWindowRateLimiter(MemoryStorage())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send) if scope["type"] == "lifespan" else None
-        status, started = 0, time.perf_counter()
+        method, started = (
+            scope["method"] if scope["method"] in HTTPMethod.__members__ else "-",
+            time.perf_counter(),
+        )
+        with monitoring.span(method, Headers(scope=scope)) as span:
+            status = await self._serve(scope, receive, send)
+            # The route's pattern, since a path or a query may hold anything.
+            route, seconds = getattr(scope.get("route"), "path", "-"), time.perf_counter() - started
+            if span:
+                span.update_name(f"{method} {route}")
+                span.set_attributes(
+                    {"http.request.method": method, "http.route": route, "http.response.status_code": status}
+                )
+        self._count(method, route, status, seconds)
+        log.info("%s %s %d %.0f ms", method, route, status, 1000 * seconds)
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> int:
+        status, caller = 0, None
 
         async def sending(message: Message) -> None:
             nonlocal status
@@ -59,18 +86,27 @@ class RequestChecks:
         try:
             if scope["path"] not in self._public:
                 headers = Headers(scope=scope)
-                scope["caller"] = await self._admit(headers)
+                scope["caller"] = caller = await self._admit(headers)
                 receive = await _with_body(headers, receive)
-            await self._app(scope, receive, sending)
+            with acting_as(caller.author if caller else None):
+                await self._app(scope, receive, sending)
         except Exception as error:
-            answer = _answer(error)
+            answer = _answer(await self._as_told_to(caller, error) if caller else error)
             if not status:
                 await answer(scope, receive, sending)
-        # The route's pattern, since a path or a query may hold anything.
-        route = getattr(scope.get("route"), "path", "-")
-        log.info(
-            "%s %s %d %.0f ms", scope["method"][:7], route, status, 1000 * (time.perf_counter() - started)
-        )
+        return status
+
+    async def _as_told_to(self, caller: Caller, error: Exception) -> Exception:
+        """A scope's new name is given to those who may use it, and to no one else."""
+        if isinstance(error, OtherScope):
+            try:
+                await self._memory.privacy(error.scope)
+            except errors.GraphMemoryError as cause:
+                is_theirs = isinstance(cause, errors.RenamedScopeError) and caller.may_know(cause.new)
+                return cause if is_theirs else error
+        if isinstance(error, errors.RenamedScopeError) and not caller.may_know(error.new):
+            return Refusal(409, "That name is no longer in use. The store's operator can give the new one.")
+        return error
 
     async def _admit(self, headers: Headers) -> Caller:
         if any(
@@ -84,7 +120,7 @@ class RequestChecks:
         if token is None:
             fix = "Send a valid token, as `Authorization: Bearer TOKEN`. `graphmem token create` makes one."
             raise Refusal(401, fix, {"WWW-Authenticate": "Bearer"})
-        caller = Caller.of(token.rights, headers)
+        caller = replace(Caller.of(token.rights, headers), token_id=token.id)
         who = (token.id, caller.user.node_set if caller.user else "")
         if not await self._limiter.hit(self._rate, *who):
             window = await self._limiter.get_window_stats(self._rate, *who)

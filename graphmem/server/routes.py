@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from graphmem import GraphMemory, InvalidInputError, Saved, Scope, UnknownMemoryError
+from graphmem import GraphMemory, InvalidInputError, Saved, Scope, UnknownMemoryError, acting_as
 from graphmem.server import bodies
-from graphmem.server.caller import Caller
+from graphmem.server.caller import Caller, Refusal
 from graphmem.server.middleware import reply
 from graphmem.values import OnPending
 
@@ -181,6 +181,16 @@ async def erase(body: bodies.Erasure, caller: Who, memory: Store) -> Response:
     if body.confirm != user.name:
         raise InvalidInputError("Nothing was erased. To erase everything, set `confirm` to the user's id.")
     return reply({"erased": await memory.erase(user)})
+
+
+@router.post("/rename", response_model=bodies.Renamed)
+async def rename(body: bodies.Renaming, caller: Who, memory: Store) -> Response:
+    """With a back end's token: give the user another id, or with `merge` join them to another user."""
+    if not caller.rights.backend:
+        raise Refusal(403, "Only a back end's token may rename a user.")
+    with acting_as(f"token:{caller.token_id}"):
+        renamed = await memory.rename(caller.check_write(caller.own()), body.new, body.merge)
+    return reply({"user": renamed.name})
 
 
 def _saved(memory: GraphMemory, saved: Saved) -> Response:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection
 
+from graphmem.access import acting
 from graphmem.errors import InvalidInputError, UnknownMemoryError
 from graphmem.index import Index
 from graphmem.ledger import builds, forgetting, inputs, queries, readings, removed, text_cuts
@@ -194,6 +195,7 @@ def _change(connection: Connection, named: _Named, draft: inputs.Draft) -> None:
     text_cuts.rewrite(
         connection, stored, row, text, sorted([*left, new], key=lambda s: s.start), "superseded", before
     )
+    connection.execute(versions.update().filter_by(seq=row.seq).values(acting()._asdict()))
     if is_new:
         named.removal(draft.text).from_ledger(connection, "superseded")
 

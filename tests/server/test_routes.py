@@ -18,6 +18,7 @@ BODIES = {
     "/v1/memories/{id}": {"text": "Something else."},
     "/v1/remember": {"messages": [{"role": "user", "content": "Something else."}]},
     "/v1/search": {"query": "bees"},
+    "/v1/rename": {"new": "someone-else", "merge": True},
     "/v1/context": {"query": "bees"},
 }
 
@@ -79,7 +80,8 @@ def test_no_route_gives_another_users_token_anything(serve, back_end, user, scop
         for memory in (own, shared):
             url = path.format(id=memory["id"])
             plain = bob.request(method, url, json=body)
-            assert (plain.status_code == 404) if "{id}" in path else plain.is_success, (method, path)
+            refused = 404 if "{id}" in path else 403 if path == "/v1/rename" else None
+            assert plain.status_code == refused if refused else plain.is_success, (method, path)
             tries = [
                 plain,
                 bob.request(

@@ -1,0 +1,40 @@
+"""Takes a user's id out of everything that names them as an author, or puts their new id in its place."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from graphmem.access import Author
+from graphmem.ledger import deleting, scopes
+from graphmem.ledger.schema import audit, snapshot_records, versions
+from graphmem.scope import Scope
+
+
+def reassign(connection: Connection, user: Scope, to: Scope | None) -> bool:
+    """Returns whether anything named the user. Needs a store-wide write."""
+    if not user.private:
+        return False
+    new = Author.of(to)._asdict()
+
+    def theirs(columns: Any) -> Any:
+        is_no_namesake = columns.author_key.is_(None) | (columns.author_key == user.node_set)
+        return (columns.author == user.name) & is_no_namesake
+
+    def change(record: dict[str, Any]) -> dict[str, Any]:
+        if not Author(record.get("author"), record.get("author_key")).may_be(user):
+            return record
+        return {name: value for name, value in (record | new).items() if value or name not in new}
+
+    written = connection.scalars(select(versions.c.scope_id).where(theirs(versions.c)).distinct()).all()
+    for scope_id in written:
+        rows = versions.update().where(theirs(versions.c)).filter_by(scope_id=scope_id)
+        connection.execute(rows.values(**new, revision=scopes.next_revision(connection, scope_id)))
+    logged = connection.execute(audit.update().where(theirs(audit.c)).values(new)).rowcount
+    entry = f'"author": {json.dumps(user.name, ensure_ascii=False)}'
+    kept = deleting.rewrite_records(
+        connection, snapshot_records.c.record.contains(entry, autoescape=True), change
+    )
+    return bool(written or logged or kept)

@@ -1,0 +1,3 @@
+from tests.integrity.conftest import fresh
+
+__all__ = ["fresh"]
