@@ -506,8 +506,12 @@ class GraphMemory:
         scope: ScopeLike | None = None,
         encoding: str | None = None,
         date_order: str | None = None,
+        me: str | Sequence[str] | None = None,
     ) -> ImportReport:
-        """Save the memories in files and folders. Importing again takes up just what changed."""
+        """Save the memories in files and folders. Importing again takes up just what changed.
+
+        `me` is the user's name, or names, in a chat between people. Only their words enter the profile.
+        """
         from graphmem.files.importing import import_files
 
         return await import_files(
@@ -516,6 +520,7 @@ class GraphMemory:
             scope,
             encoding=encoding,
             date_order=date_order,
+            me=me,
             allow_reset=self._allow_reset,
             screen_message=screened,
         )

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -14,6 +16,8 @@ from graphmem.cli.scopes import ManyScopes, NewScope
 from graphmem.display import listed
 from graphmem.files.values import ImportReport, counts_of
 from graphmem.values import counted
+
+_SPEAKERS_SHOWN = 20
 
 
 @command("import")
@@ -30,6 +34,10 @@ def import_files(
     date_order: Annotated[
         str | None, typer.Option(metavar="dmy|mdy|ymd", help="How to read a date such as 01/02/2024.")
     ] = None,
+    me: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Which speaker of a chat between people is the user. Repeatable."),
+    ] = None,
     allow_reset: Annotated[
         bool, typer.Option("--allow-reset", help="Go on even if all or most of a file or folder has gone.")
     ] = False,
@@ -39,7 +47,8 @@ def import_files(
     """Save and build the memories in files and folders.
 
     Reads text, Markdown, HTML, PDF, DOCX, XLSX, CSV, TSV, JSON, JSON Lines and ZIP, and the exports of
-    ChatGPT, Claude, Claude Code, Slack and WhatsApp. Importing again takes up only what changed.
+    ChatGPT, Claude, Gemini, Letta, coding agents, Slack, WhatsApp, Telegram and Discord.
+    Importing again takes up only what changed.
     With no scope, graphmem's and Mem0's exports go to the scopes that they name.
     """
     from graphmem.files.folders import absolute
@@ -48,20 +57,37 @@ def import_files(
         raise InvalidInputError("Give the files and folders to import, or else --from-cognee DIR.")
     given = [absolute(path) for path in paths or ()]
 
-    async def work(memory: GraphMemory) -> ImportReport:
+    async def save(memory: GraphMemory, me: list[str] | None) -> ImportReport:
         if from_cognee is not None:
-            report = await memory.import_cognee(from_cognee, scope=scope)
-            tell("Scopes: " + (", ".join(map(str, report.scopes)) or "none"))
-        else:
-            report = await memory.import_files(given, scope=scope, encoding=encoding, date_order=date_order)
-        tell(*_messages(report))
-        show(report, as_json, "\n".join(_summary(report)))
-        if report.scopes and not no_build:
-            await memory.build(scope=report.scopes)
-        return report
+            return await memory.import_cognee(from_cognee, scope=scope)
+        return await memory.import_files(given, scope=scope, encoding=encoding, date_order=date_order, me=me)
 
-    if run(work, allow_reset=allow_reset).failed:
+    report = run(lambda memory: save(memory, me or None), allow_reset=allow_reset)
+    if report.speakers and sys.stdin.isatty() and (chosen := _ask_who(report.speakers)):
+        again = run(lambda memory: save(memory, [chosen]), allow_reset=allow_reset)
+        # The counts are those of the first run: the second only marks whose words they are.
+        remarks = {file.path: file.remarks for file in again.files}
+        files = tuple(replace(file, remarks=remarks.get(file.path, file.remarks)) for file in report.files)
+        report = replace(report, files=files, speakers=again.speakers)
+    if from_cognee is not None:
+        tell("Scopes: " + (", ".join(map(str, report.scopes)) or "none"))
+    tell(*_messages(report))
+    show(report, as_json, "\n".join(_summary(report)))
+    if report.scopes and not no_build:
+        run(lambda memory: memory.build(scope=report.scopes))
+    if report.failed:
         raise typer.Exit(2)
+
+
+def _ask_who(speakers: Sequence[str]) -> str:
+    shown = {str(number): name for number, name in enumerate(speakers[:_SPEAKERS_SHOWN], 1)}
+    names = shown | {name.casefold(): name for name in speakers}
+    tell("Which speaker is the user? Only their words go into the profile.")
+    tell(*(f"{number:>4}  {name}" for number, name in shown.items()))
+    while True:
+        answer = typer.prompt("A number or name, or Enter for nobody", "", show_default=False, err=True)
+        if (answer := answer.strip().casefold()) in names or not answer:
+            return names.get(answer, "")
 
 
 def _messages(report: ImportReport) -> Iterator[str]:
