@@ -206,10 +206,6 @@ class Database(ABC):
         A server can take it away, by restarting for one. Then another thread calls `on_loss`.
         """
 
-    def may_keep_builder_lock(self) -> bool:
-        """Whether its holder can tell that nobody waits for it."""
-        return False
-
     @abstractmethod
     def as_worker(self, on_loss: Callable[[], object]) -> AbstractContextManager[object]:
         """Let other processes know that this one builds for them, for as long as it lives."""

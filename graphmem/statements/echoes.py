@@ -31,7 +31,7 @@ _log = logging.getLogger("graphmem")
 class Echoes:
     def __init__(self, reader: Reader, gone: Sequence[str], kept: Sequence[str] = ()) -> None:
         """`kept` is what the user has said besides. A word that is there too gives nothing away."""
-        self._reader, self._gone = reader, gone
+        self._reader, self.gone = reader, gone
         stems = _stems(" ".join(gone))
         self._kept = [text for text in kept if not stems.isdisjoint(_stems(text))][-_MOST_WITHOUT_A_WORD:]
         self._stems = stems.difference(*map(_stems, self._kept))
@@ -43,7 +43,7 @@ class Echoes:
         """The echoes in each reply: a text, the assistant's part of it, and whether it answered the words."""
         found: list[list[Span]] = [[] for _ in replies]
         sharing, others = [], []
-        for number, (text, side, answers) in enumerate(replies if self._gone else ()):
+        for number, (text, side, answers) in enumerate(replies if self.gone else ()):
             folded = fold(side.of(text))
             may_share = any(stem[:4] in folded for stem in self._stems)
             for span in (
@@ -76,9 +76,9 @@ class Echoes:
             return []
         shares = np.arange(len(sentences)) < sharing
         try:
-            flag = self._reader.is_multilingual(" ".join(self._gone))
+            flag = self._reader.is_multilingual(" ".join(self.gone))
             said, gone, kept = (
-                self._reader.subjects(some, flag) for some in (sentences, self._gone, self._kept)
+                self._reader.subjects(some, flag) for some in (sentences, self.gone, self._kept)
             )
         except ModelError as error:
             _log.warning("The assistant's repetitions were found by their words alone. %s", error)

@@ -40,8 +40,15 @@ class Removal:
     replies: Sequence[str] = ()
     """The memory's own, where the words were all that the user said there. They go whole."""
 
+    @property
+    def _cuts_memories(self) -> bool:
+        """False for a text with no statements. Then a large scope need not be read."""
+        return bool(self.words or self.replies or self.echoes.gone)
+
     def from_ledger(self, connection: Connection, keep: str | None) -> None:
         """Each text that is cut stays in its history, in the state `keep`. With None, nothing stays."""
+        if not self._cuts_memories:
+            return
         query = select(versions).where(versions.c.scope_id == self.stored.id)
         rows = connection.execute(query.where(versions.c.state != "forgotten") if keep else query).all()
         texts = [(row.text, row.speaker, row.thread, row.memory_id) for row in rows]
@@ -64,6 +71,7 @@ class Removal:
 
     def from_snapshots(self, connection: Connection) -> None:
         own = select(snapshot_records).where(snapshot_records.c.scope_key == self.stored.scope.node_set)
+        own = own if self._cuts_memories else own.where(snapshot_records.c.memory_id.is_(None))
         records = {row.id: json.loads(row.record) for row in connection.execute(own)}
         memories = {id: record for id, record in records.items() if record["type"] == "memory"}
         spans = self._spans([(r["text"], r["speaker"], r["thread"], r["id"]) for r in memories.values()])
