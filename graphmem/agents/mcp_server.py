@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 from typing import Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
 from graphmem import GraphMemory, GraphMemoryError, Scope, Tools, __version__
-from graphmem.tools import Answer
-from graphmem.values import Tool
 
-_SAVE, _FORGET = "save_memory", "forget_memory"
+_WRITING = ("save_", "forget_")
 
 
 async def make_server(
     memory: GraphMemory,
     *,
     scopes: Sequence[Scope | str] | None = None,
-    write_to: Scope | str | None = None,
+    write_to: Scope | str | Sequence[Scope | str] | None = None,
     read_only: bool = False,
+    graph: bool = False,
 ) -> MCPServer[Any]:
     """Serve these shared scopes, or with None all. It reads only the ledger, and starts no builder."""
     if scopes:
@@ -33,43 +31,37 @@ async def make_server(
         whole_graph=scopes is None and bool(readable or write_to is None),
         write_to=write_to,
         on_pending="stale",
+        graph=graph,
     )
-    if read_only:
-        tools = Tools(tool for tool in tools if tool.__name__ not in (_SAVE, _FORGET))
-    server = _Server("graphmem", instructions=tools.instructions, version=__version__, log_level="WARNING")
-    for tool in tools:
-        hints = ToolAnnotations(
-            read_only_hint=tool.__name__ not in (_SAVE, _FORGET),
-            destructive_hint=tool.__name__ == _FORGET,
-            open_world_hint=False,
-        )
-        server.add_tool(_reporting(tool), annotations=hints, structured_output=False)
-    return server
+    return _Server(Tools(tool for tool in tools if not (read_only and tool.__name__.startswith(_WRITING))))
 
 
 class _Server(MCPServer[Any]):
-    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        """The SDK would drop an argument that the tool lacks, and the model would think it had been used."""
-        for tool in await self.list_tools():
-            known = tool.input_schema["properties"]
-            if tool.name == name and (unknown := arguments.keys() - known):
-                raise ToolError(
-                    f"{name} has no argument {min(unknown)[:40]!r}. It takes: {', '.join(known)}."
-                )
-        return await super().call_tool(name, arguments, context)
+    def __init__(self, tools: Tools) -> None:
+        super().__init__(
+            "graphmem", instructions=tools.instructions, version=__version__, log_level="WARNING"
+        )
+        self._tools = tools
 
+    async def list_tools(self) -> list[Tool]:
+        return [_described(**schema["function"]) for schema in self._tools.schemas]
 
-def _reporting(tool: Tool) -> Tool:
-    """The SDK passes on the text of a `ToolError` alone, and marks only that as an error."""
-
-    @functools.wraps(tool)
-    async def reporting(**arguments: Any) -> str:
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> CallToolResult:
         try:
-            answer = await tool(**arguments)
-        except GraphMemoryError as error:
+            answer = await self._tools.call(name, arguments)
+        except GraphMemoryError as error:  # The SDK passes on the text of a `ToolError` alone.
             raise ToolError(str(error)) from None
-        if isinstance(answer, Answer) and answer.refused:
-            raise ToolError(answer)
-        return str(answer)
+        return CallToolResult(content=[TextContent(type="text", text=str(answer))], is_error=answer.refused)
 
-    return reporting
+
+def _described(name: str, description: str, parameters: dict[str, Any]) -> Tool:
+    """A save counts as destructive, since it can replace a memory."""
+    title, writes = name.replace("_", " ").capitalize(), name.startswith(_WRITING)
+    hints = ToolAnnotations(
+        title=title,
+        read_only_hint=not writes,
+        destructive_hint=writes,
+        idempotent_hint=True,
+        open_world_hint=False,
+    )
+    return Tool(name=name, title=title, description=description, input_schema=parameters, annotations=hints)

@@ -25,7 +25,7 @@ from graphmem.ledger.scopes import StoredScope
 from graphmem.recall.splitter import PART_SIZE
 from graphmem.recall.terms import terms
 from graphmem.statements.conventions import chances
-from graphmem.statements.message import Message
+from graphmem.statements.message import INSTRUCTS, Message
 from graphmem.statements.reader import Reader
 from graphmem.stretches import KINDS
 from graphmem.values import Memory
@@ -36,9 +36,9 @@ STANDS, CHANGES, SURELY_CHANGES = 0.3, 0.08, 0.4
 since no likeness shows that "we moved to bun" ends "always use pnpm"."""
 REPLACES, TERMS, CHANGE = 0.58, 0.3, 0.35
 """The least sum of two sayings' cosine, their share of terms and the later one's change; and two weights."""
-_MOST_LATER = 2
+_COMPARED, _MOST_LATER = 40, 2  # Later sayings that are embedded for a rule, and that come with it.
 _MOST_NOTES = 2000  # A process starts with so many of the latest.
-_PASTED = 0.7
+_DOUBTFUL, _PASTED = 0.05, 0.7  # From these chances the reader is asked about a rule, and calls it pasted.
 _SHORT, _LONGEST = 240, 500  # Characters of a message that is given whole, and of a sentence that is a rule.
 _FRAMED = re.compile(r'[\n:："“「<]')
 _CODE_OR_QUOTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
@@ -63,6 +63,7 @@ class Saying:
     """How likely it is a rule. It is 1 for a whole memory that was saved as one."""
     change: float
     terms: frozenset[str]
+    is_multilingual: bool
     vectors: dict[bool, Vectors] = field(default_factory=dict)
     """Of its subject, by whether the multilingual model made it. One is made when it is first needed."""
 
@@ -76,25 +77,16 @@ class Rules:
 
     def __init__(self, sayings: Sequence[Saying], reader: Reader) -> None:
         self.sayings, self.standing = sayings, [each for each in sayings if each.stands >= STANDS]
-        first = min((each.order for each in self.standing), default=None)
-        self._linked = sorted((s for s in sayings if first and s.order >= first), key=lambda s: s.order)
+        self._reader, self._in_order = reader, sorted(sayings, key=lambda each: each.order)
+        self._change = np.array([each.change for each in self._in_order])
         self._later: dict[Saying, list[Saying]] = {}
         self._holders: defaultdict[str, list[int]] = defaultdict(list)
-        for row, each in enumerate(self._linked):
+        for row, each in enumerate(self._in_order):
             for term in each.terms:
                 self._holders[term].append(row)
-        self._is_other = np.array([reader.is_multilingual(each.text[:_LONGEST]) for each in self._linked])
-        self._vectors = {flag: self._embedded(reader, flag) for flag in set(self._is_other.tolist())}
-        self._change = np.array([each.change for each in self._linked])
-
-    def _embedded(self, reader: Reader, flag: bool) -> Vectors:
-        new = [each for each in self._linked if flag not in each.vectors]
-        for each, vector in zip(new, reader.subjects([s.text[:_LONGEST] for s in new], flag), strict=True):
-            each.vectors[flag] = vector
-        return np.array([each.vectors[flag] for each in self._linked])
 
     def with_later(self, rule: Saying) -> list[Saying]:
-        """A rule, what may replace it, and what may replace those in turn."""
+        """A rule, what may replace it, and what may replace those in turn. A model may run."""
         found = [rule]
         for each in found:
             if each not in self._later:
@@ -103,18 +95,30 @@ class Rules:
         return found
 
     def _replacing(self, rule: Saying) -> list[Saying]:
-        shared = np.zeros(len(self._linked))
+        shared, start = np.zeros(len(self._in_order)), self._in_order.index(rule) + 1
         rarities = {term: len(self._holders[term]) ** -0.5 for term in rule.terms}
         for term, rarity in rarities.items():
             shared[self._holders[term]] += rarity / max(1.5, sum(rarities.values()) / 2)
-        sure = TERMS * shared.clip(max=1) + CHANGE * self._change
-        # The English model is the better one, where both texts are English.
-        flags = self._is_other | self._is_other[self._linked.index(rule)]
-        for flag, vectors in self._vectors.items():
-            sure += (vectors @ rule.vectors[flag]) * (flags == flag)
-        rows = np.flatnonzero(sure >= REPLACES)
-        found = (self._linked[row] for row in rows[(-sure[rows]).argsort()])
-        return [each for each in found if each.order > rule.order][:_MOST_LATER]
+        by_words = TERMS * shared.clip(max=1) + CHANGE * self._change
+        rows = start + (-by_words[start:]).argsort(kind="stable")[:_COMPARED]
+        later = [self._in_order[row] for row in rows]
+        sure = dict(zip(later, by_words[rows] + self._cosines(rule, later), strict=True))
+        later.sort(key=lambda each: -sure[each])
+        found = [each for each in later if sure[each] >= REPLACES][:_MOST_LATER]
+        # The nearest of the changes that stand comes in any case.
+        changes = [each for each in later if each.stands >= STANDS and each.change >= SURELY_CHANGES]
+        return list(dict.fromkeys(found + changes[: rule.change < SURELY_CHANGES]))
+
+    def _cosines(self, rule: Saying, others: Sequence[Saying]) -> list[float]:
+        """By the English model where both texts are English, since it is the better one."""
+        flags = [rule.is_multilingual or each.is_multilingual for each in others]
+        for flag in set(flags):
+            needed = [rule, *(each for each, its in zip(others, flags, strict=True) if its == flag)]
+            if new := [each for each in needed if flag not in each.vectors]:
+                vectors = self._reader.subjects([each.text[:_LONGEST] for each in new], flag)
+                for each, vector in zip(new, vectors, strict=True):
+                    each.vectors[flag] = vector
+        return [float(rule.vectors[f] @ each.vectors[f]) for each, f in zip(others, flags, strict=True)]
 
 
 class SharedRules:
@@ -164,17 +168,19 @@ class SharedRules:
 
     def _read(self, row: Row[Any], stored: StoredScope) -> list[Saying]:
         is_short, is_saved = len(row.text) <= PART_SIZE, row.origin is None
+        found: list[tuple[str, float, float]] = []
         if row.state != "current":
-            found = []
-        elif row.pinned or (row.kind == "procedural" and is_short):
+            return []
+        if row.pinned or (row.kind == "procedural" and is_short):
             found = [(row.text, 1.0, chances(row.text)[1])]
         elif row._mapping.get("is_talk", row.heard and is_saved):
             sides = voices.sides(row.text, row.speaker, is_turn=True)
             found = [
                 each for role, side in sides if role != "assistant" for each in self._said(side.of(row.text))
             ]
-        else:
-            found = [(row.text, 0, max(chances(row.text)))] if is_short and is_saved else []
+        elif is_short and is_saved:  # A note that is worded as a rule may replace one, and does not stand.
+            rule, change = chances(row.text)
+            found = [(row.text, 0, max(change, CHANGES * (rule >= STANDS)))]
         return [
             Saying(
                 row.seq,
@@ -183,6 +189,7 @@ class SharedRules:
                 stands,
                 change,
                 frozenset(terms(text[:PART_SIZE])),
+                self._reader.is_multilingual(text[:_LONGEST]),
             )
             for text, stands, change in found
             if stands >= STANDS or change >= CHANGES
@@ -199,20 +206,26 @@ class SharedRules:
         sure = [s for s, (rule, change) in judged.items() if rule >= STANDS or change >= SURELY_CHANGES]
         if sure and not sure[0].start and sure[0].of(said).endswith((":", "：")):  # "Our house rules:"
             return [(span.of(said), max(judged[sure[0]]), judged[span][1]) for span in judged if span.start]
-        if sure and _FRAMED.search(said):
-            judged = {span: judged[span] for span in self._own(said, list(judged))}
+        if (sure and _FRAMED.search(said)) or any(_DOUBTFUL <= rule < STANDS for rule, _ in judged.values()):
+            judged = self._reread(said, judged)
         rules = [(span.of(said), *pair) for span, pair in judged.items() if pair[0] >= STANDS]
         others = [(span.of(said), change) for span, (rule, change) in judged.items() if rule < STANDS]
         if others and not rules and len(said) <= _SHORT:  # "It is too slow. Drop it." is read as a whole.
             others = [(said, max(change for _, change in others))]
         return [*rules, *((text, change * (change >= SURELY_CHANGES), change) for text, change in others)]
 
-    def _own(self, said: str, spans: Sequence[Span]) -> list[Span]:
-        """Less those in a text that the writer only handed over."""
-        message = Message.of(said)
-        foreign = self._reader.labels(message, ("foreign",))[:, KINDS.index("foreign")]
-        pasted = [clause for clause, chance in zip(message.spans, foreign, strict=True) if chance >= _PASTED]
-        return [span for span in spans if not any(map(span.overlaps, pasted))]
+    def _reread(self, said: str, judged: dict[Span, tuple[float, float]]) -> dict[Span, tuple[float, float]]:
+        """The slower reader drops what the writer only handed over, and settles the doubtful rules."""
+        message, found = Message.of(said), {}
+        if not message.spans:
+            return judged
+        labels = self._reader.labels(message, ("foreign", "instruction"))
+        for span, (rule, change) in judged.items():
+            own = labels[[clause.overlaps(span) for clause in message.spans]].max(axis=0, initial=0)
+            foreign, instructs = (float(own[KINDS.index(kind)]) for kind in ("foreign", "instruction"))
+            if foreign < _PASTED or not _FRAMED.search(said):
+                found[span] = max(rule, STANDS * (rule >= _DOUBTFUL and instructs >= INSTRUCTS)), change
+        return found
 
 
 @dataclass

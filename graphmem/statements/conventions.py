@@ -1,6 +1,6 @@
 """Tells a team's lasting rules from its tasks and bug reports, by wording alone.
 
-A shared scope stores no readings, so this runs over all its talk in each process, and must need no embedder.
+A shared scope stores no readings, so this runs over all its talk in each process, and needs no embedder.
 """
 
 from __future__ import annotations

@@ -96,3 +96,16 @@ async def test_an_unknown_argument_and_a_refused_save_are_errors(store, argument
         result = await client.call_tool("save_memory", arguments)
     assert result.is_error and cause in result.content[0].text
     assert not await store.list(scope=Scope.user("me"))
+
+
+async def test_tools_have_titles_and_true_hints_and_take_null_as_left_out(store):
+    async with Client(await make_server(store, scopes=["handbook"], write_to=Scope.user("me"))) as client:
+        tools = (await client.list_tools()).tools
+        assert await text_of(client, "search_memory", query=None) == await text_of(client, "search_memory")
+    assert [(t.title, t.annotations.read_only_hint, t.annotations.destructive_hint) for t in tools] == [
+        ("Search handbook", True, False),
+        ("Save memory", False, True),
+        ("Search memory", True, False),
+        ("Forget memory", False, True),
+    ]
+    assert all(each["description"] for tool in tools for each in tool.input_schema["properties"].values())

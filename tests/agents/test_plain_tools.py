@@ -1,8 +1,10 @@
 """`memory.tools()`, handed unchanged to each framework."""
 
+import openai
 import pytest
 from agent_framework import Agent
 
+from graphmem import sync
 from tests.agents.conftest import last_result
 from tests.model_server import call
 from tests.support import texts
@@ -47,3 +49,43 @@ async def test_a_model_saves_searches_and_forgets_in_its_own_scope(embedded, cli
         "search_memory": ["query"],
         "forget_memory": ["id"],
     }
+
+
+async def test_a_loop_with_no_framework(embedded, model, user):
+    tools, messages = await embedded.tools(write_to=user, graph=True), [{"role": "user", "content": "Go on"}]
+    model.script(call("save_memory", text="Keeps bees.", replaces=None), call("search_memory"), "Done.")
+    async with openai.AsyncOpenAI(base_url=model.url, api_key="unused") as llm:
+        while True:
+            reply = await llm.chat.completions.create(model="any", messages=messages, tools=tools.schemas)
+            messages.append(message := reply.choices[0].message)
+            for each in message.tool_calls or ():
+                answer = await tools.call(each.function.name, each.function.arguments)
+                messages.append({"role": "tool", "tool_call_id": each.id, "content": answer})
+            if not message.tool_calls:
+                break
+    assert "Keeps bees." in last_result(model)
+    parameters = model.requests[0].body["tools"][0]["function"]["parameters"]
+    types = {name: each["type"] for name, each in parameters["properties"].items()}
+    assert (types, parameters["required"]) == (
+        {"text": "string", "replaces": "string", "pinned": "boolean"},
+        ["text"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "fix"),
+    [
+        ("erase", "{}", "The tools are: save_memory"),
+        ("save_memory", '{"text": "Keeps be', "JSON object"),
+        ("save_memory", '["Keeps bees."]', "JSON object"),
+        ("save_memory", "", "text: Field required"),
+        ("save_memory", {"text": ["Keeps bees."]}, "valid string"),
+        ("save_memory", {"text": "Keeps bees.", "user": "bo"}, "no argument 'user'"),
+    ],
+)
+def test_a_models_mistake_is_answered_by_blocking_tools_too(tmp_path, user, name, arguments, fix):
+    with sync.GraphMemory(tmp_path) as memory:
+        tools = memory.tools(write_to=user)
+        answer, found = tools.call(name, arguments), tools.call("search_memory", '{"query": null}')
+    assert answer.refused and fix in answer
+    assert not found.refused and found.startswith("Nothing is stored")
