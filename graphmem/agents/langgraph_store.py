@@ -1,12 +1,14 @@
-"""A LangGraph store in one user's scope. Each item is a memory."""
+"""A LangGraph store that keeps each user's items in that user's scope. Each item is a memory."""
 
 from __future__ import annotations
 
-import hashlib
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from langchain_core.runnables import RunnableConfig
+from langgraph.config import get_config
+from langgraph.runtime import get_runtime
 from langgraph.store.base import (
     BaseStore,
     GetOp,
@@ -18,16 +20,19 @@ from langgraph.store.base import (
     Result,
     SearchItem,
     SearchOp,
-    get_text_at_path,
 )
 
 from graphmem import GraphMemory, InvalidInputError, Memory, Scope, sync
+from graphmem.agents import langgraph_items as items
 from graphmem.agents.binding import log_redaction, scope_of
 from graphmem.blocking import wait_for
+from graphmem.ledger.inputs import MAX_QUERY
 
 _PAGE = 1000
-_DEEPEST = 20
-_NO_TEXT = "(An item of a LangGraph store.)"
+_NO_USER = (
+    "This store has no user. Run the graph with config={'configurable': {'user_id': ...}}, "
+    "or outside a run make a store with user=...."
+)
 _ORDERINGS: dict[str, Callable[[float, float], bool]] = {
     "$gt": operator.gt,
     "$gte": operator.ge,
@@ -36,138 +41,108 @@ _ORDERINGS: dict[str, Callable[[float, float], bool]] = {
 }
 
 
+def _user_id(config: RunnableConfig) -> Any:
+    """From `configurable`, or else from the run's context."""
+    if (user := config.get("configurable", {}).get("user_id")) is not None:
+        return user
+    context: Any = getattr(get_runtime(), "context", None)
+    return context.get("user_id") if isinstance(context, Mapping) else getattr(context, "user_id", None)
+
+
 class GraphMemoryLangGraphStore(BaseStore):
-    """No namespace or key reaches beyond `user`, and search needs no embedding function."""
+    """No namespace or key reaches beyond the user, and search needs no embedding function.
+
+    `user` is one user, or a function that finds the user in a run's configuration: by default, `user_id`.
+    """
 
     supports_ttl = True
 
-    def __init__(self, memory: GraphMemory | sync.GraphMemory, *, user: Scope | str) -> None:
+    def __init__(
+        self,
+        memory: GraphMemory | sync.GraphMemory,
+        *,
+        user: Scope | str | Callable[[RunnableConfig], Scope | str | None] = _user_id,
+    ) -> None:
         self._memory = memory.asynchronous if isinstance(memory, sync.GraphMemory) else memory
-        self._scope = scope_of(user)
+        self._user = user if callable(user) else scope_of(user)
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
-        return wait_for(self.abatch(ops))
+        return wait_for(self._run(self._scope(), list(ops)))
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        return await self._run(self._scope(), list(ops))
+
+    def _scope(self) -> Scope:
+        if isinstance(self._user, Scope):
+            return self._user
+        try:
+            config = get_config()
+        except RuntimeError:
+            raise InvalidInputError(_NO_USER) from None
+        if (user := self._user(config)) is None:
+            raise InvalidInputError(_NO_USER)
+        return scope_of(user)
+
+    async def _run(self, scope: Scope, ops: Sequence[Op]) -> list[Result]:
         """As in LangGraph's own stores, the reads come before the writes."""
-        listed = list(ops)
-        results = [await self._read(op) for op in listed]
-        for op in listed:
+        results = [await self._read(scope, op) for op in ops]
+        for op in ops:
             if isinstance(op, PutOp):
-                await self._put(op)
+                await self._put(scope, op)
         return results
 
-    async def _read(self, op: Op) -> Result:
+    async def _read(self, scope: Scope, op: Op) -> Result:
         if isinstance(op, GetOp):
-            found = await self._memory.list(scope=self._scope, key=_key(op.namespace, op.key))
-            return Item(**{**_fields(found[0], op.namespace), "key": op.key}) if found else None
+            found = await self._memory.list(scope=scope, key=items.key(op.namespace, op.key))
+            return Item(**items.fields(found[0], (*op.namespace, op.key))) if found else None
         if isinstance(op, SearchOp):
-            return await self._search(op)
+            return await self._search(scope, op)
         if isinstance(op, ListNamespacesOp):
-            used = {tuple(memory.metadata["namespace"]) for memory in await self._under(())}
+            used = {items.labels(memory)[:-1] for memory in await self._under(scope, ())}
             fitting = (each for each in used if all(_fits(each, how) for how in op.match_conditions or ()))
             return sorted({each[: op.max_depth] for each in fitting})[op.offset : op.offset + op.limit]
         return None
 
-    async def _put(self, op: PutOp) -> None:
-        key = _key(op.namespace, op.key)
+    async def _put(self, scope: Scope, op: PutOp) -> None:
         if op.value is None:
-            for memory in await self._memory.list(scope=self._scope, key=key):
-                await self._memory.forget(memory.id, scope=self._scope)
+            for memory in await self._memory.list(scope=scope, key=items.key(op.namespace, op.key)):
+                await self._memory.forget(memory.id, scope=scope)
             return
-        if not isinstance(op.value, Mapping):
-            raise InvalidInputError(f"An item's value must be a dict, not {type(op.value).__name__}.")
-        text = "\n".join(_texts(op))
-        saved = await self._memory.add(
-            text or _NO_TEXT,
-            scope=self._scope,
-            key=key,
-            ttl=None if op.ttl is None else 60 * op.ttl,
-            metadata={"namespace": list(op.namespace), "name": op.key, "value": op.value},
-        )
+        saved = await self._memory.add(scope=scope, **items.arguments(op, await self._memory.privacy(scope)))
         if saved.expires_at and op.ttl is None:  # The same text again keeps its expiry, and an item must not.
-            await self._memory.forget(saved.id, scope=self._scope)
-            return await self._put(op)
+            await self._memory.forget(saved.id, scope=scope)
+            return await self._put(scope, op)
         if saved.redacted:
             log_redaction(saved.redacted)
-        self._memory.background.start([self._scope])
+        self._memory.background.start([scope])
 
-    async def _search(self, op: SearchOp) -> list[SearchItem]:
-        """What the query ranks, the best first, and then the items that have no text."""
-        end = op.offset + op.limit
-        every = await self._under(op.namespace_prefix, None if op.filter or op.query else end)
-        passing = {
-            memory.id: memory for memory in every if _matches(memory.metadata["value"], op.filter or {})
-        }
+    async def _search(self, scope: Scope, op: SearchOp) -> list[SearchItem]:
+        """What the query ranks, the best first, and then the items that are not indexed."""
+        end, query = op.offset + op.limit, (op.query or "").strip()
+        every = await self._under(scope, op.namespace_prefix, None if op.filter or query else end)
+        passing = {memory.id: memory for memory in every if _matches(items.value_of(memory), op.filter or {})}
+        ranked = {id for id, memory in passing.items() if items.is_indexed(memory)}
         scores: dict[str, float] = {}
-        if op.query and op.query.strip() and passing:
-            limit = end + sum(memory.id not in passing or memory.text == _NO_TEXT for memory in every)
-            prefix = _prefix(op.namespace_prefix)
-            hits = await self._memory.search(
-                op.query, scope=self._scope, key_prefix=prefix, limit=max(1, limit)
-            )
-            scores = {hit.id: hit.score for hit in hits if hit.id in passing and hit.text != _NO_TEXT}
+        if query and ranked:
+            if len(query) > MAX_QUERY:  # A long message has its point at one end or the other.
+                query = f"{query[: MAX_QUERY // 2 - 1]} {query[-MAX_QUERY // 2 :]}"
+            limit, prefix = max(1, end + len(every) - len(ranked)), items.prefix(op.namespace_prefix)
+            hits = await self._memory.search(query, scope=scope, key_prefix=prefix, limit=limit)
+            scores = {hit.id: hit.score for hit in hits if hit.id in ranked}
         ids = list(dict.fromkeys([*scores, *passing]))[op.offset : end]
-        return [SearchItem(**_fields(passing[id], op.namespace_prefix), score=scores.get(id)) for id in ids]
+        return [
+            SearchItem(**items.fields(passing[id], op.namespace_prefix), score=scores.get(id)) for id in ids
+        ]
 
-    async def _under(self, namespace: Sequence[str], enough: int | None = None) -> list[Memory]:
+    async def _under(self, scope: Scope, namespace: Sequence[str], enough: int | None = None) -> list[Memory]:
         found: list[Memory] = []
         offset: int | None = 0
         while offset is not None and (enough is None or len(found) < enough):
             page = await self._memory.list(
-                scope=self._scope, key_prefix=_prefix(namespace), limit=_PAGE, offset=offset
+                scope=scope, key_prefix=items.prefix(namespace), limit=_PAGE, offset=offset
             )
             found, offset = found + page, page.next_offset
         return found
-
-
-def _digest(label: str) -> str:
-    """In letters, since the privacy screen may take a run of digits for a card or a phone number."""
-    hexadecimal = hashlib.sha256(label.encode(errors="surrogatepass")).hexdigest()[:20]
-    return hexadecimal.translate(str.maketrans("0123456789", "ghijklmnop"))
-
-
-def _prefix(namespace: Sequence[str]) -> str:
-    """Labels may hold anything, at any length, so a memory's key has their digests."""
-    if len(namespace) > _DEEPEST:
-        raise InvalidInputError(f"A namespace has at most {_DEEPEST} labels. Join some of them.")
-    return "langgraph/" + "".join(f"{_digest(label)}/" for label in namespace)
-
-
-def _key(namespace: Sequence[str], key: str) -> str:
-    return f"{_prefix(namespace)}-{_digest(key)}"
-
-
-def _fields(memory: Memory, asked: Sequence[str]) -> dict[str, Any]:
-    """The labels that were asked for stand as given, since the stored ones may be redacted."""
-    return {
-        "namespace": (*asked, *memory.metadata["namespace"][len(asked) :]),
-        "key": memory.metadata["name"],
-        "value": memory.metadata["value"],
-        "created_at": memory.recorded_at,
-        "updated_at": memory.recorded_at,
-    }
-
-
-def _texts(op: PutOp) -> Iterator[str]:
-    """What is searched: the fields that `index` names, or else all. A lone text stands without its name."""
-    if op.index is not None:
-        yield from (
-            text for path in op.index or () for text in get_text_at_path(op.value, path) if text.strip()
-        )
-        return
-    leaves = list(_leaves("", op.value))
-    is_lone = len(leaves) == 1 and " " in leaves[0][1]
-    yield from (text if is_lone else f"{name}: {text}" for name, text in leaves)
-
-
-def _leaves(name: str, value: Any) -> Iterator[tuple[str, str]]:
-    if isinstance(value, Mapping):
-        yield from (leaf for field, item in value.items() for leaf in _leaves(str(field), item))
-    elif isinstance(value, list | tuple):
-        yield from (leaf for item in value for leaf in _leaves(name, item))
-    elif value is not None and str(value).strip():
-        yield name, str(value)
 
 
 def _fits(namespace: tuple[str, ...], condition: MatchCondition) -> bool:
@@ -176,7 +151,8 @@ def _fits(namespace: tuple[str, ...], condition: MatchCondition) -> bool:
         namespace[:size] if condition.match_type == "prefix" else namespace[max(0, len(namespace) - size) :]
     )
     return len(labels) == size and all(
-        wanted in ("*", label) for wanted, label in zip(condition.path, labels, strict=True)
+        wanted == "*" or items.digest(wanted) == items.digest(label)
+        for wanted, label in zip(condition.path, labels, strict=True)
     )
 
 
