@@ -1,0 +1,3 @@
+from tests.server.conftest import serve, served
+
+__all__ = ["serve", "served"]
