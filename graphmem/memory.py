@@ -277,7 +277,7 @@ class GraphMemory:
         *,
         scopes: Scopes = None,
         whole_graph: bool | None = None,
-        write_to: ScopeLike | None = None,
+        write_to: Scopes = None,
         on_pending: OnPending = "build",
         wait: float | None = None,
         graph: bool = False,

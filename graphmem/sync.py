@@ -52,6 +52,11 @@ def _blocking_tool(tool: Callable[..., Awaitable[str]]) -> Callable[..., str]:
 class Tools(tools.Named[Callable[..., str]]):
     """Plain blocking functions, for any agent framework. `tools["save_memory"]` gets one by name."""
 
+    def call(self, name: str, arguments: tools.Arguments = None) -> tools.Answer:
+        """Run a model's tool call. Its mistakes are answered and not raised, so that it can try again."""
+        work = self._prepared(name, arguments)
+        return tools.Answer.of(work if isinstance(work, str) else work())
+
 
 def _blocking_tools(made: Awaitable[tools.Tools]) -> Tools:
     return Tools(map(_blocking_tool, wait_for(made)))

@@ -99,6 +99,7 @@ class Renamed(BaseModel):
 
 class Problem(BaseModel):
     detail: str
+    error: Annotated[str | None, Field(description="The library's error, if it was one.")] = None
 
 
 class Memory(BaseModel):

@@ -162,9 +162,13 @@ def _answer(error: Exception) -> Response:
         return reply({"detail": str(error)}, error.status, error.headers)
     for kinds, status in _STATUSES:
         if isinstance(error, kinds):
-            return reply({"detail": str(error)}, status)
+            return reply({"detail": str(error), "error": type(error).__name__}, status)
     # graphmem's own messages hold no memory, but they may name the server's paths. Others may hold anything.
     is_known = isinstance(error, errors.GraphMemoryError)
     log.error("%s: %s", type(error).__name__, error if is_known else "unexpected")
     detail = f"The server failed with {type(error).__name__}; its log says more. What was saved is kept."
-    return reply({"detail": detail}, 503 if is_known else 500)
+    return (
+        reply({"detail": detail, "error": type(error).__name__}, 503)
+        if is_known
+        else reply({"detail": detail}, 500)
+    )
