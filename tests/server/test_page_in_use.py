@@ -325,6 +325,27 @@ async def test_by_keyboard_each_section_is_near_and_the_focus_stays_in_sight(
     assert await tab.evaluate("document.documentElement.scrollWidth") == 390
 
 
+async def test_a_card_and_its_history_say_who_saved_each_version(open_tab, served, user):
+    await served.memory.add(CITY, scope=user, author="<b>intake</b>")
+    card = (await open_tab()).locator("#memories > li")
+    await expect(card).to_contain_text("saved by <b>intake</b>")
+    await button(card, "History").click()
+    await correct(card, "I live in Porto.")
+    await expect(card.locator(".versions li")).to_contain_text(
+        ["current · saved by you", "saved by <b>intake</b>"]
+    )
+
+
+async def test_a_search_says_when_more_match_than_one_reply_holds(open_tab, served, user):
+    await served.memory.add_many(NOTES[:4], scope=user)
+    tab = await open_tab()
+    await tab.route(
+        "**/search", lambda route: route.continue_(post_data=route.request.post_data_json | {"limit": 3})
+    )
+    await search(tab, "greenhouse tomato")
+    await expect(tab.locator("#count")).to_have_text("More than 3 memories found")
+
+
 async def test_a_long_text_and_a_long_profile_open_on_request(open_tab, served, user):
     long = "🍅" * 399 + "🌶️ " + "The beds need weeding. " * 20 + "The end."
     await served.memory.add_many(
