@@ -24,7 +24,8 @@ _LOCALES = """en_US en_GB en_IE en_IN en_KE en_NG en_PK de_DE fr_FR es_MX it_IT 
 _CENSUS = {"dist.female.first": ("G", 1500), "dist.male.first": ("G", 1000), "dist.all.last": ("N", 5000)}
 _FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _SENSE_TYPES = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
-_PLACE_FILES, _PERSON_FILE = ("15", "17"), "18"
+_PLACE_FILES = ("15", "17")
+_BEINGS = {"18": "H", "05": "A"}  # By the file of a noun's first sense.
 # A suffix, what it replaces, the base form's part of speech, and the inflected form's.
 _ENDINGS = [
     *((suffix, base, "n", "p") for suffix, base in (("s", ""), ("es", ""), ("ies", "y"), ("men", "man"))),
@@ -91,8 +92,8 @@ class _WordNet:
         ordinary = [row for row in senses if noun and noun[0] in self.spellings(row)]
         uses = sum(self.uses[base] for base in set(readings.values()))
         level = sum(uses >= least for least in _COMMON_FROM)
-        is_human = bool(ordinary) and ordinary[0][1] == _PERSON_FILE
-        return "".join(order) or "np"[word.endswith("s")], "H" * is_human + str(level or "")
+        being = _BEINGS.get(ordinary[0][1], "") if ordinary else ""
+        return "".join(order) or "np"[word.endswith("s")], being + str(level or "")
 
     def places(self) -> Iterator[str]:
         for (lemma, kind), offsets in self.senses.items():

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import rjieba
 
+from graphmem.extraction.dates import CALENDAR_DATE
 from graphmem.extraction.text import HAN, SURNAMES, word_set
 
+TYPES = frozenset({"person", "place", "organisation", "name", "phrase", "title", "date"})
 _LONGEST = 12
 # Characters with which given names mostly end, and ordinary words seldom.
 _GIVEN = frozenset(
@@ -32,27 +35,38 @@ _MISTAGGED = {
         "vn": "加密 关联 保鲜 密封 入门 内省 延时 串联 并联 国际化",
         "a": "美丽 新鲜 古典 神圣 开朗 端庄 长寿 喜庆 兴旺 太平 安宁 乌黑 宜居",
         "v": """上市 回国 长大 普及 新建 中断 上山 下山 上台 上楼 上门 上街 上路 上岗 加盟 赞美 美化 珍藏 扎根
-        安家 罗列 波及 塞车 叙旧 扎堆 拜拜""",
+        安家 罗列 波及 塞车 叙旧 扎堆 拜拜 汇报""",
         "d": "太多 莫非 立马 高高兴兴 人山人海",
     }.items()
     for word in listed.split()
 }
 _TITLES = "先生|女士|小姐|老师|老師|医生|醫生|教授|经理|經理|总|總|主任|阿姨|师傅|同学|律师|博士|姐|哥|工"
 _FAMILIAR = re.compile(rf"[小老](?![白黄马米金高江苏方])[{SURNAMES}]|[{SURNAMES}](?:{_TITLES})")
-_FULL_NAME = re.compile(rf"(?:欧阳|司马|上官|诸葛|[{SURNAMES}])[{HAN}]{{1,2}}")
+_DOUBLE = ("欧阳", "司马", "上官", "诸葛")
+_FULL_NAME = re.compile(rf"(?:{'|'.join(_DOUBLE)}|[{SURNAMES}])[{HAN}]{{1,2}}")
+_OPENINGS = frozenset(f"{SURNAMES}小老阿欧司上诸")
+_NO_NAME_HAS = frozenset("的了和跟与在是向对从住去也都很不就我你他她们个说给把被")
+_OF_A_PERSON = re.compile("住|搬[到去]|喜欢|讨厌|负责|毕业|出生|向.{2,4}汇报|在.{2,8}(?:工作|上班)")
+_WITH_A_PERSON = re.compile("汇报|结婚|负责|一起")
+_TITLE = re.compile(r"[《『]([^《》『』\n]{1,40})[》』]")
 RELATIVES = word_set(
     """同事 同学 朋友 好友 上司 下属 老板 领导 经理 导师 老师 室友 邻居 男朋友 女朋友 男友 女友 老公 老婆
     丈夫 妻子 爸爸 妈妈 父亲 母亲 儿子 女儿 孩子 哥哥 姐姐 弟弟 妹妹 表哥 表姐 表弟 表妹 堂哥 堂姐 堂弟
-    堂妹 爷爷 奶奶 外公 外婆 叔叔 阿姨 舅舅 姑姑 侄子 侄女 外甥 外甥女 孙子 孙女 闺蜜 婆婆 爸 妈 哥 姐 弟
+    堂妹 爷爷 奶奶 外公 外婆 叔叔 阿姨 舅舅 姑姑 侄子 侄女 外甥 外甥女 孙子 孙女 闺蜜 婆婆 婶婶
+    舅妈 姨妈 姑妈 伯伯 嫂子 姐夫 爸 妈 哥 姐 弟
     妹"""
 )
-_VAGUE = word_set(
+_INTRODUCED = re.compile(rf"(?:^我|{'|'.join(RELATIVES)})(?:的?(?:名字|姓名)[是叫]|名?叫做?)$")
+VAGUE = word_set(
     """建议 方法 问题 时候 地方 事情 东西 感觉 时间 方面 方式 情况 样子 办法 意思 想法 技巧 机会 过程 内容
     主要 谢谢 你好 感谢 帮助 推荐 一下 有点 有些 大家 自己 原因 部分 方向 效果 经验 人们 想象 一些 好吃
-    听起来 试试 分享 喜欢 过敏 事儿 伴侣 今天 最近 现在 平时 地点 名字 感兴趣 聊天 无法 尝试 意义"""
+    听起来 试试 分享 喜欢 过敏 事儿 伴侣 今天 最近 现在 平时 地点 名字 感兴趣 聊天 无法 尝试 意义
+    人 事 周 天 年 月"""
 )
-AT_A_PLACE = word_set("""工作 上班 读书 上学 念书 实习 生活 定居 任职 留学 出生 长大 举行 举办""")
-_NO_NOUNS = frozenset({*_VAGUE, *RELATIVES, *AT_A_PLACE})
+AT_A_PLACE = word_set(
+    """工作 上班 读书 上学 念书 实习 生活 定居 任职 留学 出生 长大 举行 举办 旅游 旅行 出差 散步"""
+)
+_NO_NOUNS = frozenset({*VAGUE, *RELATIVES, *AT_A_PLACE})
 _TAKE_A_NOUN = frozenset({"负责", "管理", "使用", "依赖", "的"})
 _INSTITUTION = re.compile("(?:公司|集团|大学|学院|中学|小学|银行|医院|[馆园站店厂局])$")
 _NOUNS = word_set("""n nr nrt nrfg ns nt nz ng vn an j eng b""")
@@ -76,15 +90,18 @@ def words(text: str) -> list[Word]:
     """The text's words, with each entity as one."""
     joined: list[Word] = []
     run: list[Word] = []
-    cut = [Word("", "x"), *_with_people(_cut(text)), Word("", "x"), Word("", "x")]
+    cut = [Word("", "x"), *_cut(text), Word("", "x"), Word("", "x")]
     for before, word, after in zip(cut, cut[1:], cut[2:], strict=False):
         # In "负责支付系统", the second verb says what kind of system.
         modifies = (
             word.tag == "v" and len(word.text) == 2 and before.text in _TAKE_A_NOUN and after.tag == "n"
         )
+        is_deed = word.tag == "vn" and (before.tag == "person" or before.text in ("我", "他", "她"))
         is_noun = (
             (word.tag in _NOUNS or modifies) and word.text not in _NO_NOUNS and word.text[0] not in "我你"
         )
+        if is_deed:
+            word, is_noun = Word(word.text, "v"), False
         if run and (
             not is_noun
             or ((run[-1].tag == "ns") != (word.tag == "ns") and not _INSTITUTION.search(word.text))
@@ -99,55 +116,63 @@ def words(text: str) -> list[Word]:
 
 
 def _cut(text: str) -> Iterator[Word]:
-    for number, piece in enumerate(re.split(r"[《『]([^《》『』\n]{1,40})[》』]", text)):
-        if number % 2:
-            yield Word(piece, "title")
-            continue
-        for word, tag in _tagged(piece):
-            # jieba's dictionary has "喝咖啡" and "不吃" as single words.
-            if apart := re.fullmatch(r"(我|不|改)(..?.?)|([喝吃养])(..+)", word):
-                head, rest = apart[1] or apart[3], apart[2] or apart[4]
-                if rjieba.has_word(rest) and (head != "我" or rest in RELATIVES or not rjieba.has_word(word)):
-                    yield from (*_tagged(head), *_tagged(rest))
-                    continue
-            yield Word(word, "eng" if word.isascii() and word[0].isalpha() else tag)
+    """Titles, dates and people first: jieba would run a name together with the verb after it."""
+    marked = [(m.start(), m.end(), Word(m[1], "title")) for m in _TITLE.finditer(text)]
+    marked += ((m.start(), m.end(), Word(m[0], "date")) for m in CALENDAR_DATE.finditer(text))
+    done = 0
+    for start, end, found in sorted([*marked, *_people(text), (len(text), len(text), Word("", "x"))]):
+        if start >= done:
+            yield from (part for word in _tagged(text[done:start]) for part in _apart(word))
+            yield found
+            done = end
 
 
-def _tagged(text: str) -> list[Word]:
-    return [Word(word, _MISTAGGED.get(word, tag)) for word, tag in rjieba.tag(text)]
+def _apart(word: Word) -> list[Word]:
+    """jieba's dictionary has "喝咖啡" and "不吃" as single words."""
+    if apart := re.fullmatch(r"(我|不|改|想|要)(..?.?)|([喝吃养打做])(..+)", word.text):
+        head, rest = apart[1] or apart[3], apart[2] or apart[4]
+        if rjieba.has_word(rest) and (head != "我" or rest in RELATIVES or not rjieba.has_word(word.text)):
+            return [*_tagged(head), *_tagged(rest)]
+    return [Word(word.text, "eng") if word.text.isascii() and word.text[0].isalpha() else word]
 
 
-def _with_people(cut: Iterator[Word]) -> Iterator[Word]:
-    found = list(cut)
-    start = 0
-    while start < len(found):
-        before = "".join(word.text for word in found[max(0, start - 3) : start])
-        for end in (start + 3, start + 2, start + 1):
-            if end <= len(found) and _names_a_person(found[start:end], before):
-                yield Word("".join(word.text for word in found[start:end]), "person")
-                start = end
+def _tagged(text: str, *, guess: bool = True) -> list[Word]:
+    return [Word(word, _MISTAGGED.get(word, tag)) for word, tag in rjieba.tag(text, guess)]
+
+
+def _people(text: str) -> Iterator[tuple[int, int, Word]]:
+    """A name starts and ends between words of the dictionary."""
+    cut = _tagged(text, guess=False)
+    starts = [0, *itertools.accumulate(len(word.text) for word in cut)]
+    for first in (index for index, word in enumerate(cut) if word.text[0] in _OPENINGS):
+        for last in range(min(first + 3, len(cut)), first, -1):
+            start, end = starts[first], starts[last]
+            if _names_a_person(cut[first:last], text[max(0, start - 8) : start], text[end : end + 12]):
+                yield start, end, Word(text[start:end], "person")
                 break
-        else:
-            yield found[start]
-            start += 1
 
 
-def _names_a_person(pieces: list[Word], before: str) -> bool:
+def _names_a_person(pieces: list[Word], before: str, after: str) -> bool:
     name = "".join(word.text for word in pieces)
-    if len(name) > 4 or name in _NOT_PEOPLE or pieces[0].tag == "title":
+    if name in _NOT_PEOPLE:
         return False
     if _FAMILIAR.fullmatch(name):
         return name[0] in "小老" or pieces[0].tag == "nr"
     if name[0] == "阿" and len(name) == 2:
         return name[1] in _GIVEN
-    if not _FULL_NAME.fullmatch(name) or any(
-        word.tag in ("uj", "ul", "c", "p", "r", "d") for word in pieces[1:]
-    ):
+    if not _FULL_NAME.fullmatch(name) or any(word.text in _NO_NAME_HAS for word in pieces[1:]):
         return False
-    is_introduced = bool(re.search(rf"(?:^我|{'|'.join(RELATIVES)})(?:的名字)?(?:叫做?|名叫)$", before))
-    is_guessed = pieces[0].tag in ("nr", "nrfg") or name.startswith(("欧阳", "司马", "上官", "诸葛"))
-    is_one = len(pieces) == 1 or len(pieces[-1].text) == 1 or len(pieces[0].text) == 1 or len(name) == 4
-    return is_one and (is_introduced or (is_guessed and name[-1] in _GIVEN))
+    is_guessed = pieces[0].tag in ("nr", "nrfg") or _tagged(name)[0].tag == "nr" or name[:2] in _DOUBLE
+    is_one = len(pieces[0].text) == 1 or pieces[0].tag in ("nr", "nrfg") or name[:2] in _DOUBLE
+    if _INTRODUCED.search(before) and is_one and not after[:1].isalnum():
+        return True
+    # Any name is known by its place, as the subject of what only people do.
+    opens = not before[-1:].isalnum() and _OF_A_PERSON.match(after) and (is_guessed or len(pieces) > 1)
+    is_placed = opens or (is_guessed and before[-1:] in tuple("向给由跟和") and _WITH_A_PERSON.match(after))
+    is_free = (
+        len(pieces) > 1 and len(pieces[0].text) == 1 and not (before[-1:].isalnum() and after[:1].isalnum())
+    )
+    return is_one and bool(is_placed or (name[-1] in _GIVEN and (is_guessed or is_free)))
 
 
 def _entity(run: list[Word]) -> Word:

@@ -1,317 +1,241 @@
-"""Reads one English clause: its subjects, its verbs and its objects."""
+"""Reads one English clause: its subjects, then each verb with its objects."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
 
-from graphmem.extraction import grammar, lexicon
+from graphmem.extraction import lexicon
+from graphmem.extraction.grammar import RELATIVES
+from graphmem.extraction.objects import Objects, is_closed
 from graphmem.extraction.predicates import Predicate, read_predicate
 from graphmem.extraction.text import label_of, word_set
-from graphmem.extraction.things import Thing
-from graphmem.extraction.tokens import Token, at
+from graphmem.extraction.tokens import Token
 from graphmem.graph import USER, Relation
 
-_UNSPECIFIC = word_set(
-    """this that these those such no few any either neither other another your his her its their"""
-)
-_FURTHER = word_set("""to from at in with as since until by on""")
-_OWN_DOINGS = word_set("""moved joined bought adopted started quit left visited met married switched went""")
-_PLAIN_TAILS = frozenset(
-    {"", ".", ";", "-", "–", "—", ":", ",", "and", "but", "so", "because", "since", "though", "i"}
-)
+_OWN_DOINGS = word_set("moved joined bought adopted started quit left visited met married switched went")
+"""Verbs with which people start a message, and leave out the "I"."""
+_FURTHER = word_set("to from at in with as since until by on")
+_ARTICLES = ("a", "an", "the")
+_BE = [Token("is", "be")]
 
 
-@dataclass(frozen=True, slots=True)
-class Voice:
-    """Who "I", "we" and an opening "he" or "she" are. Empty where that is not known."""
+class Voice(NamedTuple):
+    """Who "I", "we", "he" or "she", and "it" are. Empty where that is not known."""
 
     i: str
     we: str
     he: str
+    it: str
+
+    def owner_of(self, thing: Token) -> str:
+        if thing.owner:
+            return self.name_of(thing.owner) if thing.owner.is_name or thing.owner.determiner == "my" else ""
+        we = self.i if thing.role else self.we
+        return {"my": self.i, "our": we, "his": self.he, "her": self.he}.get(thing.determiner, "")
+
+    def name_of(self, subject: Token) -> str:
+        """The entity that a subject stands for, or nothing."""
+        if subject.type != "phrase":
+            named = {"i": self.i, "we": self.we, "he": self.he, "she": self.he, "it": self.it}
+            return subject.text if subject.is_name else named.get(subject.lower, "")
+        if owner := self.owner_of(subject):
+            return subject.text if owner == USER else f"{owner}'s {subject.text}"
+        is_a_term = subject.determiner == "the" or (subject.determiner in ("", "a", "an") and not self.we)
+        return subject.text if is_a_term and not subject.owner else ""
 
 
-def owner_of(thing: Thing, voice: Voice) -> str:
-    if thing.owner:
-        return thing.owner.text if thing.owner.type not in ("", "phrase") else ""
-    return {"my": voice.i, "our": voice.we}.get(thing.determiner, "")
-
-
-class Clause:
+class Clause(Objects):
     """Reads on from a subject. `place` is how far it has understood."""
 
-    def __init__(self, tokens: Sequence[Token], start: int, voice: Voice, *, only_past: bool) -> None:
-        self._tokens, self._voice, self._only_past = tokens, voice, only_past
-        self._start = self.place = start
+    def __init__(self, tokens: Sequence[Token], start: int, voice: Voice) -> None:
+        super().__init__(tokens, start)
+        self._voice, self._subjects, self._found = voice, [tokens[start]], list[Relation]()
 
-    def _peek(self, ahead: int = 0) -> Token:
-        return at(self._tokens, self.place + ahead)
+    def relations(self, *, only_past: bool) -> list[Relation]:
+        start = self.place
+        predicate = self._read_subjects() and read_predicate(self.tokens, self.place)
+        if not predicate or not self._agrees(predicate):
+            self.place = start
+            return []
+        while predicate and predicate.is_telling and (predicate.is_past or not only_past):
+            self._complete(predicate)
+            predicate = self._next_verb(predicate)
+        return [relation for relation in self._found if relation.source and relation.target]
 
-    def relations(self) -> Iterator[Relation]:
-        subjects = self._subjects()
-        earlier: Predicate | None = None
-        while subjects and (predicate := read_predicate(self._tokens, self.place)):
-            if not self._agrees(subjects, predicate, earlier) or (self._only_past and not predicate.is_past):
-                break
-            self.place, earlier = predicate.end, predicate
-            yield from self._complements(subjects, predicate)
-            while self._peek().tag in ("adverb", "time", "adjective"):
-                self.place += 1
-            joint = 1 + (self._peek().text == "," and self._peek(1).lower in ("and", "but"))
-            further = read_predicate(self._tokens, self.place + joint)
-            if self._peek().lower not in ("and", "but", ",") or not further:
-                break
-            stands_alone = further.form in ("auxiliary", "z") or "but" in (
-                self._peek().lower,
-                self._peek(1).lower,
-            )
-            if predicate.governs and not stands_alone:
-                break  # "I did not quit and move": the second verb may share the first one's "not".
-            self.place += joint
-        if earlier is None:
-            self.place = self._start
-
-    def _agrees(self, subjects: Sequence[Token], predicate: Predicate, earlier: Predicate | None) -> bool:
-        one = subjects[0]
-        is_single = len(subjects) == 1 and one.form != "p" and one.lower not in ("i", "we")
-        if predicate.form == "v":
-            return not is_single and (
-                earlier is None or (earlier.form in ("v", "auxiliary") and not earlier.governs)
-            )
-        if predicate.form == "d" and earlier:
-            return earlier.is_past
-        if (
-            predicate.form == "d"
-            and one.tag == "thing"
-            and one.type != "person"
-            and one.lower not in grammar.RELATIVES
-        ):
-            # "The files stored in Redis" and "RFC 3986 used as the default" are no clauses.
-            return not predicate.ends_in_preposition or (
-                one.type != "phrase" and predicate.words[-1] in ("to", "from")
-            )
-        return predicate.form != "z" or is_single or (one.type != "phrase" and len(subjects) == 1)
-
-    def _subjects(self) -> list[Token]:
-        if self._peek().tag == "verb":  # "Just moved to Porto."
-            is_own = (
-                self._peek().lower in _OWN_DOINGS
-                and self._voice.we
-                and all(
-                    token.tag in ("adverb", "filler", "time", "mark") for token in self._tokens[: self.place]
-                )
-            )
-            return [Token("i", "pronoun")] if is_own else []
-        subjects = [self._peek()]
+    def _read_subjects(self) -> bool:
+        first = self.peek()
+        if first.tag == "verb":
+            self._subjects = [Token("i", "pronoun")]
+            is_opening = all(t.tag in ("adverb", "filler", "time", "mark") for t in self.tokens[: self.place])
+            return is_opening and first.lower in _OWN_DOINGS and bool(self._voice.we)
         self.place += 1
-        if isinstance(first := subjects[0], Thing) and self._peek().lower == "of" and first.type == "phrase":
-            whole = self._peek(1)
-            if isinstance(whole, Thing) and whole.type not in ("", "phrase") and self._peek(2).tag == "be":
-                first.owner = whole  # "The capital of Peru" is "Peru's capital".
-                self.place += 2
-        listed, closed = self.place, True
-        while self._peek().lower in (",", "and"):
-            step = 1 + (self._peek().text == "," and self._peek(1).lower == "and")
-            if self._peek(step).tag != "thing" and self._peek(step).lower != "i":
-                break
-            closed = self._peek(step - 1).lower == "and"
-            subjects.append(self._peek(step))
-            self.place += step + 1
-        if not closed:
-            self.place = listed
-            return []
-        if self._peek().lower in ("both", "all"):
-            self.place += 1
-        return subjects
-
-    def _name(self, subject: Token) -> str:
-        """The entity that a subject stands for, or nothing."""
-        if not isinstance(subject, Thing):
-            he = self._voice.he if self._start == 0 else ""
-            return {"i": self._voice.i, "we": self._voice.we, "he": he, "she": he}.get(subject.lower, "")
-        if subject.type != "phrase":
-            return subject.text if subject.type and subject.determiner not in _UNSPECIFIC else ""
-        if subject.owner or subject.determiner in ("my", "our"):
-            owner = owner_of(subject, self._voice)
-            if not owner or not subject.is_whole:
-                return ""
-            return subject.text if owner == USER else f"{owner}'s {subject.text}"
-        is_definite = subject.determiner == "the"
-        is_term = not subject.determiner and not self._voice.we and not lexicon.parts_of_speech(subject.lower)
-        return subject.text if (is_definite or is_term) and subject.is_whole else ""
-
-    def _complements(self, subjects: Sequence[Token], predicate: Predicate) -> Iterator[Relation]:
-        objects = self._objects(predicate)
-        if not objects:
-            return
-        found = list(self._equated(subjects, predicate, objects)) if predicate.equates else None
-        if found is None:
-            found = [
-                Relation(self._name(subject), self._labelled(predicate, thing), thing.text)
-                for subject in subjects
-                for thing in objects
-                if self._is_object(thing, predicate) and self._is_telling(subject, predicate, thing)
-            ]
-            if not self._ends_plainly(predicate, objects[-1]):
-                return
-            if predicate.ends_in_preposition and not predicate.is_strict and objects[-1].type != "phrase":
-                found += self._further(subjects, predicate)
-        yield from (relation for relation in found if relation.source and relation.target)
-
-    def _labelled(self, predicate: Predicate, thing: Token) -> str:
-        if isinstance(thing, Thing) and thing.role and predicate.words == ["has"]:
-            return label_of("has", thing.role)
-        ended = predicate.words[0] == "not" and "anymore" in (
-            self._peek().lower,
-            self._peek().lower + self._peek(1).lower,
-        )
-        words = ["no longer", *predicate.words[1:]] if ended else predicate.words
-        return label_of(*words, "no" * (getattr(thing, "determiner", "") == "no"))
-
-    def _objects(self, predicate: Predicate) -> list[Token]:
-        found: list[Token] = []
-        step, is_open = 0, False
-        while self._peek(step).tag == "thing" or (
-            self._peek(step).tag == "date" and predicate.ends_in_preposition
-        ):
-            following = self._peek(step + 1)
-            if found and (read_predicate(self._tokens, self.place + step + 1) or following.lower == "i"):
-                break  # The next clause's subject.
-            found.append(self._peek(step))
-            self.place += step + 1
-            step = 1 + (self._peek().text == "," and self._peek(1).lower in ("and", "or"))
-            joint = self._peek(step - 1).lower
-            if joint == "or" and not predicate.is_negative:
-                return []
-            if len(found) > 1 and not is_open:
-                break
-            if joint not in (",", "and", "or", "&"):
-                break
-            is_open = joint == ","
-        # "I live in Porto, Portugal" and "I met Ana, my sister" list nothing.
-        closed = any(token.lower in ("and", "or", "&") for token in self._tokens[predicate.end : self.place])
-        if len(found) > 1 and closed and any(getattr(thing, "determiner", "") == "no" for thing in found):
-            return []
-        return found if closed else found[:1]
-
-    def _is_object(self, thing: Token, predicate: Predicate) -> bool:
-        if not isinstance(thing, Thing) or thing.type != "phrase":
-            return bool(thing.type)
-        if thing.owner or thing.determiner in _UNSPECIFIC - {"no", "any"} or not thing.is_whole:
-            return False
-        forms = (
-            lexicon.parts_of_speech(thing.lower) if " " not in thing.lower and not thing.determiner else ""
-        )
-        may_be_verb = predicate.words[-1] == "to" or (predicate.governs and self._peek().tag == "preposition")
-        if forms[:1] in ("a", "v", "d") or (may_be_verb and "v" in forms):
-            return False  # "Became sick", "to learn from experts and network with nurses".
-        return thing.determiner != "the" or not predicate.is_strict
-
-    def _is_telling(self, subject: Token, predicate: Predicate, thing: Token) -> bool:
-        """ "The function receives arguments" is true, but of which function? One end must be particular."""
-        is_own = getattr(subject, "determiner", "") in ("my", "our") or getattr(subject, "owner", None)
-        if subject.tag == "pronoun" or subject.type == "person" or is_own:
-            return True
-        if predicate.words[0] in ("is", "was") and len(predicate.words) == 2:  # "The key is in the drawer."
-            return self._peek().lower in _PLAIN_TAILS
-        if predicate.form == "d" and thing.type == "phrase" and not getattr(thing, "determiner", ""):
-            return False  # A caption: "Apache combined log output".
-        vague = [each for each in (subject, thing) if each.type == "phrase"]
-        if vague and (
-            self._peek().lower not in _PLAIN_TAILS - {":"} or (predicate.governs and len(vague) > 1)
-        ):
-            return False
-        return all(" " in each.text for each in vague) or (
-            len(vague) == 1 and thing.type != "phrase" and not predicate.governs
-        )
-
-    def _ends_plainly(self, predicate: Predicate, last: Token) -> bool:
-        """Whether what follows the object leaves the statement true: not so in "I avoid films with gore"."""
-        ahead = 0
-        while self._peek(ahead).tag in ("time", "filler") or self._peek(ahead).lower in (
-            *("now", "anymore", "too", "either", "again", "though", "recently", "lately", "instead", "ago"),
-        ):
-            ahead += 1
-        tail, after = self._peek(ahead), self._peek(ahead + 1)
-        if tail.lower in _PLAIN_TAILS or (tail.lower, after.lower) in (("at", "all"), ("any", "more")):
-            # "I dislike loud and crowded bars", "I like tea, but only green".
-            return not (
-                tail.lower in ("and", "or", ",")
-                and last.type == "phrase"
-                and after.tag in ("adjective", "not")
-            )
-        if tail.tag == "mark":
-            return tail.text not in ("/", "=", "+", "'s", "%", "'", "’")
-        if predicate.is_negative:
-            return False
-        if last.type != "phrase":
-            return tail.tag in ("preposition", "subordinator", "adverb", "date") and tail.lower not in (
-                "of",
-                "than",
-            )
-        if predicate.is_strict:
-            return False
-        is_place_or_time = tail.lower in ("in", "at", "on", "from", "for", "since", "as", "after", "during")
-        if tail.lower == "with":
-            return predicate.is_past or last.form != "p"
-        return is_place_or_time or tail.lower in ("that", "which", "who", "where") or tail.tag == "date"
-
-    def _further(self, subjects: Sequence[Token], predicate: Predicate) -> Iterator[Relation]:
-        """ "Moved from Oslo" goes on "to Berlin"."""
-        used = {predicate.words[-1]}
-        while (word := self._peek().lower) in _FURTHER - used and self._peek(1).tag in ("thing", "date"):
-            thing = self._peek(1)
-            is_route = word == "to" and "from" in used
-            is_role = word == "as" and "H" in lexicon.entry(thing.lower.rpartition(" ")[2])
-            is_when = thing.type == "date" and word in ("in", "on", "since", "until") and predicate.is_past
+        if self.peek().lower == "of" and self.peek(1).is_name and self.peek(2).tag == "be":
+            first.owner = self.peek(1)  # "The capital of Peru" is "Peru's capital".
             self.place += 2
-            if (is_role or is_when or (is_route and thing.type)) and self._ends_plainly(predicate, thing):
-                label = label_of(*predicate.words[:-1], word)
-                yield from (Relation(self._name(subject), label, thing.text) for subject in subjects)
+        comma = int(self.peek().text == ",")
+        if first.is_name and comma and self._read_aside():
+            return True
+        if first.is_name and self.peek(comma).lower in ("who", "which"):
+            self.place += comma + 1
+            return True
+        while (step := self.joint()) and (self.peek(step).tag == "thing" or self.peek(step).lower == "i"):
+            self._subjects.append(self.peek(step))
+            self.place += step + 1
+        is_ended = len(self._subjects) == 1 or self.peek(-2).text != ","
+        last = self._subjects[-1]  # In "the import and export jobs", the two share a noun.
+        is_one = (
+            first.determiner == "the" and not last.determiner and last.type == "phrase" and " " in last.text
+        )
+        self.place += self.peek().lower in ("both", "all")
+        return is_ended and not is_one
 
-    def _equated(
-        self, subjects: Sequence[Token], predicate: Predicate, objects: Sequence[Token]
-    ) -> Iterator[Relation]:
-        """As in "Tom is a nurse", "Tom is Ana's manager" and "Lima is the capital of Peru"."""
-        what, tail = objects[0], self._peek()
-        if not isinstance(what, Thing) or what.determiner in _UNSPECIFIC or len(subjects) > 1:
-            return
-        if lexicon.parts_of_speech(what.lower)[:1] in ("a", "d") and what.type == "phrase":
-            return  # "A fully-managed, fast service".
-        subject, sense = subjects[0], [word for word in predicate.words if word != "is"]
-        is_plain = tail.lower in _PLAIN_TAILS or tail.lower == "now"
-        if isinstance(subject, Thing) and subject.type == "phrase" and what.type not in ("", "phrase"):
-            if is_plain and (owner := owner_of(subject, self._voice)):
-                yield from (
-                    Relation(owner, label_of(*_having(sense), subject.words), each.text) for each in objects
-                )
-            return
-        name, is_named = self._name(subject), subject.type != "phrase"
-        if what.type == "phrase" and (what.owner or what.determiner in ("my", "our")):
-            if is_named and is_plain and subject.lower not in ("i", "we"):
-                yield Relation(owner_of(what, self._voice), label_of(*_having(sense), what.words), name)
-        elif what.type == "phrase" and tail.lower == "of":
+    def _read_aside(self) -> bool:
+        """What stands between commas in "Ana, a nurse, runs ..." and "Ana, born in Graz, runs ..."."""
+        first = self.peek(1)
+        is_relative = first.lower in ("who", "which")
+        predicate = read_predicate(self.tokens, self.place + 1 + is_relative)
+        if first.determiner in _ARTICLES and not first.is_name:
+            predicate = Predicate(_BE, _BE, self.place + 1)
+        commas = (i for i in range(self.place + 2, len(self.tokens)) if self.tokens[i].text == ",")
+        main = next((i + 1 for i in commas if read_predicate(self.tokens, i + 1)), None)
+        if main is None or not predicate or not (is_relative or predicate.equates or predicate.form == "d"):
+            return False
+        if predicate.is_telling:
+            self._complete(predicate)
+        self.place = main
+        return True
+
+    def _agrees(self, predicate: Predicate) -> bool:
+        """Whether it is these subjects' verb. Not in "the files stored in Redis" or "URL attributes are"."""
+        one, link = self._subjects[0], predicate.preposition
+        is_single = len(self._subjects) == 1 and one.form != "p" and one.lower not in ("i", "we")
+        if len(self._subjects) > 1 and predicate.verbs[0].lower in ("is", "was", "has"):
+            return False  # One name with an "and" in it.
+        if (
+            predicate.form == "auxiliary"
+            or one.tag != "thing"
+            or one.type == "person"
+            or one.head in RELATIVES
+        ):
+            return predicate.form != ("v" if is_single else "z")
+        breaks = ("mark", "conjunction", "subordinator")
+        rest = takewhile(lambda token: token.tag not in breaks, self.tokens[predicate.end :])
+        if any(t.tag == "modal" or t.lower in ("is", "are", "was", "were", "has") for t in rest):
+            return False
+        if predicate.form == "d" and self.peek(-2).lower == "and":
+            return False  # "Supports Linux and BSD based systems".
+        if predicate.form == "d":
+            return not link or len(predicate.verbs) > 1 or (one.is_name and link in ("to", "from", "at"))
+        may_be_a_noun = not one.is_name and lexicon.parts_of_speech(predicate.verbs[0].lower)[:1] in "np"
+        return is_single == (predicate.form == "z") and not may_be_a_noun
+
+    def _next_verb(self, earlier: Predicate) -> Predicate | None:
+        """The same subject's next verb: after "and" or "but", or one that goes on describing it."""
+        while self.peek().tag in ("adverb", "time"):
             self.place += 1
-            wholes = self._objects(predicate)
-            is_fan = what.lower.endswith("fan")
-            for whole in wholes if wholes and is_named and self._ends_plainly(predicate, wholes[-1]) else ():
-                if self._is_object(whole, predicate) and (is_fan or whole.type != "phrase"):
-                    yield Relation(name, label_of(*sense, what.words, "of"), whole.text)
-        elif what.type and tail.lower != "to" and (what.is_whole or not predicate.is_negative):
-            is_relative = "H" in lexicon.entry(subject.lower.rpartition(" ")[2])
-            may_go_on = not predicate.is_negative and tail.tag in (
-                "preposition",
-                "subordinator",
-                "verb",
-                "date",
+        step, main = self.joint("but"), earlier.verbs[-1]
+        joint = self.peek(step - 1).lower if step else ""
+        if earlier.equates and self.peek(step).lower in ("who", "that", "which"):
+            return (
+                read_predicate(self.tokens, self.place + step + 1) if self.peek(-1).type == "phrase" else None
             )
-            if (is_named or is_relative) and (is_plain or (may_go_on and tail.form not in ("v", "z"))):
-                is_kind = what.determiner in ("a", "an") or (is_plain and what.determiner != "the")
-                if is_kind and (subject.lower != "we"):
-                    yield Relation(name, label_of(*predicate.words), what.text)
+        further = read_predicate(self.tokens, self.place + step)
+        if joint == "but" or (joint and further and further.form == "auxiliary"):
+            return further
+        if earlier.is_negative or not (joint or earlier.equates):
+            return None  # "I did not quit and move": the second verb may or may not share the "not".
+        if joint and len(earlier.verbs) > 1 and main.form in ("v", "g") and self.peek(step).form == main.form:
+            shared = list(takewhile(lambda token: token is not main, earlier.chain))
+            return read_predicate(self.tokens, self.place + step, shared)
+        if not further or (earlier.equates and joint != "and"):  # "Is a song written by".
+            return further if further and further.form == "d" and further.preposition else None
+        return further if further.form in ("z", earlier.form, "d" if earlier.is_past else main.form) else None
+
+    def _complete(self, predicate: Predicate) -> None:
+        self.place = predicate.end
+        if predicate.equates:
+            if not self._equate(predicate):
+                self.place = len(self.tokens)
+            return
+        objects = self.objects(predicate, self._subjects[0])
+        words = self.in_full(predicate)
+        objects = [thing for thing in objects if self._is_telling(predicate, thing)]
+        for thing in objects:
+            is_role = thing.role and words == ["has"]
+            self._say([*words, thing.role if is_role else "no" * (thing.determiner == "no")], [thing])
+        if objects and not predicate.is_strict:
+            self._further(predicate, objects[-1])
+        while objects and (gap := self.gapped(predicate, self._subjects[0], objects[0])):
+            subject, link, thing = gap
+            label = label_of(*words[: -1 if link else None], link)
+            self._found.append(Relation(self._voice.name_of(subject), label, thing.text))
+
+    def _is_telling(self, predicate: Predicate, thing: Token) -> bool:
+        """ "The function receives arguments" is true, but of which function? One end must be particular."""
+        one = self._subjects[0]
+        if one.tag != "thing" or "person" in (one.type, one.being) or thing.type != "phrase":
+            return True
+        if (_is_particular(one) or self._voice.owner_of(one)) and not predicate.is_passive:
+            return is_closed(self.peek()) or self.peek().lower in ("in", "at") or " " in thing.text
+        is_rare = " " in one.text or lexicon.commonness(one.lower) < 3
+        is_bound = predicate.verbs[-1].tag == "be" or predicate.preposition == "by" or one.is_name
+        is_plain = is_closed(self.peek()) or "by" in (predicate.preposition, self.peek().lower)
+        return is_plain and (is_bound or (is_rare and bool(one.determiner)))
+
+    def _further(self, predicate: Predicate, last: Token) -> None:
+        """ "Moved from Oslo" goes on "to Berlin", and "bought a bike" goes on "from Ana"."""
+        link, used = predicate.preposition, {predicate.preposition}
+        verb = predicate.words[:-1] if link else [*predicate.words, last.text]
+        while (word := self.peek().lower) in _FURTHER - used and (thing := self.peek(1)).type:
+            is_role = word == "as" and thing.being == "person"
+            is_when = thing.type == "date" and (predicate.is_past or predicate.is_passive)
+            is_bound = (word == "to" and "from" in used) or (word == "by" and predicate.verbs[-1].form == "d")
+            is_open = link and (last.type != "phrase" or predicate.is_passive)
+            is_known = thing.type in ("person", "place", "organisation") and used == {""} and not last.is_name
+            if not ((is_open and (is_role or is_when or is_bound)) or (is_known and len(verb) < 4)):
+                return
+            self.place += 1
+            used.add(word)
+            self._say([*verb, word], self.objects(predicate, self._subjects[0]))
+
+    def _equate(self, predicate: Predicate) -> bool:
+        """As in "Tom is a nurse", "Tom is Ana's manager" and "Lima is the capital of Peru"."""
+        subject, what, words = self._subjects[0], self.peek(), predicate.words
+        if subject.lower == "name" and subject.owner:
+            subject = subject.owner  # "My cat's name is Tom."
+        sense = [word for word in words if word not in ("is", "was", "be")]
+        having = [*sense, "had" if "was" in words else "have" if "be" in words else "has"]
+        owner = self._voice.owner_of(subject)
+        if what.is_name and not subject.is_name and owner:
+            names = [thing.text for thing in self.objects(predicate, subject) if is_closed(self.peek())]
+            self._found += (Relation(owner, label_of(*having, subject.text), name) for name in names)
+        elif not what.is_name and (holder := self._voice.owner_of(what)) and is_closed(self.peek(1)):
+            self.place += 1
+            names = [each.text for each in self._subjects if each.is_name]
+            self._found += (Relation(holder, label_of(*having, what.text), name) for name in names)
+        elif (
+            (what.is_name and not is_closed(self.peek(1)))
+            or subject.lower == "we"
+            or not (_is_particular(subject) or owner or (what.is_name and " " in subject.text))
+        ):
+            return False
+        elif self.peek(1).lower == "of" and (self.peek(2).is_name or what.head == "fan"):
+            self.place += 2
+            label = [*(word for word in words if word != "is"), what.text, "of"]
+            self._say(label, self.objects(predicate, subject))
+        else:
+            self._say(words, kinds := self.objects(predicate, subject))
+            if kinds and not predicate.is_negative:
+                self._further(predicate, kinds[-1])
+            return bool(kinds)
+        return True
+
+    def _say(self, label: Sequence[str], things: Sequence[Token]) -> None:
+        names = map(self._voice.name_of, self._subjects)
+        self._found += (Relation(name, label_of(*label), thing.text) for name in names for thing in things)
 
 
-def _having(sense: Sequence[str]) -> list[str]:
-    """ "Was not Ana's manager" as the words before "manager": "not had"."""
-    verb = "had" if "was" in sense or "were" in sense else "have" if "be" in sense else "has"
-    return [*(word for word in sense if word not in ("was", "were", "be")), verb]
+def _is_particular(thing: Token) -> bool:
+    return thing.tag != "thing" or thing.is_name or not lexicon.parts_of_speech(thing.head)

@@ -40,6 +40,7 @@ _NUMBERED = "locker room ticket port gate seat flight order invoice code pin ext
 _UNITS = """dollar euro pound buck yen yuan rupee franc peso cent usd eur gbp chf jpy cny inr rmb kr percent
     km kilometre kilometer metre meter mile ft feet kg kilo gram mg ml litre liter lb kcal calorie watt rpm
     px pixel kb mb gb byte ms second minute hour hr step word page line row item unit piece point token"""
+UNITS = frozenset(_UNITS.split())
 _BARE_YEAR = rf"""(?={_YEAR})(?<![€£¥₹₩№])(?:
         {_after(_TIME_WORDS, "[ -]")} | (?<=year:\ ) | (?<=year\ is\ ) | (?<=year\ was\ )
       | (?<=[在于从自]) | (?=\d{{4}}(?:\ ?년|\ (?:{_any(_YEARLY)})\b)) | (?<=\d{{4}}–) | (?<=\d{{4}}\ [–-]\ )

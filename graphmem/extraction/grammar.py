@@ -13,7 +13,7 @@ _CLASSES = {
     "adverb": """also too very just only still even already almost soon now later earlier ago away back
         together however therefore thus instead rather quite pretty kinda else always often sometimes
         usually maybe perhaps again once ever here there then well anymore super nowadays somewhere anywhere
-        forward ahead far plus abroad more most less least twice meanwhile right""",
+        forward ahead far plus abroad more most less least twice meanwhile right longer""",
     "number": """one two three four five six seven eight nine ten eleven twelve twenty thirty hundred thousand
         million first second third last next""",
     "determiner": """a an the this that these those some any each every another no all both several many much
@@ -44,13 +44,15 @@ VAGUE = en.VAGUE_WORDS | word_set(
     top middle rest means minute minutes hour hours morning evening afternoon night weekend weekends past
     future while ton tons total huge small fine fascinating unique amazed stunning impressive terrific
     excellent fabulous delicious sweet crazy stoked recent latest current specific particular certain own
-    favorite favourite fave fav following attention"""
+    favorite favourite fave fav following attention mind fun care difference effort
+    ability opportunity name word going advice tips guidance recommendations suggestions progress
+    option options choice choices opinion mood"""
 )
 """Words that name nothing by themselves."""
 
 QUANTITIES = word_set(
     """lot lots bunch couple bit ton tons plenty kind kinds sort sorts type types variety number pair
-    piece"""
+    piece total top"""
 )
 """In "a lot of books", the thing is books."""
 
@@ -62,14 +64,17 @@ RELATIVES = word_set(
 )
 """A name after one of these is a person's, whatever it looks like."""
 
+KINDS = word_set("""project team squad app product library package""")
+"""What a name may have beside it: Project Kestrel, the Kestrel project."""
+
 GREETINGS = word_set("""hey hi hello thanks thx dear bye congrats congratulations""")
 
 HEDGES = word_set(
-    """if unless whether suppose supposing imagine imagining pretend wish hopefully maybe perhaps
+    """if unless whether supposing imagining wish hopefully maybe perhaps
     probably possibly apparently allegedly supposedly reportedly think thinks thought guess doubt doubts
     unsure rumour rumor rumours rumors said says say saying told tell tells claim claims claimed heard
     dream dreamt dreamed joke joking kidding jk false untrue true wrong myth lie deny denies denied
-    assume assuming assumed believe believes believed according hypothetically otherwise whenever
-    translate wonder wondering idk example e.g. except neither nor either seems seemed reckon suspect"""
+    assume assuming assumed believe believes believed according otherwise
+    wonder wondering idk except neither nor either seems seemed reckon suspect"""
 )
 """A sentence with one of these may not mean what its clauses say."""

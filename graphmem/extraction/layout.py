@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -22,6 +23,8 @@ _LIST_ITEM = re.compile(r"\s*(?:>\s*)*(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\] )?
 _MARKUP = re.compile(
     r"!\[[^\]\n]*\][(\[][^)\]\n]*[)\]]|\[([^\]\n]*)\](?:\([^)\n]*\)|\[[\w-]*\])|</?[a-z][^<>\n]*>|\*+|__"
 )
+_RULE = re.compile(r"[ :-]*\|[ :|-]*-[ :|-]*")
+"""The line under a table's headings."""
 _WRAPPED_FROM = 55  # Characters. A shorter line was ended on purpose.
 _ENDED = re.compile(r"[.!?:。！？：]\W*$")
 _SENTENCE = re.compile(r"^(?:(?i:i|my) [a-z]|[Ii]'m |我)| [a-z]+ \S+[.!?]$")
@@ -33,6 +36,9 @@ class Passage(NamedTuple):
     speaker: str
     """`USER`, `ASSISTANT`, a name, or empty."""
     is_heading: bool = False
+    row: str = ""
+    """In a table, the row's first cell, which the others are about."""
+    column: str = ""
 
 
 def as_said(text: str, speaker: str | None, parts: Sequence[str]) -> list[Said]:
@@ -66,7 +72,14 @@ def title_of(text: str, speaker: str | None) -> tuple[str, str]:
         len(title) >= _WRAPPED_FROM and body[:1].islower()
     )
     is_sentence = title.count(" ") >= _LONGEST_TITLE or bool(_SENTENCE.search(title))
-    if speaker or runs_on or is_sentence or _FENCE.match(text) or _label(title, in_talk=False):
+    if (
+        speaker
+        or runs_on
+        or is_sentence
+        or _RULE.match(body)
+        or _FENCE.match(text)
+        or _label(title, in_talk=False)
+    ):
         return "", text
     return title, body
 
@@ -76,24 +89,34 @@ def passages(text: str, speaker: str | None) -> Iterator[Passage]:
     if speaker and (own := re.match(rf"\s*{re.escape(speaker)}[:：] ?", text, re.IGNORECASE)):
         text = text[own.end() :]
     lines: list[str] = []
-    in_code = False
-    for line in [*text.splitlines(), ""]:
+    in_code, columns = False, list[str]()
+    for line, below in itertools.pairwise([*text.splitlines(), "", ""]):
         label = None if speaker or in_code else _label(line, in_talk=voice in (USER, ASSISTANT))
         is_fence = bool(_FENCE.match(line))
         in_code ^= is_fence
         is_prose = not (in_code or is_fence or _CODE.search(line)) or bool(label)
         item = _LIST_ITEM.match(line)
-        stands_alone = line.lstrip().startswith(("#", "|"))
+        is_header = is_prose and bool(_RULE.fullmatch(below))
+        columns = _cells(line) if is_header else columns if "|" in line else []
+        # With no heading over the first column, the others are cases to compare, and no relations.
+        columns = columns if columns[:1] != [""] else [""] * len(columns)
+        stands_alone = bool(columns) or line.lstrip().startswith(("#", "|"))
         if lines and (label or item or stands_alone or not is_prose or not _continues(lines[-1], line)):
             yield Passage(_plain(" ".join(lines)), voice)
             lines = []
         if label:
             voice, line = label
         if is_prose and stands_alone:
-            cells = line.strip().lstrip("#").split("|")
-            yield from (Passage(_plain(cell), voice, is_heading=True) for cell in cells if cell.strip())
+            row, *cells = _cells(line.strip().lstrip("#")) if not is_header else [""]
+            yield Passage(row, voice, is_heading=True)
+            for cell, column in zip(cells, [*columns[1:], *[""] * len(cells)], strict=False):
+                yield Passage(cell, voice, row=row, column=column)
         elif is_prose and line.strip():
             lines.append(line[item.end() if item and not label else 0 :].strip())
+
+
+def _cells(line: str) -> list[str]:
+    return [_plain(cell) for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
 
 
 def _continues(last: str, line: str) -> bool:

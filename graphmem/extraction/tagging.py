@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from graphmem.extraction import grammar, lexicon
@@ -11,8 +12,15 @@ from graphmem.extraction.tokens import Token, at
 NOUNS, VERBS = frozenset("np"), frozenset("vzdg")
 AUXILIARIES = frozenset({"be", "have", "do", "modal"})
 _TAGS = dict.fromkeys(NOUNS, "noun") | dict.fromkeys(VERBS, "verb") | {"a": "adjective", "r": "adverb"}
+_GUESSES = {"s": "p", "ly": "r", "ed": "d", "using": "g", "ing": "gn"}
+_SHAPES = {"name": "N", **dict.fromkeys(("verb", *AUXILIARIES), "v")}
 _SUBJECTS = word_set("""i we you they he she it who which that""")
 _BEFORE_NOUNS = frozenset({"determiner", "possessive", "adjective", "number", "owns"})
+_AFTER_IS = ("determiner", "not", "possessive")
+_TAKES_A_GERUND = re.compile(
+    "start|beg[aiu]n|stop|quit|finish|continu|keep|kept|lov|lik|enjoy|prefer|hat|dislik|avoid|consider|tr[iy]"
+    "|suggest|recommend|miss|go|went|support|involv"
+)
 _READY = word_set("""eager excited happy glad keen ready willing unable afraid""")
 _TAKE_A_VERB = word_set(
     """want wants wanted need needs needed plan plans planned planning used like likes love loves hope
@@ -27,11 +35,7 @@ def tag(tokens: Sequence[Token]) -> None:
     for index, token in enumerate(tokens):
         following = at(tokens, index + 1)
         if token.lower == "'s":
-            is_verb = previous.tag not in ("noun", "name") or _closed(following) in (
-                "determiner",
-                "not",
-                "possessive",
-            )
+            is_verb = previous.tag not in ("noun", "name") or _closed(following) in _AFTER_IS
             token.tag, token.lower = ("be", "is") if is_verb else ("owns", "'s")
         elif token.tag == "word":
             token.tag = _closed_tag(token, previous, following)
@@ -54,10 +58,12 @@ def _forms(token: Token) -> str:
     if token.tag != "word" or token.lower in grammar.CLOSED:
         return ""
     word = token.lower
-    guess = (
-        "r" if word.endswith("ly") else "d" if word.endswith("ed") else "gn" if word.endswith("ing") else "n"
-    )
-    return lexicon.parts_of_speech(word) or ("p" if word.endswith("s") else guess)
+    forms = lexicon.parts_of_speech(word)
+    if "-" in word and forms[:1] in ("r", "d"):
+        return "a"
+    if word == "using" or (forms == "n" and word.endswith("ted")):
+        forms = ""
+    return forms or next((guess for ending, guess in _GUESSES.items() if word.endswith(ending)), "n")
 
 
 def _is_nominal(token: Token) -> bool:
@@ -66,11 +72,8 @@ def _is_nominal(token: Token) -> bool:
 
 
 def _opens_object(token: Token) -> bool:
-    return (
-        token.tag == "name"
-        or _closed(token) in ("determiner", "possessive")
-        or token.lower in ("me", "him", "us", "them", "it", "you")
-    )
+    is_pronoun = token.lower in ("me", "him", "us", "them", "it", "you")
+    return token.tag == "name" or _closed(token) in ("determiner", "possessive") or is_pronoun
 
 
 def _closed_tag(token: Token, previous: Token, following: Token) -> str:
@@ -79,20 +82,14 @@ def _closed_tag(token: Token, previous: Token, following: Token) -> str:
         return "number"
     if word == "no" and following.lower == "longer":
         return "not"
-    if word == "longer" and previous.tag != "determiner":
-        return "adverb"
     if word == "like":
-        is_verb = (
-            previous.lower in _SUBJECTS - {"it", "that"}
-            or previous.tag in ("do", "modal")
-            or previous.lower == "to"
-        )
+        is_verb = previous.lower in _SUBJECTS - {"it", "that"} | {"to"} or previous.tag in ("do", "modal")
         return "word" if is_verb else "preposition"
-    if word == "that" and previous.tag in ("noun", "name", "adjective", "date"):
+    if word == "that" and (previous.tag in ("noun", "name", "adjective", "date") or following.tag == "name"):
         return "subordinator"
     if word in ("this", "that", "these", "those", "her") and not _is_nominal(following):
         return "pronoun"
-    if word in ("can", "will") and previous.tag in _BEFORE_NOUNS:
+    if word in ("can", "will", "wait", "right", "longer") and previous.tag in _BEFORE_NOUNS:
         return "word"
     return grammar.CLOSED.get(word, "word")
 
@@ -108,9 +105,16 @@ def _form(tokens: Sequence[Token], index: int, previous: Token, last_verb: str) 
 
     noun = first("np") or "n"
     modifies = _is_nominal(following) and (_forms(following)[:1] not in ("z", "d") or bool(last_verb))
+    modifies |= previous.tag == "determiner" and forms[0] in "ad" and _forms(following) == "v"
+    if _is_in_a_row(tokens, index, forms, previous):
+        return "a"
+    if previous.tag in ("be", "have") and token.lower.endswith(("run", "come")) and not modifies:
+        return "d"
     as_thing = "a" if modifies and ("a" in forms or "d" in forms) and forms[0] not in NOUNS else noun
     if forms[0] == "r" and not (previous.tag in _BEFORE_NOUNS and len(forms) > 1):
         return "r"
+    if previous.tag == "adjective" and "g" in forms and at(tokens, index - 2).tag in ("be", "adverb"):
+        return "g"  # "Is busy painting the shed".
     if previous.tag in _BEFORE_NOUNS:
         return as_thing if first("npg") or modifies or "a" not in forms else "a"
     if previous.tag in ("do", "modal") and first("v"):
@@ -127,24 +131,18 @@ def _form(tokens: Sequence[Token], index: int, previous: Token, last_verb: str) 
             return "v"
     if previous.tag in ("preposition", "verb", "have"):
         takes_more = _opens_object(following) or modifies or _closed(following) == "preposition"
+        if "g" in forms and modifies and previous.tag == "verb" and not _TAKES_A_GERUND.match(previous.lower):
+            return "a"  # "Uses breathing exercises".
         if "g" in forms and takes_more and (forms[0] == "g" or _opens_object(following)):
             return "g"
         return as_thing if first("npg") or modifies else forms[0]
     if previous.tag in ("noun", "name", "date"):
         return _after_noun(forms, previous, following, last_verb)
-    if (
-        previous.text == ","
-        and not last_verb
-        and at(tokens, index - 2).lower in grammar.RELATIVES
-        and first("zd")
-    ):
+    if previous.text == "," and _ends_an_aside(tokens[: index - 1]) and first("zd"):
         return first("zd")  # "Tom, my manager, lives ..."
     if previous.tag == "conjunction" or previous.text == ",":
-        if (
-            last_verb
-            and last_verb in forms
-            and ((forms[0] in VERBS and not first("np")) or _opens_object(following))
-        ):
+        is_verb = (forms[0] in VERBS and not first("np")) or _opens_object(following)
+        if last_verb and last_verb in forms and is_verb:
             return last_verb
         if first("zd") and forms[0] in "zd" and (last_verb in ("z", "d") or not first("np")):
             return forms[0]
@@ -154,6 +152,25 @@ def _form(tokens: Sequence[Token], index: int, previous: Token, last_verb: str) 
     if forms[0] in VERBS and first("np") and _closed(following) in AUXILIARIES:
         return noun
     return as_thing if forms[0] == "a" and modifies else forms[0]
+
+
+def _ends_an_aside(before: Sequence[Token]) -> bool:
+    shape = "".join("," if t.text == "," else _SHAPES.get(t.tag, "x") for t in before)
+    return bool(re.fullmatch("[xN]*(?:N,|,N)[^,]*", shape))
+
+
+def _is_in_a_row(tokens: Sequence[Token], index: int, forms: str, previous: Token) -> bool:
+    """Whether it is one of the adjectives in "a quiet, welcoming corner"."""
+    if previous.text in (",", "and") and at(tokens, index - 2).tag == "adjective":
+        is_before_noun = _is_nominal(at(tokens, index + 1)) and at(tokens, index - 3).tag not in (
+            "be",
+            "adverb",
+        )
+        return is_before_noun and not {"a", "d", "g"}.isdisjoint(forms)
+    joint, second, third = (at(tokens, index + ahead) for ahead in (1, 2, 3))
+    is_placed = previous.tag in _BEFORE_NOUNS or (previous.tag in ("verb", "preposition") and forms[0] != "n")
+    is_pair = "a" in forms and joint.text in (",", "and") and "a" in _forms(second)
+    return is_placed and is_pair and _is_nominal(third)
 
 
 def _after_noun(forms: str, noun: Token, following: Token, last_verb: str) -> str:
@@ -169,14 +186,10 @@ def _after_noun(forms: str, noun: Token, following: Token, last_verb: str) -> st
         return verb if verb == forms[0] == "d" else as_noun
     if _opens_object(following) and following.tag != "name":
         return verb or next((form for form in forms if form in VERBS), as_noun)
-    if (
-        verb
-        and not last_verb
-        and (forms[0] == verb or following.tag == "name" or (noun.tag == "name" and verb != "v"))
-    ):
+    is_likely = forms[0] == verb or following.tag == "name" or (noun.tag == "name" and verb != "v")
+    if verb and not last_verb and is_likely:
         return verb
     if verb == forms[0] and (verb == "d" or (verb == "z" and noun.tag == "name")):
         return verb
-    return (
-        forms[0] if forms[0] == "a" or (forms[0] == "g" and _closed(following) == "preposition") else as_noun
-    )
+    is_other = forms[0] == "a" or (forms[0] == "g" and _closed(following) == "preposition")
+    return forms[0] if is_other else as_noun

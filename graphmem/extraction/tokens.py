@@ -7,14 +7,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from graphmem.extraction import english as en
+from graphmem.extraction import lexicon
 from graphmem.extraction.dates import CALENDAR_DATE, RELATIVE_DATE
 from graphmem.extraction.text import UNSPACED, WORD, word_set
+from graphmem.graph import Entity
 
 _LONGEST_NAME = 80
 _LONGEST_SENTENCE = 300  # Tokens.
 _TOKEN = re.compile(
     rf"""(?P<title>[“"](?=[A-Z])[^"“”\n]{{2,60}}[”"])
-      | `(?P<code>[^`\n]+)`
+      | ``?(?P<code>[^`\n]+)``?
       | (?P<link>https?://\S+|\S+@\S+\.\w+)
       | (?P<word>(?:[A-Za-z]\.){{2,}}|(?i:[a-hj-z]|{"|".join(sorted(en.ABBREVIATIONS))})\.(?=\ \w)
           | {WORD}(?:(?:[-_]|\.(?=[a-z0-9])|['’](?![sS]\b)){WORD})*(?:\+\+|\#)?)
@@ -22,6 +24,14 @@ _TOKEN = re.compile(
       | (?P<stop>[.!?…]+(?!\w)|[\[\]。！？])
       | (?P<mark>['’][sS]\b|\S)""",
     re.VERBOSE,
+)
+# "Sun Li" is a name, and "sat" a verb.
+_SHORT_WEEKDAY = re.compile(
+    r"\b(?i:(?:last|next|this) )?(?:(?i:mon|tues?|weds|thu(?:rs?)?|fri)|Wed|Sat|(?<!he )Sun)\b"
+    r"(?! (?!Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[A-Z][a-z])"
+)
+_ADVERBIALS = re.compile(
+    r"\b(?:these days|nowadays|right now|at the moment|so far|by default)\b", re.IGNORECASE
 )
 _CONTRACTION = re.compile(r"(.+?)(n't|'m|'re|'ve|'ll|'d)")
 _IN_FULL = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would"}
@@ -40,19 +50,44 @@ _SPELLED_OUT = {
 class Token:
     """A word, a mark, or several words that act as one.
 
-    `tag` starts as "word", "mark", "time", "date" or "name". `tagging` gives each word its part of speech.
+    `tag` starts as "word", "mark", "time", "date" or "name". `tagging` gives each word its part of speech,
+    and `things` joins a noun phrase into a "thing".
     """
 
     text: str
     tag: str
     type: str = ""
-    """A name's type as an entity."""
+    """Its type as an entity. Empty if it names nothing, as "a lot" and "some stuff" do."""
     form: str = ""
     """A noun's or a verb's letter in the lexicon."""
+    determiner: str = ""
+    owner: Token | None = None
+    role: str = ""
+    """What a name is said to be: "sister" in "my sister Ana"."""
+    inner: Sequence[Entity] = ()
     lower: str = field(init=False)
 
     def __post_init__(self) -> None:
         self.lower = self.text.lower().replace("’", "'")
+
+    @property
+    def is_name(self) -> bool:
+        return self.type not in ("", "phrase", "date")
+
+    @property
+    def head(self) -> str:
+        return self.lower.rpartition(" ")[2]
+
+    @property
+    def being(self) -> str:
+        """Whether its last noun is one for a "person" or an "animal"."""
+        entry = lexicon.entry(self.head)
+        is_a_pet = "A" in entry or self.head.removesuffix("s") in ("kitty", "turtle", "bunny", "labrador")
+        return "animal" if is_a_pet else "person" * ("H" in entry)
+
+    def entities(self) -> list[Entity]:
+        own = [Entity(self.text, self.type)] if self.type else []
+        return [*(self.owner.entities() if self.owner else []), *self.inner, *own]
 
 
 EDGE = Token("", "mark")
@@ -87,6 +122,7 @@ def _tokens(text: str) -> Iterator[Token]:
 def _plain_tokens(text: str) -> Iterator[Token]:
     # "Last week" is another week in each memory, so it would join memories that share nothing.
     text = RELATIVE_DATE.sub(lambda date: date[0] if date[0].lower() in en.WEEKDAYS else " \0 ", text)
+    text = _ADVERBIALS.sub(" \0 ", _SHORT_WEEKDAY.sub(" \0 ", text))
     for match in _TOKEN.finditer(text):
         kind = str(match.lastgroup)
         found = match[kind]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from rdflib import OWL, RDF, RDFS, SKOS, XSD, Graph, Literal, URIRef
+from rdflib import DC, DCTERMS, FOAF, OWL, RDF, RDFS, SDO, SKOS, XSD, Graph, Literal, URIRef
 
 from graphmem.errors import ConfigurationError
 from graphmem.extraction.text import label_of
@@ -23,6 +23,21 @@ _SAVE_AS = "Save it as Turtle (.ttl) or RDF/XML (.owl), in UTF-8."
 _VOCABULARIES = tuple(map(str, (RDF, RDFS, OWL, XSD, SKOS)))
 _LABELS = {RDF.type: IS_A, RDFS.subClassOf: IS_A, SKOS.broader: IS_A, SKOS.related: "related_to"}
 _LABELS |= dict.fromkeys((OWL.sameAs, OWL.equivalentClass), "same_as")
+_LABELS |= {SKOS.broaderTransitive: IS_A, SKOS.broadMatch: IS_A, SKOS.exactMatch: "same_as"}
+_INVERSES = dict.fromkeys((SKOS.narrower, SKOS.narrowerTransitive, SKOS.narrowMatch), SKOS.broader)
+_SCHEMA = (str(SDO), str(SDO).replace("https", "http"))
+_NAMES = (
+    *(
+        SKOS.prefLabel,
+        RDFS.label,
+        FOAF.name,
+        *(URIRef(f"{each}name") for each in _SCHEMA),
+        DCTERMS.title,
+        DC.title,
+    ),
+    *(SKOS.altLabel, FOAF.nick, *(URIRef(f"{each}alternateName") for each in _SCHEMA), SKOS.hiddenLabel),
+)
+"""The properties that name a term, the most fitting first."""
 _NO_TERMS = (OWL.Ontology, OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty, RDF.Property)
 
 
@@ -94,6 +109,7 @@ def _facts(graph: Graph) -> Iterator[tuple[URIRef, str, URIRef]]:
     """Statements, a property's domain with its range, and what a restriction says a class must have."""
     notes = set(graph.subjects(RDF.type, OWL.AnnotationProperty))
     triples = [triple for triple in graph if triple[1] not in notes]
+    triples += [(o, inverse, s) for p, inverse in _INVERSES.items() for s, o in graph.subject_objects(p)]
     for property, domain in graph.subject_objects(RDFS.domain):
         triples += [(domain, property, each) for each in graph.objects(property, RDFS.range)]
     for kind, restriction in graph.subject_objects(RDFS.subClassOf):
@@ -115,19 +131,21 @@ def _label(graph: Graph, property: URIRef) -> str:
 
 def _names(graph: Graph, node: URIRef) -> tuple[str, ...]:
     """Its labels, English first, and then the end of its address: "NorthYard" also gives "North Yard"."""
-    own = unquote(re.split("[#/:]", str(node).rstrip("/#"))[-1]).replace("_", " ")
+    *_, folder, own = ["", *re.split("[#/:]", unquote(str(node)).rstrip("/#").replace("_", " "))]
+    if not any(map(str.isalpha, own)):
+        own = f"{folder} {own}"  # Any text may have a 42, and few mean item/42.
     apart = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])", " ", own)
 
     def rank(label: Literal) -> tuple[bool, bool, str]:
         return (label.language or "en")[:2] != "en", name_key(label) != name_key(apart), str(label)
 
     names: list[str] = []
-    for property in (SKOS.prefLabel, RDFS.label, SKOS.altLabel):
+    for property in _NAMES:
         labels = [each for each in graph.objects(node, property) if isinstance(each, Literal)]
         names += map(str, sorted(labels, key=rank))
     names += [apart, own]
     names = [" ".join(name.replace("\0", " ").split())[:_LONGEST_NAME] for name in names]
     distinct: dict[str, str] = {}
-    for name in filter(name_key, names):
+    for name in (name for name in names if any(map(str.isalpha, name))):
         distinct.setdefault(name_key(name), name)
     return tuple(distinct.values()) or ("unnamed",)

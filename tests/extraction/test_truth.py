@@ -158,3 +158,104 @@ def test_people_are_found_without_capitals_and_words_are_not_people(text, people
 )
 def test_pets_teams_feasts_and_plants_are_not_people(text):
     assert [name for name in of_type("person", text) if name != "User"] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "stated"),
+    [
+        ("Nora works at Veltrix and Ivan at Orbis.", ["Nora works_at Veltrix", "Ivan works_at Orbis"]),
+        (
+            "Nora lives in Ghent, Ivan in Leeds, and Mia in York.",
+            ["Nora lives_in Ghent", "Ivan lives_in Leeds", "Mia lives_in York"],
+        ),
+        ("Omar runs the depot and Lucy the shop.", ["Omar runs depot", "Lucy runs shop"]),
+        ("I work at Veltrix and my wife at Orbis.", ["User works_at Veltrix", "wife works_at Orbis"]),
+        ("Nora likes tea and Tom coffee.", ["Nora likes tea"]),
+        (
+            "Nora flew to Rome and Milan in 2020.",
+            ["Nora flew_to Rome", "Nora flew_to Milan", "Nora flew_in 2020"],
+        ),
+        ("The laundry is run by the Estates Team.", ["laundry run_by Estates Team"]),
+        ("The orchard is looked after by volunteers.", ["orchard looked_after_by volunteers"]),
+        (
+            "Orbis was founded in 2004 by Mia Falk.",
+            ["Orbis was_founded_in 2004", "Orbis was_founded_by Mia Falk"],
+        ),
+        ("Orbis is a search engine written in Rust.", ["Orbis is search engine", "Orbis written_in Rust"]),
+        ("Mia is a painter and a sound engineer.", ["Mia is painter", "Mia is sound engineer"]),
+        ("Mia is a film and television actor.", ["Mia is film and television actor"]),
+        ("Mia, a nurse, runs the clinic.", ["Mia is nurse", "Mia runs clinic"]),
+        ("I met Mia, who works at Orbis.", ["User met Mia", "Mia works_at Orbis"]),
+        ("Orbis uses Redis. It is owned by Veltrix.", ["Orbis uses Redis", "Orbis owned_by Veltrix"]),
+        ("I built a safe, loving home for stray cats.", ["User built safe loving home for stray cats"]),
+        ("I have been busy painting the shed.", ["User busy_painting shed"]),
+        ("I love short, funny stories about travel.", ["User loves short funny stories about travel"]),
+        ("I live in Leeds, and I think the rent there will go up again.", ["User lives_in Leeds"]),
+        ("赵磊住在宁波；孙丽向赵磊汇报", ["赵磊 住在 宁波", "孙丽 向…汇报 赵磊"]),
+        ("郑凯在腾讯上班，他的上司是王芳。", ["郑凯 在…上班 腾讯", "郑凯 的上司是 王芳"]),
+        ("食堂由后勤部负责。", ["食堂 由…负责 后勤部"]),
+        ("我表姐在杭州上班呢。", ["表姐 在…上班 杭州"]),
+    ],
+)
+def test_each_construction_gives_what_it_states_and_no_more(text, stated):
+    assert relations(text) == stated
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Nora works at Veltrix, I think.",
+        "Nora works at Veltrix, but that's a lie.",
+        "Ivan thinks that Nora lives in Leeds and works at Veltrix.",
+        "I want Ivan to join Veltrix.",
+        "I got my bike repaired.",
+        "The team in Ghent uses Redis.",
+        "It is a good idea to visit Ghent.",
+        "王芳住在哪里？",
+    ],
+)
+def test_a_part_of_a_statement_is_not_taken_for_the_whole(text):
+    assert relations(text) == []
+
+
+def test_a_chinese_name_does_not_take_in_the_verb_after_it():
+    graph = extract("张伟住在杭州。陈晓燕去年搬到了成都。")
+    assert [entity.name for entity in graph.entities] == ["张伟", "杭州", "陈晓燕", "成都"]
+
+
+@pytest.mark.parametrize(
+    ("text", "pets", "people"),
+    [
+        ("Oscar, my guinea pig, bit Nora. Nora lives in Leeds.", ["Oscar"], ["Nora"]),
+        ("We have two dogs, Molly and Sam.", ["Molly", "Sam"], []),
+        ("Ivan adopted a parrot called Henry. Henry likes grapes.", ["Henry"], ["Ivan"]),
+        ("Luna is my cat.", ["Luna"], []),
+    ],
+)
+def test_a_pet_is_an_animal(text, pets, people):
+    assert of_type("animal", text) == pets
+    assert [name for name in of_type("person", text) if name != "User"] == people
+
+
+def test_a_short_weekday_is_no_name():
+    graph = extract("Sun Li moved to Ghent last Fri. Nora works at Orbis Mon-Thu, and is away on Sat.")
+    assert [entity.name for entity in graph.entities] == ["Sun Li", "Ghent", "Nora", "Orbis"]
+
+
+def test_a_table_says_things_of_its_rows_and_not_of_its_headings():
+    text = """| Service | Owner | Depends on | What it does |
+|---|---|---|---|
+| `billing` | Mia Falk | Redis, Kafka | Sends the invoices |"""
+    assert relations(text) == [
+        "billing has_owner Mia Falk",
+        "billing depends_on Redis",
+        "billing depends_on Kafka",
+        "billing sends invoices",
+    ]
+    assert {"service", "owner"}.isdisjoint(entity.name.lower() for entity in extract(text).entities)
+
+
+def test_headings_and_buttons_are_no_subjects():
+    graph = extract("Getting Started > First Steps\nPress Back. Click Add Company. Orbis uses SQLite.")
+    assert {entity.type for entity in graph.entities}.isdisjoint({"title", "organisation", "person"})
+    assert [relation.target for relation in graph.relations] == ["SQLite"]

@@ -97,3 +97,31 @@ def test_a_path_in_a_dotenv_file_is_read_from_there(tmp_path, monkeypatch):
     (tmp_path / "below").mkdir()
     monkeypatch.chdir(tmp_path / "below")
     assert load_settings(tmp_path).ontology == str(tmp_path / "yard.ttl")
+
+
+def _cranes(tmp_path, statements):
+    (file := tmp_path / "a.ttl").write_text(
+        """@prefix : <http://example.org/port#> .
+        @prefix foaf: <http://xmlns.com/foaf/0.1/> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+        @prefix old: <http://schema.org/> . @prefix schema: <https://schema.org/> .
+        """
+        + statements
+    )
+    return read(file)
+
+
+@pytest.mark.parametrize("property", ["foaf:name", "schema:name", "old:name", "schema:alternateName"])
+def test_other_vocabularies_name_a_term_too(tmp_path, property):
+    ontology = _cranes(tmp_path, f':c7 a :Crane ; {property} "Long Tom" .')
+    assert [term.name for term in ontology.mentioned_in("We oiled long tom.")] == ["Long Tom"]
+
+
+def test_narrower_links_as_broader_does(tmp_path):
+    ontology = _cranes(tmp_path, ":Crane skos:narrower :Derrick .")
+    assert ontology.above(ontology.named("derrick")) == [Relation("Derrick", "is_a", "Crane")]
+
+
+def test_a_bare_number_is_no_name(tmp_path):
+    ontology = _cranes(tmp_path, "<http://example.org/item/42> a :Crane .")
+    assert list(ontology.mentioned_in("Lunch cost 42 euros.")) == []
+    assert [term.name for term in ontology.mentioned_in("Item 42 is stuck.")] == ["item 42"]

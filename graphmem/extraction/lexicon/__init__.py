@@ -8,7 +8,7 @@ An entry is a string of letters. The lower-case ones are the word's parts of spe
     v verb    z verb with -s   d past tense or participle    g verb with -ing
 
 The others say that it is also a Given name, a pLace, another Name, a people's or language's adJective, or a
-noun for a Human being. A closing digit from 1 to 3 says how common the ordinary word is.
+noun for a Human being or an Animal. A closing digit from 1 to 3 says how common the ordinary word is.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ def _entries() -> dict[str, str]:
 @functools.cache
 def first_words() -> frozenset[str]:
     """Those of the places that have more than one, such as "new"."""
-    return frozenset(name.partition(" ")[0] for name in _entries() if " " in name)
+    return frozenset(name.partition(" ")[0] for name in _entries() if " " in name) - {"the"}
 
 
 def entry(word: str) -> str:
