@@ -1,8 +1,9 @@
-"""Tidying a scope: merging near-duplicates and, with an LLM, flagging contradictions and learning rules."""
+"""Tidying a scope: merging near-duplicates, finding rules and, with an LLM, flagging contradictions."""
 
 from __future__ import annotations
 
 from graphmem.consolidate.merging import Merge, merge_duplicates
+from graphmem.consolidate.quoting import quoted_rules
 from graphmem.consolidate.sameness import wording
 from graphmem.consolidate.values import Consolidation, Contradiction, Rule, Skipped
 from graphmem.ledger import scopes
@@ -17,7 +18,8 @@ __all__ = ["Consolidation", "Contradiction", "Merge", "Rule", "Skipped", "run", 
 
 async def run(runtime: Runtime, wanted: Scopes, *, dry_run: bool) -> Consolidation:
     if runtime.settings.llm == "none":
-        return Consolidation(await runtime.call(merge_duplicates, wanted, dry_run=dry_run), dry_run)
+        merges = await runtime.call(merge_duplicates, wanted, dry_run=dry_run)
+        return Consolidation(merges, dry_run, rules=await runtime.call(quoted_rules, wanted, runtime.index))
     from graphmem.consolidate.contradictions import find_contradictions
     from graphmem.consolidate.review import Review
     from graphmem.consolidate.rules import distil_rules

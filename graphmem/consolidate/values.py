@@ -21,12 +21,14 @@ class Contradiction:
 
 @dataclass(frozen=True)
 class Rule:
-    """A lasting instruction, learned from conversations. `id` is its memory's, and None in a dry run."""
+    """A lasting instruction, learned from conversations. `id` is its memory's, if one was saved."""
 
     text: str
     scope: Scope
     sources: tuple[Memory, ...]
     id: str | None = None
+    quoted: bool = False
+    """It is in its source's own words, where contexts already find it, so nothing is saved."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ class Consolidation:
         if self.merges and not self.dry_run:
             yield 'To undo a merge, unmerge the id that follows "=".'
         for rule in self.rules:
-            yield f"{f'Learned {rule.id}' if rule.id else 'Would learn'} in {rule.scope}: {rule.text}"
+            verb = "A rule" if rule.quoted else f"Learned {rule.id}" if rule.id else "Would learn"
+            yield f"{verb} in {rule.scope}: {rule.text}"
             yield f"  from {', '.join(source.id for source in rule.sources)}"
         for flag in self.contradictions:
             yield f"Contradiction in {flag.later.scope}: {flag.reason}"

@@ -178,7 +178,7 @@ class Clause(Objects):
         if one.tag != "thing" or "person" in (one.type, one.being) or thing.type != "phrase":
             return True
         if (_is_particular(one) or self._voice.owner_of(one)) and not predicate.is_passive:
-            return is_closed(self.peek()) or self.peek().lower in ("in", "at") or " " in thing.text
+            return is_closed(self.peek()) or self.peek().lower in ("in", "at", "from") or " " in thing.text
         is_rare = " " in one.text or lexicon.commonness(one.lower) < 3
         is_bound = predicate.verbs[-1].tag == "be" or predicate.preposition == "by" or one.is_name
         is_plain = is_closed(self.peek()) or "by" in (predicate.preposition, self.peek().lower)
@@ -193,7 +193,7 @@ class Clause(Objects):
             is_when = thing.type == "date" and (predicate.is_past or predicate.is_passive)
             is_bound = (word == "to" and "from" in used) or (word == "by" and predicate.verbs[-1].form == "d")
             is_open = link and (last.type != "phrase" or predicate.is_passive)
-            is_known = thing.type in ("person", "place", "organisation") and used == {""} and not last.is_name
+            is_known = thing.is_name and used == {""} and not last.is_name and word not in ("since", "until")
             if not ((is_open and (is_role or is_when or is_bound)) or (is_known and len(verb) < 4)):
                 return
             self.place += 1

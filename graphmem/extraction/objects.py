@@ -186,11 +186,10 @@ def _spelled(thing: Token) -> str:
 
 def _is_no_noun(thing: Token) -> bool:
     """As in "became sick" and "got lost"."""
-    return (
-        " " not in thing.text
-        and not thing.is_name
-        and lexicon.parts_of_speech(thing.lower)[:1] in ("a", "d", "r")
+    likeliest = (
+        lexicon.parts_of_speech(thing.lower)[:1] if " " not in thing.text and not thing.is_name else ""
     )
+    return likeliest in ("a", "r") or (likeliest == "d" and not thing.determiner)
 
 
 def _is_an_object(thing: Token, predicate: Predicate, subject: Token) -> bool:

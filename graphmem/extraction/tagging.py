@@ -58,7 +58,7 @@ def _forms(token: Token) -> str:
     if token.tag != "word" or token.lower in grammar.CLOSED:
         return ""
     word = token.lower
-    forms = lexicon.parts_of_speech(word)
+    forms = "zp" if word == "lives" else lexicon.parts_of_speech(word)  # The lexicon counts "life".
     if "-" in word and forms[:1] in ("r", "d"):
         return "a"
     if word == "using" or (forms == "n" and word.endswith("ted")):

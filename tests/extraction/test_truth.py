@@ -184,6 +184,7 @@ def test_pets_teams_feasts_and_plants_are_not_people(text):
         ("Orbis is a search engine written in Rust.", ["Orbis is search engine", "Orbis written_in Rust"]),
         ("Mia is a painter and a sound engineer.", ["Mia is painter", "Mia is sound engineer"]),
         ("Mia is a film and television actor.", ["Mia is film and television actor"]),
+        ("Mia leads the Dock Team and lives in Porto.", ["Mia leads Dock Team", "Mia lives_in Porto"]),
         ("Mia, a nurse, runs the clinic.", ["Mia is nurse", "Mia runs clinic"]),
         ("I met Mia, who works at Orbis.", ["User met Mia", "Mia works_at Orbis"]),
         ("Orbis uses Redis. It is owned by Veltrix.", ["Orbis uses Redis", "Orbis owned_by Veltrix"]),

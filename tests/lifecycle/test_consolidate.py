@@ -159,3 +159,29 @@ async def test_memories_that_differ_stay_apart(embedded, user, pair):
     await embedded.add_many(pair, scope=user)
     assert (await embedded.consolidate(scope=user)).merged == 0
     assert len(texts(await embedded.list(scope=user))) == 2
+
+
+def _exchange(said):
+    return [{"role": "user", "content": said}, {"role": "assistant", "content": "Always use tabs. Done."}]
+
+
+@pytest.mark.parametrize(
+    ("which", "rule", "other"),
+    [
+        ("scope", "Always add type hints to public functions.", "The export fails on empty files."),
+        ("user", "Always answer me in Spanish.", "I am allergic to peanuts."),
+    ],
+)
+async def test_rules_are_quoted_with_no_llm_and_go_with_their_source(memory, request, which, rule, other):
+    where = request.getfixturevalue(which)
+    await memory.remember([*_exchange(other), *_exchange(rule)], scope=where, thread="t")
+    await memory.build(scope=where)
+    before = await memory.list(scope=where)
+
+    report = await memory.consolidate(scope=where)
+    assert [each.text for each in report.rules] == [rule]
+    assert f"A rule in {where}: {rule}" in str(report)
+    assert await memory.list(scope=where) == before
+
+    await memory.forget(report.rules[0].sources[0].id)
+    assert (await memory.consolidate(scope=where)).rules == ()
