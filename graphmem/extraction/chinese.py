@@ -129,7 +129,7 @@ def _cut(text: str) -> Iterator[Word]:
 
 def _apart(word: Word) -> list[Word]:
     """jieba's dictionary has "喝咖啡" and "不吃" as single words."""
-    if apart := re.fullmatch(r"(我|不|改|想|要)(..?.?)|([喝吃养打做])(..+)", word.text):
+    if apart := re.fullmatch(r"(我|不|改|想|要)(..?.?)|([喝吃养打做]|汇报)(..+)", word.text):
         head, rest = apart[1] or apart[3], apart[2] or apart[4]
         if rjieba.has_word(rest) and (head != "我" or rest in RELATIVES or not rjieba.has_word(word.text)):
             return [*_tagged(head), *_tagged(rest)]

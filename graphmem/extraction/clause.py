@@ -42,7 +42,9 @@ class Voice(NamedTuple):
             return subject.text if subject.is_name else named.get(subject.lower, "")
         if owner := self.owner_of(subject):
             return subject.text if owner == USER else f"{owner}'s {subject.text}"
-        is_a_term = subject.determiner == "the" or (subject.determiner in ("", "a", "an") and not self.we)
+        is_a_term = subject.determiner in ("the", "our") or (
+            subject.determiner in ("", "a", "an") and not self.we
+        )
         return subject.text if is_a_term and not subject.owner else ""
 
 
@@ -213,7 +215,7 @@ class Clause(Objects):
             self._found += (Relation(owner, label_of(*having, subject.text), name) for name in names)
         elif not what.is_name and (holder := self._voice.owner_of(what)) and is_closed(self.peek(1)):
             self.place += 1
-            names = [each.text for each in self._subjects if each.is_name]
+            names = [self._voice.name_of(s) for s in self._subjects if s.is_name or s.lower in ("he", "she")]
             self._found += (Relation(holder, label_of(*having, what.text), name) for name in names)
         elif (
             (what.is_name and not is_closed(self.peek(1)))

@@ -64,7 +64,7 @@ RELATIVES = word_set(
 )
 """A name after one of these is a person's, whatever it looks like."""
 
-KINDS = word_set("""project team squad app product library package""")
+KINDS = word_set("""project team squad operation app product service platform library package""")
 """What a name may have beside it: Project Kestrel, the Kestrel project."""
 
 GREETINGS = word_set("""hey hi hello thanks thx dear bye congrats congratulations""")

@@ -150,11 +150,15 @@ def _of_cell(cell: layout.Passage) -> list[Relation]:
     return [Relation(_cell_name(cell.row), label_of(verb, *label), name) for name in names]
 
 
-def _most_telling(found: list[Entity], stated: Iterable[Relation], asides: list[Entity]) -> dict[str, Entity]:
+def _most_telling(found: list[Entity], stated: list[Relation], asides: list[Entity]) -> dict[str, Entity]:
     """The entity for each key: names in the order of the text, what is related, then the rarest phrases."""
     entities: dict[str, Entity] = {}
     ends = [name for relation in stated for name in (relation.source, relation.target)]
     implied = [Entity(name, "person" if name == USER else "phrase") for name in ends]
+    kinds = (
+        (r.target, Token(r.label.replace("_", " "), "word")) for r in stated if r.label.startswith("has_")
+    )
+    implied += (Entity(name, "animal") for name, kind in kinds if kind.being == "animal")
     for entity in [*found, *implied, *asides]:
         key = entity_key(entity.name)
         known = entities.get(key)

@@ -105,7 +105,8 @@ def _may_start(tokens: Sequence[Token], start: int, done: int) -> bool:
     if previous.lower == "while" and subject.tag == "pronoun":
         return False  # "I will shop while I am in Tokyo."
     if previous.lower not in _BREAKS or (at(earlier, 0).form == "v" and earlier[0].lower not in _NOTES):
-        return previous.text == ":" and before.lower in _NOTES
+        explains = subject.is_name and any(token.tag == "be" for token in earlier)
+        return previous.text == ":" and (before.lower in _NOTES or explains)
     if subject.tag != "thing" or before.tag != "thing" or previous.lower not in (",", "and"):
         return True
     # After "Ana and", "Tom" is half a subject, unless a clause has ended there.

@@ -31,7 +31,9 @@ _SHORT_WEEKDAY = re.compile(
     r"(?! (?!Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[A-Z][a-z])"
 )
 _ADVERBIALS = re.compile(
-    r"\b(?:these days|nowadays|right now|at the moment|so far|by default)\b", re.IGNORECASE
+    r"\b(?:these days|nowadays|right now|at the moment|so far|by default|in fact|of course"
+    r"|(?<!\w )(?:heads up|(?:it )?turns out(?: that)?))\b",
+    re.IGNORECASE,
 )
 _CONTRACTION = re.compile(r"(.+?)(n't|'m|'re|'ve|'ll|'d)")
 _IN_FULL = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would"}
@@ -82,7 +84,13 @@ class Token:
     def being(self) -> str:
         """Whether its last noun is one for a "person" or an "animal"."""
         entry = lexicon.entry(self.head)
-        is_a_pet = "A" in entry or self.head.removesuffix("s") in ("kitty", "turtle", "bunny", "labrador")
+        is_a_pet = "A" in entry or self.head.removesuffix("s") in (
+            "kitty",
+            "turtle",
+            "bunny",
+            "labrador",
+            "cockatiel",
+        )
         return "animal" if is_a_pet else "person" * ("H" in entry)
 
     def entities(self) -> list[Entity]:
@@ -122,7 +130,7 @@ def _tokens(text: str) -> Iterator[Token]:
 def _plain_tokens(text: str) -> Iterator[Token]:
     # "Last week" is another week in each memory, so it would join memories that share nothing.
     text = RELATIVE_DATE.sub(lambda date: date[0] if date[0].lower() in en.WEEKDAYS else " \0 ", text)
-    text = _ADVERBIALS.sub(" \0 ", _SHORT_WEEKDAY.sub(" \0 ", text))
+    text = _ADVERBIALS.sub(" \0 ", _SHORT_WEEKDAY.sub(" \0 ", text)).replace(" w/ ", " with ")
     for match in _TOKEN.finditer(text):
         kind = str(match.lastgroup)
         found = match[kind]

@@ -185,6 +185,8 @@ def test_pets_teams_feasts_and_plants_are_not_people(text):
         ("Mia is a painter and a sound engineer.", ["Mia is painter", "Mia is sound engineer"]),
         ("Mia is a film and television actor.", ["Mia is film and television actor"]),
         ("Mia leads the Dock Team and lives in Porto.", ["Mia leads Dock Team", "Mia lives_in Porto"]),
+        ("Turns out our depot is owned by Orbis.", ["depot owned_by Orbis"]),
+        ("The Orbis service uses Redis.", ["Orbis uses Redis"]),
         ("Mia, a nurse, runs the clinic.", ["Mia is nurse", "Mia runs clinic"]),
         ("I met Mia, who works at Orbis.", ["User met Mia", "Mia works_at Orbis"]),
         ("Orbis uses Redis. It is owned by Veltrix.", ["Orbis uses Redis", "Orbis owned_by Veltrix"]),
@@ -231,6 +233,7 @@ def test_a_chinese_name_does_not_take_in_the_verb_after_it():
         ("We have two dogs, Molly and Sam.", ["Molly", "Sam"], []),
         ("Ivan adopted a parrot called Henry. Henry likes grapes.", ["Henry"], ["Ivan"]),
         ("Luna is my cat.", ["Luna"], []),
+        ("Henry woke me early. He is my parrot.", ["Henry"], []),
     ],
 )
 def test_a_pet_is_an_animal(text, pets, people):
