@@ -97,7 +97,7 @@ class Standing:
         return [held for value, _, held in sorted(found, key=lambda each: each[:2], reverse=True) if value]
 
     def bearing(self, hits: Mapping[int, Hit], request: Request) -> list[Entry]:
-        """Of hits by their versions, the best first. What lasts needs less of a match than a finished task."""
+        """Of hits by their versions, the best first. What lasts needs less of a match than a task."""
         found, asked = [], set(terms(request.query))
         for held, hit in ((held, hits[held.source.seq]) for held in self._seen if held.source.seq in hits):
             lasts = min(1, max(*self.judged(held)[:3], self._lesson(held)) / _DECISION)
