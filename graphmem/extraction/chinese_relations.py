@@ -159,7 +159,7 @@ class Reader:
         how = self._text(match, "when", "how")
         if not match["link"]:
             verb = self._text(match, "verb", "plain")
-            verb = verb.removeprefix("在") or verb
+            verb = "住在" if verb == "住" else verb.removeprefix("在") or verb
             names = self._names(match, "what") + self._names(match, "object")
             if match["verb"] and len(names) == 1 and re.fullmatch("[吃喝看听玩打]..+", names[0]):
                 verb, names = verb + names[0][0], [names[0][1:]]

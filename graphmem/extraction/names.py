@@ -241,12 +241,13 @@ def _type(tokens: Sequence[Token], start: int, end: int, earlier: Sequence[Token
     is_place = "L" in lexicon.entry(entity_key(" ".join(words)))
     if _WHERE.search(before) or (previous == "to" and at(earlier, len(earlier) - 2).type == "place"):
         return "place"
-    if previous in ("the", "a", "an", "in") or not _is_like_a_person(run):
+    after = " ".join(token.lower for token in tokens[end : end + 2])
+    is_sure = len(run) == 2 and "G" in _entry(run[0]) and _OF_A_PERSON.match(after)  # "Ada Quill works at".
+    if previous in ("the", "a", "an", "in") or not (is_sure or _is_like_a_person(run)):
         return "place" if is_place else "name"
     if len(run) == 1 and _is_no_human(tokens, start):
         return "name"
     role = at(tokens, start - 2).lower if previous in (",", "is", "was", "called", "named") else previous
-    after = " ".join(token.lower for token in tokens[end : end + 2])
     if role in grammar.RELATIVES or _INTRODUCED.search(before) or _OF_A_PERSON.match(after):
         return "person"
     if is_place:  # Sofia and Austin may be either.

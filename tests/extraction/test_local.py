@@ -20,6 +20,7 @@ from graphmem.graph import Entity, Extraction, Relation, entity_key
         ('I am reading "The Salt Orchard" again.', "The Salt Orchard", "title"),
         ("Heron (ferry)\nIt is green.", "Heron", "title"),
         ("Mill Nine uses dye ZX8.", "ZX8", "name"),
+        ("Ada Quill works at Veltrix.", "Ada Quill", "person"),
         ("Maya often cycles.", "Maya", "person"),
         ("Sofia almost moved to Madrid.", "Sofia", "person"),
         ("Lena and Jonas Weber live in Graz.", "Lena", "person"),
