@@ -47,6 +47,9 @@ EXPECTED = {
         "cognee-search": ["Harbour Team"],
         "ask": ["Harbour Team"],
         "bring-over": ["developer_data", OWNER, "Every bug fix"],
+        "rules": ["type hints", "never commit secrets", "!retry", "!empty files"],
+        "entity": ["Harbour Team", "PostgreSQL", "Tomas Berg"],
+        "path": ["Mei Lin works_on Project Osprey", "Project Kestrel depends_on Redis"],
         "memify": ["Would merge", "never deploy"],
         "ontology": ["Kestrel was down", "ontology: Kestrel is_a"],
     },
@@ -95,7 +98,8 @@ async def test_a_lesson_shows_what_it_says_and_running_it_again_changes_nothing(
 
     assert contents(home) == before
     assert [file.name for folder in (first, second) for file in folder.iterdir()] == [".env"]
-    check(again, {tag: phrases for tag, phrases in expected.items() if tag != "ask"})
+    # A model words those two itself.
+    check(again, {tag: phrases for tag, phrases in expected.items() if tag not in ("ask", "rules")})
     if "returning" in expected:
         assert "No model is configured" in shown["returning"] and DEFAULT_REPLY in again["returning"]
     if "ask" in expected:
