@@ -21,9 +21,6 @@ SURNAMES = (
 )
 """The commonest Chinese ones."""
 
-# Labels for relations that the text has no word for. Graphs that earlier releases extracted have them.
-UNSTATED_LABELS = frozenset({"dated", "mentioned_with"})
-
 _LONGEST_TITLE = 120
 _TITLE_LINE = re.compile(rf"([^\n]{{1,{_LONGEST_TITLE}}})\n\s*(?=\S)")
 _QUALIFIER = re.compile(r"\s*[(（][^()（）]*[)）]$")

@@ -7,7 +7,7 @@ import re
 from typing import TypeAlias
 
 from graphmem.extraction.english import LINKING_VERBS, STOP_WORDS
-from graphmem.extraction.text import UNSTATED_LABELS, subject_of, title_and_body
+from graphmem.extraction.text import subject_of, title_and_body
 from graphmem.recall import short_names
 from graphmem.recall.names import LONGEST_NAME, entity_types, name_key, name_terms, spellings
 from graphmem.recall.part import Part
@@ -56,7 +56,7 @@ def index_keys(part: Part) -> set[str]:
     names = entity_types(part.graph)
     keys = set(part.terms)
     # A model may word an entity or a relation differently from the text.
-    for wording in {*names, *(relation.label for relation in part.graph.relations)} - UNSTATED_LABELS:
+    for wording in {*names, *(relation.label for relation in part.graph.relations)}:
         keys.update(name_terms(wording))
     for name in filter(None, map(name_key, names)):
         keys.update(mentioning(name))

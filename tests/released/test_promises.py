@@ -46,6 +46,8 @@ async def assert_whole(memory, released):
         hits = await memory.search(query, scope=COVERED, on_pending="stale")
         assert words in hits[0].text
         assert (len(hits), hits.pending) == (4, 1)
+    edges = (await memory.graph(scope=COVERED, on_pending="stale")).edges(data="label")
+    assert {"dated", "mentioned_with"}.isdisjoint(label for *_, label in edges)
     assert await memory.restore() == 1
     assert texts(await memory.list(scope="archive")) == ["Removed by a reset."]
 

@@ -10,7 +10,6 @@ from graphmem.answers.graph.claims import Claim
 from graphmem.answers.graph.names import Names
 from graphmem.answers.graph.replacing import Replacement, Triple, replacements
 from graphmem.answers.graph.values import Edge, Node
-from graphmem.extraction.text import UNSTATED_LABELS
 from graphmem.index.graph_parts import GraphPart, GraphParts
 from graphmem.recall.names import entity_types
 from graphmem.values import Memory
@@ -44,7 +43,7 @@ class Graph:
                 Triple(numbers[relation.source], relation.label, numbers[relation.target]),
                 Claim(part, relation),
             )
-            if triple.source != triple.target and triple.label not in UNSTATED_LABELS and claim.holds(as_of):
+            if triple.source != triple.target and claim.holds(as_of):
                 self.stated[triple].append(claim)
         for fact in (term.fact for term in part.graph.implied if term.fact):
             if numbers[fact.source] != numbers[fact.target]:

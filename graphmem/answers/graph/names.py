@@ -15,7 +15,8 @@ from graphmem.scope import Scope
 
 VAGUE_TYPES = ("name", "phrase")
 _DESIGNATIONS = (
-    *("project {}", "the {}", "{} project", "{} 项 目", "{} 公 司", "{} 集 团"),
+    *(f"{kind} {{}}" for kind in ("project", "team", "operation")),
+    *("the {}", "{} project", "{} 项 目", "{} 公 司", "{} 集 团"),
     *(f"{{}} {form}" for form in ("inc", "ltd", "corp", "corporation", "llc", "plc", "gmbh")),
 )
 _ONESELF = ("user", "the user", "i", "me", "myself", "我", "用 户")
@@ -91,6 +92,8 @@ class Names:
     def type(self, number: int) -> str:
         """A vague type wins only where it is three times as common as a precise one."""
         types = self._types[number]
+        if "animal" in types:  # A pet has a person's name in every memory but the one that introduces it.
+            return "animal"
         return max(types, key=lambda kind: types[kind] * (1 if kind in VAGUE_TYPES else 3))
 
     def number_of(self, scope: Scope, name: str) -> int | None:

@@ -8,17 +8,20 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from string import Template
 from typing import Any
 
-from sqlalchemy import Connection, inspect, select
+from sqlalchemy import Connection, inspect, or_, select
 
 from graphmem.errors import ConfigurationError
+from graphmem.graph import Extraction
 from graphmem.ledger import inputs, meta, parts, queries, schema
 from graphmem.ledger.schema import pgvector_schema
 
 FORMAT = 5
+_UNSTATED = ("dated", "mentioned_with")
 # In SQLite and in PostgreSQL. A `serial` is never reused, so a cache or a build in flight cannot mistake a
 # new row for a deleted one.
 _SPELLINGS = {
@@ -59,6 +62,8 @@ def migrate(connection: Connection, write_parts: parts.WriteParts) -> None:
             connection.exec_driver_sql(_script(own, words))
     if found == 1:
         _from_format_1(connection, write_parts)
+    if 0 < found < 5:
+        _drop_unstated(connection, write_parts)
     if not found:
         meta.put(connection, "store_id", uuid.uuid4().hex)
     meta.put(connection, "format", str(FORMAT))
@@ -72,12 +77,29 @@ def _from_format_1(connection: Connection, write_parts: parts.WriteParts) -> Non
     meta.put(connection, "language_hint", None)
 
 
+def _drop_unstated(connection: Connection, write_parts: parts.WriteParts) -> None:
+    """Formats 1 and 2 also linked entities that a sentence did not relate, and later ones kept the links."""
+    has_some = or_(*(schema.parts.c.graph.contains(f'"{label}"') for label in _UNSTATED))
+    for some in queries.batches(
+        connection.scalars(select(schema.parts.c.seq).where(has_some).distinct()).all()
+    ):
+        built = parts.built_parts(connection, some).items()
+        write_parts(connection, {seq: [replace(p, graph=_stated(p.graph)) for p in of] for seq, of in built})
+
+
+def _stated(graph: Extraction) -> Extraction:
+    return replace(graph, relations=tuple(each for each in graph.relations if each.label not in _UNSTATED))
+
+
 def upgraded(record: Mapping[str, Any], now: float) -> dict[str, Any]:
     """A version's record in an export, a snapshot or a backup, with the fields that earlier formats lack."""
     added: dict[str, Any] = {"forgotten_at": inputs.moment(now) if record["state"] == "forgotten" else None}
     found = added | dict(record)
     if index := record.get("index"):
-        listed = [{"multilingual": False, **part} for part in index["parts"]]
+        listed = [
+            {"multilingual": False, **part, "graph": _stated(Extraction.from_json(part["graph"])).to_json()}
+            for part in index["parts"]
+        ]
         found["index"] = {"ontology": None, "recipe": None, **index, "parts": listed}
     return found
 

@@ -217,3 +217,13 @@ async def test_the_blocking_form_gives_the_same(embedded):
     expected = await embedded.path("Mel", "Ghent", scope=firm)
     with sync.GraphMemory(embedded.root, extractor="tests.support:FussyExtractor") as blocking:
         assert blocking.path("Mel", "Ghent", scope=firm) == expected != []
+
+
+async def test_a_team_and_a_pet_are_each_one_entity(memory, scope):
+    said = ["Nadia leads Team Basalt.", "Basalt uses Redis.", "Oscar is my cat.", "Oscar loves tuna."]
+    await memory.add_many([*said, "Oscar hates baths."], scope=scope)
+    assert [each.label for each in (await memory.entity("Basalt", scope=scope)).relations] == [
+        "leads",
+        "uses",
+    ]
+    assert (await memory.entity("Oscar", scope=scope)).type == "animal"
