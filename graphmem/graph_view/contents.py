@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from graphmem.answers.graph.assembly import Graph
 from graphmem.answers.graph.claims import own_spans
 from graphmem.answers.graph.names import VAGUE_TYPES
 from graphmem.extraction import lexicon
+from graphmem.extraction.speech import FIRST_PERSON
 from graphmem.graph import USER, entity_key
 from graphmem.index.coverage import LookUp
 from graphmem.index.graph_parts import GraphPart, GraphParts
 from graphmem.ledger.store import Store
+from graphmem.recall.names import name_terms, spellings
+from graphmem.recall.terms import terms, words
+from graphmem.scope import Scope
 from graphmem.values import Hit, unbuilt_notes
 
 _PHRASE_WEIGHTS = (1.0, 1.0, 0.8, 0.4)  # By how common a word is: "pottery" says more than "family".
+_MOST_STEPS = 3
 
 
 def read(
@@ -58,7 +64,7 @@ def read(
         "replaced": [
             [old, new.part.memory.at.date().isoformat(), new.by] for old, new in graph.replaced.items()
         ],
-        "hits": list(_hits(graph, hits)),
+        "hits": list(_hits(graph, query or "", hits)),
     }
 
 
@@ -87,10 +93,47 @@ def _part(graph: Graph, part: GraphPart) -> dict[str, Any]:
     }
 
 
-def _hits(graph: Graph, hits: Sequence[Hit]) -> Iterator[dict[str, Any]]:
+def _hits(graph: Graph, query: str, hits: Sequence[Hit]) -> Iterator[dict[str, Any]]:
     """A hit that was forgotten or corrected since the search has no part, and goes."""
     places = {(part.memory.id, part.text): number for number, part in enumerate(graph.parts)}
-    for hit in hits:
-        if (place := places.get((hit.id, hit.excerpt))) is not None:
-            steps = (graph.names.number_of(hit.scope, name) for name in hit.path)
-            yield {"part": place, "via": hit.via, "path": [n for n in dict.fromkeys(steps) if n is not None]}
+    found = [(hit, places[hit.id, hit.excerpt]) for hit in hits if (hit.id, hit.excerpt) in places]
+    ways = _ways_from(graph, query, {hit.scope for hit in hits}) if found else {}
+    for hit, place in found:
+        steps = (graph.names.number_of(hit.scope, name) for name in hit.path)
+        path = [number for number in dict.fromkeys(steps) if number is not None]
+        # The search finds "Ivan's sister" by its words. The reader needs to see that Ivan is "my mentor".
+        mentioned = graph.mentions[graph.parts[place]].values()
+        longest = max((ways[number] for number in mentioned if number in ways), key=len, default=[])
+        if onward := list(itertools.dropwhile(lambda number: number not in ways, path)):
+            path = list(dict.fromkeys([*ways[onward[0]], *onward]))
+        elif len(path) < 2 <= len(longest):
+            path = longest
+        yield {"part": place, "via": hit.via, "path": path, "named": bool(path) and path[0] in ways}
+
+
+def _ways_from(graph: Graph, query: str, scopes: Iterable[Scope]) -> dict[int, list[int]]:
+    """By entity, the way to it from one that the query names, along relations that the query words."""
+    said, asked = f" {' '.join(words(query))} ", set(terms(query))
+    named = [
+        number
+        for number in range(len(graph.names))
+        if any(
+            f" {form} " in said for form in spellings([graph.names.name(number), *graph.names.also[number]])
+        )
+    ]
+    users = [graph.names.number_of(scope, USER) for scope in scopes if FIRST_PERSON.search(query)]
+    worded = [t for t in graph.triples if t not in graph.replaced and asked.intersection(name_terms(t.label))]
+    # "Manager" is an entity too, but as a word of a relation it is a step and no start.
+    roles = {word for triple in worded for word in name_terms(triple.label)}
+    starts = [
+        n
+        for n in named
+        if graph.names.type(n) != "phrase" or not roles >= set(name_terms(graph.names.name(n)))
+    ]
+    ways = {number: [number] for number in (*starts, *users) if number is not None}
+    for _ in range(_MOST_STEPS):
+        for a, b in [
+            pair for t in worded for pair in ((t.source, t.target), (t.target, t.source)) if pair[0] in ways
+        ]:
+            ways.setdefault(b, [*ways[a], b])
+    return ways

@@ -35,6 +35,7 @@ _SCRIPTS = (
     "assets/finding.js",
     "assets/choosing.js",
     "assets/drawing.js",
+    "assets/routing.js",
     "assets/arranging.js",
     "assets/star.js",
     "assets/panel.js",

@@ -80,6 +80,24 @@ def data_with(names, parts, **rest):
     } | rest
 
 
+# The ends of each line that passes behind a circle, or whose label is missing or covers one.
+_OBSCURED = """cy => cy.edges().filter(edge => {
+    const [a, b, [c]] = [edge.source().position(), edge.target().position(), edge.controlPoints()];
+    const at = (t, axis) => (1 - t) ** 2 * a[axis] + 2 * t * (1 - t) * c[axis] + t ** 2 * b[axis];
+    const on = (node, x, y) => Math.hypot(node.position("x") - x, node.position("y") - y) < node.width() / 2;
+    const others = cy.nodes().not(edge.connectedNodes());
+    const places = Array.from({ length: 50 }, (_, n) => n / 50);
+    const isBehind = places.some(t => others.some(other => on(other, at(t, "x"), at(t, "y"))));
+    const [x, y] = ["x", "y"].map(axis => edge.midpoint()[axis] + edge.numericStyle(`text-margin-${axis}`));
+    const isLabelled = edge.style("label") && !cy.nodes().some(node => on(node, x, y));
+    return isBehind || !(isLabelled || edge.is(".unstated"));
+}).map(edge => edge.connectedNodes().map(node => node.data("label")))"""
+
+
+async def assert_lines_are_clear(tab):
+    assert await tab.evaluate(f"({_OBSCURED})({CY})") == []
+
+
 async def test_clicking_an_entity_shows_its_memories_with_dates_and_sources(tab):
     await click_node(tab, "Project Kestrel")
     assert await panel_texts(tab) == [OWNER, "The invoice export belongs to Project Kestrel."]

@@ -72,6 +72,24 @@ async def test_the_search_box_finds_words_and_marks_them(tab):
         assert (await tab.locator("#panel mark").all_text_contents())[: len(marks)] == marks
 
 
+async def test_ids_keys_and_sources_match_only_in_full(open_page):
+    parts = [
+        {"text": text, "entities": [], "key": f"file:{n}", "source": f"docs/note{n}.md"}
+        for n, text in enumerate(["Tea is at four.", "The file is in the van.", "Milk is in the fridge."])
+    ]
+    tab = await open_page(render(data_with([], parts)))
+    for typed, place in [
+        ("file", 1),
+        ("m", 2),
+        ("m_0", 0),
+        ("FILE:2", 2),
+        ("note0.md", 0),
+        ("docs/note1.md", 1),
+    ]:
+        await tab.fill("#search", typed)
+        assert await panel_texts(tab) == [parts[place]["text"]]
+
+
 async def test_an_entity_in_a_busy_picture_gets_all_its_links_and_back_returns(busy):
     before = await busy.inner_text("#showing")
     await click_node(busy, "Entity number 7")

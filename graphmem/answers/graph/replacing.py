@@ -7,6 +7,7 @@ decide too: one lives in one place, and "left" ends "works at". When in doubt, a
 from __future__ import annotations
 
 import functools
+import heapq
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -63,7 +64,8 @@ _SUBJECTS = (
         "drinks|eats|smokes|plays|uses|takes|喝|吃|使?用", ended="quit|g[ai]ven?_up|戒了?", only_one=False
     ),
 )
-_DENIAL = re.compile("(?:no_longer|not|never|stopped|quit|used_to)_|不再?")
+_DENIAL = re.compile("^(?:stopped|quit|used_to)_|(?<![^_])(?:no_longer|not|never|no)(?:_|$)|^不再?")
+_AUXILIARIES = ("do", "does", "is", "are", "has", "have", "")
 _BESIDES = re.compile(r"\b(?:also|too|both|as well|second|part.time|weekends?)\b|[也还兼]", re.IGNORECASE)
 _NO_EMPLOYER = re.compile(
     r"\b(?:team|club|group|society|project|gym|class|meeting|call)\b|[队组会]", re.IGNORECASE
@@ -79,7 +81,7 @@ def rival_labels(label: str) -> list[str]:
 
 
 def has_ended(label: str) -> bool:
-    return "ended" in _phases(label).values() or bool(_DENIAL.match(label))
+    return "ended" in _phases(label).values() or bool(_DENIAL.search(label))
 
 
 def replacements(
@@ -88,26 +90,26 @@ def replacements(
     """For each relation that was replaced since it was last stated, the first memory to do so."""
     last = {triple: max(said, key=lambda claim: claim.order) for triple, said in claims.items()}
     found = dict(_by_links(last, claims, parts))
-    pairs, subjects = defaultdict(list), defaultdict(list)
-    for triple in sorted(last, key=lambda triple: (last[triple].order, has_ended(triple.label))):
-        pairs[triple.source, triple.target].append(triple)
-        for number in _phases(triple.label):
-            subjects[triple.source, number].append(triple)
-    rivals = (group for (_, number), group in subjects.items() if _SUBJECTS[number].only_one)
-    for group in (*pairs.values(), *rivals):
-        for place, old in enumerate(group):
-            for new in group[place + 1 :] if old not in found else ():
-                if (_ends if old.target == new.target else _succeeds)(last[new], last[old]):
-                    found[old] = Replacement(last[new].part, new)
-                    break
+    # Of one memory's relations, "joined Norvane" replaces better than "left Acme" does.
+    places = {t: n for n, t in enumerate(sorted(last, key=lambda t: (last[t].order, has_ended(t.label))))}
+    later: defaultdict[tuple[object, ...], list[Triple]] = defaultdict(list)
+    for old in reversed(places):
+        subjects = [(old.source, "on", number) for number in _phases(old.label) if _SUBJECTS[number].only_one]
+        groups = [later[key] for key in ((old.source, "to", old.target), *subjects)]
+        for new in () if old in found else heapq.merge(*map(reversed, groups), key=places.__getitem__):
+            if (_ends if old.target == new.target else _succeeds)(last[new], last[old]):
+                found[old] = Replacement(last[new].part, new)
+                break
+        for group in groups:
+            group.append(old)
     return found
 
 
 @functools.lru_cache(maxsize=5000)
 def _phases(label: str) -> dict[int, str]:
     """By a subject's number, what the label says of it."""
-    if denial := _DENIAL.match(label):
-        rest = label[denial.end() :]
+    if _DENIAL.search(label):
+        rest = "_".join(_denied(label))
         denied = _phases(rest) or _phases(re.sub("_|$", r"s\g<0>", rest, count=1))  # "Used to live in".
         if "holds" in denied.values():
             return dict.fromkeys(denied, "ended")
@@ -119,9 +121,13 @@ def _phases(label: str) -> dict[int, str]:
     }
 
 
+def _denied(label: str) -> list[str]:
+    """The words of what a label says, or denies."""
+    return [word for word in _DENIAL.sub("", label, count=1).split("_") if word not in _AUXILIARIES]
+
+
 def _stems(label: str) -> set[str]:
-    denial = _DENIAL.match(label)
-    return set(terms(label[denial.end() if denial else 0 :].replace("_", " ")))
+    return {stem for word in _denied(label) for stem in terms(word) or [word]}
 
 
 def _ends(new: Claim, old: Claim) -> bool:
@@ -131,7 +137,7 @@ def _ends(new: Claim, old: Claim) -> bool:
         return False
     if _phases(labels[0]).keys() & _phases(labels[1]).keys():
         return True
-    return any(map(_DENIAL.match, labels)) and _stems(labels[0]) == _stems(labels[1])
+    return any(map(_DENIAL.search, labels)) and _stems(labels[0]) == _stems(labels[1])
 
 
 def _succeeds(new: Claim, old: Claim) -> bool:
@@ -146,13 +152,13 @@ def _succeeds(new: Claim, old: Claim) -> bool:
         for c in (new, old)
     ):
         return False
-    # "A flat" is no other place than "Leeds".
+    # "A flat" is no other place than "Ghent".
     types = [entity_types(claim.part.graph)[claim.relation.target] for claim in (new, old)]
     return "phrase" not in types and not _is_history(new, old)
 
 
 def _is_history(new: Claim, old: Claim) -> bool:
-    """ "I moved to Leeds in 2010" is older news than it looks."""
+    """ "I moved to Ghent in 2010" is older news than it looks."""
     if "holds" in _phases(new.relation.label).values():
         return False
     years = [int(year) for year in _YEAR.findall(new.quote)]
@@ -177,7 +183,7 @@ def _by_links(
         if not claim.stretch or claim.stretch.pinned or claim.part.memory.pinned:
             continue
         own = _id(claim.part, claim.stretch)
-        # When "my sister Ana lives in Leeds" is replaced, she is still a sister.
+        # When "my sister Ana lives in Ghent" is replaced, she is still a sister.
         is_aside = len(stating[own]) > 1 and old.label.startswith(("has_", "的"))
         later = [
             (order, id, sure)

@@ -4,8 +4,11 @@
 const SMALLEST_STRETCHED = 12;
 const GAP = 26;
 
+const SPREADS = 3;
+
+// Every line that is drawn can be read. Returns how many links had to go for that.
 function arrange() {
-  if (cy.nodes().empty()) return;
+  if (cy.nodes().empty()) return 0;
   // The layout draws on Math.random. A fixed sequence gives the same picture each time.
   let seed = 1;
   Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
@@ -15,7 +18,7 @@ function arrange() {
     animate: false,
     fit: false,
     nodeDimensionsIncludeLabels: true,
-    idealEdgeLength: (edge) => (edge.hasClass("labelled") ? 30 + labelWidth(edge) : 45),
+    idealEdgeLength: (edge) => Math.max(edge.data("label") ? 30 + labelWidth(edge) : 45, ringRadius(edge)),
     nodeRepulsion: 9000,
     numIter: 1000,
   };
@@ -29,51 +32,30 @@ function arrange() {
   }
   pack(components);
   fit();
-  // Where the labels come out small, shorter links make room for larger ones.
-  if (cy.zoom() < READABLE_ZOOM) {
-    const shrink = Math.max(0.7, cy.zoom() / READABLE_ZOOM);
-    cy.nodes().positions((node) => ({ x: node.position("x") * shrink, y: node.position("y") * shrink }));
+  const scale = (factor) => {
+    cy.nodes().positions((node) => ({ x: node.position("x") * factor, y: node.position("y") * factor }));
     components.forEach((component) => separate(component.nodes()));
     pack(components);
-    fit();
+  };
+  // Where the labels come out small, shorter links make room for larger ones.
+  if (cy.zoom() < READABLE_ZOOM) scale(Math.max(0.7, cy.zoom() / READABLE_ZOOM));
+  let failed = route();
+  const isCramped = () => failed.is(ESSENTIAL) || failed.filter(".stated").length > cy.edges(".stated").length / 12;
+  for (let round = 0; round < SPREADS && isCramped(); round++) {
+    scale(1.14);
+    failed = route();
   }
-  placeLabels();
+  const links = () => new Set(cy.edges("[link]").map((edge) => edge.data("link"))).size;
+  const before = links();
+  failed.not(ESSENTIAL).remove();
+  fit();
+  return before - links();
 }
 
-function labelWidth(edge) {
-  return [...edge.data("label")].reduce((sum, character) => sum + (character > "\u2e7f" ? 11 : 5.8), 0);
-}
-
-// Slides each arrow's label along it to a free place. One that finds none shows when its entity is clicked.
-function placeLabels() {
-  const taken = [...cy.nodes()].flatMap((node) => [
-    node.boundingBox({ includeLabels: false }),
-    node.boundingBox({ includeNodes: false }),
-  ]);
-  const overlap = (a, b) => a.x1 < b.x2 && b.x1 < a.x2 && a.y1 < b.y2 && b.y1 < a.y2;
-  cy.edges(".labelled").forEach((edge) => {
-    const [from, to, middle] = [edge.source().position(), edge.target().position(), edge.midpoint()];
-    const length = Math.hypot(to.x - from.x, to.y - from.y);
-    const along = (distance) => ({
-      x: ((to.x - from.x) * distance) / length,
-      y: ((to.y - from.y) * distance) / length,
-    });
-    // The label as a row of small squares, since it slants.
-    const squares = (shift) =>
-      Array.from({ length: Math.ceil(labelWidth(edge) / 8) }, (_, place) => {
-        const { x, y } = along(shift - labelWidth(edge) / 2 + 8 * place + 4);
-        return { x1: middle.x + x - 4, x2: middle.x + x + 4, y1: middle.y + y - 4, y2: middle.y + y + 4 };
-      });
-    const room = Math.max(0, (length - labelWidth(edge)) / 2);
-    const shift = [0, 0.2, -0.2, 0.4, -0.4, 0.6, -0.6, 0.8, -0.8]
-      .map((share) => share * room)
-      .find((each) => !squares(each).some((square) => taken.some((box) => overlap(square, box))));
-    // Which of two arrows is the later one must always be seen.
-    if (shift === undefined && !edge.is(".latest, .earlier")) edge.removeClass("labelled");
-    if (shift === undefined) return;
-    taken.push(...squares(shift));
-    edge.style({ "text-margin-x": along(shift).x, "text-margin-y": along(shift).y });
-  });
+// The arrows of a busy entity are long enough for their ends to stand in one ring, none behind another.
+function ringRadius(edge) {
+  const arrows = edge.connectedNodes().map((node) => node.connectedEdges(".stated").length);
+  return Math.min(260, 8 * Math.max(...arrows));
 }
 
 // Turns a component so that its long axis is the canvas's, and draws a large one out to the canvas's shape.
@@ -94,6 +76,14 @@ function turnToFit(nodes) {
     const { w, h } = nodes.boundingBox();
     const stretch = Math.min(1.4, Math.max(0.75, Math.sqrt(cy.width() / cy.height() / (w / h)) || 1));
     nodes.positions((node) => ({ x: node.position("x") * stretch, y: node.position("y") / stretch }));
+  }
+  // A name goes on the side from which fewer lines come, where it hides no arrowhead.
+  for (const node of nodes.not(".hit")) {
+    const pulls = node.neighborhood("node").map((other) => {
+      const [dx, dy] = ["x", "y"].map((axis) => other.position(axis) - node.position(axis));
+      return (dy / (Math.hypot(dx, dy) || 1)) ** 3;
+    });
+    node.toggleClass("on-top", pulls.reduce((sum, pull) => sum + pull, 0) > 0.1);
   }
   separate(nodes);
 }

@@ -5,10 +5,11 @@ const PALETTE = ["#4c78dd", "#1fa58a", "#a463d8", "#e0a820", "#dd5f9b", "#35b0d8
 const GREY = "#a3acba";
 const SLICES = 4;
 const LONGEST_LABEL = 36;
-const MOST_LABELLED_LINKS = 30;
 const ARROWS_PER_LINK = 3;
 const READABLE_ZOOM = 0.8;
 const CLOSEST_FIT = 1.25;
+// Without one of these lines, the picture would mislead.
+const ESSENTIAL = ".step, .direct, .latest";
 
 const cy = cytoscape({
   container: document.getElementById("graph"),
@@ -64,10 +65,14 @@ function applyTheme() {
     edge: {
       ...text,
       color: quiet,
-      "font-size": 10.5,
-      "text-rotation": "autorotate",
-      "curve-style": "bezier",
-      "control-point-step-size": 44,
+      label: "data(label)",
+      "font-size": 11.5,
+      "text-background-color": canvas,
+      "text-background-opacity": 1,
+      "text-background-padding": 1,
+      "curve-style": "unbundled-bezier",
+      "edge-distances": "node-position",
+      "control-point-distances": 0,
       width: 1.3,
       "line-color": edge,
       "target-arrow-color": edge,
@@ -75,10 +80,10 @@ function applyTheme() {
     },
     ".stated": { "target-arrow-shape": "triangle" },
     ".unstated": { "line-style": "dashed", "line-dash-pattern": [2, 3] },
-    ".labelled, edge.lit": { label: "data(label)" },
     ".implied": { "line-color": implied, "target-arrow-color": implied, "source-arrow-color": implied, color: implied },
     ".latest": { width: 2.4, "line-color": ink, "target-arrow-color": ink, color: ink, "font-weight": 700 },
-    ".earlier": { "line-opacity": 0.6 },
+    "edge.earlier": { "line-opacity": 0.45, "font-style": "italic" },
+    "node.earlier": { "background-opacity": 0.35, color: quiet, "font-style": "italic" },
     ".unspaced": { "text-overflow-wrap": "anywhere" },
     "edge.spoke": {
       label: "",
@@ -86,12 +91,8 @@ function applyTheme() {
       "curve-style": "round-taxi",
       "taxi-turn-min-distance": 0,
       "text-wrap": "wrap",
-      "font-size": 11.5,
-      "text-background-color": canvas,
-      "text-background-opacity": 1,
-      "text-background-padding": 1,
     },
-    ".outward": { "target-arrow-shape": "triangle" },
+    ".outward, .leading": { "target-arrow-shape": "triangle" },
     ".on-left, .on-right": { "text-valign": "center", "text-margin-y": 0, "text-max-width": 135 },
     ".on-left": { "text-halign": "left", "text-margin-x": -5 },
     ".on-right": { "text-halign": "right", "text-margin-x": 5 },
@@ -99,7 +100,6 @@ function applyTheme() {
     ".direct, .step": {
       "line-color": path,
       "target-arrow-color": path,
-      "target-arrow-shape": "triangle",
       color: path,
     },
     ".direct": { "line-style": "dashed", "line-opacity": 0.6 },
@@ -132,7 +132,7 @@ function paint(graph, sharesOf) {
 function entityNodes(entities, largest) {
   const most = Math.max(4, ...entities.map((entity) => entity.parts.length));
   return entities.map((entity) => ({
-    classes: IS_UNSPACED.test(entity.name) ? "entity unspaced" : "entity",
+    classes: ["entity", IS_UNSPACED.test(entity.name) && "unspaced", isPast(entity) && "earlier"].filter(Boolean),
     data: {
       id: `e${entity.id}`,
       entity: entity.id,
@@ -142,58 +142,54 @@ function entityNodes(entities, largest) {
   }));
 }
 
-// An arrow for each of a link's last facts. Where they were stated at different times, the latest stands out.
-function arrowsOf(link, isLabelled) {
-  const facts = factsOf(link);
-  const arrow = (ends, label, ...classes) => ({
+// An arrow for each of a link's main facts, or a plain line if it has none.
+function arrowsOf(link) {
+  const line = (ends, label, ...classes) => ({
     classes: classes.filter(Boolean),
-    data: { source: `e${ends.source}`, target: `e${ends.target}`, label },
+    data: { source: `e${ends.source}`, target: `e${ends.target}`, label, link: `${link.source} ${link.target}` },
   });
-  if (!facts.length) return [arrow(link, "", "unstated")];
-  const isEarlier = (fact) => !fact.implied && fact.part.id !== facts[0].part.id;
-  const age = (fact) => (isEarlier(fact) ? "earlier" : facts.some(isEarlier) && !fact.implied && "latest");
-  return facts
+  const arrows = factsOf(link)
     .slice(0, ARROWS_PER_LINK)
-    .map((fact) =>
-      arrow(fact, factLabel(fact, facts), "stated", isLabelled && "labelled", age(fact), fact.implied && "implied"),
-    );
+    .map((fact) => line(fact, factLabel(fact), "stated", ageOf(fact), fact.implied && "implied"));
+  return arrows.length ? arrows : [line(link, "", "unstated")];
 }
 
-function draw(entities, links, hits) {
-  const stated = links.filter((link) => link.facts.size).length;
-  const nodes = entityNodes([...entities], 40);
-  const edges = links.flatMap((link) => arrowsOf(link, stated <= MOST_LABELLED_LINKS / (isNarrow() ? 3 : 1)));
+// Returns how many of the links it drew.
+function draw(graph, entities, links, hits) {
   cy.elements().remove();
-  cy.add([...nodes, ...edges]);
+  cy.add([...entityNodes([...entities], 40), ...links.flatMap(arrowsOf)]);
   if (hits.length) cy.add({ classes: "question", data: { id: "question", label: shorten(DATA.query, 80) } });
-  hits.forEach(drawHit);
-  arrange();
+  hits.forEach((hit) => drawHit(graph, hit));
+  return links.length - arrange();
 }
 
-// The question, the path's entities and the hit, in a row. All of it gets the class `of-<rank>`.
-function drawHit(hit) {
-  const id = `h${hit.rank}`;
-  const connect = (source, target) => {
-    const existing = cy.$id(source).edgesTo(cy.$id(target));
-    return existing.nonempty() ? existing.first() : cy.add({ data: { source, target, label: "" } });
+// The way from the question to the hit. All of it gets the class `of-<rank>`.
+function drawHit(graph, hit) {
+  const [id, own] = [`h${hit.rank}`, `of-${hit.rank}`];
+  const stops = hit.path.map((entity) => `e${entity}`);
+  // A relation that is drawn already serves as the step, and keeps pointing the way that it was stated.
+  const step = (source, target, label, classes = "step leading") => {
+    const [drawn] = cy.$id(source).edgesWith(cy.$id(target));
+    const edge = drawn ?? cy.add({ data: { source, target, label: "" } });
+    if (!edge.hasClass("stated")) edge.data("label", label).removeClass("unstated").addClass(classes);
+    else if (label) edge.addClass("step");
+    edge.union(edge.connectedNodes()).addClass(own);
   };
   cy.add({ classes: "hit", data: { id, rank: hit.rank, label: String(hit.rank) } });
-  const stops = ["question", ...hit.path.map((entity) => `e${entity}`), id];
-  const kind = hit.path.length ? "step" : "direct";
-  stops.forEach((stop, place) => {
-    cy.$id(stop).addClass(`of-${hit.rank}`).filter(".entity").addClass("on-path");
-    if (place)
-      connect(stops[place - 1], stop)
-        .removeClass("unstated")
-        .addClass(`of-${hit.rank} ${kind}`);
-  });
-  for (const entity of hit.part.entities) {
-    if (cy.$id(`e${entity}`).empty() || hit.path.includes(entity)) continue;
-    connect(id, `e${entity}`)
-      .addClass("unstated")
-      .union(cy.$id(`e${entity}`))
-      .addClass(`of-${hit.rank}`);
+  if (!stops.length) step("question", id, "matches", "direct leading");
+  else {
+    // A path that starts at nothing in the question starts at a memory that matched it.
+    const seed = !hit.named && graph.hits.find((each) => each.rank < hit.rank && each.part.entities.includes(hit.path[0]));
+    if (seed) cy.$(`.of-${seed.rank}`).filter(`#question, .on-path, .step, .direct`).addClass(own);
+    if (seed && seed.path.includes(hit.path[0])) cy.$id(stops[0]).addClass(own);
+    else if (seed) step(`h${seed.rank}`, stops[0], "mentions");
+    else step("question", stops[0], hit.named ? "names" : "matches a memory of");
+    stops.slice(1).forEach((stop, place) => step(stops[place], stop, "mentioned with", "step"));
+    step(stops.at(-1), id, "is in");
+    stops.forEach((stop) => cy.$id(stop).addClass("on-path"));
   }
+  for (const { id: other } of entitiesOfHit(graph, hit).slice(stops.length)) step(id, `e${other}`, "", "unstated");
+  for (const [source, , target] of hit.part.relations) cy.$id(`e${source}`).edgesTo(cy.$id(`e${target}`)).addClass(own);
 }
 
 function fit() {

@@ -20,17 +20,30 @@ function patternsOf(text) {
   return words.map((word) => new RegExp(IS_UNSPACED.test(word) ? word : `(?<!${LETTER})${word}`, "gu"));
 }
 
+// Ids, keys and sources are often generated, and alike. They match only in full, or by a file's name.
+function isCalled(name, whole) {
+  const folded = fold(name ?? "");
+  const file = folded.split(/[\\/]/).at(-1);
+  return Boolean(name) && [folded, file, file.replace(/\.\w+$/, "")].includes(whole);
+}
+
+function isNamed(part, whole) {
+  return [part.id, part.key, part.source].some((name) => isCalled(name, whole));
+}
+
 // The entities and parts that hold every word, whether they are drawn or not.
 function findText(graph, text) {
   const patterns = patternsOf(text);
+  const whole = fold(text);
   const holds = (item, fields) => {
     item.folded ??= fold(fields.filter(Boolean).join("\n"));
     return patterns.length > 0 && patterns.every((pattern) => item.folded.search(pattern) >= 0);
   };
   return {
     patterns,
+    whole,
     entities: graph.ranked.filter((entity) => holds(entity, [entity.name, ...(entity.also ?? [])])),
-    parts: graph.parts.filter((part) => holds(part, [part.text, part.speaker, part.key, part.source, part.id])),
+    parts: graph.parts.filter((part) => holds(part, [part.text, part.speaker]) || isNamed(part, whole)),
   };
 }
 

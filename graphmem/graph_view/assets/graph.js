@@ -13,8 +13,10 @@ const TYPE_WEIGHTS = new Map([
 ]);
 // What only an assistant mentioned counts for this much of a mention.
 const ASIDE = 0.1;
-// Graphs that earlier releases extracted have this label where the text has none.
-const UNSTATED = "mentioned_with";
+// By a fact's key: when it was replaced. The facts that did the replacing stand out.
+const REPLACED = new Map((DATA.replaced ?? []).map(([fact, date]) => [fact.join(" "), date]));
+const REPLACING = new Map((DATA.replaced ?? []).filter(([, , by]) => by).map(([fact, , by]) => [fact.join(" "), by]));
+const LATEST = new Set([...REPLACING.values()].map((fact) => fact.join(" ")));
 
 function countMemories(parts) {
   return new Set(parts.map((part) => part.id)).size;
@@ -78,13 +80,13 @@ function linkPart(part, mentioned, entities) {
   const groupOf = (id) => (groups.get(id) === id ? id : groupOf(groups.get(id)));
   const join = (source, label, target) => {
     groups.set(groupOf(target), groupOf(source));
-    addLink(entities.get(source), entities.get(target), label !== UNSTATED && { label, part });
+    addLink(entities.get(source), entities.get(target), label && { label, part });
   };
   for (const [source, label, target] of part.relations) {
     if (source !== target && groups.has(source) && groups.has(target)) join(source, label, target);
   }
   for (const id of mentioned) {
-    if (groupOf(id) !== groupOf(mentioned[0])) join(mentioned[0], UNSTATED, id);
+    if (groupOf(id) !== groupOf(mentioned[0])) join(mentioned[0], null, id);
   }
 }
 
@@ -92,10 +94,10 @@ function linkPart(part, mentioned, entities) {
 function addLink(source, target, fact) {
   const link = source.links.get(target.id) ?? { source: source.id, target: target.id, facts: new Map(), weight: 0 };
   if (fact) {
-    const key = `${source.id} ${fact.label}`;
+    const key = [source.id, fact.label, target.id].join(" ");
     const known = link.facts.get(key);
     if (!known || byTime(fact.part, known.part) < 0) {
-      link.facts.set(key, { ...fact, source: source.id, target: target.id });
+      link.facts.set(key, { ...fact, key, replaced: REPLACED.get(key), source: source.id, target: target.id });
     }
   }
   link.weight += fact ? 2 : 0.5;
@@ -103,19 +105,38 @@ function addLink(source, target, fact) {
   target.links.set(source.id, link);
 }
 
-// A link's facts, the latest first.
+// A link's facts: those that hold, then those that were replaced, each the latest first.
 function factsOf(link) {
-  return [...link.facts.values()].sort((a, b) => byTime(a.part, b.part));
+  return [...link.facts.values()].sort(byStanding);
 }
 
-// Where a link has several facts, each says when it was stated: the year, if that tells them apart.
-function factLabel(fact, facts, room = 40) {
+function byStanding(a, b) {
+  return Boolean(a.replaced) - Boolean(b.replaced) || byTime(a.part, b.part);
+}
+
+function ageOf(fact) {
+  return fact.replaced ? "earlier" : LATEST.has(fact.key) ? "latest" : "";
+}
+
+// All that is stated of it was replaced.
+function isPast(entity) {
+  const facts = [...entity.links.values()].flatMap(factsOf);
+  return facts.length > 0 && facts.every((fact) => fact.replaced && fact.target === entity.id);
+}
+
+// A fact that replaced another, or was replaced, says when it was stated: the year, unless both share it.
+function factLabel(fact, room = 40) {
   const label = fact.label.replaceAll("_", " ");
-  const dates = new Set(facts.filter((each) => !each.implied).map((each) => each.part.date));
-  const years = new Set([...dates].map((date) => date.slice(0, 4)));
-  if (dates.size < 2 || fact.implied) return shorten(label, room);
-  const when = years.size === dates.size ? fact.part.date.slice(0, 4) : fact.part.date;
+  if (!ageOf(fact)) return shorten(label, room);
+  const [date, year] = [fact.part.date, fact.part.date.slice(0, 4)];
+  const when = fact.replaced?.startsWith(year) ? date : year;
   return `${shorten(label, room - when.length - 3)} (${when})`;
+}
+
+// The entities to which the relations that replaced this one's lead.
+function successors(graph, entity) {
+  const facts = [...entity.links.values()].flatMap(factsOf).filter((fact) => fact.target === entity.id);
+  return facts.map((fact) => graph.entities.get(REPLACING.get(fact.key)?.[2])).filter(Boolean);
 }
 
 function neighbours(graph, entity) {

@@ -32,7 +32,7 @@ class View {
   }
 
   firstState() {
-    const size = DATA.hits.length ? SMALLEST : isNarrow() ? FIRST_SIZE_NARROW : FIRST_SIZE;
+    const size = DATA.hits.length ? 0 : isNarrow() ? FIRST_SIZE_NARROW : FIRST_SIZE;
     return { shape: "whole", centre: null, size, picked: null };
   }
 
@@ -43,7 +43,9 @@ class View {
   }
 
   resize(factor) {
-    const size = Math.min(LARGEST, Math.max(SMALLEST, Math.round(this.drawn.size * factor)));
+    // The size is an allowance, of which a small graph leaves much unused.
+    const used = Math.min(Math.max(this.state.size, this.drawn.size), this.drawn.size * (1 + 2 * ARROW_ROOM));
+    const size = Math.min(LARGEST, Math.max(SMALLEST, Math.round(used * factor)));
     this.state = { ...this.state, size };
     this.redraw();
     this.show();
@@ -75,8 +77,8 @@ class View {
     const { showing, hasMore } = centre && this.state.shape === "star" ? this.star(centre) : this.web(centre);
     this.recolour();
     byId("showing").textContent = showing;
-    byId("more").disabled = !hasMore || this.drawn.size >= LARGEST;
-    byId("fewer").disabled = this.drawn.size <= SMALLEST || this.drawn.size > this.state.size;
+    byId("more").disabled = !hasMore || this.state.size >= LARGEST;
+    byId("fewer").disabled = this.drawn.size <= SMALLEST || this.state.size <= SMALLEST;
     byId("empty").hidden = cy.nodes().nonempty();
     byId("empty").textContent = DATA.parts.length ? "No entities to draw." : "No built memories here yet.";
     for (const line of byId("key").children) {
@@ -102,12 +104,17 @@ class View {
     const hits = centre ? [] : graph.hits;
     const seeds = centre ? [centre] : hits.flatMap((hit) => entitiesOfHit(graph, hit));
     this.drawn = seeds.length ? partAround(graph, seeds, size) : importantPart(graph, size);
-    const { links, total } = linksAmong(this.drawn, centre?.id);
-    draw(this.drawn, links, hits);
+    // What was replaced is not shown without what replaced it.
+    for (const entity of this.drawn) successors(graph, entity).forEach((later) => this.drawn.add(later));
+    const { links, total } = linksAmong(this.drawn, centre?.id, hits);
+    // The first picture of a search has enough lines without those for mere mentions.
+    const shown = draw(graph, this.drawn, size ? links : links.filter((link) => link.facts.size), hits);
     const entities = `${this.drawn.size} of ${counted(graph.entities.size, "entity", "entities")}`;
     const around = seeds.length ? ` around ${centre ? shorten(centre.name, LONGEST_LABEL) : "the hits"}` : "";
-    const thinned = links.length < total ? `, with ${links.length} of their ${total} links` : "";
-    const hasMore = this.drawn.size >= size && this.drawn.size < graph.entities.size;
+    const thinned = size && shown < total ? `, with ${shown} of their ${total} links` : "";
+    const hasMore = seeds.length
+      ? [...this.drawn].some((entity) => neighbours(graph, entity).some((other) => !this.drawn.has(other)))
+      : this.drawn.size < graph.entities.size;
     return { showing: `Showing ${entities}${around}${thinned}`, hasMore };
   }
 
@@ -177,16 +184,15 @@ class View {
   spell(entity) {
     const node = cy.$id(`e${entity.id}`);
     const hasAll = node.nonempty() && node.neighborhood(".entity").length === entity.links.size;
-    const isLabelled = node.connectedEdges(".stated").every((edge) => edge.hasClass("labelled"));
     const isRoomy = entity.links.size <= FEW_LINKS && this.drawn.size <= (isNarrow() ? SMALLEST : FIRST_SIZE_AROUND);
-    if ((hasAll && isLabelled && isRoomy && this.state.shape !== "star") || entity.id !== this.state.picked) return;
+    if ((hasAll && isRoomy && this.state.shape !== "star") || entity.id !== this.state.picked) return;
     this.go({ shape: "star", centre: entity.id, size: starSize() + 1 }, { replacing: true });
   }
 
   open(entity) {
     this.pick(entity);
     this.spell(entity);
-    if (isNarrow()) byId("stage").scrollIntoView();
+    if (isNarrow() && !document.activeElement.matches(":focus-visible")) byId("stage").scrollIntoView();
   }
 
   centreOn(entity, options) {
@@ -194,10 +200,10 @@ class View {
     this.go({ shape: "around", centre: entity.id, size, picked: entity.id }, options);
   }
 
-  trace(hit) {
+  trace(hit, from) {
     if (this.state.shape !== "whole") this.go(this.firstState());
     light(hit ? cy.$(`.of-${hit.rank}`) : undefined);
-    this.panel.showHits(this.graph.hits, hit);
+    this.panel.showHits(this.graph.hits, hit, from);
   }
 
   escape() {
@@ -205,6 +211,16 @@ class View {
     byId("search").value = "";
     this.show();
   }
+}
+
+// With the picture in focus, the arrow keys move it, and + and - zoom.
+function steer(event) {
+  const [x, y] = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key] ?? [0, 0];
+  const factor = { "+": 1.25, "=": 1.25, "-": 0.8 }[event.key];
+  if (!(x || y || factor) || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  cy.panBy({ x: 60 * x, y: 60 * y });
+  cy.zoom({ level: cy.zoom() * (factor ?? 1), renderedPosition: { x: cy.width() / 2, y: cy.height() / 2 } });
 }
 
 function start() {
@@ -224,8 +240,20 @@ function start() {
     event.preventDefault();
     view.escape();
   };
-  byId("fewer").onclick = () => view.resize(1 / STEP);
-  byId("more").onclick = () => view.resize(STEP);
+  for (const [id, factor] of Object.entries({ fewer: 1 / STEP, more: STEP })) {
+    byId(id).onclick = () => {
+      view.resize(factor);
+      if (byId(id).disabled) focusOn(byId("fit"));
+    };
+  }
+  byId("skip").onclick = () => focusOn(byId("panel"));
+  byId("search").onkeydown = (event) => {
+    const first = document.querySelector("#panel .chip, #panel .memory");
+    if (event.key !== "Enter" || event.isComposing || !first) return;
+    event.preventDefault();
+    focusOn(first);
+  };
+  byId("graph").onkeydown = steer;
   byId("fit").onclick = fit;
   byId("home").onclick = () => view.startOver();
   for (const radio of document.getElementsByName("colour")) {

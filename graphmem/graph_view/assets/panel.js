@@ -33,6 +33,7 @@ function chip(name, colour, count, onclick) {
 function focusOn(target) {
   if (target.tabIndex < 0) target.tabIndex = -1;
   target.focus({ preventScroll: true });
+  if (target.matches(":focus-visible")) target.scrollIntoView({ block: target.id === "panel" ? "start" : "nearest" });
 }
 
 // A list that grows by a page on request, since one entity can have thousands of memories.
@@ -64,14 +65,14 @@ class Panel {
       element(
         "p",
         { className: "quiet" },
-        "Click an entity for its links and the memories behind it. Double-click it for its surroundings.",
+        "Choose an entity for its relations and the memories behind them. Escape goes back.",
       ),
       ...this.entityList("In the picture", entities),
       ...this.memoryList("Latest memories", this.view.graph.parts),
     );
   }
 
-  showHits(hits, chosen) {
+  showHits(hits, chosen, from) {
     this.show(
       element("h3", {}, "Question"),
       element("h2", { dir: "auto" }, DATA.query),
@@ -79,7 +80,7 @@ class Panel {
       !hits.length && element("p", { className: "quiet" }, "Nothing relevant is stored in these scopes."),
       ...hits.map((hit) => this.hitCard(hit, hit === chosen)),
     );
-    document.querySelector(".chosen .rank")?.focus({ preventScroll: true });
+    if (from) focusOn(document.querySelectorAll("#panel .rank")[hits.indexOf(from)]);
   }
 
   showEntity(entity) {
@@ -108,28 +109,30 @@ class Panel {
   }
 
   relationList(entity) {
-    const facts = [...entity.links.values()].flatMap(factsOf).sort((a, b) => byTime(a.part, b.part));
+    const facts = [...entity.links.values()].flatMap(factsOf).sort(byStanding);
     const end = (id) =>
       id === entity.id ? element("bdi", {}, entity.name) : this.entityChip(this.view.graph.entities.get(id), 0);
     const render = (fact) =>
       element(
         "p",
-        { className: "relation" },
+        { className: `relation ${ageOf(fact)}` },
         end(fact.source),
         element("bdi", {}, fact.label.replaceAll("_", " ")),
         end(fact.target),
         element("span", { className: "quiet" }, fact.implied ? "ontology" : fact.part.date),
+        fact.replaced && element("span", { className: "quiet" }, `· replaced ${fact.replaced}`),
       );
     return facts.length ? [element("h3", {}, "Relations, the latest first"), paged("", facts, render, 8)] : [];
   }
 
-  showFound({ entities, parts, patterns }) {
+  showFound(found) {
+    const { entities, parts } = found;
     this.show(
       !entities.length &&
         !parts.length &&
         element("p", { className: "quiet" }, "No entity or memory has these words."),
       ...this.entityList(counted(entities.length, "entity", "entities"), entities),
-      ...this.memoryList(counted(countMemories(parts), "memory", "memories"), parts, patterns),
+      ...this.memoryList(counted(countMemories(parts), "memory", "memories"), parts, found),
     );
   }
 
@@ -152,22 +155,18 @@ class Panel {
     return made;
   }
 
-  memoryList(title, parts, patterns) {
+  memoryList(title, parts, found) {
     const latest = [...parts].sort(byTime);
     return latest.length
-      ? [element("h3", {}, title), paged("", latest, (part) => this.card(part, patterns))]
+      ? [element("h3", {}, title), paged("", latest, (part) => this.card(part, found))]
       : [];
   }
 
-  card(part, patterns) {
+  card(part, { patterns, whole } = {}) {
     const isLabelled = part.speaker && fold(part.text).startsWith(`${fold(part.speaker)}:`);
-    const facts = [
-      DATA.scopes[part.scope],
-      part.date,
-      part.source,
-      part.key && `key ${part.key}`,
-      part.id,
-    ];
+    const named = (name, before) =>
+      name && element("bdi", {}, before, ...marked(name, isCalled(name, whole) ? patterns : []));
+    const facts = [named(DATA.scopes[part.scope]), part.date, named(part.source), named(part.key, "key "), named(part.id)];
     return element(
       "article",
       { className: "memory" },
@@ -181,7 +180,7 @@ class Panel {
         this.view.colourBy === "scope" && dot(paletteColour(part.scope)),
         ...facts
           .filter(Boolean)
-          .flatMap((fact, place) => [place && " · ", element("bdi", {}, ...marked(fact, patterns))]),
+          .flatMap((fact, place) => [place && " · ", fact]),
       ),
     );
   }
@@ -189,10 +188,9 @@ class Panel {
   hitCard(hit, isChosen) {
     const card = this.card(hit.part);
     card.className += isChosen ? " hit chosen" : " hit";
-    card.onclick = () => this.view.trace(isChosen ? null : hit);
-    card.prepend(
-      element("button", { className: "rank", title: "Show only this hit's path" }, String(hit.rank)),
-    );
+    card.onclick = () => this.view.trace(isChosen ? null : hit, hit);
+    const properties = { className: "rank", title: "Show only this hit's path", ariaPressed: isChosen };
+    card.prepend(element("button", properties, String(hit.rank)));
     card.append(element("p", { className: "via" }, hit.via.join("; ")));
     return card;
   }

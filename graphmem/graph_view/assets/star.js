@@ -23,14 +23,14 @@ function drawStar(centre, others) {
     // The spokes share their inner ends, where an arrowhead would not say whose it is.
     const pointed = (fact, label) => (fact.source === centre.id ? label : place < rows ? `← ${label}` : `${label} →`);
     return {
-      classes: `spoke ${direction} ${latest?.implied ? "implied" : ""}`,
+      classes: `spoke ${direction} ${latest?.implied ? "implied" : ""} ${latest ? ageOf(latest) : ""}`,
       data: {
         source: `e${centre.id}`,
         target: `e${other.id}`,
         label: facts
           .slice(0, 2)
-          .map((fact) => pointed(fact, factLabel(fact, facts, narrow ? 26 : 34)))
-          .join("\n"),
+          .map((fact) => pointed(fact, factLabel(fact, narrow ? 26 : 34)))
+          .join("\n") || "mentioned with",
       },
     };
   };
