@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
@@ -27,6 +28,7 @@ def designated(key: str) -> list[str]:
     return [pattern.format(key) for pattern in _DESIGNATIONS]
 
 
+@functools.lru_cache(maxsize=20_000)
 def undesignated(key: str) -> str:
     for before, _, after in (pattern.partition("{}") for pattern in _DESIGNATIONS if " " in key):
         if key.startswith(before) and key.endswith(after):

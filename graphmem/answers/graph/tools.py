@@ -35,7 +35,7 @@ def graph_tools(bounds: Sequence[Bound], refusal: Callable[[str], str]) -> list[
         try:
             found: T = await gate.read(runtime, list(dict.fromkeys(scopes)) or None, "stale", question, *args)
         except (UnknownEntityError, InvalidInputError) as error:
-            return refusal(prompt.as_data(str(error)))
+            return refusal(prompt.frame([prompt.as_data(str(error))]))  # It may quote stored names.
         lines, notes = say(found)
         notes += [*unbuilt_notes(found.pending, found.failed), *dict.fromkeys(waited)]
         return prompt.frame((prompt.as_data(" ".join(line.split())) for line in lines), notes)

@@ -89,7 +89,7 @@ class View {
   star(centre) {
     const all = neighbours(this.graph, centre);
     const isStated = (other) => centre.links.get(other.id).facts.size > 0;
-    const others = all.slice(0, this.state.size - 1).sort((a, b) => isStated(b) - isStated(a));
+    const others = all.sort((a, b) => isStated(b) - isStated(a)).slice(0, this.state.size - 1);
     this.drawn = new Set([centre, ...others]);
     drawStar(centre, others);
     const count = counted(all.length, "link", "links");

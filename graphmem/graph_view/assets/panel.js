@@ -100,7 +100,7 @@ class Panel {
           { className: "quiet" },
           "Also called ",
           element("bdi", {}, entity.also.join(", ")),
-          ". If that is someone else, “graphmem separate” undoes it.",
+          entity.type === "person" ? ". If that is someone else, “graphmem separate” undoes it." : ".",
         ),
       ...this.relationList(entity),
       ...this.memoryList("Memories", entity.parts),
