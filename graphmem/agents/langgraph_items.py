@@ -129,8 +129,8 @@ def value_of(memory: Memory) -> dict[str, Any]:
     # Words with no field's name take the place of the longest field that has lost its line.
     if loose.strip():
         free = max((e for e in leaves if e.holder[e.place] is None), key=lambda e: len(e.text), default=None)
-        holder, place = (free.holder, free.place) if free else (value, "text")
-        holder[place] = loose.strip()
+        free = free or _Leaf(value, "text", "text", "")
+        free.holder[free.place] = loose.strip()
     return value
 
 
