@@ -1,4 +1,8 @@
-"""A LangGraph item as a memory, and back. The text has the indexed fields, and a person may edit it."""
+"""A LangGraph item as a memory, and back.
+
+The indexed fields are kept only in the text, so that a correction or an erasure reaches them. The metadata
+has the rest of the value, with a mark in the place of each.
+"""
 
 from __future__ import annotations
 
@@ -8,18 +12,22 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from langgraph.store.base import PutOp, get_text_at_path
 
 from graphmem import InvalidInputError, Memory, privacy
+from graphmem.ledger import inputs
 
 _DEEPEST = 20
+_TEXT, _NUMBER = "<in the text>", "<number in the text>"
 _ALIAS = re.compile(r".*~([a-p]{20})", re.DOTALL)
 
 
-class _Leaf(NamedTuple):
+@dataclass(eq=False)
+class _Leaf:
     holder: Any
     place: str | int
     name: str
@@ -49,42 +57,39 @@ def key(namespace: Sequence[str], name: str) -> str:
     return f"{prefix(namespace)}-{digest(name)}"
 
 
-def arguments(op: PutOp, policy: Mapping[str, str]) -> dict[str, Any]:
-    """`add`'s. An item with no index shows all its fields, as the assistant's words and not the user's."""
+def arguments(op: PutOp, policy: Mapping[str, str]) -> tuple[dict[str, Any], Sequence[str]]:
+    """`add`'s, and what was redacted. With no index the text has all fields, as the assistant's words."""
     if not isinstance(op.value, Mapping):
         raise InvalidInputError(f"An item's value must be a dict, not {type(op.value).__name__}.")
-    try:
-        value = json.loads(json.dumps(op.value, allow_nan=False))
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InvalidInputError(f"An item's value must be JSON: {error}.") from None
-    is_indexed = op.index is not False and bool(_searched(value, op.index))
-    index = op.index if is_indexed and op.index else None
-    leaves = _searched(value, index)
-    is_lone = len(leaves) == 1 and (" " in leaves[0].text or bool(index))
-    text = "\n".join(each.text if is_lone else f"{each.name}: {each.text}" for each in leaves)
-    text = text or f"{op.key}: {json.dumps(value, ensure_ascii=False)}"
-    metadata = {
-        "namespace": list(op.namespace),
-        "name": op.key,
-        "value": value,
-        "index": is_indexed and index,
-    }
-    metadata |= {
-        "text": digest(privacy.screen(text, policy).text.strip()),
-        "put": datetime.now(UTC).isoformat(),
-    }
-    speaker, ttl = None if is_indexed else "assistant", None if op.ttl is None else 60 * op.ttl
+    value, redacted = privacy.screen_data(
+        inputs.json_object(op.value, "An item's value", inputs.MAX_TEXT_BYTES), policy
+    )
+    indexed = [] if op.index is False else _named(value, op.index)
+    leaves = indexed or _named(value, None)
+    is_lone = (
+        len(leaves) == 1 and isinstance(leaves[0].value, str) and (" " in leaves[0].text or bool(op.index))
+    )
+    lines = [f"{each.name}: {each.text.strip()}".replace("\n", "\n ") for each in leaves]
+    text = (
+        leaves[0].text.strip()
+        if is_lone
+        else "\n".join(lines) or f"{op.key}: {json.dumps(value, ensure_ascii=False)}"
+    )
+    for each in leaves:
+        is_text = isinstance(each.value, str)
+        each.holder[each.place] = each.text.replace(each.text.strip(), _TEXT) if is_text else _NUMBER
+    metadata = {"namespace": list(op.namespace), "name": op.key, "value": value, "lone": is_lone}
     return {
         "text": text,
         "key": key(op.namespace, op.key),
-        "speaker": speaker,
-        "ttl": ttl,
-        "metadata": metadata,
-    }
+        "speaker": None if indexed else "assistant",
+        "ttl": None if op.ttl is None else 60 * op.ttl,
+        "metadata": metadata | {"indexed": bool(indexed), "put": datetime.now(UTC).isoformat()},
+    }, redacted
 
 
 def is_indexed(memory: Memory) -> bool:
-    return memory.metadata.get("index") is not False
+    return bool(memory.metadata.get("indexed", True))
 
 
 def labels(memory: Memory) -> tuple[str, ...]:
@@ -108,41 +113,36 @@ def fields(memory: Memory, asked: Sequence[str]) -> dict[str, Any]:
 
 
 def value_of(memory: Memory) -> dict[str, Any]:
-    """As it was put, with what has been corrected in the text since. A field whose line is gone is None."""
-    value: dict[str, Any] = memory.metadata["value"]
-    if memory.metadata.get("text") in (None, digest(memory.text.strip())):
+    """With its fields filled in from the text. One whose line a person has removed is None."""
+    value: dict[str, Any] = copy.deepcopy(memory.metadata["value"])
+    if not (free := [each for each in _leaves(value, "") if each.text.strip() in (_TEXT, _NUMBER)]):
         return value
-    value = copy.deepcopy(value)
-    leaves = _searched(value, memory.metadata["index"] or None)
-    names = "|".join(re.escape(each.name) for each in leaves) or "(?!)"
+    last = {each.name.replace("\n", "\n "): each for each in free}
+    names = "(?!)" if memory.metadata["lone"] else "|".join(map(re.escape, last))
     loose, *lines = re.split(rf"(?:\A|\n)({names}): ", memory.text)
-    for each in leaves:
-        each.holder[each.place] = None
-    for name, text in zip(lines[::2], lines[1::2], strict=True):
-        own = [each for each in leaves if each.name == name]
-        if free := next((each for each in own if each.holder[each.place] is None), None):
-            free.holder[free.place] = _like(free, text)
-        elif isinstance(own[-1].holder, list):
-            own[-1].holder.append(text)
+    for name, text in zip(lines[::2], (line.replace("\n ", "\n") for line in lines[1::2]), strict=True):
+        if leaf := next((each for each in free if each.name == last[name].name), None):
+            _fill(free.pop(free.index(leaf)), text)
+        elif isinstance(holder := last[name].holder, list):
+            holder.append(text)
         else:
-            own[-1].holder[name] = f"{own[-1].holder[name]}\n{text}"
-    # Words with no field's name take the place of the longest field that has lost its line.
-    if loose.strip():
-        free = max((e for e in leaves if e.holder[e.place] is None), key=lambda e: len(e.text), default=None)
-        free = free or _Leaf(value, "text", "text", "")
-        free.holder[free.place] = loose.strip()
+            holder[last[name].place] = f"{holder[last[name].place]}\n{text}"
+    if loose.strip():  # Words with no field's name go to the first field that is left, text before numbers.
+        free.sort(key=lambda each: each.text == _NUMBER)
+        _fill(free.pop(0) if free else _Leaf(value, "text", "text", _TEXT), loose)
+    for each in free:
+        each.holder[each.place] = None
     return value
 
 
-def _like(leaf: _Leaf, text: str) -> Any:
-    """A number or a flag stays one."""
+def _fill(leaf: _Leaf, text: str) -> None:
+    leaf.holder[leaf.place] = text if leaf.text == _NUMBER else leaf.text.replace(_TEXT, text)
     with suppress(ValueError):
-        if not isinstance(leaf.value, str) and isinstance(found := json.loads(text.lower()), int | float):
-            return found
-    return text
+        if leaf.text == _NUMBER and isinstance(found := json.loads(text.lower()), int | float):
+            leaf.holder[leaf.place] = found
 
 
-def _searched(value: dict[str, Any], index: Sequence[str] | None) -> list[_Leaf]:
+def _named(value: dict[str, Any], index: Sequence[str] | None) -> list[_Leaf]:
     """The fields that `index` names, or else all."""
     named: set[str] = set()
     for text in (text for path in index or () for text in get_text_at_path(value, path)):

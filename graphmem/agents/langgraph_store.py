@@ -108,12 +108,13 @@ class GraphMemoryLangGraphStore(BaseStore):
             for memory in await self._memory.list(scope=scope, key=items.key(op.namespace, op.key)):
                 await self._memory.forget(memory.id, scope=scope)
             return
-        saved = await self._memory.add(scope=scope, **items.arguments(op, await self._memory.privacy(scope)))
+        arguments, redacted = items.arguments(op, await self._memory.privacy(scope))
+        saved = await self._memory.add(scope=scope, **arguments)
         if saved.expires_at and op.ttl is None:  # The same text again keeps its expiry, and an item must not.
             await self._memory.forget(saved.id, scope=scope)
             return await self._put(scope, op)
-        if saved.redacted:
-            log_redaction(saved.redacted)
+        if redacted := tuple(dict.fromkeys([*redacted, *saved.redacted])):
+            log_redaction(redacted)
         self._memory.background.start([scope])
 
     async def _search(self, scope: Scope, op: SearchOp) -> list[SearchItem]:

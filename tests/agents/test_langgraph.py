@@ -176,3 +176,26 @@ async def test_what_is_not_indexed_is_shown_as_it_is_and_is_no_fact(embedded, us
     assert texts(await embedded.profile(user)) == ["I keep bees"]
     found = await store.asearch((), query="Please read this. " * 700 + "Which animals do I keep?")
     assert [(item.key, item.score is None) for item in found[:2]] == [("bees", False), ("empty", True)]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"text": "  text: one\r\n\n two \n"},
+        {"a": "x\nb: y\n z", "b": "1", "c": [1.5e-9, False, "", {"a": "二"}], "": -3, "d": None},
+        {"code": "def f():\n\treturn 1\n", "note": "User: hi\nAssistant: hello", "e\nf": "e\u0301"},
+    ],
+)
+async def test_an_untidy_value_reads_back_as_it_was_put(embedded, user, value):
+    store = GraphMemoryLangGraphStore(embedded, user=user)
+    for index in (None, False, ["a", "text", "c"]):
+        await store.aput(("facts",), "one", value, index=index)
+        assert (await store.aget(("facts",), "one")).value == value
+
+
+async def test_an_erased_statement_leaves_the_item_too(embedded, user):
+    store = GraphMemoryLangGraphStore(embedded, user=user)
+    await store.aput(("facts",), "me", {"text": "I live in Leeds. I take lithium every day."})
+    await embedded.erase(id=next(each.id for each in await embedded.profile(user) if "lithium" in each.text))
+    assert "Leeds" in (await store.aget(("facts",), "me")).value["text"]
+    assert "lithium" not in await embedded.export_text(user)

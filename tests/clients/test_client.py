@@ -63,7 +63,7 @@ async def test_one_back_end_awaits_for_many_users(served, user, scope):
         assert (await memory.path("Ada Quill", "Oslo"))[-1].memories[0].scope == scope.name
         assert (await memory.entities(limit=1)).next_offset == 1
         assert "Oslo" in str((await memory.graph())["nodes"])
-        assert (await memory.get(saved.id, scope=await memory.rename(ann, bo))).author == ann.name
+        assert (await memory.get(saved.id, scope=await memory.rename(ann, bo))).author == bo.name
     assert await served.memory.list(scope=graphmem.Scope.user(bo.name, tenant="t", app="shop"))
 
 
