@@ -87,9 +87,22 @@ def setup(
 
 
 async def _import(memory: GraphMemory, sessions: list[Path], project: Scope) -> None:
-    report = await memory.import_files(sessions, scope=project)
-    tell(*(f"Not imported: {file.path}. {file.error}" for file in report.failed))
-    tell(f"Imported {counted(report.added)}.")
+    """As the hook would have saved them: each prompt with the turn's last message."""
+    from graphmem.files.readers import read_file
+
+    saved = 0
+    for file in sessions:
+        try:
+            rows = [piece.row for piece in read_file(file).pieces if piece.role]
+            said = [
+                {"role": row["speaker"], "content": row["text"], "at": row.get("at")}
+                for row, after in zip(rows, [*rows[1:], None], strict=False)
+                if row["speaker"] == "user" or not after or after["speaker"] == "user"
+            ]
+            saved += len(await memory.remember(said, scope=project, thread=file.stem))
+        except InvalidInputError as error:
+            tell(f"Not imported: {file}. {error}")
+    tell(f"Imported {counted(saved, 'exchange')}. Building…")
     await memory.build(scope=project)
 
 

@@ -19,7 +19,7 @@ from graphmem.scope import Scope
 from graphmem.statements.history import Entry
 from graphmem.voices import Span, sides
 
-RULES_TOKENS, PROMPT_TOKENS = 1100, 800
+RULES_TOKENS, PROMPT_TOKENS = 1000, 750
 _HEADING = "Said earlier in this project, oldest first. Where two differ, the later holds."
 _OUTDATED = " [perhaps changed since]"
 _SAID_TOKENS, _REPLY_TOKENS = 80, 110
@@ -116,12 +116,14 @@ class _Briefing:
         source, text = held.source, held.source.memory.text
         found: dict[str, tuple[tuple[float, int, int], str]] = {}
         lasting = self._standing.judged(held).spans
-        with_reply = source.memory.pinned or (asked and not self._standing.is_rule(held))
+        is_given = source.memory.pinned or source.memory.kind == "procedural"
+        with_reply = is_given or (asked and not self._standing.is_rule(held))
         for role, span in source.sides():
             is_reply = role == "assistant"
             if (key := digest(span.of(text))) in self._told or (is_reply and not with_reply):
                 continue
-            words = _cut(text, span, asked, lasting, _REPLY_TOKENS if is_reply else _SAID_TOKENS)
+            room = RULES_TOKENS // 2 if is_given else _REPLY_TOKENS if is_reply else _SAID_TOKENS
+            words = _cut(text, span, asked, lasting, room)
             label = "  " if found else f"- {source.memory.at.date()} "
             line = f"{label}{'Agent: ' * is_reply}{prompt.as_data(words)}"
             found[key] = (source.at, source.seq, span.start), line
