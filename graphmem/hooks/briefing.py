@@ -22,7 +22,7 @@ from graphmem.voices import Span, sides
 RULES_TOKENS, PROMPT_TOKENS = 1000, 750
 _HEADING = "Said earlier in this project, oldest first. Where two differ, the later holds."
 _OUTDATED = " [perhaps changed since]"
-_SAID_TOKENS, _REPLY_TOKENS = 80, 110
+_DECISIONS_TOKENS, _SAID_TOKENS, _REPLY_TOKENS = 300, 80, 110
 _HITS = 12
 _MOST_MISSES = 12
 
@@ -65,7 +65,8 @@ class OwnStore:
             [timeline] = users.values()
             briefing = _Briefing(standing := Standing(timeline, store, index, self._known), told)
             if with_rules:
-                briefing.offer(standing.exchanges(), RULES_TOKENS)
+                left = briefing.offer(standing.rules(), RULES_TOKENS)
+                briefing.offer(standing.decisions(), min(left, _DECISIONS_TOKENS))
             if with_hits:
                 found = dict(unbuilt_hits(unbuilt, index, request, users)) | hits
                 briefing.offer(standing.bearing(found, request)[:_HITS], PROMPT_TOKENS, request.query)
@@ -78,8 +79,8 @@ class _Briefing:
         self._told_before = frozenset(told)
         self._lines: dict[tuple[float, int, int], str] = {}
 
-    def offer(self, exchanges: Iterable[Entry], room: int, query: str = "") -> None:
-        """Each comes with what may reverse it, or not at all. Replies come only for a query."""
+    def offer(self, exchanges: Iterable[Entry], room: int, query: str = "") -> int:
+        """Each comes with what may reverse it, or not at all. Returns the room that is left."""
         misses, asked = 0, set(terms(query))
         for held in exchanges:
             if not (new := self._new(held, asked)):
@@ -97,7 +98,8 @@ class _Briefing:
                 self._told.update(new)
                 self._lines |= dict(new.values())
             elif (misses := misses + 1) == _MOST_MISSES:
-                return
+                break
+        return room
 
     def text(self) -> str:
         lines = [line for _, line in sorted(self._lines.items())]
@@ -116,8 +118,8 @@ class _Briefing:
         source, text = held.source, held.source.memory.text
         found: dict[str, tuple[tuple[float, int, int], str]] = {}
         lasting = self._standing.judged(held).spans
-        is_given = source.memory.pinned or source.memory.kind == "procedural"
-        with_reply = is_given or (asked and not self._standing.is_rule(held))
+        is_given = self._standing.is_pinned(held)
+        with_reply = source.memory.pinned or (asked and not self._standing.is_rule(held))
         for role, span in source.sides():
             is_reply = role == "assistant"
             if (key := digest(span.of(text))) in self._told or (is_reply and not with_reply):

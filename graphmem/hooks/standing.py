@@ -27,12 +27,14 @@ from graphmem.values import Hit
 from graphmem.voices import Span
 
 # The least chance: of a rule; of a decision; that an exchange may reverse another; of a change.
-_RULE, _DECISION, _MAY_REVERSE, _CHANGE = 0.3, 0.4, 0.05, 0.2
+_RULE, _DECISION, _MAY_REVERSE, _CHANGE = 0.3, 0.4, 0.07, 0.2
 # The least cosine of an exchange and its reversal; what wording and a shared file add to it; and how far
 # behind the best another may be.
 _REVERSES, _BY_WORDING, _BY_FILE, _BESIDE_THE_BEST = 0.55, 0.2, 0.15, 0.12
 # The least cosine of a prompt and a hit; and what lasting and that cosine add to the hit's score.
 _CLOSE, _BY_LASTING, _BY_MEANING = 0.2, 0.12, 0.3
+# How far the reader is believed: at the least, and how much more for the wording's chances.
+_TRUST, _BY_CHANCE = 0.3, 4
 _FILE = re.compile(r"\b[\w-]{2,60}\.[a-z]{1,5}\b")
 
 
@@ -61,7 +63,7 @@ class Known:
 class Standing:
     def __init__(self, timeline: Timeline, store: Store, index: Index, known: Known) -> None:
         self._timeline, self._store, self._index, self._known = timeline, store, index, known
-        self._seen = [held for held in timeline.history.held.values() if timeline.sees(held)]
+        self._seen = sorted(filter(timeline.sees, timeline.history.held.values()), key=lambda h: h.source.at)
         signs = [max(self.judged(held)[:3]) for held in self._seen]
         self._later = [held for held, sign in zip(self._seen, signs, strict=True) if sign >= _MAY_REVERSE]
         self._signs = np.array([min(1, sign / _CHANGE) for sign in signs if sign >= _MAY_REVERSE])
@@ -75,26 +77,26 @@ class Standing:
             self._known.judged[key] = _judged(self._timeline.history, held)
         return self._known.judged[key]
 
+    def is_pinned(self, held: Entry) -> bool:
+        return held.source.seq in self._timeline.history.pinned or held.source.memory.kind == "procedural"
+
     def is_rule(self, held: Entry) -> bool:
         return self.judged(held).rule >= _RULE
 
     def is_change(self, held: Entry) -> bool:
         return self.judged(held).change >= _CHANGE
 
-    def exchanges(self) -> list[Entry]:
-        """Pins, then rules, then decisions: the surest first, and of those about as sure the latest."""
+    def rules(self) -> list[Entry]:
+        """Pins first. Then the surest, and of those about as sure the latest."""
+        worth = {held.source.seq: round(2 * min(1, sum(self.judged(held)[:2]))) for held in self._seen}
+        rules = (held for held in reversed(self._seen) if self.is_rule(held) and self._is_open(held))
+        pins = (held for held in reversed(self._seen) if self.is_pinned(held))
+        return [*pins, *sorted(rules, key=lambda held: -worth[held.source.seq])]
 
-        def worth(held: Entry) -> float:
-            rule, lasts, change, *_ = self.judged(held)
-            if held.source.seq in self._timeline.history.pinned or held.source.memory.kind == "procedural":
-                return 3
-            if any(map(self._timeline.is_closed, held.rows)):
-                return 0
-            sure = min(1, max(lasts, change) + rule)
-            return 1 + round(2 * sure) / 2 if rule >= _RULE else round(sure, 1) * (sure >= _DECISION)
-
-        found = ((worth(held), held.source.at, held) for held in self._seen)
-        return [held for value, _, held in sorted(found, key=lambda each: each[:2], reverse=True) if value]
+    def decisions(self) -> list[Entry]:
+        """The surest first."""
+        found = (held for held in reversed(self._seen) if sum(self.judged(held)[:3]) >= _DECISION)
+        return sorted(filter(self._is_open, found), key=lambda held: -sum(self.judged(held)[:3]))
 
     def bearing(self, hits: Mapping[int, Hit], request: Request) -> list[Entry]:
         """Of hits by their versions, the best first. What lasts needs less of a match than a task."""
@@ -124,6 +126,9 @@ class Standing:
                 break
             held = changes[0]
         return found
+
+    def _is_open(self, held: Entry) -> bool:
+        return not any(map(self._timeline.is_closed, held.rows))
 
     def _lesson(self, held: Entry) -> float:
         """The chance that its reply states a rule, as the account of a pitfall does."""
@@ -162,7 +167,10 @@ def _judged(history: History, held: Entry) -> Judged:
         if own and not span.of(text).endswith(("?", "？")):
             rule, change = chances(span.of(text))
             rule = max(rule, *(each.sure * (each.kind in STANDING) for each in own))
-            found.append((rule, max(e.sure for e in own), max(change, *(e.change for e in own))))
+            # The reader alone takes many a bug report for a fact, so the wording must not speak against it.
+            trust = min(1, _TRUST + _BY_CHANCE * (rule + change))
+            lasts, changed = max(each.sure for each in own), max(each.change for each in own)
+            found.append((rule, trust * lasts, max(change, trust * changed)))
             spans += [span] * (rule >= _RULE or max(found[-1]) >= _DECISION)
     rule, lasts, change = map(max, zip(*found, strict=True))
     return Judged(rule, lasts, change, frozenset(map(hash, _FILE.findall(text))), spans)
