@@ -164,15 +164,14 @@ async def search(server: servers.Postgres, options: Namespace) -> Results:
 async def disk(server: servers.Postgres, options: Namespace) -> Results:
     """How much the database and the root grow with each user, all really built."""
     found, first = {}, options.disk_users // 4
-    for name, checkout in {"This release": None, "The earlier one": options.against}.items():
+    earlier = {"The earlier one": options.against} if options.against else {}
+    for name, checkout in {"This release": None, **earlier}.items():
         environment = {"GRAPHMEM_DATABASE_URL": (url := server.new_database())}
         if checkout:  # Its graphmem, with these benchmarks.
             shutil.copytree(checkout / "graphmem", options.work / "earlier" / "graphmem", dirs_exist_ok=True)
             environment["PYTHONPATH"] = os.pathsep.join(
                 map(str, [options.work / "earlier", Path(__file__).parents[1]])
             )
-        elif found:
-            continue
         sizes = []
         with System(options.work, "graphmem", "disk", empty=True, **environment) as system:
             for number in range(options.disk_users):

@@ -15,6 +15,7 @@ from graphmem import Entity, Extraction, Scope
 from graphmem.graph import BuiltPart
 from graphmem.index import part_rows
 from graphmem.ledger import parts, scopes
+from graphmem.ledger.queries import batches
 from graphmem.ledger.schema import readings, versions
 from graphmem.ledger.store import Store
 from graphmem.models.local import OnnxEmbedder, load_local_embedder
@@ -83,23 +84,21 @@ class Notes:
 def add_notes(store: Store, scope: Scope, notes: Notes, count: int) -> list[str]:
     """To a scope that has one built memory. Returns their texts."""
     texts = []
-    with store.database.write() as connection, _without_search_indexes(connection):
-        stored = scopes.to_write(connection, scope)
-        like = connection.execute(select(versions).filter_by(scope_id=stored.id)).one()._asdict()
+    with store.database.read() as connection:
+        ours = select(versions).filter_by(scope_id=scopes.to_write(connection, scope).id)
+        like = connection.execute(ours).one()._asdict()
+    with _without_search_indexes(store):
         for start in range(0, count, _AT_ONCE):
             made = notes.make(min(_AT_ONCE, count - start), names=count // 20 + 1)
             rows = [
                 like
-                | {
-                    "text": part.text,
-                    "uid": part.id.hex,
-                    "fingerprint": part.id.hex,
-                    "at": like["at"] - 60 * n,
-                }
+                | {"text": part.text, "at": like["at"] - 60 * n}
+                | dict.fromkeys(("uid", "fingerprint"), part.id.hex)
                 for n, part in enumerate(made, start)
             ]
-            seqs = _insert_versions(connection, rows)
-            part_rows.write(connection, {seq: [part] for seq, part in zip(seqs, made, strict=True)})
+            with store.database.write() as connection:
+                seqs = _insert_versions(connection, rows)
+                part_rows.write(connection, {seq: [part] for seq, part in zip(seqs, made, strict=True)})
             texts += [part.text for part in made]
     return texts
 
@@ -107,23 +106,23 @@ def add_notes(store: Store, scope: Scope, notes: Notes, count: int) -> list[str]
 def copy_user(store: Store, model: Scope, users: list[Scope]) -> None:
     """Give each user the built memories of one, with noise in the vectors."""
     rng = np.random.default_rng(0)
-    with store.database.write() as connection, _without_search_indexes(connection):
+    with store.database.read() as connection:
         theirs = select(versions).filter_by(scope_id=scopes.to_write(connection, model).id)
         rows = connection.execute(theirs).all()
         built = parts.built_parts(connection, [row.seq for row in rows])
         read = {row.seq: row for row in connection.execute(select(readings).where(readings.c.seq.in_(built)))}
-        for start in range(0, len(users), 200):
-            ids = [scopes.to_write(connection, user).id for user in users[start : start + 200]]
-            copies = [row._asdict() | {"scope_id": id, "revision": 0} for id in ids for row in rows]
-            originals = dict(
-                zip(_insert_versions(connection, copies), [row.seq for row in rows] * len(ids), strict=True)
-            )
-            part_rows.write(
-                connection, {seq: [_blurred(p, rng) for p in built[old]] for seq, old in originals.items()}
-            )
-            connection.execute(
-                readings.insert(), [read[old]._asdict() | {"seq": seq} for seq, old in originals.items()]
-            )
+    with _without_search_indexes(store):
+        for some in batches(users, _AT_ONCE // len(rows)):
+            with store.database.write() as connection:
+                ids = [scopes.to_write(connection, user).id for user in some]
+                copies = [row._asdict() | {"scope_id": id, "revision": 0} for id in ids for row in rows]
+                pairs = list(zip(_insert_versions(connection, copies), rows * len(ids), strict=True))
+                part_rows.write(
+                    connection, {seq: [_blurred(p, rng) for p in built[row.seq]] for seq, row in pairs}
+                )
+                connection.execute(
+                    readings.insert(), [read[row.seq]._asdict() | {"seq": seq} for seq, row in pairs]
+                )
 
 
 def _blurred(part: BuiltPart, rng: np.random.Generator) -> BuiltPart:
@@ -141,22 +140,23 @@ def _insert_versions(connection: Connection, rows: list[dict[str, object]]) -> l
 
 
 @contextmanager
-def _without_search_indexes(connection: Connection) -> Iterator[None]:
+def _without_search_indexes(store: Store) -> Iterator[None]:
     """PostgreSQL builds HNSW and GIN indexes several times faster than it adds to them."""
-    if connection.dialect.name != "postgresql":
+    if not store.settings.database_url:
         yield
         return
-    indexes = connection.exec_driver_sql(
-        "SELECT indexname, indexdef FROM pg_indexes "
-        "WHERE schemaname = current_schema AND indexdef ~ 'USING (hnsw|gin)'"
-    ).all()
-    for name, _ in indexes:
-        connection.exec_driver_sql(f"DROP INDEX {name}")
-        connection.exec_driver_sql(f"CREATE SEQUENCE {name}")  # Or the next write would make it again.
+    with store.database.write() as connection:
+        indexes = connection.exec_driver_sql(
+            "SELECT indexname, indexdef FROM pg_indexes "
+            "WHERE schemaname = current_schema AND indexdef ~ 'USING (hnsw|gin)'"
+        ).all()
+        for name, _ in indexes:
+            connection.exec_driver_sql(f"DROP INDEX {name}")
+            connection.exec_driver_sql(f"CREATE SEQUENCE {name}")  # Or the next write would make it again.
     yield
-    connection.exec_driver_sql("SET LOCAL maintenance_work_mem = '1GB'")
-    connection.exec_driver_sql("SET LOCAL max_parallel_maintenance_workers = 0")
-    for name, definition in indexes:
-        connection.exec_driver_sql(f"DROP SEQUENCE {name}")
-        connection.exec_driver_sql(definition)
-    connection.exec_driver_sql("ANALYZE")
+    with store.database.write() as connection:
+        connection.exec_driver_sql("SET LOCAL maintenance_work_mem = '1GB'")
+        for name, definition in indexes:
+            connection.exec_driver_sql(f"DROP SEQUENCE {name}")
+            connection.exec_driver_sql(definition)
+        connection.exec_driver_sql("ANALYZE")

@@ -24,11 +24,12 @@ SCANNED_PARTS = 10_000
 """Up to this many vectors are compared one by one, which is exact. Beyond it, HNSW chooses."""
 
 _KEYWORD_ROWS = 5_000  # The parts that a keyword search scores: those with the query's rarest terms.
+_PARTS_PER_CANDIDATE = 400  # Of HNSW's. With a fixed number of them, it misses more as a scope grows.
 _BY_ID = PARTS.where(parts.c.id == any_(bindparam("ids", type_=ARRAY(BigInteger))))
 # Every statement here has one good plan, which statistics that lag behind a large import would hide.
 # An iterative scan goes on through the HNSW graph until enough parts have passed the filters.
 _PLANNING = """
-SELECT set_config('enable_seqscan', 'off', true), set_config('hnsw.ef_search', '200', true),
+SELECT set_config('enable_seqscan', 'off', true), set_config('hnsw.ef_search', %(breadth)s, true),
     set_config('hnsw.iterative_scan', 'relaxed_order', true),
     set_config('hnsw.scan_mem_multiplier', '4', true)
 """
@@ -80,7 +81,7 @@ class PostgresSource:
         self._visible = f"(SELECT v.{_IN_SCOPES} AND {shown} FROM versions v WHERE v.seq = p.seq)"
         self._counts: dict[str, int] = {}
         self._size, self._length = totals(connection, covered)
-        self._rows(_PLANNING)
+        self._rows(_PLANNING, breadth=str(min(max(200, self._size // _PARTS_PER_CANDIDATE), 1000)))
 
     def statistics(self, keys: Sequence[str]) -> Statistics:
         return Statistics(self._size, self._length / max(1, self._size), self._count(keys))
