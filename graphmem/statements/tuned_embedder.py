@@ -59,6 +59,7 @@ class _English:
                     f"The embedding model in {folder} is not the pinned one. Delete it to download that."
                 )
             changed[name] = change + np.frombuffer(base, "<f4").reshape(change.shape)
+        del file  # Its pages would add 40 MB to the peak while the model loads.
         self._model = local.OnnxEmbedder(folder, changed)
 
     def tokens(self, text: str) -> list[int]:
