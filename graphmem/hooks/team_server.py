@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -15,12 +16,15 @@ from graphmem.errors import InvalidInputError, StorageError
 from graphmem.hook_folder import HookFolder, read, write
 from graphmem.hooks.briefing import PROMPT_TOKENS, RULES_TOKENS, digest
 from graphmem.scope import Scope
+from graphmem.voices import REPLY
 
 _SECONDS, _PAUSE = 8, 60
 _timed_out: dict[str, float] = {}
 """When each server last did. For a while after, no prompt waits for it."""
 _RULES = "the team's standing rules"
-_PIECE = re.compile(r"^<memory[^>]*>(?P<entry>(?s:.*?))</memory>$|^- (?:\([^)\n]*\) )?(?P<line>.*)|^.+", re.M)
+_HEADING = "From the team's memory. Where two differ, the later holds."
+_PIECE = re.compile(r"^<memory[^>]*>(?P<entry>(?s:.+?))</memory>$|^- (?:\([^)\n]*\) )?(?P<line>.+)", re.M)
+_MOST_HITS, _ALIKE = 8, 0.4  # The least score of a later exchange, in a search for an earlier one.
 
 
 @dataclass(frozen=True)
@@ -60,14 +64,39 @@ class TeamServer:
         context = (await self._call("context", query=query, max_tokens=budget, on_pending="include"))[
             "context"
         ]
-        lines, heading = list[str](), list[str]()
-        for piece in _PIECE.finditer(context.partition("</memories>")[0]):
-            if (words := piece["entry"] or piece["line"]) is None:
-                heading = [] if piece[0].startswith(("<memories>", "Stored data")) else [piece[0]]
-            elif digest(words) not in told:
-                told.add(digest(words))
-                lines, heading = [*lines, *heading, piece[0]], []
-        return prompt.frame(lines, with_user=True)
+        rules, hits = (
+            [piece for piece in _PIECE.finditer(part) if digest(piece["line"] or piece["entry"]) not in told]
+            for part in context.partition("\nShared knowledge:\n")[::2]
+        )
+        new = rules + hits[: _MOST_HITS * (query != _RULES)]
+        lines, room = list[str](), RULES_TOKENS * with_rules + PROMPT_TOKENS * (query != _RULES)
+        for piece, found in zip(new, await asyncio.gather(*map(self._with_later, new)), strict=True):
+            if found and digest(found[0][0]) in told:  # A rule that was said in this session.
+                continue
+            group = {digest(piece["line"] or piece["entry"]): piece[0]}
+            for text, day in (each for each in found[1:] if digest(each[0]) not in told):
+                said = " ".join(text.partition(REPLY)[0].removeprefix("User: ").split())[:300]
+                group[digest(said)] = f"  Later, {day}: {said}"
+            group = {key: line for key, line in group.items() if key not in told}
+            if (cost := prompt.estimate_tokens("\n".join(group.values()))) <= room:
+                room, lines = room - cost, [*lines, *group.values()]
+                told.update(group)
+        return prompt.frame([_HEADING, *lines], with_user=True) if lines else ""
+
+    async def _with_later(self, piece: re.Match[str]) -> list[tuple[str, str]]:
+        """The text and day of its memory, and of the later ones that are most like it and may reverse it."""
+
+        async def search(query: str, **since: str) -> Any:
+            return (await self._call("search", query=query[:1000], limit=4, on_pending="stale", **since))[
+                "hits"
+            ]
+
+        words = piece["line"] or piece["entry"]
+        found = [hit for hit in await search(words) if words[:80] in prompt.as_data(hit["text"])][:1]
+        for own in found[:]:
+            later = await search(own["excerpt"], since=own["at"])
+            found += [hit for hit in later if hit["id"] != own["id"] and hit["score"] >= _ALIKE][:2]
+        return [(prompt.as_data(hit["text"]), hit["at"][:10]) for hit in found]
 
     async def _call(self, route: str, **body: object) -> Any:
         if time.time() < _timed_out.get(self.url, 0) + _PAUSE:
