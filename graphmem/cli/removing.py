@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from graphmem import GraphMemory, InvalidInputError, Saved, Status
+from graphmem import AuditEntry, GraphMemory, InvalidInputError, Saved, Status
 from graphmem.cli.app import Json, Yes, command, confirm, run
 from graphmem.cli.output import show, table_text, tell_usage
 from graphmem.cli.scopes import ManyScopes, OneScope, required
@@ -144,12 +144,17 @@ def snapshots(as_json: Json = False) -> None:
 @command()
 def audit(as_json: Json = False) -> None:
     """List who did what to the store, its tokens and its shared scopes."""
-    log = run(lambda memory: memory.audit())
+
+    async def work(memory: GraphMemory) -> tuple[list[AuditEntry], dict[str | None, str]]:
+        return await memory.audit(), {each.node_set: each.name for each in await memory.scopes()}
+
+    log, names = run(work)
+    names[None] = "(whole store)"
     rows = [
         (
             f"{e.at:%Y-%m-%d %H:%M:%S}",
             e.action,
-            e.scope or "(whole store)",
+            names.get(e.scope, e.scope),
             e.memories,
             e.subject or "",
             e.author or "",

@@ -89,6 +89,8 @@ async def work(
     """A worker, which may also purge on a schedule."""
     if purge_every is None and older_than is None:
         return await worker.work(runtime, interval=interval)
+    if purge_every is None:
+        raise InvalidInputError("Say how often to purge, with purge_every (--purge-every).")
     every = inputs.duration(purge_every, "purge_every")
     age = None if older_than is None else inputs.duration(older_than, "older_than")
     require_opt_in(allow_reset, "A purge")
