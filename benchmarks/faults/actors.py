@@ -14,13 +14,15 @@ from typing import Any
 
 from benchmarks.faults import journal, workload
 from benchmarks.faults.workload import CHORES_IN_A_LAP, SCOPES, TOKEN, Step
-from graphmem import GraphMemory
+from graphmem import GraphMemory, Scope
 from graphmem.errors import BuildError, StorageError, UnknownMemoryError
 from graphmem.index import search
+from graphmem.stretches import mark, statement_id
 from graphmem.values import OnPending
 
 SESSION = "conversation"
 _OUTAGES = (StorageError, BuildError)
+_LIFETIME = 1.0
 _SAVE_EVERY, _CHORE_EVERY, _SEARCH_EVERY, _RETRY_AFTER = 0.5, 0.2, 0.25, 0.3
 
 
@@ -55,7 +57,7 @@ class Writer(Actor):
             while True:
                 self.record("begin", **details)
                 try:
-                    id = await self._do(step)
+                    id = await self._do(step, number // lap)
                     break
                 except _OUTAGES as error:
                     self.record("outage", **details, message=str(error))
@@ -66,8 +68,9 @@ class Writer(Actor):
                 return
             await asyncio.sleep(0 if self.should_stop else pause)
 
-    async def _do(self, step: Step) -> str | None:
+    async def _do(self, step: Step, lap: int) -> str | None:
         memory, scope = self.memory, None if step.scope is None else SCOPES[step.scope]
+        guest, named = (Scope.user(f"{each}-{self.number}-{lap}") for each in ("guest", "named-guest"))
         match step.action:
             case "add" if scope:
                 return (await memory.add(workload.text_of(*step.tokens), scope=scope)).id
@@ -81,14 +84,31 @@ class Writer(Actor):
                 for snapshot in reversed(await memory.snapshots()):
                     if snapshot.scope == scope and snapshot.id not in restored:
                         await memory.restore(snapshot)
-            case "erase":
+            case "add as a guest":
+                await memory.add(workload.text_of(*step.tokens), scope=guest)
+            case "rename the guest":
+                await memory.rename(guest, named)
+            case "rename" if scope:
+                await memory.rename(named, scope, merge=True)
+            case "say" if scope:
+                kept, doomed = step.tokens
+                said = f"User: {workload.text_of(kept)} {workload.statement_of(doomed)}"
+                return (await memory.add(said, scope=scope, thread=f"{self.name}-{lap}")).id
+            case "add briefly" if scope:
+                await memory.add(workload.text_of(*step.tokens), scope=scope, ttl=_LIFETIME)
+                await asyncio.sleep(_LIFETIME)
+            case "purge":
+                await memory.purge(scope=scope)
+            case "erase" | "erase statement":
                 await self._erase(step)
             case "erase scope":
                 await memory.erase(scope)
         return None
 
     async def _erase(self, step: Step) -> None:
-        id = next(event["id"] for event in self._done if tuple(event["tokens"]) == step.tokens)
+        id = next(event["id"] for event in self._done if step.tokens[0] in event["tokens"])
+        if step.action == "erase statement":  # `profile` would give its id only after a build.
+            id = statement_id(id, mark(workload.statement_of(*step.tokens)))
         try:
             await self.memory.erase(id=id)
         except UnknownMemoryError:
@@ -112,7 +132,7 @@ class Reader(Actor):
         while not self.should_stop:
             await asyncio.sleep(_SEARCH_EVERY if on_pending == "stale" else 4 * _SEARCH_EVERY)
             done = (event for event in self._writers.news() if event["event"] == "done")
-            self._saved += [event["tokens"][0] for event in done if event["action"] == "add"]
+            self._saved += [event["tokens"][0] for event in done if event["action"] in ("add", "rename")]
             if self._saved:
                 await self._search(self._chance.choice(self._saved[-latest:]), on_pending)
 

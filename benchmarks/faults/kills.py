@@ -14,7 +14,7 @@ from benchmarks.faults import journal
 from benchmarks.faults.cluster import Cluster
 from benchmarks.faults.journal import Event
 
-AIMS = ("reset", "restore", "erase")
+AIMS = ("reset", "restore", "erase", "rename", "purge", "erase statement")
 _AIMED_SHARE = 0.3
 
 
@@ -110,4 +110,4 @@ class Killer:
 
 
 def _aim(event: Event) -> str:
-    return str(event["action"]).removesuffix(" scope")
+    return str(event["action"]).removesuffix(" scope").removesuffix(" the guest")

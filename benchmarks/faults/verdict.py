@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.faults.journal import Event
 from benchmarks.faults.kills import AIMS
 from benchmarks.faults.remains import Remains
-from benchmarks.faults.workload import TOKEN, scope_of
+from benchmarks.faults.workload import KEEPING, REMOVING, TOKEN, scope_of
 
 CHECKS = (
     "lost",
@@ -60,11 +60,9 @@ def faults(evidence: Evidence) -> dict[str, list[str]]:
 
 def _at_the_end(evidence: Evidence) -> Iterator[tuple[str, str]]:
     remains = evidence.remains
-    erasing = Counter(
-        token for e in evidence.of_kind("begin", "erase", "erase scope") for token in e["tokens"]
-    )
-    erased = evidence.first_times("done", "erase", "erase scope").keys()
-    memories = evidence.first_times("done", "add").keys() - erasing.keys()
+    erasing = Counter(token for e in evidence.of_kind("begin", *REMOVING) for token in e["tokens"])
+    erased = evidence.first_times("done", *REMOVING).keys()
+    memories = evidence.first_times("done", *KEEPING).keys() - erasing.keys()
     messages = evidence.first_times("done", "append").keys() - erasing.keys()
     in_cognee = [(scope, token) for scope, tokens in remains.in_cognee.items() for token in tokens]
     for place, expected, held in [
@@ -86,8 +84,8 @@ def _at_the_end(evidence: Evidence) -> Iterator[tuple[str, str]]:
 
 def _in_searches(evidence: Evidence) -> Iterator[tuple[str, str]]:
     confirmed = evidence.first_times("confirmed")
-    erasing = evidence.first_times("begin", "erase", "erase scope")
-    erased = evidence.first_times("done", "erase", "erase scope")
+    erasing = evidence.first_times("begin", *REMOVING)
+    erased = evidence.first_times("done", *REMOVING)
     resets = _resets(evidence)
     for search in evidence.of_kind("search"):
         scope, wanted, start, end = (search[name] for name in ("scope", "wanted", "started", "time"))

@@ -13,7 +13,7 @@ from benchmarks.faults.workload import scope_of
 from tests.conftest import BACK_ENDS
 from tests.support import needs_server
 
-KILLS = 8  # One during each of reset, restore and erase, and one for each other kind of process.
+KILLS = len(kills.AIMS) + 5  # One during each kind of chore, and one for each other kind of process.
 
 
 @pytest.mark.parametrize("back_end", BACK_ENDS)
