@@ -20,7 +20,10 @@ BODIES = {
     "/v1/search": {"query": "bees"},
     "/v1/rename": {"new": "someone-else", "merge": True},
     "/v1/context": {"query": "bees"},
+    "/v1/entity": {"name": "bees"},
+    "/v1/path": {"a": "bees", "b": "roof"},
 }
+REFUSED = {"/v1/entity": 404, "/v1/path": 404, "/v1/rename": 403}
 
 
 def operations(served):
@@ -78,9 +81,9 @@ def test_no_route_gives_another_users_token_anything(serve, back_end, user, scop
     for method, path in operations(served):
         body = {"confirm": stranger.name} if path == "/v1/erase" else BODIES.get(path, {})
         for memory in (own, shared):
-            url = path.format(id=memory["id"])
+            url = path.format(id=memory["id"], format="json")
             plain = bob.request(method, url, json=body)
-            refused = 404 if "{id}" in path else 403 if path == "/v1/rename" else None
+            refused = 404 if "{id}" in path else REFUSED.get(path)
             assert plain.status_code == refused if refused else plain.is_success, (method, path)
             tries = [
                 plain,
