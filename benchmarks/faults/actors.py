@@ -92,7 +92,7 @@ class Writer(Actor):
                 await memory.rename(named, scope, merge=True)
             case "say" if scope:
                 kept, doomed = step.tokens
-                said = f"User: {workload.text_of(kept)} {workload.statement_of(doomed)}"
+                said = f"User: {workload.statement_of(doomed)} {workload.text_of(kept, 'I')}"
                 return (await memory.add(said, scope=scope, thread=f"{self.name}-{lap}")).id
             case "add briefly" if scope:
                 await memory.add(workload.text_of(*step.tokens), scope=scope, ttl=_LIFETIME)

@@ -36,9 +36,10 @@ class Step:
     tokens: tuple[str, ...] = ()
 
 
-def text_of(token: str) -> str:
+def text_of(token: str, who: str | None = None) -> str:
     choose = random.Random(token).choice
-    return f"{choose(_PEOPLE)} {choose(_DEEDS)} the {choose(_THINGS)} {token} in {choose(_PLACES)}."
+    person = choose(_PEOPLE)
+    return f"{who or person} {choose(_DEEDS)} the {choose(_THINGS)} {token} in {choose(_PLACES)}."
 
 
 def statement_of(token: str) -> str:
