@@ -207,7 +207,7 @@ def _run_end(tokens: Sequence[Token], end: int) -> int:
         token, last = at(tokens, end), tokens[end - 1]
         is_surname = "G" in _entry(last) and "N" in _entry(token) and token.lower not in grammar.CLOSED
         is_surname = is_surname and lexicon.commonness(token.lower) < 3 and not _does(token)
-        is_link = token.lower in _NAME_LINKS or re.fullmatch(r"\w\.", token.lower)
+        is_link = token.lower in _NAME_LINKS or bool(re.fullmatch(r"\w\.", token.lower))
         if any(token.lower == each.lower for each in tokens[max(0, end - 3) : end]) or token.tag != "word":
             break
         is_link = is_link and not _is_ordinary(at(tokens, end + 1))
