@@ -35,7 +35,7 @@ def entity(store: Store, look_up: LookUp, name: str, as_of: inputs.When | None) 
             near = Surroundings(source)
             graph = near.of_name(name)
             number = _find(graph, name, unbuilt, source.names)
-            graph = near.of_entity(graph.names.name(number), graph.names.type(number))
+            graph = near.of_entity(graph.names.name(number))
         else:
             graph = _whole(source)
     node = graph.nodes([_find(graph, name, unbuilt)])[0]

@@ -56,6 +56,7 @@ _SUBJECTS = (
         "(?:left|quit|lost)(?:_job_at)?|(?:resigned|retired|fired)_from|离开了?|从…(?:离职|辞职|退休|跳槽走)",
     ),
     _Subject("reports_to|向…汇报"),
+    _Subject("(?:is_)?(?:run|led|managed|headed)_by"),
     _Subject("married_to", "married", "divorced(?:_from)?"),
     *(_Subject(f"has_(?:new_)?{role}") for role in _ROLES.split("|")),
     *(_Subject(f"的{role}是") for role in ("经理", "老板", "上司", "妻子", "丈夫", "负责人")),

@@ -31,13 +31,13 @@ class Surroundings:
         self._settle([name_key(name), name_key(name).removesuffix("s"), *_USERS * is_user])
         return Graph(self._source)
 
-    def of_entity(self, name: str, kind: str) -> Graph:
+    def of_entity(self, name: str) -> Graph:
         """Its mentions, what the names in its relations mean, and whatever may replace those relations."""
         source, key = self._source, name_key(name)
         aliases = [a for p in source.loaded for t in p.graph.implied if t.name == name for a in t.aliases]
         wanted = [*self._mentioning([name], aliases), Wanted(keys.implying(key))]
         # A topic is also in the phrases that start with it.
-        source.load_holding([*wanted, *[Wanted(name_terms(name))] * (kind == "phrase" and " " not in name)])
+        source.load_holding([*wanted, *[Wanted(name_terms(name))] * (" " not in name)])
         graph = self._graph()
         own = graph.names.meanings(name)
         rivals, said = defaultdict(list), []

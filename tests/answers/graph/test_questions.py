@@ -20,6 +20,9 @@ FIRM = [
     {"text": "Greta Lind attends pottery classes.", "at": "2022-05-01"},
     {"text": "Melanie Ito works at Veltrix and loves it.", "at": "2019-01-01"},
     {"text": "张伟在杭州工作。", "at": "2022-06-01"},
+    {"text": "Omar Roth goes to Pride.", "at": "2018-01-01"},
+    {"text": "Omar Roth organises pride parades.", "at": "2022-07-01"},
+    {"text": "Omar Roth has pride.", "at": "2022-08-01"},
 ]
 
 
