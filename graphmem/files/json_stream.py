@@ -16,6 +16,7 @@ from graphmem.files.progress import watched
 from graphmem.files.values import Place, Where
 
 _CHUNK = 65_536
+_SCALARS = ("string", "number", "null")
 # Exporters cut texts in the middle of an emoji, which ijson refuses or joins to the next character.
 _HALF_EMOJI = re.compile(r"\\(?:\\|u[dD][89abAB]..\\u[dD][c-fC-F]..|(u[dD][89a-fA-F]..))")
 
@@ -47,22 +48,26 @@ class JsonStream:
         with closing(self._chunks()) as chunks:
             yield from ijson.items(_file(chunks), self._path(path), multiple_values=True)
 
-    def messages(self, path: str = "") -> Iterator[tuple[dict[str, Any], Any]]:
-        """Each of the `messages` in the objects at a path, with what that object has said before them."""
-        chat, head = self._path(path), dict[str, Any]()
+    def messages(self, path: str, title: str) -> Iterator[tuple[dict[str, Any], Any]]:
+        """The `messages` of the chats at a path, each with its chat's other values, `title` among them."""
+        chat, heads, waiting = self._path(path), list[dict[str, Any]](), []
         listed = f"{chat}.messages.item".lstrip(".")
 
         def noted(events: Iterator[tuple[str, str, Any]]) -> Iterator[tuple[str, str, Any]]:
             for at, event, value in events:
                 if at == chat and event == "start_map":
-                    head.clear()
-                elif event in ("string", "number") and not at.startswith(listed) and at.startswith(chat):
-                    head[at.removeprefix(chat).lstrip(".")] = value
+                    heads.append({})
+                elif event in _SCALARS and heads and at.startswith(chat) and not at.startswith(listed):
+                    heads[-1][at.removeprefix(chat).lstrip(".")] = value
                 yield at, event, value
 
         with closing(self._chunks()) as chunks:
             for message in ijson.items(noted(ijson.parse(_file(chunks), multiple_values=True)), listed):
-                yield head, message
+                waiting.append((heads[-1], message))
+                if title in heads[-1]:
+                    yield from waiting
+                    waiting.clear()
+        yield from waiting
 
     def lines(self) -> Iterator[tuple[Any, Place]]:
         """Of a log, which may be cut off where its program is still writing."""

@@ -119,7 +119,8 @@ class FileReader:
 
     def _read_text(self, text: str, format: str, file: File) -> Iterator[Contents]:
         name, order = file.name, self.date_order
-        if format in ("json", "csv", "tsv") and (fenced := _FENCED.fullmatch(text.strip())):
+        is_data = format in ("json", "csv", "tsv") or (format == "text" and whatsapp.is_named(name))
+        if is_data and (fenced := _FENCED.fullmatch(text.strip())):
             text = fenced[1]
         if format in ("csv", "tsv"):
             yield read_table(text, "," if format == "csv" else "\t", order)

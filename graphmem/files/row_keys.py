@@ -1,7 +1,7 @@
 """Gives a file's rows the keys that they had at the last import.
 
 A key made from a row's position would shift at every insertion, and one made from its text would change at
-every edit. So keys are random, and a row finds its key by being compared with what the scope holds.
+every edit. So a key is arbitrary, and a row finds its key by being compared with what the scope holds.
 """
 
 from __future__ import annotations

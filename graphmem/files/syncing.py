@@ -8,6 +8,8 @@ import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from hashlib import sha256
+from itertools import groupby
 from typing import IO
 
 from graphmem import validity
@@ -77,10 +79,12 @@ def save_file(writer: Writer, drafts: Drafts, earlier: str, changes: Changes, *,
     before = [row for row in before if row.memory_id not in spared]
     matched = row_keys.matches(writer.connection, drafts, keyless, before)
     saved = [_save(writer, draft, changes) for draft in stoppable(_keyed(writer, keyed, changes))]
-    for number, draft in enumerate(watched("Saving", drafts, len(drafts))):
-        if number in keyless and not ((old := matched.get(number)) and old.state == "merged"):
-            key = old.key if old else KEY_PREFIX + secrets.token_hex(8)
-            saved.append(_save(writer, replace(draft, key=key), changes))
+    numbered = enumerate(watched("Saving", drafts, len(drafts)))
+    for _, run in groupby(numbered, key=lambda pair: (pair[1].thread, pair[1].at)):
+        for place, (number, draft) in enumerate(run):
+            if number in keyless and not ((old := matched.get(number)) and old.state == "merged"):
+                key = old.key if old else _new_key(writer, draft, place)
+                saved.append(_save(writer, replace(draft, key=key), changes))
     changes.counts["unchanged"] += len(drafts) - left_out - len(saved)
     if left_out:
         changes.left_alone["it was forgotten or erased here, in whole or in part."] += left_out
@@ -108,6 +112,16 @@ def _removed(
             row = queries.by_seq(writer.connection, [known.seq])[known.seq]
             writer.amend(row, Draft(row.text, source=draft.source, origin=draft.origin))
     return set(in_file), set(spared)
+
+
+def _new_key(writer: Writer, draft: Draft, place: int) -> str:
+    """A message's comes from its thread and time, so that a later export of its chat finds it again."""
+    if draft.kind == "episodic" and draft.thread and draft.at:
+        key = KEY_PREFIX + sha256(json.dumps([draft.thread, draft.at, place]).encode()).hexdigest()[:16]
+        rows = writer.same_memory(replace(draft, key=key))
+        if not rows or (validity.is_current(rows[-1]) and identity(rows[-1]) == identity(draft)):
+            return key
+    return KEY_PREFIX + secrets.token_hex(8)
 
 
 def _current(writer: Writer, draft: Draft) -> Version | None:

@@ -5,13 +5,14 @@ import json
 import re
 import tracemalloc
 import zipfile
+from contextlib import suppress
 from datetime import UTC, date, datetime
 
 import openpyxl
 import pytest
 from babel.dates import format_date, format_time
 
-from graphmem import Scope
+from graphmem import InvalidInputError, Scope
 from graphmem.files import archives, readers
 from graphmem.files.dates import parse_date
 from graphmem.files.importing import import_paths
@@ -136,6 +137,26 @@ def test_telegram_gives_each_message_under_its_author(write, whole_account):
         ("Unknown", "Bye.", at),
     ]
     assert {piece.row["thread"] for piece in read_file(path).pieces} == {"Choir (45678)"}
+
+
+def test_each_telegram_chat_has_its_own_thread_in_any_order_of_fields(write):
+    saved = {"type": "saved_messages", "id": 7, "messages": [post("Milk.")]}
+    chats = {"about": "All.", "list": [TELEGRAM, saved, saved | {"name": "Kim", "id": 8}]}
+    for is_sorted in (False, True):
+        pieces = read_file(write("result.json", json.dumps({"chats": chats}, sort_keys=is_sorted))).pieces
+        assert [p.row["thread"] for p in pieces[2:]] == ["Choir (45678)", "saved_messages (7)", "Kim (8)"]
+
+
+@pytest.mark.parametrize("around", ["From my old phone\n\n{}", "```text\n{}\n```"])
+def test_a_whatsapp_chat_under_a_title_or_in_a_fence_is_still_a_chat(write, around):
+    found = said(write("WhatsApp.txt", around.format("25/01/2025 10:00 - Nora: I am vegan.")))
+    assert found[-1][:2] == ("Nora", "I am vegan.") and all(speaker for speaker, _, _ in found)
+
+
+def test_a_later_export_of_the_same_chats_adds_only_what_is_new(store, write):
+    import_paths(store, write("may.json", json.dumps([chatgpt("One.", "Two.")])), NOTES)
+    report = import_paths(store, write("june.json", json.dumps([chatgpt("One.", "Other.", "Three.")])), NOTES)
+    assert (report.unchanged, stored(store)) == (1, ["One.", "Other.", "Three.", "Two."])
 
 
 def test_telegrams_page_is_read_as_its_chat(write):
@@ -353,6 +374,18 @@ def test_an_export_over_the_limit_is_refused_unread(store, write, monkeypatch):
     large = json.dumps([chatgpt("Fern. " * 200_000)])
     paths = write("a.json", large), write("a.zip", zipped({"b.zip": zipped({"a.json": large})}))
     assert ["over the limit" in file.error for file in import_paths(store, paths, NOTES).failed] == [True] * 2
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_zip_with_any_byte_damaged_is_read_or_named(write, method, nested):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
+        archive.writestr("a.txt", "The pier is shut.")
+    for place in range(0, len(data := file.getvalue()), 2):
+        damaged = data[:place] + b"\xf7" + data[place + 1 :]
+        with suppress(InvalidInputError):
+            pieces = read_file(write("a.zip", zipped({"b.zip": damaged}) if nested else damaged)).pieces
+            assert [piece.row["text"] for piece in pieces] in ([], ["The pier is shut."])
 
 
 def test_a_message_longer_than_a_memory_is_split(write):

@@ -16,7 +16,7 @@ _EPOCH = 1_420_070_400_000
 
 
 def read(json: JsonStream) -> Iterator[Turn]:
-    for head, message in json.messages():
+    for head, message in json.messages("", "channel.name"):
         text, author = message["content"] if message["type"] in _SAID else "", message["author"]
         thread = thread_name(f"#{head.get('channel.name')}", str(head.get("channel.id"))[-5:])
         speaker = author.get("nickname") or author["name"]

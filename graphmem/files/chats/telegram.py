@@ -14,7 +14,7 @@ from graphmem.files.json_stream import JsonStream
 
 
 def read(json: JsonStream, paths: tuple[str, ...] = ("",)) -> Iterator[Turn]:
-    for chat, message in (each for path in paths for each in json.messages(path)):
+    for chat, message in (each for path in paths for each in json.messages(path, "name")):
         text = message.get("text") or "" if message["type"] == "message" else ""
         text = text if isinstance(text, str) else "".join(map(_plain, text))
         speaker = message.get("forwarded_from", message.get("from"))

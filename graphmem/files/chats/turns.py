@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 from ijson import JSONError
 
 from graphmem.errors import InvalidInputError
@@ -16,7 +17,9 @@ from graphmem.files.points import Block, points
 from graphmem.files.progress import stoppable
 from graphmem.files.values import Contents, Piece, Place
 from graphmem.ledger.inputs import MAX_TEXT_BYTES
+from graphmem.statements.message import Message
 from graphmem.statements.reader import Reader
+from graphmem.stretches import KINDS
 from graphmem.talk.exchanges import as_said
 from graphmem.talk.withholding import Withholding
 from graphmem.voices import role_of
@@ -25,6 +28,7 @@ UNKNOWN = "Unknown"
 _LONGEST_LABEL = 200
 _LONGEST_TEXT = MAX_TEXT_BYTES // 5  # Characters, so that it fits a memory in any script.
 _PART = 200
+_MAY_BE_SECRET = 0.05
 
 
 class Turn(NamedTuple):
@@ -95,20 +99,30 @@ def without_secrets(parts: Iterable[Contents], reader: Reader) -> Iterator[Conte
     """Less what a user asked an assistant not to remember, as `remember` leaves that out."""
     threads = dict[object, Withholding]()
     for part in parts:
-        pieces, going_on = [], {(part.member, piece.row.get("thread")) for piece in part.pieces}
-        threads = {name: each for name, each in threads.items() if each.withheld or name in going_on}
+        pieces = []
         for piece in stoppable(part.pieces):
-            if not piece.role:
+            name = part.member, piece.row.get("thread")
+            if not piece.role or (name not in threads and not _may_be_secret(piece, reader)):
                 pieces.append(piece)
                 continue
-            name = part.member, piece.row.get("thread")
             thread = threads[name] = threads.get(name) or Withholding(reader)
             if text := (thread.reply if piece.role == "assistant" else thread.message)(piece.row["text"]):
                 pieces.append(replace(piece, row={**piece.row, "text": text}))
+            if not thread.withheld:
+                del threads[name]
         yield replace(part, pieces=tuple(pieces))
     if withheld := sum(thread.withheld for thread in threads.values()):
         cause = "as the user asked not to have them remembered"
         yield Contents(remarks=(f"Messages left out, with their replies, {cause}: {withheld:,}.",))
+
+
+def _may_be_secret(piece: Piece, reader: Reader) -> bool:
+    """Its words alone clear most English, in a twentieth of the time that embedding takes."""
+    if piece.role != "user" or not (message := Message.of(piece.row["text"])).spans:
+        return False
+    labels = message.labels(np.zeros((len(message.spans) + 1, 384), np.float32), False, False)
+    doubt = labels[:, [KINDS.index("secret"), KINDS.index("forget")]].sum(axis=1).max()
+    return bool(doubt >= _MAY_BE_SECRET) or reader.is_multilingual(message.text)
 
 
 def thread_name(title: object, id: object) -> str:

@@ -14,6 +14,7 @@ from graphmem.files.languages import MARKS, in_numbers
 from graphmem.files.progress import watched
 from graphmem.files.values import Contents, Place
 
+_LONGEST_TITLE = 500
 _MARK = "\u200e"
 _INVISIBLE = re.compile(f"[{MARKS}]")
 _GAP = r"(?:[^\d\n\[\]:\-–]|\b-\b){0,24}"
@@ -33,7 +34,9 @@ _EDITED = re.compile(r"\s<([^<>\n/=@\d]{4,60})>\Z")
 
 def read(text: str, name: str, date_order: str | None) -> Iterator[Contents] | None:
     """None for other text. A log has dated lines too, but a level where a chat has a name."""
-    if not (first := _HEADER.match(text.lstrip())):
+    text = text.lstrip(" ")
+    first = _HEADER.search(text, 0, len(text) - len(text.lstrip()) + _LONGEST_TITLE)
+    if not first or ((title := text[: first.start()].strip()) and not is_named(name)):
         return None
     # A line in another phone's style was pasted into a message.
     headers = [each for each in _HEADER.finditer(text) if _style(each) == _style(first)]
@@ -48,6 +51,8 @@ def read(text: str, name: str, date_order: str | None) -> Iterator[Contents] | N
     thread = PurePosixPath(path.parent.name or path.name).stem if path.stem == "_chat" else path.stem
 
     def turns() -> Iterator[Turn]:
+        if title:
+            yield Turn(title, "", times[0], thread, Place(1), among_people=True)
         line, counted, ends = 1, 0, [*(each.start() for each in headers[1:]), len(text)]
         for header, end, at in watched("Reading", zip(headers, ends, times, strict=True), len(times)):
             line, counted = line + text.count("\n", counted, header.start()), header.start()
