@@ -120,12 +120,12 @@ def _vocabulary(language: str) -> dict[Phrase, Meaning]:
     for context in ("stand-alone", "format"):
         for width in ("wide", "abbreviated"):
             named = [*locale.day_periods[context][width].items(), *locale.months[context][width].items()]
-            # "Afternoon" may also be the word for p.m., and then holds for all its hours.
-            for key, name in sorted(named, key=lambda pair: pair[0] in ("am", "pm")):
-                if (meaning := key if isinstance(key, int) else hours.get(key)) and not re.search(
-                    r"\d", name
-                ):
-                    phrase = tuple(_WORD.findall(unicodedata.normalize("NFKC", name).casefold()))
+            for key, name in named:
+                phrase = tuple(_WORD.findall(unicodedata.normalize("NFKC", name).casefold()))
+                meaning = key if isinstance(key, int) else hours.get(key)
+                if isinstance(meaning, frozenset) and isinstance(other := found.get(phrase), frozenset):
+                    meaning |= other  # "Afternoon" may also be the word for p.m.
+                if meaning and not re.search(r"\d", name):
                     found[phrase] = found[("".join(phrase),)] = meaning
     if language == "en":
         found |= {("a", "m"): hours["am"], ("p", "m"): hours["pm"], ("sept",): 9}

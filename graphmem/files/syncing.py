@@ -20,10 +20,11 @@ from graphmem.files.folders import has_gone
 from graphmem.files.origins import all_of, from_file, path_in
 from graphmem.files.progress import stoppable, watched
 from graphmem.files.row_keys import Known, Version
-from graphmem.ledger import queries, removed_rows
+from graphmem.ledger import queries, removed_rows, schema, scopes
 from graphmem.ledger.inputs import Draft
 from graphmem.ledger.removed_rows import KEY_PREFIX, identity
 from graphmem.ledger.saving import Writer
+from graphmem.statements.history import USER
 
 
 class KeysTaken(HeldBack):
@@ -137,6 +138,15 @@ def _save(writer: Writer, draft: Draft, changes: Changes) -> str:
         had = {"pinned": last.pinned, "kind": last.kind, "metadata": json.loads(last.metadata)}
         draft = replace(draft, **{name: value for name, value in had.items() if getattr(draft, name) is None})
     changes.saved(writer, saved := writer.save(draft), current)
+    # Statements are linked only to the user's own, so a message that changes hands is read again.
+    if (
+        current
+        and saved.outcome == "updated"
+        and json.loads(current.metadata).get(USER) != saved.metadata.get(USER)
+    ):
+        reading = schema.readings.delete().filter_by(seq=current.seq)
+        if writer.connection.execute(reading).rowcount:
+            scopes.next_epoch(writer.connection, writer.stored.id)
     return saved.id
 
 

@@ -17,6 +17,7 @@ from graphmem.files import archives, readers
 from graphmem.files.dates import parse_date
 from graphmem.files.importing import import_paths
 from graphmem.files.readers import read_file
+from graphmem.ledger import readings, scopes
 from graphmem.ledger.queries import Filter
 
 LANGUAGES = "de es pt fr tr ru el hi bn ta ar th vi id ms ja ko zh zh_Hant hu fi sw"
@@ -317,6 +318,26 @@ async def test_only_the_named_speakers_words_enter_the_profile(embedded, user, w
     await embedded.import_files(path, scope=user, me="nora")
     again = await embedded.import_files(path, scope=user)
     assert (again.unchanged, again.speakers, await profile()) == (3, (), ["I am allergic to peanuts."])
+
+
+async def test_a_user_who_is_named_after_the_build_has_their_facts_linked(embedded, user, write):
+    chat = (
+        "25/01/2021, 10:00 - Nora: I live in Leeds.\n25/01/2024, 10:00 - Nora: I moved to York last week.\n"
+    )
+    early, late, path = Scope.user(f"{user.name}-early"), user, write("WhatsApp.txt", chat)
+    await embedded.import_files(path, scope=early, me="Nora")
+    await embedded.import_files(path, scope=late)
+    await embedded.build(scope=[early, late])
+    await embedded.import_files(path, scope=late, me="Nora")
+    await embedded.build(scope=late)
+
+    def linked(store, scope):
+        with store.database.read() as connection:
+            sources = readings.changed(connection, scopes.find(connection, scope), -1)
+        return [any(each.links for each in source.reading.stretches) for source in sources]
+
+    for scope in (early, late):
+        assert sorted(await embedded._runtime.call(linked, scope)) == [False, True]
 
 
 def test_an_export_inside_a_zip_gives_its_chats_whatever_comes_with_them(store, write):

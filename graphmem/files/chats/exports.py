@@ -19,13 +19,13 @@ Extra = Literal["bookkeeping", "attachment"]
 # Each program's JSON, by the lines that its outline has. Dots are just dots.
 _SHAPES: list[tuple[str, Callable[[JsonStream], Iterable[Turn | Piece]], str]] = [
     ("ChatGPT's export", chatgpt.read, r".mapping .current_node|.mapping.[^=\n]+.message"),
-    ("Claude's export", claude.read, r".chat_messages"),
+    ("Claude's export", claude.read, r".chat_messages .uuid|.chat_messages.item.uuid"),
     ("Claude's memory", claude.read_memories, r".conversations_memory"),
     ("a Gemini CLI session", coding_agents.gemini_cli, r".sessionId .projectHash"),
     (
         "a Claude Code session",
         coding_agents.claude_code,
-        r".type .sessionId .parentUuid|.type=[a-z]+-[a-z-]+",
+        r".type .sessionId .parentUuid|.type=queue-operation",
     ),
     ("a Claude Code session", coding_agents.claude_code, r".type .leafUuid|.isSnapshotUpdate"),
     ("a Codex session", coding_agents.codex, r".type=(session_meta|response_item|event_msg) .payload"),
