@@ -43,7 +43,7 @@ def text_of(token: str, who: str | None = None) -> str:
 
 
 def statement_of(token: str) -> str:
-    return f"I am allergic to {token}."
+    return f"My allergy medicine is {token}."
 
 
 def scope_of(token: str) -> int:
