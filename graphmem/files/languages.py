@@ -24,7 +24,8 @@ MARKS = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 """Invisible, for the direction of writing."""
 _DATE = re.compile(r"(?<![\d:])(\d{1,4})([-/.年년]) ?(\d\d?)(?:\2|[月월]) ?(\d{1,4})(?![\d:])\.?")
 _ZONE = re.compile(r"(?:GMT|UTC) ?([-+−])(\d\d?)(?::?(\d\d))?|\b((?:[A-Z]{2,4}[TZ]|MSK|UTC|WI[A-Z]{1,2}))\b")
-_WORD = re.compile(r"[\u2e80-\ud7af]|[^\W\d\u2e80-\ud7af]+")
+# A character of East Asia, or a run of letters with South Asia's vowel signs.
+_WORD = re.compile(r"[\u2e80-\ud7af]|(?:(?![\d_\u2e80-\ud7af])[\w\u0900-\u109f])+")
 
 
 def in_numbers(stamps: Sequence[str], *, strict: bool = False) -> list[str]:

@@ -20,7 +20,7 @@ from graphmem.files.readers import read_file
 from graphmem.ledger import readings, scopes
 from graphmem.ledger.queries import Filter
 
-LANGUAGES = "de es pt fr tr ru el hi bn ta ar th vi id ms ja ko zh zh_Hant hu fi sw"
+LANGUAGES = "de es pt fr tr ru el hi bn ta ar th vi id ms ja ko zh zh_Hant hu fi sw si"
 ANN, NOTES = Scope.user("ann"), Scope("notes")
 
 
