@@ -40,7 +40,7 @@ async def test_after_kill_9_in_mid_build_the_next_call_finishes_the_work(tmp_pat
         from graphmem import GraphMemory, Scope
         async def main():
             memory = GraphMemory(sys.argv[1])
-            crates = [f"Crate {n} went to Depot {n % 7}." for n in range(410)]
+            crates = [f"Crate {n} went to Depot {n % 7}." for n in range(810)]
             await memory.add_many(crates, scope=Scope("notes"))
             await memory.build(progress=lambda progress: print(progress.done, flush=True))
         asyncio.run(main())
@@ -48,7 +48,7 @@ async def test_after_kill_9_in_mid_build_the_next_call_finishes_the_work(tmp_pat
     with python(program, tmp_path, stdout=subprocess.PIPE) as host:
         assert [host.stdout.readline().strip() for _ in range(2)] == ["0", "200"]
         (orphan,) = builders(tmp_path)
-        await asyncio.sleep(0.7)
+        await asyncio.sleep(0.2)
         host.kill()
     await until(lambda: not orphan.is_running() or orphan.status() == psutil.STATUS_ZOMBIE)
 
@@ -56,9 +56,9 @@ async def test_after_kill_9_in_mid_build_the_next_call_finishes_the_work(tmp_pat
         search = asyncio.ensure_future(memory.search("crate", limit=1000))
         (builder,) = await until(lambda: builders(tmp_path))
         builder.kill()
-        assert len(set(texts(await search))) == len(await search) == 410
+        assert len(set(texts(await search))) == len(await search) == 810
         found = await memory.cognee_search("Crate 3", query_type="CHUNKS", limit=1000)
-        assert len(found.hits) == 410
+        assert len(found.hits) == 810
 
 
 async def test_an_idle_builder_stops_and_the_next_call_starts_another(tmp_path):
