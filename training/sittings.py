@@ -11,6 +11,7 @@ from pathlib import Path
 _SPAN = re.compile(r"⟦([fhcixreod][+-]?)\|([^⟦⟧]*)⟧")
 _OPENS = re.compile(r"(?:[Ii]|[Ii]m|[Mm]y|[Ww]e)\b.{6,70}$|我.{3,30}$")
 _TOLD = tuple("fhcit")
+_TWICE = ("memory", "replies", "coding")  # Files whose few examples their look-alikes would outweigh.
 
 Piece = tuple[str, str]
 """A label, which may be empty, and its words."""
@@ -44,7 +45,8 @@ def changes() -> Iterator[tuple[str, list[str]]]:
 
 
 def read() -> Iterator[Message]:
-    for path in sorted(Path(__file__).with_name("sittings").glob("*.txt")):
+    paths = sorted(Path(__file__).with_name("sittings").glob("*.txt"))
+    for path in (*paths, *(each for each in paths if each.stem.split("-")[1] in _TWICE)):
         for sitting in path.read_text(encoding="utf-8").split("\n\n"):
             before, pretending = "", False
             for line in sitting.strip().splitlines():
@@ -99,7 +101,7 @@ def varied(messages: Sequence[Message], rng: random.Random) -> Iterator[Message]
                 pieces = tuple((k, _foreign(words, facts, rng) if k == "x" else words) for k, words in pieces)
             elif message.kinds.isdisjoint("xro") and not message.pretending and rng.random() < 0.4:
                 for other in rng.sample(plain, rng.choice([1, 1, 1, 1, 1, 1, 2, 2, 3, 8])):
-                    stays_first = message.before or rng.random() < 0.5
+                    stays_first = message.before or "d+" in dict(message.pieces) or rng.random() < 0.5
                     first, second = (pieces, other.pieces) if stays_first else (other.pieces, pieces)
                     ended = "".join(words for _, words in first).endswith(tuple(".?!。？！"))
                     pieces = (*first, ("", "." * (not ended) + rng.choice("     \n")), *second)

@@ -151,7 +151,7 @@ def loss_of(scores: Tensor, targets: Tensor) -> Tensor:
     )
     loss = functional.cross_entropy(chances[labelled], kinds[labelled], label_smoothing=0.01, reduction="sum")
     loss += flags[told].sum() + flags[is_any][:, [0, 2]].sum() - chances[is_any, 1:5].logsumexp(1).sum()
-    return loss / len(kinds)
+    return (loss + flags[kinds == _MARKS.index("d"), 0].sum()) / len(kinds)
 
 
 def main() -> None:
