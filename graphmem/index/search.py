@@ -20,6 +20,7 @@ from graphmem.index.views import Overtaken, Views
 from graphmem.ledger import queries
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
+from graphmem.ledger.seen_exchanges import Heard
 from graphmem.ledger.store import Store
 from graphmem.models.embedders import Embedders
 from graphmem.models.recipes import Recipe
@@ -68,6 +69,8 @@ class Index:
         self.rules = SharedRules(self.reader)
         self.unbuilt: dict[tuple[tuple[int, int], ...], tuple[Corpus, list[Part], set[str]]] = {}
         """For some scopes, the versions that await their build: ranked, as parts, and by `uid`."""
+        self.heard: dict[int, Heard] = {}
+        """The digests of exchanges, by the hash of each as it was sent."""
         self._views = Views()
         # The names of the scopes that an earlier search found to need the multilingual model.
         self._multilingual: set[frozenset[Scope]] = set()
@@ -99,6 +102,7 @@ class Index:
         self.users.drop(erased.scope.node_set)
         self.rules.drop(erased)
         self._views.drop(erased.id)
+        self.heard.clear()
         for key in [key for key in list(self.unbuilt) if erased.id in dict(key)]:
             self.unbuilt.pop(key, None)
 

@@ -8,6 +8,7 @@ no text is left, `passed_over` has the mark, after that of the saved exchange be
 from __future__ import annotations
 
 import hashlib
+import time
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ FILE = "file:"
 """Opens the entries of `passed_over` that are not of exchanges: see `removed_rows`."""
 _MARK = 4
 _RECENT = 20
+_JUST_NOW = 600
 
 
 class Heard(NamedTuple):
@@ -209,6 +211,16 @@ def reduce_to_mark(connection: Connection, memory_id: str) -> None:
     """For an exchange that has lost words for good."""
     own = versions.update().filter_by(memory_id=memory_id)
     connection.execute(own.values(heard=func.substr(versions.c.heard, 1, _MARK)))
+
+
+def last_kept(connection: Connection, scope_id: int, thread: str | None) -> str | None:
+    """The id of a thread's last exchange, unless that has gone. With no thread, of any that was just saved."""
+    talk = select(versions).filter_by(scope_id=scope_id).where(versions.c.heard.is_not(None))
+    is_near = versions.c.thread == thread if thread else versions.c.recorded_at > time.time() - _JUST_NOW
+    row = connection.execute(talk.where(is_near).order_by(versions.c.seq.desc()).limit(1)).first()
+    if not row or any(entry.startswith(f"{mark(row.heard)} ") for entry in entries(connection, scope_id)):
+        return None
+    return str(row.memory_id) if row.state == "current" else None
 
 
 def keep(connection: Connection, scope_id: int, entries: Iterable[str]) -> None:

@@ -34,7 +34,7 @@ STANDS, INSTRUCTS = 0.6, 0.6
 TUNED, VOTE = 0.6, 0.7  # The shares of the tuned embedder, and of a block's vote on whose words they are.
 _NOTE_LASTS = 0.03  # Someone chose to save a note, so only plain small talk is left out.
 _SURELY_FOREIGN, _SURE_HEALTH, _DOUBTED = 0.8, 0.95, 0.15
-_SECRET, _NO_SECRET, _MAY_FORGET = 0.42, 0.1, 0.08
+_SECRET, _NO_SECRET, _MAY_FORGET, _TAKES_BACK = 0.42, 0.1, 0.08, 0.5
 _DOUBT, _MOST_WINDOWS, _MOST_EMBEDDED, _PASTED_AROUND = 0.015, 8, 48, 3
 _LONG, _ONE_NOTE, _LONGEST = 400, 240, 500  # Characters of a message and of a note; a stretch's `weight`.
 _BARE, _BRIEF = 45, 120  # Characters of a message.
@@ -152,6 +152,11 @@ class Message:
             elif not is_clear:
                 withheld.append(sentence.of(self.text))
         return withheld, kept
+
+    def takes_back(self, labels: Vectors) -> bool:
+        """Whether it asks to forget the writer's last message, and not something that it tells itself."""
+        row = int((chances := labels[:, KINDS.index("forget")] * labels[:, CHANGES]).argmax())
+        return bool(chances[row] >= _TAKES_BACK and (labels[:row, _TOLD].sum(axis=1) < LASTS).all())
 
     def may_ask_to_forget(self, labels: Vectors) -> bool:
         """A doubt only costs the tokens of the tools."""

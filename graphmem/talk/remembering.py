@@ -27,8 +27,6 @@ from graphmem.talk.withholding import Withholding, is_among, lost
 from graphmem.values import Remembered
 
 _MOST_DIGESTS = 100_000
-_digests: dict[int, Heard] = {}
-"""By the hash of an exchange as it was sent. A digest is of screened text, and screening is slow."""
 
 
 @dataclass(frozen=True)
@@ -71,14 +69,17 @@ def prepare(
     earlier: Any = (),
     with_replies: bool = True,
 ) -> Talk:
-    """`earlier` has messages that the assistant saw besides, which are not to be saved."""
+    """It forgets a saved exchange that these messages take back.
+
+    `earlier` has messages that the assistant saw besides, which are not to be saved.
+    """
     named, policy, found = scopes.named(scope), store.policy(scope), exchanges(messages)
     user = inputs.label(user, "user") if user is not None else None
     common = {"thread": thread, "metadata": {USER: user} if user else None}
     user = user or (named.name if len({each.name for each in found if each.said}) > 1 else None)
     thread = inputs.draft(Exchange("…").row(user) | common, named, policy).thread
     history = [*exchanges(earlier), *found]
-    all_heard, first = [_heard(each, named, policy) for each in history], len(history) - len(found)
+    all_heard, first = [_heard(each, named, policy, index.heard) for each in history], len(history) - len(found)
     heard, repeat, left, gone = all_heard[first:], Repeat(0, None), list[str | None](), list[str]()
     with store.database.read() as connection:
         if stored := scopes.find(connection, scope):
@@ -92,27 +93,37 @@ def prepare(
     known = editing.still_known(store, index, stored) if stored and gone else []
     gone = [words for words in gone if not is_among(words, known)]
     withholding, new = Withholding(index.reader, gone, known, lambda: removed.is_recent(store, scope)), {}
-    for place, exchange in enumerate(found):
-        if repeat.is_old(place):
-            continue
-        said = withholding.message(exchange.said, is_last=place == len(found) - 1)
+    fresh = {place: each for place, each in enumerate(found) if not repeat.is_old(place)}
+    for place, exchange in fresh.items():
+        withholding.message(exchange.said, is_last=place == len(found) - 1)
         if repeat.begun and place == repeat.old:
-            said, exchange = "", exchange.after(repeat.begun)
-        reply = withholding.reply(exchange.reply * with_replies)
+            exchange = fresh[place] = exchange.after(repeat.begun)
+        withholding.reply(exchange.reply * with_replies)
+    for (place, exchange), said, reply in zip(
+        fresh.items(), withholding.kept[::2], withholding.kept[1::2], strict=True
+    ):
+        said *= bool(exchange.said)
         is_whole = (said, reply) == (exchange.said, exchange.reply * with_replies)
         row = replace(exchange, said=said, replies=(reply,)).row(user) | common
         digest = heard[place].whole if is_whole else seen_exchanges.mark(heard[place].whole)
         new[place] = replace(inputs.draft(row, named, policy), heard=digest) if said or reply else None
+    if stored and withholding.takes_back_earlier:
+        with store.database.read() as connection:
+            id = seen_exchanges.last_kept(connection, stored.id, (repeat.last and repeat.last.thread) or thread)
+        if id:
+            editing.forget(store, index, id, scope)
+            withholding.withheld += 1
     return Talk(scope, thread, heard, new, withholding.withheld)
 
 
-def _heard(exchange: Exchange, scope: Scope, policy: Mapping[str, str]) -> Heard:
-    if (found := _digests.get(key := hash((exchange, *policy.items())))) is None:
-        if len(_digests) >= _MOST_DIGESTS:
-            _digests.clear()
+def _heard(exchange: Exchange, scope: Scope, policy: Mapping[str, str], cache: dict[int, Heard]) -> Heard:
+    """A digest is of screened text, and screening is slow."""
+    if (found := cache.get(key := hash((exchange, *policy.items())))) is None:
+        if len(cache) >= _MOST_DIGESTS:
+            cache.clear()
         draft = inputs.draft(exchange.row(None), scope, policy)
         digests = tuple(seen_exchanges.digest(text, draft.speaker) for text in exchange.stages(draft.text))
-        found = _digests[key] = Heard(digests, draft.at, not exchange.said, GAP in draft.text)
+        found = cache[key] = Heard(digests, draft.at, not exchange.said, GAP in draft.text)
     return found
 
 
