@@ -10,7 +10,7 @@ import numpy as np
 from graphmem import validity
 from graphmem.recall.columns import Mask, best_rows
 from graphmem.statements.history import Entry, History
-from graphmem.statements.subjects import about_whom, may_lift
+from graphmem.statements.subjects import about_whom, may_lift, typical_allergy
 from graphmem.stretches import CLOSES, LASTING, STANDING, Reading, Source, Stretch
 
 LIFTS = 1.0
@@ -21,7 +21,8 @@ _OTHER_PERSON = 0.2
 _MOST_LINKS = 3
 _MAY_LAST = 0.15
 _LIFTED = 0.35
-_SAME_CONSTRAINT = 0.12
+_SAME_CONSTRAINT = 0.1
+_ALLERGY = 0.55
 
 
 def linked(history: History, source: Source, reading: Reading) -> Reading:
@@ -61,12 +62,15 @@ def _guesses(
                 sure -= _OTHER_PERSON * (about_whom(words) != about_whom(history.lines[row].words))
                 yield history.lines[row].id, round(min(0.99, sure), 2)
     standing = bearing * history.are(*STANDING)
-    for row in best_rows(standing, 8).tolist():
+    near = (standing >= max(_LIFTED, standing.max() - _SAME_CONSTRAINT)).nonzero()[0].tolist()
+    # A wrong link would hide an allergy, while a missed one only tells both. So likeness alone must leave no doubt.
+    is_clear = len(set(history.seq.values[near].tolist())) == 1
+    for row in near:
         other = history.lines[row]
         pair = [(stretch, words), (other.stretch, other.words)]
         (later, ending), (earlier, ended) = pair[::-1] if is_later[row] else pair
-        is_near = standing[row] >= max(_LIFTED, standing.max() - _SAME_CONSTRAINT)
-        if is_near and later.lifts and not earlier.lifts and may_lift(ending, ended):
+        allergy = history.vectors.values[row] @ typical_allergy(bool(history.multilingual.values[row]))
+        if later.lifts and not earlier.lifts and may_lift(ending, ended, is_clear and allergy < _ALLERGY):
             yield other.id, LIFTS
 
 
@@ -100,10 +104,11 @@ class Timeline:
         return not self.is_pinned(row) and any(sure == CLOSES for sure, _ in self.later(row))
 
     def stands(self, row: int) -> bool:
-        """Whether every context must have it."""
-        stretch = self.history.lines[row].stretch
-        binds = stretch.kind in STANDING and not stretch.lifts
-        return self.is_pinned(row) or (binds and not any(sure >= LIFTS for sure, _ in self.later(row)))
+        """Whether every context must have it. Words that seem to lift nothing may be a constraint."""
+        line = self.history.lines[row]
+        links = [*line.stretch.links, *self.history.linked.get(line.id, ())] if line.stretch.lifts else []
+        has_ended = any(sure >= LIFTS for _, sure in links) or any(s >= LIFTS for s, _ in self.later(row))
+        return self.is_pinned(row) or (line.stretch.kind in STANDING and not has_ended)
 
     def successors(self, row: int, least: float = 0, most: int = 3) -> list[int]:
         """Those without which a row could mislead: the surest later ones, and what follows them in turn."""

@@ -68,7 +68,7 @@ def about_whom(said: str) -> str:
     return opening[1] if opening[:-1] == ["my"] and "H" in lexicon.entry(opening[1]) else ""
 
 
-def may_lift(later: str, earlier: str) -> bool:
+def may_lift(later: str, earlier: str, by_likeness: bool) -> bool:
     """Outgrowing one allergy is much like another allergy, and must not end it."""
     shared = {term for term in set(terms(later)) & set(terms(earlier)) if len(term) > 1}
     if specific(shared):
@@ -77,4 +77,4 @@ def may_lift(later: str, earlier: str) -> bool:
         any(w.isascii() and len(w) > 5 and not lexicon.commonness(w) for w in words(text))
         for text in (later, earlier)
     ]
-    return not shared and not all(names_one)
+    return by_likeness and not shared and not all(names_one)
