@@ -1,4 +1,4 @@
-"""Fits `subjects.npz`: the map to subjects, the generic terms, a typical allergy and the anchors."""
+"""Fits `subjects.npz`: the maps to subjects and areas, the generic terms, a typical allergy and the anchors."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from graphmem.graph import Vectors
 from graphmem.recall.terms import terms
 from graphmem.statements import clauses, subjects
 from training import sittings
@@ -19,7 +20,24 @@ _RIDGE = 8
 _GENERIC_FROM = 0.014  # The share of a language's standing statements that have the term.
 _PAIR_FROM = 0.01  # Chinese terms are pairs of characters, so each is rarer.
 _ANCHORS = 1600
+_NEEDS = Path(__file__).with_name("needs")
 _ALLERGY = re.compile("all?erg|anaphyl|过敏", re.IGNORECASE)
+
+
+def _to_areas(flag: bool, weights: dict[str, Vectors], cache: Path) -> dict[str, Vectors]:
+    """Ridge regression from the subject of a request, and of a constraint, to its areas of life."""
+    files = {
+        name: [line.split(" | ") for line in (_NEEDS / f"{name}.txt").read_text("utf-8").splitlines()]
+        for name in ("requests", "constraints")
+    }
+    areas, found = sorted({area for named, _ in files["requests"] for area in named.split()}), {}
+    for name, lines in files.items():
+        named = [(its.split(), clauses.to_embed(text)) for its, text in lines if flag or text.isascii()]
+        known = embedded((text for _, text in named), flag, cache)
+        given = subjects.subjects(np.array([known[text] for _, text in named]), flag, weights)
+        wanted = subjects.unit(np.array([[area in its for area in areas] for its, _ in named], np.float32))
+        found[f"{name}.{int(flag)}"] = np.linalg.solve(given.T @ given + np.eye(384), given.T @ wanted)
+    return {name: each.astype("f2") for name, each in found.items()}
 
 
 def main() -> None:
@@ -43,6 +61,7 @@ def main() -> None:
         )
         company = np.linalg.solve(given.T @ given + _RIDGE * np.eye(384), given.T @ others)
         weights |= {f"mean.{int(flag)}": mean.astype("f2"), f"company.{int(flag)}": company.astype("f2")}
+        weights |= _to_areas(flag, weights, cache)
     messages = list(sittings.read())
     standing: dict[str, list[set[str]]] = {}
     for each in messages:

@@ -9,10 +9,11 @@ import numpy as np
 
 from graphmem.graph import Vectors
 from graphmem.recall import weights
-from graphmem.recall.columns import best_rows
+from graphmem.recall.columns import Rows, Scores, best_rows
 from graphmem.recall.terms import terms
 from graphmem.statements.history import History
 from graphmem.statements.linking import Timeline
+from graphmem.statements.subjects import needs
 from graphmem.stretches import OWN
 
 _OPENING = 400  # Characters of a version by whose words a hop is made.
@@ -25,7 +26,7 @@ class Matches(Timeline):
         self, history: History, unbuilt: Sequence[int], query: str, vectors: dict[bool, Vectors]
     ) -> None:
         super().__init__(history, unbuilt)
-        bearing = history.bearing(query, vectors)
+        self._vectors, bearing = vectors, history.bearing(query, vectors)
         self.bearing, retired = bearing * self.live, bearing * ~self.live
         self._best_retired = best_rows(retired, weights.UPDATE_POOL).tolist()
         # A correction is found by the words that it replaced, too.
@@ -50,6 +51,13 @@ class Matches(Timeline):
             * (weights.LASTING + weights.CHANGE * history.change.values)
         )
         np.maximum.at(self.prior, places, lasts[self._is_said])
+
+    def governing(self, rows: Rows) -> Scores:
+        """How much each of these rows restricts what the query asks for."""
+        found, history = np.zeros(len(rows), np.float32), self.history
+        for flag, vector in self._vectors.items() if len(rows) else ():
+            found += history.vectors.values[rows] @ needs(vector, flag) * (history.multilingual.values[rows] == flag)
+        return found
 
     def replaced(self) -> list[tuple[int, int]]:
         history, bearing = self.history, self.bearing * self._is_said

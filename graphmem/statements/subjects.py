@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -40,11 +40,17 @@ def unit(vectors: Vectors) -> Vectors:
     return np.asarray(vectors / np.maximum(1e-6, np.linalg.norm(vectors, axis=-1, keepdims=True)), np.float32)
 
 
-def subjects(vectors: Vectors, multilingual: bool) -> Vectors:
+def subjects(vectors: Vectors, multilingual: bool, weights: Mapping[str, Vectors] | None = None) -> Vectors:
     """Unrelated texts have a cosine near 0 here. A vector of zeros stays so."""
-    mean, company = (_weights()[f"{name}.{int(multilingual)}"] for name in ("mean", "company"))
+    mean, company = ((weights or _weights())[f"{name}.{int(multilingual)}"] for name in ("mean", "company"))
     centred = unit(vectors - mean) * vectors.any(axis=1, keepdims=True)
     return unit(centred + _COMPANY * unit(np.einsum("ik,kj->ij", centred, company)))
+
+
+def needs(request: Vectors, multilingual: bool) -> Vectors:
+    """From a request's subject, a vector that is near the constraints which it must respect."""
+    asked, bound = (_weights()[f"{name}.{int(multilingual)}"] for name in ("requests", "constraints"))
+    return np.asarray(bound @ (request @ asked).clip(0))
 
 
 @functools.cache
