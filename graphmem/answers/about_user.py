@@ -39,6 +39,8 @@ TELLS, MAY_TELL, NEARLY, SURELY = 0.04, 0.1, 0.3, 0.99
 FEW = 4
 NEWS = 0.2  # From this chance a clause tells of a change.
 STANDING_BEARING = 2
+# The more a request needs a standing line, the more of the room that line may take.
+BY_NEED, USUAL_NEED, FULL_NEED = 0.7, 0.2, 0.5
 LIKELY_LATER, SURELY_LATER = 0.55, 0.75
 SHORT, ANSWER = 200, 45  # By `weight`.
 REPLY_TOKENS, REPLY_SHARE = 110, 0.4
@@ -79,10 +81,12 @@ class AboutUser:
         """What says nothing new waits, so that one allergy told ten times does not crowd out another."""
         history, said, misses = self._history, set[str](), 0
         among = (self._is_own & history.are(*kinds) & (history.sure.values >= SURELY * surely)).nonzero()[0]
-        worth = (history.sure.values + STANDING_BEARING * self._bearing)[among]
-        for row in filter(self._asked.stands, among[best_rows(worth, len(among))].tolist()):
-            if not (its := set(terms(history.text(row)))) <= said:
-                said, misses = said | its, 0 if self._offer([row], keep) else misses + 1
+        needed = self._bearing[among] + self._asked.governing(among)
+        order = best_rows(history.sure.values[among] + STANDING_BEARING * needed, len(among))
+        keeps = keep * (1 + (not surely) * BY_NEED * (USUAL_NEED - needed.clip(0, FULL_NEED)))
+        for row, its_keep in zip(among[order].tolist(), keeps[order].tolist(), strict=True):
+            if self._asked.stands(row) and not (its := set(terms(history.text(row)))) <= said:
+                said, misses = said | its, 0 if self._offer([row], its_keep) else misses + 1
             if misses == MISSES:
                 return
 
