@@ -21,12 +21,14 @@ from graphmem.recall.splitter import PART_SIZE
 from graphmem.recall.terms import terms
 from graphmem.statements.leads import last_words
 from graphmem.statements.message import goes_on
+from graphmem.statements.subjects import unit
 from graphmem.stretches import KINDS, Source, Stretch, mark, statement_id
 from graphmem.values import Memory
 
 USER = "user"
 """The entry of a turn's metadata that says which of its thread's authors is the user."""
 _KEYWORDS = 0.35
+_FEW = 60  # The mean of few rows is drawn toward zero, as if by so many more.
 
 
 @dataclass
@@ -92,9 +94,10 @@ class History:
         self.versions = Column(np.intp)
         self.vectors, self.sure, self.change = (Column(np.float32) for _ in range(3))
         self.at, self.seq, self.kind = Column(np.float64), Column(np.int64), Column(np.int8)
-        self.is_own, self.is_built, self.multilingual = (Column(np.bool_) for _ in range(3))
+        self.is_own, self.is_built, self.multilingual, self._has_vector = (Column(np.bool_) for _ in range(4))
         self.until = Column(np.float64)
         """When the row expires. It is past for a retired one."""
+        self._sums = np.zeros((2, 384), np.float32)
         self._postings: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
         self._threads: defaultdict[str | None, list[tuple[datetime, int]]] = defaultdict(list)
         self._voices: defaultdict[str | None, set[str]] = defaultdict(set)
@@ -137,6 +140,8 @@ class History:
             return
         self.lines += [Line(held, stretch) for stretch in reading.stretches]
         self.vectors.extend(list(reading.vectors))
+        self._has_vector.extend(list(reading.vectors.any(axis=1)))
+        self._sums[int(reading.multilingual)] += reading.vectors.sum(axis=0)
         self.sure.extend([each.sure for each in reading.stretches])
         self.kind.extend([KINDS.index(each.kind) for each in reading.stretches])
         self.seq.extend([held.source.seq] * len(held.rows))
@@ -234,7 +239,11 @@ class History:
         if not self.lines:
             return scores
         for flag, vector in vectors.items():
-            scores += np.einsum("ij,j->i", self.vectors.values, vector) * (self.multilingual.values == flag)
+            # What all of a person's sentences share, such as their language, says nothing of a subject.
+            is_its = self.multilingual.values == flag
+            mean = self._sums[int(flag)] / (np.count_nonzero(is_its) + _FEW)
+            own = unit(vector - mean) * vector.any() / np.sqrt(1 - mean @ mean)
+            scores += (np.einsum("ij,j->i", self.vectors.values, own) - mean @ own) * is_its * self._has_vector.values
         holders = [np.array(self._postings.get(term, ()), np.intp) for term in set(terms(text))]
         rarities = [len(rows) ** -0.5 if len(rows) else 0.3 for rows in holders]
         for rows, rarity in zip(holders, rarities, strict=True):
