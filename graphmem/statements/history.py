@@ -243,7 +243,11 @@ class History:
             is_its = self.multilingual.values == flag
             mean = self._sums[int(flag)] / (np.count_nonzero(is_its) + _FEW)
             own = unit(vector - mean) * vector.any() / np.sqrt(1 - mean @ mean)
-            scores += (np.einsum("ij,j->i", self.vectors.values, own) - mean @ own) * is_its * self._has_vector.values
+            scores += (
+                (np.einsum("ij,j->i", self.vectors.values, own) - mean @ own)
+                * is_its
+                * self._has_vector.values
+            )
         holders = [np.array(self._postings.get(term, ()), np.intp) for term in set(terms(text))]
         rarities = [len(rows) ** -0.5 if len(rows) else 0.3 for rows in holders]
         for rows, rarity in zip(holders, rarities, strict=True):

@@ -56,7 +56,11 @@ class Matches(Timeline):
         """How much each of these rows restricts what the query asks for."""
         found, history = np.zeros(len(rows), np.float32), self.history
         for flag, vector in self._vectors.items() if len(rows) else ():
-            found += history.vectors.values[rows] @ needs(vector, flag) * (history.multilingual.values[rows] == flag)
+            found += (
+                history.vectors.values[rows]
+                @ needs(vector, flag)
+                * (history.multilingual.values[rows] == flag)
+            )
         return found
 
     def replaced(self) -> list[tuple[int, int]]:

@@ -79,7 +79,10 @@ def prepare(
     user = user or (named.name if len({each.name for each in found if each.said}) > 1 else None)
     thread = inputs.draft(Exchange("…").row(user) | common, named, policy).thread
     history = [*exchanges(earlier), *found]
-    all_heard, first = [_heard(each, named, policy, index.heard) for each in history], len(history) - len(found)
+    all_heard, first = (
+        [_heard(each, named, policy, index.heard) for each in history],
+        len(history) - len(found),
+    )
     heard, repeat, left, gone = all_heard[first:], Repeat(0, None), list[str | None](), list[str]()
     with store.database.read() as connection:
         if stored := scopes.find(connection, scope):
@@ -109,7 +112,9 @@ def prepare(
         new[place] = replace(inputs.draft(row, named, policy), heard=digest) if said or reply else None
     if stored and withholding.takes_back_earlier:
         with store.database.read() as connection:
-            id = seen_exchanges.last_kept(connection, stored.id, (repeat.last and repeat.last.thread) or thread)
+            id = seen_exchanges.last_kept(
+                connection, stored.id, (repeat.last and repeat.last.thread) or thread
+            )
         if id:
             editing.forget(store, index, id, scope)
             withholding.withheld += 1

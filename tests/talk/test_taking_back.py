@@ -20,7 +20,10 @@ async def test_a_message_that_is_taken_back_in_the_same_call_is_never_saved(embe
 
     saved = await embedded.remember(history, scope=user)
 
-    assert (saved.off_the_record, await stored(embedded, user)) == (2, ["User: I keep bees.\nAssistant: Lovely."])
+    assert (saved.off_the_record, await stored(embedded, user)) == (
+        2,
+        ["User: I keep bees.\nAssistant: Lovely."],
+    )
     assert not await embedded.remember(history, scope=user)
     assert "zoster" not in await embedded.export_text(user)
 

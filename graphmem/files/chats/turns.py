@@ -51,10 +51,12 @@ def history(program: str, turns: Iterable[Turn | Piece], date_order: str | None 
     try:
         for turn in turns:
             own = [turn] if isinstance(turn, Piece) else list(_pieces(turn, number + 1, date_order))
-            pieces, number, left_out = pieces + own, number + bool(own), left_out + (not own)
-            if len(pieces) >= _PART:
+            # A message may take back the one before it, so a part ends with a thread where it can.
+            is_break = own and pieces and own[0].row.get("thread") != pieces[-1].row.get("thread")
+            if len(pieces) >= (_PART if is_break else 10 * _PART):
                 yield Contents(tuple(pieces), is_history=True)
                 pieces = []
+            pieces, number, left_out = pieces + own, number + bool(own), left_out + (not own)
     except InvalidInputError:
         raise
     except UnicodeError:
@@ -99,18 +101,20 @@ def without_secrets(parts: Iterable[Contents], reader: Reader) -> Iterator[Conte
     """Less what a user asked an assistant not to remember, as `remember` leaves that out."""
     threads = dict[object, Withholding]()
     for part in parts:
-        pieces = []
-        for piece in stoppable(part.pieces):
-            name = part.member, piece.row.get("thread")
-            if not piece.role or (name not in threads and not _may_be_secret(piece, reader)):
-                pieces.append(piece)
-                continue
-            thread = threads[name] = threads.get(name) or Withholding(reader)
-            if text := (thread.reply if piece.role == "assistant" else thread.message)(piece.row["text"]):
-                pieces.append(replace(piece, row={**piece.row, "text": text}))
-            if not thread.withheld:
-                del threads[name]
-        yield replace(part, pieces=tuple(pieces))
+        names = [(part.member, piece.row.get("thread")) for piece in part.pieces]
+        for name, piece in zip(names, stoppable(part.pieces), strict=True):
+            if name not in threads and _may_be_secret(piece, reader):
+                threads[name] = Withholding(reader)
+        places = {}
+        for number, piece in enumerate(stoppable(part.pieces)):
+            if piece.role and (thread := threads.get(names[number])):
+                places[number] = thread.kept, len(thread.kept)
+                (thread.reply if piece.role == "assistant" else thread.message)(piece.row["text"])
+        pieces = list(part.pieces)
+        for number, (kept, place) in places.items():
+            pieces[number] = replace(pieces[number], row={**pieces[number].row, "text": kept[place]})
+        threads = {name: each for name, each in threads.items() if each.withheld}
+        yield replace(part, pieces=tuple(piece for piece in pieces if not piece.role or piece.row["text"]))
     if withheld := sum(thread.withheld for thread in threads.values()):
         cause = "as the user asked not to have them remembered"
         yield Contents(remarks=(f"Messages left out, with their replies, {cause}: {withheld:,}.",))
