@@ -1,4 +1,4 @@
-"""Fits `subjects.npz`: the maps to subjects and areas, the generic terms, a typical allergy and the anchors."""
+"""Fits `subjects.npz`: the maps to subjects and areas, generic terms, a typical allergy and the anchors."""
 
 from __future__ import annotations
 

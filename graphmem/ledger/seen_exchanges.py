@@ -214,7 +214,7 @@ def reduce_to_mark(connection: Connection, memory_id: str) -> None:
 
 
 def last_kept(connection: Connection, scope_id: int, thread: str | None) -> str | None:
-    """The id of a thread's last exchange, unless that has gone. With no thread, of any that was just saved."""
+    """The id of a thread's last exchange, unless that has gone. With no thread, of one just saved."""
     talk = select(versions).filter_by(scope_id=scope_id).where(versions.c.heard.is_not(None))
     is_near = versions.c.thread == thread if thread else versions.c.recorded_at > time.time() - _JUST_NOW
     row = connection.execute(talk.where(is_near).order_by(versions.c.seq.desc()).limit(1)).first()

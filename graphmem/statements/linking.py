@@ -63,7 +63,7 @@ def _guesses(
                 yield history.lines[row].id, round(min(0.99, sure), 2)
     standing = bearing * history.are(*STANDING)
     near = (standing >= max(_LIFTED, standing.max() - _SAME_CONSTRAINT)).nonzero()[0].tolist()
-    # A wrong link would hide an allergy, while a missed one only tells both. So likeness alone must leave no doubt.
+    # A wrong link hides an allergy, while a missed one tells both. So mere likeness must leave no doubt.
     is_clear = len(set(history.seq.values[near].tolist())) == 1
     for row in near:
         other = history.lines[row]
