@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,15 +23,14 @@ def examples() -> Iterator[tuple[str, tuple[int, int], float]]:
     for name, labels in _FILES.items():
         lines = Path(__file__).with_name("team_talk").joinpath(f"{name}.txt").read_text(encoding="utf-8")
         yield from ((line, labels, 1) for line in lines.splitlines())
-    teams = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob("sittings/*-coding-*.txt"))
-    teams = set(re.sub(r"^U: |⟦.{1,2}\||⟧", "", teams, flags=re.MULTILINE).replace("\\n", "\0").splitlines())
-    for message in sittings.read():
+    teams = set(sittings.read("team_talk/*-coding-*.txt"))
+    for message in (*sittings.read(), *teams):
         ends = np.cumsum([len(words) for _, words in message.pieces]).tolist()
         pieces = [
             (label, Span(end - len(words), end))
             for (label, words), end in zip(message.pieces, ends, strict=True)
         ]
-        is_team = message.text.replace("\n", "\0") in teams
+        is_team = message in teams
         for sentence in speech.sentences(message.text, Span(0, len(message.text))):
             found = {label for label, span in pieces if label and span.overlaps(sentence)}
             is_change = any(label[1:] for label in found)

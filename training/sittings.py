@@ -11,7 +11,7 @@ from pathlib import Path
 _SPAN = re.compile(r"⟦([fhcixreod][+-]?)\|([^⟦⟧]*)⟧")
 _OPENS = re.compile(r"(?:[Ii]|[Ii]m|[Mm]y|[Ww]e)\b.{6,70}$|我.{3,30}$")
 _TOLD = tuple("fhcit")
-_TWICE = ("memory", "replies", "coding")  # Files whose few examples their look-alikes would outweigh.
+_TWICE = ("memory", "replies")  # Files whose few examples their look-alikes would outweigh.
 
 Piece = tuple[str, str]
 """A label, which may be empty, and its words."""
@@ -44,8 +44,8 @@ def changes() -> Iterator[tuple[str, list[str]]]:
         )
 
 
-def read() -> Iterator[Message]:
-    paths = sorted(Path(__file__).with_name("sittings").glob("*.txt"))
+def read(files: str = "sittings/*.txt") -> Iterator[Message]:
+    paths = sorted(Path(__file__).parent.glob(files))
     for path in (*paths, *(each for each in paths if each.stem.split("-")[1] in _TWICE)):
         for sitting in path.read_text(encoding="utf-8").split("\n\n"):
             before, pretending = "", False
