@@ -34,10 +34,10 @@ STANDS, INSTRUCTS = 0.6, 0.6
 TUNED, VOTE = 0.6, 0.7  # The shares of the tuned embedder, and of a block's vote on whose words they are.
 _NOTE_LASTS = 0.03  # Someone chose to save a note, so only plain small talk is left out.
 _SURELY_FOREIGN, _SURE_HEALTH, _DOUBTED = 0.8, 0.95, 0.15
-_SECRET, _NO_SECRET, _MAY_FORGET, _TAKES_BACK = 0.42, 0.1, 0.08, 0.5
+_SECRET, _NO_SECRET, _MAY_FORGET, _ASKS, _TAKES_BACK = 0.42, 0.1, 0.08, 0.4, 0.78
 _DOUBT, _MOST_WINDOWS, _MOST_EMBEDDED, _PASTED_AROUND = 0.015, 8, 48, 3
 _LONG, _ONE_NOTE, _LONGEST = 400, 240, 500  # Characters of a message and of a note; a stretch's `weight`.
-_BARE, _BRIEF = 45, 120  # Characters of a message.
+_BARE, _BRIEF, _PASTED = 45, 120, 2000  # Characters of a message.
 _LESS_THAN_HEALTH = 0.85  # The chance that a health matter is only a constraint still makes it stand.
 _NEW_BLOCK = re.compile(r'\n\s*\n|[:："“”「」«»<>?？\]]')
 _WATCHED = (*LASTING, "pretend", "resume")
@@ -155,8 +155,9 @@ class Message:
 
     def takes_back(self, labels: Vectors) -> bool:
         """Whether it asks to forget the writer's last message, and not something that it tells itself."""
-        row = int((chances := labels[:, KINDS.index("forget")] * labels[:, CHANGES]).argmax())
-        return bool(chances[row] >= _TAKES_BACK and (labels[:row, _TOLD].sum(axis=1) < LASTS).all())
+        asks = labels[:, KINDS.index("forget")]
+        is_back = asks.max() >= _ASKS and asks @ labels[:, CHANGES] >= _TAKES_BACK * asks.sum()
+        return bool(is_back and (labels[: asks.argmax(), _TOLD].sum(axis=1) < LASTS).all())
 
     def may_ask_to_forget(self, labels: Vectors) -> bool:
         """A doubt only costs the tokens of the tools."""
@@ -179,7 +180,11 @@ class Message:
         own = np.minimum(own, 3 * told)
         if self._is_long:  # Nor does a long paste break off in its middle.
             behind, ahead = np.cumsum(foreign > 0.7), np.cumsum((foreign > 0.7)[::-1])[::-1]
-            own *= np.where(np.minimum(behind, ahead) >= _PASTED_AROUND, 0.3, 1)
+            is_inside = np.minimum(behind, ahead) >= _PASTED_AROUND
+            if self._length > _PASTED and self._is_framed:  # What was typed beside it is at one end.
+                starts = np.array([span.start for span in self.spans]) - self.spans[0].start
+                is_inside |= np.minimum(starts, self._length - starts) > _ONE_NOTE
+            own *= np.where(is_inside, 0.3, 1)
         if self._rambles:
             own = np.where(labels[:, KINDS.index("health")] >= HEALTH, told, own)
         labels[:, _TOLD] *= (own / (told + 1e-6))[:, None]
@@ -196,7 +201,7 @@ class Message:
         )
         if self.is_note and len(self.text) <= _ONE_NOTE and (told > LASTS).sum() < 2 and foreign.min() < 0.5:
             return [list(range(len(labels)))]
-        runs = [[0]]
+        runs, instructs = [[0]], labels[:, KINDS.index("instruction")]
         for row in range(1, len(labels)):
             last, span = self.spans[row - 1], self.spans[row]
             new_sentence = speech.SENTENCE_END.search(self.text, last.end - 2, span.start)
@@ -204,6 +209,7 @@ class Message:
             if -1 in sorts[row - 1 : row + 1]:
                 joins = continues and (not new_sentence or sorts[row] == sorts[row - 1])
                 joins = joins and min(told[row], told[row - 1]) > 0.1
+                joins = joins or (not new_sentence and instructs[row - 1 : row + 1].min() >= INSTRUCTS)
             else:
                 joins = sorts[row] == sorts[row - 1] and not new_sentence
             fits = weight(self.text[self.spans[runs[-1][0]].start : span.end]) <= _LONGEST
