@@ -140,7 +140,7 @@ class History:
             return
         self.lines += [Line(held, stretch) for stretch in reading.stretches]
         self.vectors.extend(list(reading.vectors))
-        self._has_vector.extend(list(reading.vectors.any(axis=1)))
+        self._has_vector.extend([vector.any() for vector in reading.vectors])
         self._sums[int(reading.multilingual)] += reading.vectors.sum(axis=0)
         self.sure.extend([each.sure for each in reading.stretches])
         self.kind.extend([KINDS.index(each.kind) for each in reading.stretches])
