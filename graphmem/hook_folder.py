@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+HEARD = ".heard"
+"""The ending of the empty file that is left of an old session, so that `setup` does not import it again."""
 _DAY = 86400
 _LONGEST_LOG = 100_000
 
@@ -29,6 +31,9 @@ class HookFolder:
 
     def session(self, id: str) -> Path:
         return self.sessions / f"{hashlib.sha256(id.encode(errors='replace')).hexdigest()[:32]}.json"
+
+    def has_heard(self, id: str) -> bool:
+        return self.session(id).exists() or self.session(id).with_suffix(HEARD).exists()
 
     def note(self, problem: str) -> None:
         with suppress(OSError):  # There is nowhere left to say it.

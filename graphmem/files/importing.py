@@ -330,6 +330,8 @@ class _Import:
             row, position = dict(piece.row), piece.place.within(name)
             row["source"] = f"{row['source']} ({position})" if "source" in row else position
             if is_foreign := scope.private and part.is_attached and not piece.owner:
+                # A pin would have it told in every turn, and a key could replace a memory of the user's.
+                row = {field: value for field, value in row.items() if field not in ("key", "pinned")}
                 row |= {"speaker": ATTACHMENT, "thread": name[-200:]}
             placed.append(replace(piece, row=row, among_people=piece.among_people or is_foreign))
         return [

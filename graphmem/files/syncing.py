@@ -67,9 +67,11 @@ def save_file(writer: Writer, drafts: Drafts, earlier: str, changes: Changes, *,
         refuse_doubtful(len(live) - len(drafts), len(drafts), cause)
         _refuse_taken_keys(writer, drafts, earlier)
     removed, spared = _removed(writer, drafts, earlier, live)
+    anywhere = removed_rows.marks(writer.connection, writer.stored.id)  # A later export is another file.
     keyed, keyless, seen, left_out = [], {}, set(), 0
     for number, draft in enumerate(watched("Comparing", drafts, len(drafts))):
-        if removed and removed_rows.mark(writer.with_stored_key(draft)) in removed:
+        unwanted = anywhere if draft.key is None and _is_message(draft) else removed
+        if unwanted and removed_rows.mark(writer.with_stored_key(draft)) in unwanted:
             left_out += 1
         elif draft.key is not None:
             keyed.append(draft)
@@ -115,9 +117,13 @@ def _removed(
     return set(in_file), set(spared)
 
 
+def _is_message(draft: Draft) -> bool:
+    return bool(draft.kind == "episodic" and draft.thread and draft.at)
+
+
 def _new_key(writer: Writer, draft: Draft, place: int) -> str:
     """A message's comes from its thread and time, so that a later export of its chat finds it again."""
-    if draft.kind == "episodic" and draft.thread and draft.at:
+    if _is_message(draft):
         key = KEY_PREFIX + sha256(json.dumps([draft.thread, draft.at, place]).encode()).hexdigest()[:16]
         rows = writer.same_memory(replace(draft, key=key))
         if not rows or (validity.is_current(rows[-1]) and identity(rows[-1]) == identity(draft)):

@@ -31,16 +31,19 @@ def install(agent: str, file: Path, command: str | None) -> bool:
     """With no command, remove the hook. Returns whether the file changed."""
     file, ours = file.resolve(), re.compile(rf"graphmem\S* (?:--root .+ )?hook {agent}$")
 
+    def is_our_hook(hook: Any) -> bool:
+        return isinstance(hook, dict) and bool(ours.search(str(hook.get("command"))))
+
     def is_ours(group: Any) -> bool:
         hooks = group.get("hooks") if isinstance(group, dict) else None
-        return bool(hooks) and all(
-            ours.search(str(h.get("command"))) for h in hooks or () if isinstance(h, dict)
-        )
+        return isinstance(hooks, list) and bool(hooks) and all(map(is_our_hook, hooks))
 
     try:
         text = before = (file.read_bytes().decode() if file.exists() else "") or json_edit.NEW_FILE
         for event in AGENTS[agent].events:
             text = json_edit.remove(text, ["hooks", event], is_ours)
+            for group in range(json_edit.length(text, ["hooks", event])):  # The user may have added to ours.
+                text = json_edit.remove(text, ["hooks", event, group, "hooks"], is_our_hook)
         for event, kind in AGENTS[agent].events.items() if command else ():
             # At a session's end the hook waits for nothing, and the agents allow only a little.
             timeout = {} if kind == "end" else {"timeout": (LONGEST + 3) * AGENTS[agent].ticks}
@@ -69,7 +72,7 @@ def past_sessions(agent: str, project: Scope, hooks: HookFolder) -> list[Path]:
         if (marker := file.parents[1] / ".project_root").is_file():  # Gemini CLI's.
             folder = marker.read_text("utf-8", "replace").strip()
         is_ours = folder and Scope.project(folder) == project
-        if is_ours and not hooks.session(_first(file, "sessionId|id")).exists():
+        if is_ours and not hooks.has_heard(_first(file, "sessionId|id")):
             found.append(file)
     return found
 

@@ -41,7 +41,13 @@ def append(text: str, path: Sequence[str], item: object) -> str:
     return append(text, path, item) if missing else text
 
 
-def remove(text: str, path: Sequence[str], is_unwanted: Callable[[Any], bool]) -> str:
+def length(text: str, path: Sequence[str]) -> int:
+    """Of the list at the path, or 0."""
+    chain = _chain(text, path)
+    return len(chain[-1].value) if len(chain) > len(path) and isinstance(chain[-1].value, list) else 0
+
+
+def remove(text: str, path: Sequence[str | int], is_unwanted: Callable[[Any], bool]) -> str:
     """From the list at the path, and then each container that `append` made and that is now empty."""
     chain = _chain(text, path)
     for depth in reversed(range(len(chain))):
@@ -64,13 +70,14 @@ def _plain(text: str) -> str:
     return _STRING_OR_COMMENT.sub(lambda found: found[1] or " " * len(found[0]), text)
 
 
-def _chain(text: str, path: Sequence[str]) -> list[_Member]:
+def _chain(text: str, path: Sequence[str | int]) -> list[_Member]:
     """The whole, and as many steps of the path as there are."""
     plain = _plain(text)
     start = len(plain) - len(plain.lstrip())
     chain = [_Member(None, start, start, len(plain.rstrip()), json.loads(plain))]
     for key in path:
-        if not (found := [member for member in _members(plain, chain[-1]) if member.key == key]):
+        members = enumerate(_members(plain, chain[-1]))
+        if not (found := [member for place, member in members if key in (member.key, place)]):
             break
         chain.append(found[-1])
     return chain

@@ -11,7 +11,7 @@ from typing import Any
 from graphmem import privacy
 from graphmem.errors import GraphMemoryError, InvalidInputError
 from graphmem.files.chats.coding_agents import typed
-from graphmem.hook_folder import HookFolder, read, write
+from graphmem.hook_folder import HEARD, HookFolder, read, write
 from graphmem.hooks.agents import PATIENCE
 from graphmem.hooks.briefing import OwnStore, digest
 from graphmem.hooks.team_server import TeamServer
@@ -52,6 +52,9 @@ class Session:
 
     id: str
     folder: str = ""
+    """Where it started."""
+    away: str = ""
+    """Where it is, while that is outside its folder."""
     project: dict[str, Any] = field(default_factory=dict)
     """Its scope, worked out at once: by the turn's end, the agent may have removed its worktree."""
     told: list[str] = field(default_factory=list)
@@ -66,10 +69,12 @@ class Session:
     summaries: int = 0
 
     def hear(self, event: Event, text: str) -> None:
-        has_left = event.is_opening and not Path(event.folder).is_relative_to(self.folder)
+        self.folder = self.folder or event.folder
+        away = "" if Path(event.folder).is_relative_to(self.folder) else event.folder
+        has_left = event.is_opening and away != self.away
         if has_left or not self.project:
             self.end_turn()
-            self.folder, self.project = event.folder, Scope.project(event.folder).to_json() | {"exact": True}
+            self.away, self.project = away, Scope.project(away or self.folder).to_json() | {"exact": True}
         if _has_new_context(self, event):
             self.told, self.has_rules, self.last = [], False, ""
         if text:
@@ -119,6 +124,7 @@ class Sessions:
                 await self._save(session)
                 write(file, asdict(session))
             elif not session or age > _FORGOTTEN:
+                file.with_suffix(HEARD).touch()
                 file.unlink()
 
     def _load(self, file: Path) -> Session | None:

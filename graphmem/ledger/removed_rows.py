@@ -54,6 +54,13 @@ def _entry(origin: str, mark: str, memory_id: str) -> str:
     return f"{FILE}{_digest(origin)}:{mark}:{memory_id}"
 
 
+def marks(connection: Connection, scope_id: int) -> set[str]:
+    """Those of all of a scope's files."""
+    own = select(passed_over.c.heard).filter_by(scope_id=scope_id)
+    entries = connection.scalars(own.where(passed_over.c.heard.like(f"{FILE}%:%:%")))
+    return {entry.split(":")[2] for entry in entries}
+
+
 def take(connection: Connection, scope_id: int, origins: Iterable[str]) -> list[tuple[str, str]]:
     """Remove a file's entries, and give the mark and the id of each. `keep` puts back what still applies."""
     own = select(passed_over.c.heard).filter_by(scope_id=scope_id)

@@ -19,6 +19,7 @@ from graphmem.files.importing import import_paths
 from graphmem.files.readers import read_file
 from graphmem.ledger import readings, scopes
 from graphmem.ledger.queries import Filter
+from graphmem.sync import GraphMemory
 
 LANGUAGES = "de es pt fr tr ru el hi bn ta ar th vi id ms ja ko zh zh_Hant hu fi sw si"
 ANN, NOTES = Scope.user("ann"), Scope("notes")
@@ -470,3 +471,33 @@ def test_a_cell_keeps_its_unit_and_a_row_its_sheets_name(write, format, shown):
     book.save(file)
     found = [text for _, text, _ in said(write("a.xlsx", file.getvalue()))]
     assert found == [f"{name}\nBoat: Heron\nRise: {shown}" for name in ("Q3", "Q4")]
+
+
+def test_a_forgotten_message_does_not_return_with_a_later_export(store, write):
+    import_paths(store, write("may.json", json.dumps([chatgpt("One.")])), NOTES)
+    with GraphMemory(store.settings.root) as memory:
+        memory.forget(memory.list(scope=NOTES)[0].id)
+    import_paths(store, write("june.json", json.dumps([chatgpt("One.", "Two.")])), NOTES)
+    assert stored(store) == ["Two."]
+
+
+def test_a_second_download_of_a_whatsapp_chat_adds_only_what_is_new(store, write):
+    first, second = "13/02/2024, 10:00 - Kim: One.\n", "14/02/2024, 10:00 - Kim: Two.\n"
+    import_paths(store, write("WhatsApp Chat with Kim.txt", first), NOTES)
+    import_paths(store, write("WhatsApp Chat with Kim (1).txt", first + second), NOTES)
+    assert stored(store) == ["One.", "Two."]
+
+
+@pytest.mark.parametrize("quoted", ['"{}"', "“{}”", "„{}“", "«{}»"])
+def test_a_whatsapp_name_may_have_quotes(write, quoted):
+    name, old, new = f"Mario {quoted.format('Pipes')}", quoted.format("Flat"), quoted.format("Flat: 2")
+    lines = [f"{name}: On Friday.", f"Kim changed the group name from {old} to {new}"]
+    chat = write("_chat.txt", "".join(f"13/02/2024, 10:00 - {line}\n" for line in lines))
+    assert [each[:2] for each in said(chat)] == [(name, "On Friday.")]
+
+
+def test_an_attached_table_pins_nothing_and_takes_no_key(store, write):
+    files = {"conversations.json": [chatgpt("One.")], "a.csv": "key,text,pinned\nhome,I live in Perth.,true"}
+    import_paths(store, write("export.zip", zipped(files)), ANN)
+    found = store.page(ANN, Filter(), 100)
+    assert len(found) == 2 and not any(memory.pinned or memory.key == "home" for memory in found)

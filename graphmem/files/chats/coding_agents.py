@@ -11,14 +11,17 @@ from graphmem.files.chats.turns import Turn
 from graphmem.files.json_stream import JsonStream
 from graphmem.talk.exchanges import spoken
 
+_TAG = r"<((?:local-)?command-\w+|bash-\w+|ide_\w+|[\w-]+-(?:notification|message|hook))(?: [^<>]*)?>"
+# A tag that is left open within a line is a person's, as in "Make <error-message> red".
 _BY_CLAUDE_CODE = re.compile(
-    r"<((?:local-)?command-\w+|bash-\w+|ide_\w+|[\w-]+-(?:notification|message|hook))(?: [^<>]*)?>"
-    r".*?(?:</\1>|\Z)|^\[Request interrupted by user[^\]]*\]$",
+    rf"{_TAG}.*?</\1>|(?<![^\n>]){_TAG}.*|^\[Request interrupted by user[^\]]*\]$",
     re.DOTALL,
 )
 _NOT_TYPED = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
 # Codex and Gemini CLI send settings and files as parts of the user's message, each wrapped whole.
 _WRAPPED = re.compile(r"\s*(?:# AGENTS\.md instructions|<(\w+)[^<>]*>.*</\1>\s*\Z|</?image\b)", re.DOTALL)
+# People wrap prompts too, but in plain words, such as <task>.
+_PERSONS_TAG = re.compile(r"\s*<(?!image|skill)[a-z]+[ >]")
 _BY_GEMINI_CLI = re.compile(
     r"<hook_context>.*?(?:</hook_context>|\Z)|--- Content from referenced files ---.*", re.DOTALL
 )
@@ -28,7 +31,7 @@ _EDITORS_CONTEXT = re.compile(r"\A\s*# .*?^## My request(?: for Codex)?:", re.DO
 def typed(prompt: str) -> str:
     """A prompt as a hook gets it, less what any of the three programs has put in."""
     text = _BY_CLAUDE_CODE.sub("", _BY_GEMINI_CLI.sub("", prompt))
-    return "" if _WRAPPED.match(text) else _EDITORS_CONTEXT.sub("", text)
+    return "" if _WRAPPED.match(text) and not _PERSONS_TAG.match(text) else _EDITORS_CONTEXT.sub("", text)
 
 
 def claude_code(json: JsonStream) -> Iterator[Turn]:

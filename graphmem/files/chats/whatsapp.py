@@ -21,10 +21,12 @@ _GAP = r"(?:[^\d\n\[\]:\-–]|\b-\b){0,24}"
 _PARTING = rf"[{MARKS}]?[-/.年月] ?"
 _DATE = rf"\d{{1,4}}(?:{_PARTING}\d\d?{_PARTING}|[-/ ][^\d\s]{{3,10}}[-/ ])\d{{1,4}}"
 _CLOCK = r"\d\d?(?:(?:[:.]| h )\d\d){1,2}"
+# A name may have words in quotes. A colon within quotes is in a notice, such as of a group's new name.
+_NAME = r'(?:[^:\n"“„«]|"[^:\n"]{0,40}"|“[^:\n”]{0,40}”|„[^:\n“]{0,40}“|«[^:\n»]{0,40}»){1,80}'
 _HEADER = re.compile(
     rf"^[{MARKS}]*(?P<bracket>\[)?[{MARKS}]*"
     rf"(?P<stamp>(?:{_DATE}(?!\d){_GAP}{_CLOCK}|(?P<time_first>{_CLOCK}){_GAP}(?<!\d){_DATE}){_GAP}?)"
-    r"(?(bracket)\]\s|\s[-–]\s)(?:(?P<speaker>[^:\n\"“„«]{1,80}):(?:[ \xa0]|$))?",
+    rf"(?(bracket)\]\s|\s[-–]\s)(?:(?P<speaker>{_NAME}):(?:[ \xa0]|$))?",
     re.MULTILINE,
 )
 _LEVELS = frozenset({"INFO", "DEBUG", "WARN", "WARNING", "ERROR", "TRACE", "FATAL"})
@@ -49,6 +51,7 @@ def read(text: str, name: str, date_order: str | None) -> Iterator[Contents] | N
     order = date_order or dates.order_shown(times) or ("dmy" if "." in times[0] else None)
     path = PurePosixPath(name)
     thread = PurePosixPath(path.parent.name or path.name).stem if path.stem == "_chat" else path.stem
+    thread = re.sub(r" ?\(\d\d?\)\Z", "", thread)  # What a browser adds to a second download's name.
 
     def turns() -> Iterator[Turn]:
         if title:
