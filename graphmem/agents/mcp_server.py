@@ -42,6 +42,8 @@ class _Server(MCPServer[Any]):
             "graphmem", instructions=tools.instructions, version=__version__, log_level="WARNING"
         )
         self._tools = tools
+        # The SDK's spans hold a tool's name and an error's text, and either may name a scope.
+        self.middleware[:] = [m for m in self.middleware if type(m).__name__ != "OpenTelemetryMiddleware"]
 
     async def list_tools(self) -> list[Tool]:
         return [_described(**schema["function"]) for schema in self._tools.schemas]

@@ -153,7 +153,7 @@ def _records(connection: Connection, archive: zipfile.ZipFile, name: str) -> Ite
     renamed = functools.cache(lambda key: scopes.renamed_to(connection, Scope.of_key(key)))
     for record in _lines(archive, name):
         if new := renamed(records.scope_of(record).node_set):
-            record["scope"] = new.to_json()
+            record = records.moved(record, new)
         if new := record.get("author_key") and renamed(record["author_key"]):
             record |= Author.of(new)._asdict()
         yield record

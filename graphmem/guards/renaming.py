@@ -14,7 +14,18 @@ from sqlalchemy import Connection, func, select
 from graphmem import privacy, validity
 from graphmem.errors import InvalidInputError, UnknownScopeError
 from graphmem.index import Index, part_rows
-from graphmem.ledger import authors, builds, deleting, parts, queries, schema, scopes, seen_exchanges, tokens
+from graphmem.ledger import (
+    authors,
+    builds,
+    deleting,
+    parts,
+    queries,
+    records,
+    schema,
+    scopes,
+    seen_exchanges,
+    tokens,
+)
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import former_names, snapshot_records, versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
@@ -71,7 +82,7 @@ def _rename(store: Store, index: Index, old: Scope, new: Scope, merge: bool) -> 
         list(sessions.load(held))
         tokens.follow(connection, old, new, merge=merge)
         own = snapshot_records.c.scope_key == old.node_set
-        deleting.rewrite_records(connection, own, lambda record: record | {"scope": new.to_json()})
+        deleting.rewrite_records(connection, own, lambda record: records.moved(record, new))
         for table in (snapshot_records, schema.snapshots, schema.audit):
             connection.execute(
                 table.update().filter_by(scope_key=old.node_set).values(scope_key=new.node_set)
@@ -136,7 +147,11 @@ def _settle_clashes(writer: Writer, source: StoredScope) -> None:
         writer.change((versions.c.scope_id == source.id) & (versions.c.uid == uid), uid=f"{uid}-{source.id}")
     for key in clashing("key"):
         rows = connection.execute(select(versions).where(both).filter_by(key=key)).all()
-        keeper = max(rows, key=lambda row: (validity.is_current(row), row.at, row.seq)).memory_id
-        writer.change(both & (versions.c.key == key) & (versions.c.memory_id != keeper), key=None)
-        for other in {row.memory_id for row in rows if validity.is_current(row)} - {keeper}:
-            writer.merge(keeper, other)
+        keeper = max(rows, key=lambda row: (validity.is_current(row), row.at, row.seq))
+        writer.change(both & (versions.c.key == key) & (versions.c.memory_id != keeper.memory_id), key=None)
+        for other in (row for row in rows if validity.is_current(row) and row.memory_id != keeper.memory_id):
+            # One that outlives the keeper stays by itself, or it would expire and be purged with that.
+            if validity.current_until(other) <= validity.current_until(keeper):
+                writer.merge(keeper.memory_id, other.memory_id)
+                if other.pinned:
+                    writer.change(versions.c.seq == keeper.seq, pinned=True)

@@ -8,11 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, false, select, true
+from sqlalchemy import ColumnElement, Connection, Row, false, select, true
 
 from graphmem.ledger import builds, deleting, forgetting, inputs, queries, scopes, seen_exchanges
 from graphmem.ledger.schema import sessions, snapshot_records, snapshots, versions
 from graphmem.ledger.scopes import Scopes, StoredScope
+from graphmem.scope import Scope
 from graphmem.values import Purged
 
 _FACTS = select(
@@ -37,19 +38,23 @@ class Purge:
         taken = select(snapshots.c.id).where(false() if age is None else snapshots.c.at <= self._now - age)
         self._snapshots = connection.scalars(_of(taken, snapshots, covered)).all()
         self._records = list(self._expired_records(covered))
+        # Of a snapshot of the whole store, only the named scopes' share goes.
+        whole = snapshot_records.c.snapshot_id.in_(taken.where(snapshots.c.scope_key.is_(None)))
+        shares = select(*snapshot_records.c["snapshot_id", "scope_key"]).where(whole).distinct()
+        self._shares = connection.execute(_of(shares, snapshot_records, covered)).all() if covered else []
         over = select(*sessions.primary_key).where(sessions.c.expires_at <= self._now)
         self._sessions = connection.execute(_of(over, sessions, covered)).all()
 
     @property
     def result(self) -> Purged:
         forgotten = {row.listed_as or row.memory_id for row in self._forgotten if row.listed_as != ""}
-        return Purged(
-            len({r.memory_id for r in self._expired.values()}), len(forgotten), len(self._snapshots)
-        )
+        taken = {*self._snapshots, *(share.snapshot_id for share in self._shares)}
+        return Purged(len({r.memory_id for r in self._expired.values()}), len(forgotten), len(taken))
 
     @property
     def is_empty(self) -> bool:
-        return not (self._expired or self._forgotten or self._snapshots or self._records or self._sessions)
+        in_snapshots = self._snapshots or self._shares or self._records
+        return not (self._expired or self._forgotten or in_snapshots or self._sessions)
 
     def _lapsed(self, memory_id: str) -> Sequence[Row[Any]]:
         """A memory goes whole once its last version has expired. Before that, only such versions go."""
@@ -58,14 +63,18 @@ class Purge:
         own = [row for row in family if row.memory_id == memory_id and row.cut_for is None]
         return family if own and forgetting.last_word(own) in lapsed else lapsed
 
-    def _expired_records(self, covered: Sequence[StoredScope] | None) -> Iterator[tuple[str, str]]:
-        """The memories that have expired within a snapshot, each with that snapshot's id."""
-        mortal = select(snapshot_records).where(snapshot_records.c.record.contains('"expires_at": "'))
+    def _expired_records(self, covered: Sequence[StoredScope] | None) -> Iterator[ColumnElement[bool]]:
+        """What has expired within a snapshot: a whole memory, one version, or a session."""
+        kept = snapshot_records.c
+        may_end = kept.record.contains('"expires_at": "') | kept.record.startswith('{"type": "session"')
+        mortal = select(snapshot_records).where(may_end)
         for row in self._connection.execute(_of(mortal, snapshot_records, covered)).yield_per(100):
             record = json.loads(row.record)
-            ends = record["type"] == "memory" and record["state"] == "current" and record["expires_at"]
-            if ends and inputs.timestamp(ends, "expires_at") <= self._now:
-                yield row.snapshot_id, row.memory_id
+            if not (ends := record.get("expires_at")):
+                continue
+            if (ends if record["type"] == "session" else inputs.timestamp(ends, "expires_at")) <= self._now:
+                family = (kept.snapshot_id == row.snapshot_id) & (kept.memory_id == row.memory_id)
+                yield family if record.get("state") == "current" else kept.id == row.id
 
     def carry_out(self) -> list[StoredScope]:
         """Needs a store-wide write. Returns the scopes that lost a version."""
@@ -80,8 +89,12 @@ class Purge:
             deleting.delete_versions(connection, [row.seq for row in rows])
             builds.invalidate(connection, stored)
             deleting.log(connection, "purge", stored.scope, len({row.memory_id for row in rows}))
-        for id, memory_id in self._records:
-            connection.execute(snapshot_records.delete().filter_by(snapshot_id=id, memory_id=memory_id))
+        for which in self._records:
+            connection.execute(snapshot_records.delete().where(which))
+        for share in self._shares:
+            gone = snapshot_records.delete().filter_by(**share._asdict())
+            ids = set(connection.scalars(gone.returning(snapshot_records.c.memory_id))) - {None}
+            deleting.log(connection, "purge", Scope.of_key(share.scope_key), len(ids), share.snapshot_id)
         for session in self._sessions:
             connection.execute(sessions.delete().filter_by(**session._asdict()))
         for snapshot in deleting.list_snapshots(connection) if self._snapshots else ():

@@ -85,6 +85,11 @@ def scope_of(record: Mapping[str, Any]) -> Scope:
     return Scope(fields["name"], private=private, tenant=fields["tenant"], app=fields["app"], exact=private)
 
 
+def moved(record: Record, new: Scope) -> Record:
+    """Under its scope's new name. The rename has settled the policy, which a restore must not loosen."""
+    return record | {"scope": new.to_json()} | ({"privacy": {}} if "privacy" in record else {})
+
+
 class RestoredIndex(Protocol):
     def parts_of(self, recorded: Mapping[str, Any]) -> list[BuiltPart]:
         """From a record's `index`. Their vectors are empty if they have to be built again."""

@@ -104,12 +104,7 @@ def find(connection: Connection, wanted: ScopeLike) -> StoredScope | None:
     scope = named(wanted)
     if stored := by_key(connection, scope.node_set):
         return stored
-    if new := renamed_to(connection, scope):
-        raise RenamedScopeError(
-            f"{scope!r} has been renamed: use {new!r}. To start afresh under the old name, "
-            "first call free_name, or run `graphmem free-name`.",
-            new,
-        )
+    refuse_former_name(connection, scope)
     twins = select(scopes.c.id).where(scopes.c.caseless_key == scope.caseless_key)
     if scope.private and not scope.exact and connection.scalar(twins):
         raise AmbiguousScopeError(
@@ -119,6 +114,15 @@ def find(connection: Connection, wanted: ScopeLike) -> StoredScope | None:
     if isinstance(wanted, str):
         raise _unknown(connection, scope)
     return None
+
+
+def refuse_former_name(connection: Connection, scope: Scope) -> None:
+    if new := renamed_to(connection, scope):
+        raise RenamedScopeError(
+            f"{scope!r} has been renamed: use {new!r}. To start afresh under the old name, "
+            "first call free_name, or run `graphmem free-name`.",
+            new,
+        )
 
 
 def renamed_to(connection: Connection, old: Scope) -> Scope | None:

@@ -175,6 +175,8 @@ def owner(connection: Connection, id: str, scope: ScopeLike | None = None) -> St
     )
     stored = scopes.by_id(connection, connection.scalar(query.limit(1)) or 0)
     if stored is None or (scope is not None and stored.scope != scopes.named(scope)):
+        if scope is not None:
+            scopes.refuse_former_name(connection, scopes.named(scope))
         where = "" if scope is None else " in this scope"
         raise UnknownMemoryError(
             f"There is no memory with the id {id[:40]!r}{where}. Search and list give ids."

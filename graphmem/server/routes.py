@@ -205,5 +205,7 @@ async def _scope_of(id: str, caller: Caller, memory: GraphMemory) -> Scope:
     except (UnknownMemoryError, InvalidInputError):
         scope = None
     if scope is None or scope not in caller.readable:
+        if caller.rights.backend and caller.user:
+            await memory.privacy(caller.user)  # Raises if the user has been renamed.
         raise UnknownMemoryError("There is no memory with this id. Search and list give ids.")
     return scope

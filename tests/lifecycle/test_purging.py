@@ -69,3 +69,35 @@ async def test_it_needs_the_opt_in_and_a_worker_does_it_on_a_schedule(tmp_path):
                     await asyncio.sleep(0.05)
         working.cancel()
         await until(working.done)
+
+
+async def test_a_scope_is_purged_from_an_old_snapshot_of_the_whole_store(fresh):
+    saved = await fresh.add("Forgottenword.", scope=NOTES)
+    await fresh.reset()
+    await fresh.restore()
+    await fresh.forget(saved.id)
+    await fresh.add("Kept.", scope=Scope("kept"))
+    await fresh.reset()
+    await asyncio.sleep(0.05)
+
+    assert await fresh.purge("1h", scope=NOTES) == Purged(0, 0, 0)
+    assert await fresh.purge(BRIEF, scope=NOTES) == Purged(0, 0, 2)
+
+    assert files_holding(fresh.root, "Forgottenword") == []
+    assert (await fresh.restore(), texts(await fresh.list(state="all"))) == (1, ["Kept."])
+
+
+async def test_expired_sessions_and_versions_go_from_snapshots(fresh):
+    await fresh.add("Lapsedword.", scope=NOTES, key="renewed", ttl=BRIEF)
+    await fresh.add("Renewed.", scope=NOTES, key="renewed")
+    await fresh.session("live", scope=NOTES).append(live := {"role": "user", "content": "Hello."})
+    await fresh.session("s", scope=NOTES, ttl=1).append({"role": "user", "content": "Lapsedword."})
+    await fresh.reset(NOTES)
+    await asyncio.sleep(1.05)
+
+    await fresh.purge()
+
+    assert files_holding(fresh.root, "Lapsedword") == []
+    await fresh.restore()
+    assert texts(await fresh.list(state="all")) == ["Renewed."]
+    assert await fresh.session("live", scope=NOTES).messages() == [live]

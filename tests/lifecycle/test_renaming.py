@@ -69,6 +69,9 @@ async def test_all_of_a_user_follows_and_the_old_id_gives_the_new(fresh, tmp_pat
         fresh.add("x", scope=GUEST),
         fresh.search("x", scope=GUEST),
         fresh.erase(GUEST),
+        fresh.get(saved.id, scope=GUEST),
+        fresh.forget(saved.id, scope=GUEST),
+        fresh.erase(GUEST, id=saved.id),
         session.append(said("x")),
     ):
         with pytest.raises(RenamedScopeError, match="'ann'"):
@@ -154,3 +157,31 @@ async def test_sessions_in_redis_follow(redis_server, tmp_path):
         await memory.rename(GUEST, ANN)
         await memory.session("s", scope=ANN).append(said("Two."))
         assert await memory.session("s", scope=ANN).messages() == [said("One."), said("Two.")]
+
+
+async def test_a_merge_loses_no_pin_and_nothing_lasting_expires_with_a_guests_memory(fresh):
+    await fresh.add("I am allergic to nuts.", scope=ANN, key="diet")
+    await fresh.add("I live in Oslo.", scope=ANN, key="home", pinned=True)
+    await fresh.add("I live in Porto.", scope=GUEST, key="home")
+    await fresh.add("No onions today.", scope=GUEST, key="diet", ttl=1)
+
+    await fresh.rename(GUEST, ANN, merge=True)
+    await asyncio.sleep(1.05)
+    await fresh.purge()
+
+    left = {each.text: each.pinned for each in await fresh.list(scope=ANN)}
+    assert left == {"I am allergic to nuts.": False, "I live in Porto.": True}
+
+
+async def test_a_restore_after_a_merge_does_not_loosen_the_policy(fresh, tmp_path):
+    await fresh.privacy(GUEST, email="keep")
+    for scope in (GUEST, ANN):
+        await fresh.add("I keep bees.", scope=scope)
+    await fresh.backup(tmp_path / "before.zip")
+    await fresh.reset(GUEST)
+    await fresh.rename(GUEST, ANN, merge=True)
+
+    await fresh.restore()
+    await fresh.restore(tmp_path / "before.zip")
+
+    assert (await fresh.privacy(ANN))["email"] == "redact"

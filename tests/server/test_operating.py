@@ -29,6 +29,8 @@ trace.set_tracer_provider(provider)
 served = Served(GraphMemory(sys.argv[1]), 100)
 client = served.client(user=Scope.user("secretuser"), reads=(Scope("secretscope"),))
 client.get("/v1/memories?scope=secretscope", headers={"traceparent": f"00-{'ab' * 16}-{'cd' * 8}-01"})
+call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "search_secretscope"}}
+assert "result" in client.post("/mcp", json=call, headers={"Accept": "application/json"}).json()
 served.stop()
 try:
     sync.GraphMemory(sys.argv[1]).add("secrettext", scope="secretscop")
@@ -53,9 +55,10 @@ async def test_the_token_says_who_wrote_it(served, user, scope):
 
 async def test_a_back_end_signs_a_guest_in_and_old_names_give_the_new(served, user, scope, other):
     guest = served.client(backend=True, reads=(scope,), headers={"X-Graphmem-User": f"guest-{user.name}"})
-    guest.post("/v1/memories", json={"text": "I keep bees."})
+    id = guest.post("/v1/memories", json={"text": "I keep bees."}).json()["id"]
     assert guest.post("/v1/rename", json={"new": user.name, "merge": True}).json() == {"user": user.name}
     assert (stale := guest.get("/v1/memories")).status_code == 409 and repr(user) in stale.json()["detail"]
+    assert (stale := guest.delete(f"/v1/memories/{id}")).status_code == 409 and user.name in stale.text
     ann = served.client(user=user)
     assert ann.get("/v1/memories").json()["total"] == 1
 
