@@ -22,12 +22,12 @@ from graphmem.statements.tuned_embedder import tuned, window
 from graphmem.stretches import KINDS, LASTING, Stretch, mark
 from graphmem.voices import Span
 
-LASTS, IMPERSONAL_LASTS, ADDRESSING_LASTS, LONG_LASTS = 0.58, 0.68, 0.8, 0.8
+LASTS, IMPERSONAL_LASTS, ADDRESSING_LASTS, LONG_LASTS = 0.55, 0.68, 0.8, 0.8
 """How sure the models must be of a statement, since a false one is told in every turn. A longer message has
 more clauses to be wrong about."""
 HEALTH, IMPERSONAL_HEALTH, LONG_HEALTH = 0.35, 0.65, 0.7
 """But a missed allergy costs more."""
-ANSWER_LASTS, BESIDE_A_CONSTRAINT, FULL_ANSWER_LASTS = 0.1, 0.012, 0.65
+ANSWER_LASTS, BESIDE_A_CONSTRAINT, FULL_ANSWER_LASTS = 0.06, 0.012, 0.65
 """A short reply to the assistant's question mostly tells what was asked for. A whole sentence that restricts
 nothing must speak for itself."""
 STANDS, INSTRUCTS = 0.6, 0.6
@@ -270,7 +270,7 @@ class Message:
         is_impersonal = not (multilingual or speech.FIRST_PERSON.search(subject) or PERSON.match(said))
         if least > ANSWER_LASTS and is_impersonal:
             least, is_safety = max(least, IMPERSONAL_LASTS), is_safety and health >= IMPERSONAL_HEALTH
-        if speech.addresses(said) and (least > ANSWER_LASTS or (self.is_answer and said[-1] in "?？")):
+        if least > ANSWER_LASTS and speech.addresses(said):
             least = max(least, ADDRESSING_LASTS)
         if is_safety or (health >= HEALTH and self._rambles and speech.FIRST_PERSON.search(said)):
             kind, sure = "health", health + _LESS_THAN_HEALTH * min(1 - health, chances["constraint"])
