@@ -22,7 +22,7 @@ from graphmem.values import Hit
 from graphmem.voices import Span
 
 # So many of the best hits show their day, are given whole, and bring along even a doubtful later statement.
-DATED, WHOLE, FOLLOWED = 3, 3, 6
+DATED, WHOLE, FOLLOWED = 3, 3, 3
 # So many may bring their reply: any, a short one, and one that asks something which the user then answered.
 REPLIES, SHORT_REPLIES, DIALOGUES = 3, 5, 16
 MISSES = 12  # After so many in a row have not fitted, the draft is full.
