@@ -30,11 +30,13 @@ HEALTH, IMPERSONAL_HEALTH, LONG_HEALTH = 0.35, 0.65, 0.7
 ANSWER_LASTS, BESIDE_A_CONSTRAINT, FULL_ANSWER_LASTS = 0.06, 0.012, 0.65
 """A short reply to the assistant's question mostly tells what was asked for. A whole sentence that restricts
 nothing must speak for itself."""
-STANDS, INSTRUCTS = 0.6, 0.6
+STANDS, INSTRUCTS = 0.6, 0.55
 TUNED, VOTE = 0.6, 0.7  # The shares of the tuned embedder, and of a block's vote on whose words they are.
 _NOTE_LASTS = 0.03  # Someone chose to save a note, so only plain small talk is left out.
 _SURELY_FOREIGN, _SURE_HEALTH, _DOUBTED = 0.8, 0.95, 0.15
-_SECRET, _NO_SECRET, _MAY_FORGET, _ASKS, _TAKES_BACK = 0.42, 0.1, 0.08, 0.4, 0.78
+_SECRET, _NO_SECRET, _MAY_FORGET, _SURELY_ASKS, _MAY_TELL = 0.42, 0.1, 0.08, 0.6, 0.3
+# How sure a request to forget must be of meaning "this" or "that": to cost its own message, and the last too.
+_POINTS, _TAKES_BACK = 0.55, 0.8
 _DOUBT, _MOST_WINDOWS, _MOST_EMBEDDED, _PASTED_AROUND = 0.015, 8, 48, 3
 _LONG, _ONE_NOTE, _LONGEST = 400, 240, 500  # Characters of a message and of a note; a stretch's `weight`.
 _BARE, _BRIEF, _PASTED = 45, 120, 2000  # Characters of a message.
@@ -137,10 +139,10 @@ class Message:
 
     def off_the_record(self, labels: Vectors, is_known: bool = False) -> tuple[list[str], list[str]]:
         """If the writer asks not to be remembered, or `is_known` to: those words, and what else lasts."""
-        secret = labels[:, KINDS.index("secret")]
-        if secret.max() < _SECRET and not is_known:
+        secret, forget = labels[:, KINDS.index("secret")], labels[:, KINDS.index("forget")]
+        if (secret + forget * (labels[:, CHANGES] >= _POINTS)).max() < _SECRET and not is_known:
             return [], []
-        unwanted = secret + labels[:, KINDS.index("forget")]
+        unwanted = secret + forget
         withheld, kept = [], []
         for sentence in speech.sentences(self.text, Span(0, len(self.text))):
             rows = [row for row, span in enumerate(self.spans) if span.overlaps(sentence)]
@@ -156,8 +158,12 @@ class Message:
     def takes_back(self, labels: Vectors) -> bool:
         """Whether it asks to forget the writer's last message, and not something that it tells itself."""
         asks = labels[:, KINDS.index("forget")]
-        is_back = asks.max() >= _ASKS and asks @ labels[:, CHANGES] >= _TAKES_BACK * asks.sum()
-        return bool(is_back and (labels[: asks.argmax(), _TOLD].sum(axis=1) < LASTS).all())
+        tells = labels[:, _TOLD].sum(axis=1).max() >= _MAY_TELL or any(
+            len(terms(span.of(self.text))) > 2 and labels[row, KINDS.index("other")] > 0.6
+            for row, span in enumerate(self.spans[: asks.argmax()])
+        )
+        points = (asks * (labels[:, CHANGES] >= _TAKES_BACK)).max() >= _SURELY_ASKS
+        return bool(points and not tells and labels[:, KINDS.index("secret")].max() < asks.max())
 
     def may_ask_to_forget(self, labels: Vectors) -> bool:
         """A doubt only costs the tokens of the tools."""

@@ -74,7 +74,7 @@ def about_whom(said: str) -> str:
     return opening[1] if opening[:-1] == ["my"] and "H" in lexicon.entry(opening[1]) else ""
 
 
-def may_lift(later: str, earlier: str, by_likeness: bool) -> bool:
+def may_lift(later: str, earlier: str, by_likeness: bool = True) -> bool:
     """Outgrowing one allergy is much like another allergy, and must not end it."""
     shared = {term for term in set(terms(later)) & set(terms(earlier)) if len(term) > 1}
     if specific(shared):

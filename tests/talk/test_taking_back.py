@@ -10,7 +10,7 @@ REQUESTS = [
     "On reflection, I would prefer that you not retain what I just shared.",
     "ugh shouldnt have said that. keep it out of your memory",
     "刚才那句别记下来",
-    "mejor no guardes eso",
+    "por favor no guardes lo que acabo de decir",
 ]
 
 
@@ -45,6 +45,12 @@ async def test_what_was_never_kept_does_not_cost_the_exchange_before_it(embedded
     for said in ("I keep bees.", "Off the record, I am being treated for zoster.", REQUESTS[0]):
         await embedded.remember(talk(said, "I see."), scope=user, thread="chat")
     assert await stored(embedded, user) == ["User: I keep bees.\nAssistant: I see."]
+
+
+@pytest.mark.parametrize("said", ["I cried at work today. Don't remember that.", "别记这个，我怀孕了"])
+async def test_a_request_about_its_own_message_costs_no_other(embedded, user, said):
+    saved = await embedded.remember(talk(*TOLD, said, "I see."), scope=user)
+    assert (saved.off_the_record, len(saved)) == (1, 2)
 
 
 async def test_another_thread_is_left_alone(embedded, user):
