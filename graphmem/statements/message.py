@@ -140,9 +140,10 @@ class Message:
     def off_the_record(self, labels: Vectors, is_known: bool = False) -> tuple[list[str], list[str]]:
         """If the writer asks not to be remembered, or `is_known` to: those words, and what else lasts."""
         secret, forget = labels[:, KINDS.index("secret")], labels[:, KINDS.index("forget")]
-        if (secret + forget * (labels[:, CHANGES] >= _POINTS)).max() < _SECRET and not is_known:
-            return [], []
         unwanted = secret + forget
+        points = (unwanted * (labels[:, CHANGES] >= _POINTS)).max() >= _SURELY_ASKS
+        if not (secret.max() >= _SECRET or points or is_known):
+            return [], []
         withheld, kept = [], []
         for sentence in speech.sentences(self.text, Span(0, len(self.text))):
             rows = [row for row, span in enumerate(self.spans) if span.overlaps(sentence)]

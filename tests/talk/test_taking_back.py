@@ -68,6 +68,8 @@ async def test_another_thread_is_left_alone(embedded, user):
         "Please never delete what you know about my medication.",
         "scratch that, Tuesday is better",
         "Forget my postcode.",
+        "you didn't finish keep going",
+        "这点你可千万别忘了",
     ],
 )
 async def test_a_look_alike_loses_nothing(embedded, user, said):
