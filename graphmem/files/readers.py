@@ -75,6 +75,8 @@ class FileReader:
             is_attached = file.is_attached and not part.is_history
             if is_attached and part.is_shapeless:
                 part = Contents(remarks=("Passed over, as JSON of no known shape beside a chat's export.",))
+            if is_attached and file.member:  # Within an export, it names no scope of its own.
+                part = replace(part, pieces=tuple(replace(piece, owner=None) for piece in part.pieces))
             yield replace(part, member=file.member, is_attached=is_attached)
 
     def _read(self, file: File) -> Iterator[Contents]:

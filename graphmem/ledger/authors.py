@@ -19,12 +19,16 @@ def reassign(connection: Connection, user: Scope, to: Scope | None) -> bool:
         return False
     new = Author.of(to)._asdict()
 
+    # A bare name may be anyone's. It is erased in doubt, but no tenant's user is credited with it.
+    takes_bare = to is None or not (user.tenant or user.app)
+
     def theirs(columns: Any) -> Any:
-        is_no_namesake = columns.author_key.is_(None) | (columns.author_key == user.node_set)
+        is_no_namesake = (columns.author_key.is_(None) & takes_bare) | (columns.author_key == user.node_set)
         return (columns.author == user.name) & is_no_namesake
 
     def change(record: dict[str, Any]) -> dict[str, Any]:
-        if not Author(record.get("author"), record.get("author_key")).may_be(user):
+        author = Author(record.get("author"), record.get("author_key"))
+        if not (author.may_be(user) and (takes_bare or author.author_key)):
             return record
         return {name: value for name, value in (record | new).items() if value or name not in new}
 

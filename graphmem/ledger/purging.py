@@ -37,7 +37,7 @@ class Purge:
         self._forgotten = [row for row in hidden if row.seq not in self._expired]
         taken = select(snapshots.c.id).where(false() if age is None else snapshots.c.at <= self._now - age)
         self._snapshots = connection.scalars(_of(taken, snapshots, covered)).all()
-        self._records = list(self._expired_records(covered))
+        self._records = list(self._due_records(covered, age))
         # Of a snapshot of the whole store, only the named scopes' share goes.
         whole = snapshot_records.c.snapshot_id.in_(taken.where(snapshots.c.scope_key.is_(None)))
         shares = select(*snapshot_records.c["snapshot_id", "scope_key"]).where(whole).distinct()
@@ -63,13 +63,18 @@ class Purge:
         own = [row for row in family if row.memory_id == memory_id and row.cut_for is None]
         return family if own and forgetting.last_word(own) in lapsed else lapsed
 
-    def _expired_records(self, covered: Sequence[StoredScope] | None) -> Iterator[ColumnElement[bool]]:
-        """What has expired within a snapshot: a whole memory, one version, or a session."""
+    def _due_records(
+        self, covered: Sequence[StoredScope] | None, age: float | None
+    ) -> Iterator[ColumnElement[bool]]:
+        """What has expired or was long forgotten within a snapshot: a memory, a version, or a session."""
         kept = snapshot_records.c
         may_end = kept.record.contains('"expires_at": "') | kept.record.startswith('{"type": "session"')
-        mortal = select(snapshot_records).where(may_end)
+        mortal = select(snapshot_records).where(may_end | kept.record.contains('"forgotten_at": "'))
         for row in self._connection.execute(_of(mortal, snapshot_records, covered)).yield_per(100):
             record = json.loads(row.record)
+            forgotten = age is not None and record.get("forgotten_at")
+            if forgotten and inputs.timestamp(forgotten, "forgotten_at") <= self._now - (age or 0):
+                yield kept.id == row.id
             if not (ends := record.get("expires_at")):
                 continue
             if (ends if record["type"] == "session" else inputs.timestamp(ends, "expires_at")) <= self._now:

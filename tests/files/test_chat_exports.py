@@ -501,3 +501,16 @@ def test_an_attached_table_pins_nothing_and_takes_no_key(store, write):
     import_paths(store, write("export.zip", zipped(files)), ANN)
     found = store.page(ANN, Filter(), 100)
     assert len(found) == 2 and not any(memory.pinned or memory.key == "home" for memory in found)
+
+
+def test_an_attachment_that_names_users_does_not_stop_its_export(store, write):
+    rows = [{"id": name, "memory": "Likes tea.", "user_id": name} for name in ("bo", "cy")]
+    files = {"conversations.json": [chatgpt("One.")], "file-1.json": rows}
+    assert not import_paths(store, write("export.zip", zipped(files)), ANN).failed
+    assert "One." in [memory.text for memory in store.page(ANN, Filter(), 100)]
+
+
+def test_a_note_about_whatsapp_makes_no_attachments_of_its_neighbours(store, write):
+    write("WhatsApp tips.txt", "Mute large groups.")
+    import_paths(store, write("me.md", "I am allergic to nuts.").parent, ANN)
+    assert [memory.speaker for memory in store.page(ANN, Filter(), 100)] == [None, None]

@@ -101,3 +101,15 @@ async def test_expired_sessions_and_versions_go_from_snapshots(fresh):
     await fresh.restore()
     assert texts(await fresh.list(state="all")) == ["Renewed."]
     assert await fresh.session("live", scope=NOTES).messages() == [live]
+
+
+async def test_what_was_long_forgotten_goes_from_a_newer_snapshot(fresh):
+    await fresh.forget((await fresh.add("Forgottenword.", scope=NOTES)).id)
+    await fresh.add("Kept.", scope=NOTES)
+    await asyncio.sleep(3)
+    await fresh.reset(NOTES)
+
+    await fresh.purge(3)
+
+    assert files_holding(fresh.root, "Forgottenword") == []
+    assert (await fresh.restore(), texts(await fresh.list(state="all"))) == (1, ["Kept."])

@@ -185,3 +185,10 @@ async def test_a_restore_after_a_merge_does_not_loosen_the_policy(fresh, tmp_pat
     await fresh.restore(tmp_path / "before.zip")
 
     assert (await fresh.privacy(ANN))["email"] == "redact"
+
+
+async def test_a_tenants_user_is_not_credited_with_a_namesakes_work(fresh):
+    await fresh.add("Hello.", scope=Scope.user("admin", tenant="acme"))
+    note = await fresh.add("The office is shut.", scope=Scope("office"), author="admin")
+    await fresh.rename(Scope.user("admin", tenant="acme"), "bob")
+    assert (await fresh.get(note.id)).author == "admin"

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from pathlib import PurePath
+from contextlib import suppress
+from itertools import filterfalse
+from pathlib import Path, PurePath
 from typing import Literal, TypeVar
 
 from graphmem.files.chats import chatgpt, claude, coding_agents, discord, gemini, letta, slack, telegram
@@ -100,10 +102,19 @@ def read_page(text: str, date_order: str | None) -> Iterator[Contents] | None:
     return None
 
 
+def _is_only_named_so(path: PurePath) -> bool:
+    """A note such as "WhatsApp tips.txt" does not open with a date."""
+    if not (isinstance(path, Path) and path.suffix == ".txt" and "WhatsApp" in path.name and path.is_file()):
+        return False
+    with suppress(OSError), path.open(encoding="utf-8", errors="ignore") as file:  # Reading it reports that.
+        return not re.match(r"\W*\d", file.read(20))
+    return False
+
+
 def extras(paths: Collection[P]) -> dict[P, Extra]:
     """The files that may have come with a chat. Accounts, ratings and copies are not what anyone said."""
     beside = defaultdict(list)
-    for path in paths:
+    for path in filterfalse(_is_only_named_so, paths):
         beside[path.parent].append(f"/{path.as_posix()}")
     layouts = {
         folder: [
