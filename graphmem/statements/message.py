@@ -161,7 +161,7 @@ class Message:
         asks = labels[:, KINDS.index("forget")]
         tells = labels[:, _TOLD].sum(axis=1).max() >= _MAY_TELL or any(
             len(terms(span.of(self.text))) > 2 and labels[row, KINDS.index("other")] > 0.6
-            for row, span in enumerate(self.spans[: asks.argmax()])
+            for row, span in enumerate(self.spans[: int(asks.argmax())])
         )
         points = (asks * (labels[:, CHANGES] >= _TAKES_BACK)).max() >= _SURELY_ASKS
         return bool(points and not tells and labels[:, KINDS.index("secret")].max() < asks.max())
