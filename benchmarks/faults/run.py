@@ -74,8 +74,9 @@ def _start(cluster: Cluster, store: Store, killer: kills.Killer) -> None:
         killer.sleep(0.1)
     for name in (*cluster.writers, *cluster.readers):
         cluster.start(name)
-    builders = journal.Follower(cluster.folder, "builder-*")
-    while not builders.news():
+    # On a busy machine, a few early kills could otherwise keep every build from finishing.
+    readers = journal.Follower(cluster.folder, "reader-*")
+    while not any(event["event"] == "search" and event["found"] for event in readers.news()):
         killer.sleep(0.1)
 
 
