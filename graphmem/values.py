@@ -7,11 +7,12 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from graphmem.display import Displayed, Table
 from graphmem.scope import Scope
 
+T = TypeVar("T")
 KINDS = ("semantic", "episodic", "procedural")
 _ORIGIN = ("Scope", "Date", "Source")
 OnPending: TypeAlias = Literal["build", "raise", "stale"]
@@ -81,13 +82,17 @@ class Hit(Memory):
     """False when it is merely the least bad."""
 
 
-class Hits(list[Hit], Displayed):
-    """Hits, best first. `pending` and `failed` count the memories that the search could not see."""
+class Results(list[T], Displayed):
+    """What a read found. `pending` and `failed` count the memories that it could not see."""
 
-    def __init__(self, hits: Iterable[Hit] = (), *, pending: int = 0, failed: int = 0) -> None:
-        super().__init__(hits)
+    def __init__(self, found: Iterable[T] = (), *, pending: int = 0, failed: int = 0) -> None:
+        super().__init__(found)
         self.pending = pending
         self.failed = failed
+
+
+class Hits(Results[Hit]):
+    """Hits, best first."""
 
     def _table(self) -> Table:
         rows = [(f"{h.score:.2f}", h.excerpt, *_origin(h), "\n".join(h.via)) for h in self]
@@ -116,13 +121,8 @@ class Statement:
     """For `update(if_version=...)`."""
 
 
-class Profile(list[Statement], Displayed):
+class Profile(Results[Statement]):
     """Standing statements, then the others, then replaced ones; each group oldest first."""
-
-    def __init__(self, statements: Iterable[Statement] = (), *, pending: int = 0, failed: int = 0) -> None:
-        super().__init__(statements)
-        self.pending = pending
-        self.failed = failed
 
     def _table(self) -> Table:
         kinds = ["replaced" if not each.current else "standing" if each.standing else "" for each in self]

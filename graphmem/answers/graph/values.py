@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from graphmem.display import Displayed, Table
-from graphmem.values import Memory, counted, unbuilt_notes
+from graphmem.values import Memory, Results, counted, unbuilt_notes
 
 Basis: TypeAlias = Literal["stated", "ontology", "mentioned"]
 MENTIONED_WITH = "mentioned_with"
@@ -67,13 +67,8 @@ class Node(Displayed):
         return _edge_table(self.relations, [about, *unbuilt_notes(self.pending, self.failed)])
 
 
-class Nodes(list[Node], Displayed):
+class Nodes(Results[Node]):
     """Entities, the most mentioned first."""
-
-    def __init__(self, nodes: Iterable[Node] = (), *, pending: int = 0, failed: int = 0) -> None:
-        super().__init__(nodes)
-        self.pending = pending
-        self.failed = failed
 
     def _table(self) -> Table:
         rows = [(n.name, n.type, len(n.memories), len(n.relations), ", ".join(n.also)) for n in self]
@@ -81,13 +76,8 @@ class Nodes(list[Node], Displayed):
         return Table(("Entity", "Type", "Memories", "Relations", "Also"), rows, notes)
 
 
-class Steps(list[Edge], Displayed):
+class Steps(Results[Edge]):
     """A path, from its start. It is empty if nothing connects its ends."""
-
-    def __init__(self, steps: Iterable[Edge] = (), *, pending: int = 0, failed: int = 0) -> None:
-        super().__init__(steps)
-        self.pending = pending
-        self.failed = failed
 
     def _table(self) -> Table:
         return _edge_table(self, [*["No path."] * (not self), *unbuilt_notes(self.pending, self.failed)])
