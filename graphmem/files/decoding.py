@@ -2,37 +2,43 @@
 
 from __future__ import annotations
 
-import codecs
-import math
 import re
 
-from charset_normalizer import CharsetMatch, from_bytes
-from charset_normalizer.utils import any_specified_encoding
+import chardet
+from chardet import EncodingEra
 
 from graphmem.errors import InvalidInputError
 
-# What programs save text in, the commoner first. With rarer ones in play, more guesses are wrong.
-COMMON = [
-    *("utf_8", "cp1252", "cp1254", "gb18030", "cp1250", "cp1251", "cp932", "cp949", "cp950", "cp1253"),
-    *("cp1255", "cp1256", "cp1257", "euc_jp", "utf_16", "utf_32"),
-]
-MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-_AS_IN_BROWSERS = {"latin_1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
-_CENTRAL_EUROPEAN = ("Czech", "Slovak", "Polish", "Hungarian", "Slovene", "Croatian", "Romanian")
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")  # chardet's names for a file with a byte-order mark.
+_MEANS: dict[str | None, str] = {"ascii": "utf-8", "utf-8-sig": "utf-8", "iso8859-1": "cp1252"}
+_DECLARES = re.compile(rb"(?i)(?:charset|coding)\s*[=:]")
+_NO_EVIDENCE = 0.001
+
+
+def detect(data: bytes, named: str | None = None) -> str | None:
+    """The encoding, if it can be told. A byte-order mark overrules the `named` one."""
+    found = chardet.detect(
+        data,
+        # A rare encoding is followed if declared, but is a bad guess: the name is kept for later edits.
+        encoding_era=EncodingEra.ALL if _DECLARES.search(data, 0, 4096) else EncodingEra.MODERN_WEB,
+        # The first reads a backslash as ¥. The others would claim valid UTF-8.
+        exclude_encodings=("shift_jis_2004", "utf-7", "hz"),
+        max_bytes=len(data) + 1,
+        compat_names=False,
+    )
+    name = found["encoding"] if found["confidence"] >= _NO_EVIDENCE else None
+    return named if named and name not in _MARKED else _MEANS.get(name, name)
 
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
-    """The text, and the encoding that it was read in. A byte-order mark overrules `encoding`."""
-    if encoding is None or data.startswith(MARKS):
-        encoding = detect(data)
-    if encoding is None:
-        raise InvalidInputError("It is binary or damaged. Save it as UTF-8, or name its --encoding.")
+    """The text, and the encoding that it was read in."""
+    encoding = encoding or detect(data) or "utf-8"
     try:
         text = data.decode(encoding).lstrip("\ufeff").rstrip("\0\x1a")
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InvalidInputError(
-            f"Line {line} is not valid {encoding}: the file is damaged, or needs another --encoding."
+            f"Line {line} is not valid {encoding}: it is binary or damaged, or needs another --encoding."
         ) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
@@ -40,35 +46,6 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
             f"Line {line} has a NUL byte: the file is binary or damaged. Save it as text."
         )
     return text, encoding
-
-
-def is_unicode(data: bytes) -> bool:
-    """Whether it has a byte-order mark or is valid UTF-8, so that there is nothing to guess."""
-    is_utf_8 = len(data.decode(errors="ignore").encode()) == len(data)
-    return data.startswith(MARKS) or (is_utf_8 and b"\0" not in data.rstrip(b"\0"))
-
-
-def detect(data: bytes) -> str | None:
-    """The encoding that charset-normalizer finds, if any. What a file says of itself is its only choice."""
-    stated = ["utf_8", "utf_16", "utf_32"] if is_unicode(data) else _declared(data)
-    names = stated or COMMON + ["utf_16_le", "utf_16_be"] * (b"\0" in data.rstrip(b"\0"))
-    # Given a threshold, the library would rule out an encoding because a similar one had failed.
-    matches = from_bytes(data, cp_isolation=names, threshold=math.inf, preemptive_behaviour=False)
-
-    def rarity(match: CharsetMatch) -> tuple[bool, int]:
-        """`best()` settles a tie by name, and so reads "naïve" as "naďve". cp1254 is nearly cp1252."""
-        usual = "cp1250" if match.language in _CENTRAL_EUROPEAN else "cp1254"
-        return usual not in match.could_be_from_charset, min(map(names.index, match.could_be_from_charset))
-
-    tied = [match for match in matches if (stated or match.chaos < 0.2) and not matches[0] < match]
-    return (
-        min(min(tied, key=rarity).could_be_from_charset, key=names.index).replace("_", "-") if tied else None
-    )
-
-
-def _declared(data: bytes) -> list[str]:
-    name = any_specified_encoding(data)
-    return [_AS_IN_BROWSERS.get(name, name)] if name and not name.startswith("utf") else []
 
 
 def unix_lines(text: str) -> str:

@@ -15,7 +15,7 @@ from graphmem.errors import InvalidInputError
 from graphmem.files import notes_export
 from graphmem.files.archives import Archive, File
 from graphmem.files.chats import exports, whatsapp
-from graphmem.files.decoding import MARKS, decode, is_unicode, unix_lines
+from graphmem.files.decoding import decode, detect, unix_lines
 from graphmem.files.docx import docx_blocks
 from graphmem.files.folders import printable
 from graphmem.files.html import read_html
@@ -100,8 +100,9 @@ class FileReader:
             yield read_xlsx(data, self.date_order)
         else:
             named = "utf-8" if is_ours else self.encoding
-            last = LastImport() if named or is_unicode(data) else self.last_import(file.member)
-            text, used = decode(data, named or last.encoding)
+            found = detect(data, named)
+            last = LastImport() if named or (found or "").startswith("utf") else self.last_import(file.member)
+            text, used = decode(data, last.encoding or found)
             if last.characters and not last.encoding:
                 last.check(
                     used, (each for part in self._read_text(text, format, file) for each in part.pieces)
@@ -110,8 +111,7 @@ class FileReader:
 
     def _streamed(self, file: File, start: bytes) -> Iterator[Contents] | None:
         """JSON is Unicode, unless the caller says otherwise."""
-        named = "utf-8" if start.startswith(MARKS) else self.encoding or "utf-8"
-        encoding = "utf-16" if start.startswith(MARKS[1:3]) else codecs.lookup(named).name
+        encoding = codecs.lookup(detect(start, self.encoding or "utf-8") or "utf-8").name
         codec = "utf-8-sig" if encoding == "utf-8" else encoding
         with suppress(UnicodeError):
             stream = JsonStream(lambda: io.TextIOWrapper(file.where.open("rb"), codec), file.size, file.where)

@@ -251,9 +251,9 @@ def test_a_broken_file_is_refused_with_its_cause(write, name, make, cause):
         read_file(write(name, make()))
 
 
-WESTERN = ["Café.", "Größe: 5 €.", "It’s “fine” – naïve résumé.", "A ação é rápida.", "¿Dónde está el baño?"]
-CHINESE = ["钥匙。", "仓库的钥匙在蓝色抽屉里。", "The key is in 北京."]
-UNICODE = ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030"]
+WESTERN = ["Café.", "Größe: 5 €.", "It’s “fine” – a good résumé.", "A ação é rápida.", "¿Dónde está el baño?"]
+CHINESE = ["钥匙。", "仓库的钥匙在蓝色抽屉里。", "The key is in 蓝色抽屉."]
+UNICODE = ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 
 
 @pytest.mark.parametrize(
@@ -275,6 +275,9 @@ def test_other_encodings_and_line_endings_give_the_same_text(write, text, encodi
         ("열쇠는 파란 서랍 안에 있습니다.", "cp949"),
         ("Klíč od skladu leží v modré zásuvce. Schůzka se přesouvá na středu, přijďte včas.", "cp1250"),
         ("Deponun anahtarı mavi çekmecede. Toplantı çarşamba gününe ertelendi. Işığı söndürün.", "cp1254"),
+        ("Klucz leży w niebieskiej szufladzie, obok książki.", "cp1250"),
+        ("Klíč leží v knihovně.", "cp1250"),
+        ("A reunião não é na terça, então avise a recepção.", "cp1252"),
         ("Le café est fermé. Nous déjeunons à côté de la gare, où l'été est très agréable.", "cp1252"),
     ],
 )
@@ -283,7 +286,29 @@ def test_the_encoding_is_found_and_named(write, text, encoding):
     assert (contents.pieces[0].row["text"], contents.encoding) == (text, encoding)
 
 
-@pytest.mark.parametrize("text", ["✓é", "½×Привет-#é", "°©ok-b", '<meta charset="windows-1252"> café'])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("It’s “fine” – naïve résumé.", "cp1252"), ("The key is in 北京.", "gb18030"), ("Café 北京", "gb18030")],
+)
+def test_a_guess_from_a_few_characters_is_named_and_can_be_overruled(write, text, encoding):
+    path = write("note.txt", text, encoding)
+    guessed = read_file(path)
+    assert guessed.pieces[0].row["text"] == path.read_bytes().decode(guessed.encoding)
+    assert texts(path, encoding=encoding) == [text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "✓é",
+        "½×Привет-#é",
+        "°©ok-b",
+        '<meta charset="windows-1252"> café',
+        "a ~{<:Ky~} b",
+        "BMW 5",
+        "1 +AGE- 2",
+    ],
+)
 def test_valid_utf_8_is_never_taken_for_anything_else(write, text):
     assert texts(write("note.txt", text)) == [text]
 
@@ -294,6 +319,8 @@ def test_valid_utf_8_is_never_taken_for_anything_else(write, text):
         ("Ключ.", "koi8-r", "koi8_r"),
         ("Ťuk.", "iso-8859-2", "iso8859_2"),
         ("5 € – né", "iso-8859-1", "cp1252"),
+        ("5 €", "iso-8859-15", "iso8859_15"),
+        ("鍵は C:\\鍵 に①", "shift_jis", "cp932"),
     ],
 )
 def test_a_declared_encoding_is_followed(write, text, declared, encoding):

@@ -208,15 +208,15 @@ def test_no_guess_rewrites_a_file_that_has_not_changed(store, write, since, enco
 
 
 def test_an_edited_file_with_no_stored_encoding_is_read_only_if_no_character_is_lost(store, write):
-    paths = write("a.txt", "Größe: 5 €.", "cp1252"), write("b.txt", "Ключ: 5.", "koi8-r")
-    for path, encoding in zip(paths, ("cp1252", "koi8-r"), strict=True):
+    paths = write("a.txt", "Größe: 5 €.", "cp1252"), write("b.txt", "Ключ: 5.", "cp855")
+    for path, encoding in zip(paths, ("cp1252", "cp855"), strict=True):
         import_paths(store, path, DOCS, encoding=encoding)
         path.write_bytes(path.read_bytes().replace(b"5", b"6"))
         os.utime(path, (time.time() + 5,) * 2)
     without_stored_encodings(store)
     (refused,) = import_paths(store, paths, DOCS).failed
     assert "--encoding" in refused.error and set(held(store)) == {"Größe: 6 €.", "Ключ: 5."}
-    import_paths(store, paths[1], DOCS, encoding="koi8-r")
+    import_paths(store, paths[1], DOCS, encoding="cp855")
     assert import_paths(store, paths, DOCS).unchanged == 2 and "Ключ: 6." in held(store)
 
 
