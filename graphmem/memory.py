@@ -442,9 +442,9 @@ class GraphMemory:
 
     # Removing
 
-    async def forget(self, id: str, *, scope: ScopeLike | None = None) -> None:
+    async def forget(self, id: str, *, scope: ScopeLike | None = None, if_version: str | None = None) -> None:
         """Hide a memory or a statement, and what repeats it. `history` keeps it until it is erased."""
-        await self._runtime.call(editing.forget, self._runtime.index, id, scope)
+        await self._runtime.call(editing.forget, self._runtime.index, id, scope, if_version)
 
     async def unforget(self, id: str, *, scope: ScopeLike | None = None) -> Memory:
         """Undo `forget`, with what it hid besides. `list(state="forgotten")` gives the ids."""

@@ -9,6 +9,7 @@ import typer
 from graphmem import AuditEntry, GraphMemory, InvalidInputError, Saved, Status
 from graphmem.cli.app import Json, Yes, command, confirm, run
 from graphmem.cli.output import show, table_text, tell_usage
+from graphmem.cli.saving import IfVersion
 from graphmem.cli.scopes import ManyScopes, OneScope, required
 from graphmem.display import Table, listed
 from graphmem.guards.reset import require_opt_in
@@ -18,9 +19,9 @@ AllowReset = Annotated[bool, typer.Option("--allow-reset", help="Yes, this is on
 
 
 @command()
-def forget(id: str, as_json: Json = False) -> None:
+def forget(id: str, if_version: IfVersion = None, as_json: Json = False) -> None:
     """Hide a memory or a statement from every search. Its history stays until it is erased."""
-    run(lambda memory: memory.forget(id))
+    run(lambda memory: memory.forget(id, if_version=if_version))
     show({"forgotten": id}, as_json, f"Forgot {id}.")
 
 

@@ -17,6 +17,7 @@ from graphmem.display import Table
 from graphmem.values import counted
 
 At = Annotated[str | None, typer.Option(metavar="ISO", help="When it happened or became true.")]
+IfVersion = Annotated[str | None, typer.Option(help="Only if it still has this version.")]
 By = Annotated[str | None, typer.Option("--author", metavar="NAME", help="Who is writing this.")]
 
 
@@ -94,7 +95,7 @@ def update(
     id: str,
     text: str,
     at: At = None,
-    if_version: Annotated[str | None, typer.Option(help="Only if it still has this version.")] = None,
+    if_version: IfVersion = None,
     author: By = None,
     no_build: NoBuild = False,
     as_json: Json = False,

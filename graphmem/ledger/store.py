@@ -103,10 +103,10 @@ class Store:
                 deleting.log(connection, "consolidate", scope, 1, row.memory_id)
             return saved, [row.memory_id for row in copies]
 
-    def forget(self, id: str, scope: ScopeLike | None = None) -> None:
+    def forget(self, id: str, scope: ScopeLike | None = None, if_version: str | None = None) -> None:
         stored = self.locate(id, scope)
         with self.database.write(stored.scope) as connection:
-            forget(Writer(connection, stored), id)
+            forget(Writer(connection, stored), id, if_version)
 
     def get(self, id: str, scope: ScopeLike | None = None) -> Memory:
         versions = [version for version in self.history(id, scope) if version.id == id]
@@ -184,8 +184,11 @@ def owner(connection: Connection, id: str, scope: ScopeLike | None = None) -> St
     return stored
 
 
-def forget(writer: Writer, id: str) -> None:
+def forget(writer: Writer, id: str, if_version: str | None = None) -> None:
     removed_rows.note(writer.connection, family := queries.family(writer.connection, id))
+    for row in family:
+        if row.state == "current":
+            queries.check_version(queries.version(row), if_version)
     if any(row.state != "forgotten" for row in family):
         writer.forget([id])
         writer.log("forget", id)

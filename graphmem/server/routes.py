@@ -120,9 +120,10 @@ async def update(id: str, body: bodies.Change, caller: Who, memory: Store) -> Re
 
 
 @router.delete("/memories/{id}", status_code=204)
-async def forget(id: str, caller: Who, memory: Store) -> Response:
+async def forget(id: str, caller: Who, memory: Store, if_version: str | None = None) -> Response:
     """Hide a memory or a statement from every search. Its history stays until the user is erased."""
-    await memory.forget(id, scope=caller.check_write(await _scope_of(id, caller, memory)))
+    scope = caller.check_write(await _scope_of(id, caller, memory))
+    await memory.forget(id, scope=scope, if_version=if_version)
     return Response(status_code=204)
 
 

@@ -200,10 +200,12 @@ def _change(connection: Connection, named: _Named, draft: inputs.Draft) -> None:
         named.removal(draft.text).from_ledger(connection, "superseded")
 
 
-def forget(store: Store, index: Index, id: str, scope: ScopeLike | None) -> None:
+def forget(
+    store: Store, index: Index, id: str, scope: ScopeLike | None, if_version: str | None = None
+) -> None:
     stored = store.locate(id, scope)
     if not stored.scope.private and id == memory_id_of(id):
-        return store.forget(id, scope)
+        return store.forget(id, scope, if_version)
     seen = _Named.find(store, index, stored, id)
     removal = seen.removal()  # It may run a model, so it is worked out again only after a change.
     with store.database.write(stored.scope) as connection:
@@ -213,7 +215,9 @@ def forget(store: Store, index: Index, id: str, scope: ScopeLike | None) -> None
         if named.is_whole:
             for source in named.versions:  # So that what it told is known when a later reply repeats it.
                 text_cuts.settle(connection, stored, source.seq, named.stretches(source))
-            ledger.forget(Writer(connection, stored), id)
+            ledger.forget(Writer(connection, stored), id, if_version)
+        elif if_version is not None:
+            queries.check_version(_as_memory(id, *named.current()).version, if_version)
         forgetting.recording(connection, stored, id, lambda: removal.from_ledger(connection, "forgotten"))
         if not named.is_whole:
             uids = [source.uid for source, _ in named.statements() if source.memory.state != "forgotten"]

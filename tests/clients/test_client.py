@@ -37,10 +37,22 @@ def test_a_memory_from_saving_to_erasing(ann, user):
         ann.update(saved.id, "I keep hens.", if_version=saved.version)
     ann.update(saved.id, "I keep hens.", if_version=ann.get(saved.id).version)
     assert texts(ann.history(saved.id)) == [BEES, "I keep hens."]
+    with pytest.raises(client.StaleVersionError):
+        ann.forget(saved.id, if_version=saved.version)
     ann.forget(saved.id)
     assert (ann.list().total, len(ann.list(state="all"))) == (0, 2)
     assert ann.unforget(saved.id).text == "I keep hens." and "hens" in ann.export_text()
     assert ann.erase(Scope.user(ann.me().user)) == 1
+
+
+def test_a_shared_memory_that_was_corrected_meanwhile_is_not_forgotten(ann, scope):
+    seen = ann.add("Pier 4 is shut.", scope=scope.name)
+    now = ann.update(seen.id, "Pier 4 is open.")
+    with pytest.raises(client.StaleVersionError):
+        ann.forget(seen.id, if_version=seen.version)
+    assert texts(ann.list(scope=scope.name)) == [now.text]
+    ann.forget(seen.id, if_version=now.version)
+    assert ann.list(scope=scope.name) == []
 
 
 async def test_one_back_end_awaits_for_many_users(served, user, scope):

@@ -195,6 +195,20 @@ async def test_a_stale_tab_is_told_and_keeps_its_draft(open_tab, exchange, serve
     assert "Turin" in (await served.memory.get(exchange.id)).text
 
 
+async def test_a_change_that_lands_during_a_forget_is_kept(open_tab, served, user):
+    note, tab = await served.memory.add(CITY, scope=user), await open_tab()
+
+    async def overtake(route):
+        if route.request.method == "DELETE":
+            await served.memory.update(note.id, "I live in Turin.")
+        await route.continue_()
+
+    await tab.route(f"**/{note.id}*", overtake)
+    await button(tab.locator("#memories > li", has_text="Ghent"), "Forget").click()
+    await told(tab, "changed elsewhere")
+    assert (await served.memory.get(note.id)).text == "I live in Turin."
+
+
 async def test_a_change_that_lands_during_a_save_is_kept(open_tab, served, user):
     note, tab = await served.memory.add(CITY, scope=user), await open_tab()
 

@@ -232,7 +232,10 @@ def test_a_stale_change_is_refused_and_forgetting_is_undone(served, user):
         assert ann.patch(path, json={"text": "I live in York", **version}).status_code == 200
         stale = ann.patch(path, json={"pinned": True, **version})
         assert stale.status_code == 409 and "changed" in stale.json()["detail"]
-        ann.delete(path)
+        assert ann.delete(path, params=version).status_code == 409
+        now = ann.get(path).json()
+        assert now["text"] == "I live in York"
+        assert ann.delete(path, params={"if_version": now["version"]}).status_code == 204
         assert {each["id"] for each in ann.get("/v1/memories?state=forgotten").json()["memories"]} == {
             seen["id"]
         }

@@ -167,9 +167,10 @@ class Methods:
         )
 
     @method
-    def forget(self, id: str, *, scope: ScopeLike | None = None) -> Call[None]:
+    def forget(self, id: str, *, scope: ScopeLike | None = None, if_version: str | None = None) -> Call[None]:
         """Hide a memory or a statement. `history` keeps it until the user is erased."""
-        return Call("DELETE", _path(id), lambda _: None, scope, names_scope=False, is_json=False)
+        given = {"if_version": if_version}
+        return Call("DELETE", _path(id), lambda _: None, scope, given, names_scope=False, is_json=False)
 
     @method
     def unforget(self, id: str, *, scope: ScopeLike | None = None) -> Call[Memory]:

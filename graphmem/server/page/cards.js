@@ -66,12 +66,17 @@ async function stillAsSeen(seen) {
   throw new ChangedElsewhere(now);
 }
 
-async function rewrite(seen, fields) {
+// `send` gets the version for `if_version`, so that the server refuses if another change lands first.
+async function ifUnchanged(seen, send) {
   const { version } = await stillAsSeen(seen);
-  return api("PATCH", pathOf(seen.id), { ...fields, if_version: version }).catch(async (error) => {
+  return send(version).catch(async (error) => {
     if (error.status === 409) await stillAsSeen(seen);
     throw error;
   });
+}
+
+function rewrite(seen, fields) {
+  return ifUnchanged(seen, (version) => api("PATCH", pathOf(seen.id), { ...fields, if_version: version }));
 }
 
 class Card {
@@ -154,8 +159,7 @@ class Card {
   async forget() {
     const { item } = this;
     const lines = partsOf(item).length;
-    await stillAsSeen(item);
-    await api("DELETE", pathOf(item.id));
+    await ifUnchanged(item, (version) => api("DELETE", `${pathOf(item.id)}?if_version=${version}`));
     const also = lines ? ` So ${lines === 1 ? "is" : "are"} ${counted(lines, "line", "lines")} of your profile.` : "";
     changed({ id: item.id, state: "forgotten" }, `Forgotten.${also}`, () => restore(item.id));
   }
