@@ -15,14 +15,15 @@ from graphmem.answers import ask, cognee_search, context, profile
 from graphmem.answers.graph import questions
 from graphmem.answers.graph.values import Node, Nodes, Steps
 from graphmem.builder import extractors
-from graphmem.guards import gate, renaming, reset
+from graphmem.guards import gate, reset
 from graphmem.guards.root import is_store, load_settings, open_store
 from graphmem.index import Request
-from graphmem.ledger import inputs, tokens, unmerging
+from graphmem.ledger import inputs, tokens
 from graphmem.ledger.inputs import Duration, Row, When
 from graphmem.ledger.queries import Filter
 from graphmem.ledger.scopes import ScopeLike, Scopes, listed
 from graphmem.ledger.store import Store
+from graphmem.lifecycle import renaming
 from graphmem.recall.short_names import told_apart
 from graphmem.scheduling import backlog, monitoring
 from graphmem.scheduling.background import BackgroundBuilds
@@ -458,7 +459,7 @@ class GraphMemory:
 
     async def unmerge(self, id: str, *, scope: ScopeLike | None = None) -> Memory:
         """Undo a merge: the duplicate is current again, and `consolidate` leaves it alone."""
-        return await self._runtime.call(unmerging.unmerge, id, scope)
+        return await self._runtime.call(Store.unmerge, id, scope)
 
     async def separate(self, short: str, full: str, *, scope: ScopeLike) -> Saved:
         """Undo a join of two names, by saving that Mel is not Melanie. Forget that to join them again."""

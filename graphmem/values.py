@@ -256,16 +256,16 @@ class AuditEntry:
 
 @dataclass(frozen=True)
 class Purged:
-    """How many expired memories, forgotten memories or statements, and snapshots went, or would go."""
+    """How many memories or statements, snapshots and sessions went, or would go."""
 
     expired: int
     forgotten: int
     snapshots: int
+    sessions: int = 0
 
     def __str__(self) -> str:
-        return (
-            f"{self.expired:,} expired, {self.forgotten:,} forgotten, {counted(self.snapshots, 'snapshot')}"
-        )
+        others = f"{counted(self.snapshots, 'snapshot')}, {counted(self.sessions, 'session')}"
+        return f"{self.expired:,} expired, {self.forgotten:,} forgotten, {others}"
 
 
 @dataclass(frozen=True)

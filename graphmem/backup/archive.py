@@ -24,8 +24,9 @@ from graphmem.atomic import replacing
 from graphmem.engine.environment import cognee_folder
 from graphmem.errors import InvalidInputError, StorageError
 from graphmem.index import restoring
-from graphmem.ledger import deleting, records, recovery, schema, scopes
-from graphmem.ledger.schema import audit, former_names, snapshots
+from graphmem.ledger import audit, records, schema, scopes, snapshots
+from graphmem.ledger.root_marker import damaged_ledgers
+from graphmem.ledger.schema import former_names
 from graphmem.ledger.sessions.rows import SessionRows
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
@@ -72,8 +73,8 @@ def write_archive(store: Store, file: IO[bytes]) -> None:
                 for line in lines:
                     member.write(json.dumps(dict(line), ensure_ascii=False).encode() + b"\n")
 
-        kept = [row._asdict() for row in connection.execute(select(snapshots))]
-        log = connection.execute(select(*audit.c[_AUDIT_FIELDS]).order_by(audit.c.id))
+        kept = [row._asdict() for row in connection.execute(select(schema.snapshots))]
+        log = connection.execute(select(*schema.audit.c[_AUDIT_FIELDS]).order_by(schema.audit.c.id))
         names = connection.execute(select(former_names.c.key, schema.scopes.c.key).join(schema.scopes))
         history = {"snapshots": kept, "audit": [row._asdict() for row in log]}
         write(_MANIFEST, [{"format": records.FORMAT, **history, "former_names": dict(names.tuples().all())}])
@@ -81,7 +82,7 @@ def write_archive(store: Store, file: IO[bytes]) -> None:
         sessions = (record for stored in covered for record in session_rows.dump(stored.scope))
         write("records.jsonl", chain(records.dump(connection, covered, index=True), sessions))
         for snapshot in kept:
-            write(f"snapshots/{snapshot['id']}.jsonl", deleting.records_of(connection, snapshot["id"]))
+            write(f"snapshots/{snapshot['id']}.jsonl", snapshots.records_of(connection, snapshot["id"]))
 
 
 def read_archive(store: Store, file: IO[bytes]) -> int:
@@ -96,7 +97,7 @@ def read_archive(store: Store, file: IO[bytes]) -> int:
                     store, connection, _records(connection, archive, "records.jsonl")
                 )
                 _read_history(connection, archive, manifest)
-                deleting.log(connection, "restore", None, restored, "backup")
+                audit.log(connection, "restore", None, restored, "backup")
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, json.JSONDecodeError) as error:
         raise InvalidInputError(
             f"This is not a graphmem backup, or it is damaged ({type(error).__name__}). "
@@ -115,11 +116,9 @@ def _write_or_replace(store: Store) -> Iterator[Connection]:
                 if database.is_lost():  # Else another restore came first.
                     with database.replacing() as connection:
                         yield connection
-                        if settings.database_url:
-                            recovery.drop_cognee_schemas(connection, settings.database_schema)
-                        elif cognee_folder(settings).exists():
+                        if not settings.database_url and cognee_folder(settings).exists():
                             shutil.rmtree(cognee_folder(settings))
-                    for folder in recovery.set_aside_earlier(settings.root):
+                    for folder in damaged_ledgers(settings.root):
                         _log.warning("The damaged ledger is kept in %s.", folder)
                     return
         except OSError as error:
@@ -131,14 +130,14 @@ def _write_or_replace(store: Store) -> Iterator[Connection]:
 
 
 def _read_history(connection: Connection, archive: zipfile.ZipFile, manifest: Mapping[str, Any]) -> None:
-    present = set(connection.scalars(select(snapshots.c.id)))
+    present = set(connection.scalars(select(schema.snapshots.c.id)))
     for snapshot in manifest["snapshots"]:
         if snapshot["id"] not in present:
             key = snapshot["scope_key"]
             renamed = key and scopes.renamed_to(connection, Scope.of_key(key))
             lines = _records(connection, archive, f"snapshots/{snapshot['id']}.jsonl")
             keyed = ((records.scope_of(record).node_set, record) for record in lines)
-            deleting.take_snapshot(
+            snapshots.take(
                 connection, renamed.node_set if renamed else key, keyed, snapshot["id"], snapshot["at"]
             )
     _merge_audit(connection, manifest["audit"])
@@ -161,7 +160,9 @@ def _records(connection: Connection, archive: zipfile.ZipFile, name: str) -> Ite
 
 def _merge_audit(connection: Connection, entries: Iterable[Mapping[str, Any]]) -> None:
     """Interleave two logs by time. Each keeps its own order, also where its clock went back."""
-    ours = list(map(tuple, connection.execute(select(*audit.c[_AUDIT_FIELDS]).order_by(audit.c.id))))
+    ours = list(
+        map(tuple, connection.execute(select(*schema.audit.c[_AUDIT_FIELDS]).order_by(schema.audit.c.id)))
+    )
     theirs = [tuple(map(entry.get, _AUDIT_FIELDS)) for entry in entries]
     known = set(map(_AUDIT_IDENTITY, ours))
     if not (new := {entry for entry in theirs if _AUDIT_IDENTITY(entry) not in known}):
@@ -171,8 +172,10 @@ def _merge_audit(connection: Connection, entries: Iterable[Mapping[str, Any]]) -
         return zip(accumulate((entry[0] for entry in log), max), log, strict=True)
 
     merged = sorted([*timed(ours), *(pair for pair in timed(theirs) if pair[1] in new)], key=lambda p: p[0])
-    connection.execute(audit.delete())
-    connection.execute(audit.insert(), [dict(zip(_AUDIT_FIELDS, entry, strict=True)) for _, entry in merged])
+    connection.execute(schema.audit.delete())
+    connection.execute(
+        schema.audit.insert(), [dict(zip(_AUDIT_FIELDS, entry, strict=True)) for _, entry in merged]
+    )
 
 
 def _lines(archive: zipfile.ZipFile, name: str) -> Iterator[dict[str, Any]]:

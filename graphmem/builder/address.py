@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from graphmem import atomic
-from graphmem.ledger.sqlite import LEDGER_FILE
+from graphmem.ledger.root_marker import LEDGER_FILE
 from graphmem.settings import Settings
 
 _OF_BUILDING = ("database_", "embedding_", "extract", "entity_", "ontology", "llm", "azure_")

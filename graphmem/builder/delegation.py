@@ -13,8 +13,7 @@ from typing import Any
 
 from graphmem.index import part_rows
 from graphmem.ledger import builds
-from graphmem.ledger.database import Database
-from graphmem.ledger.opening import open_database
+from graphmem.ledger.database import Database, open_database
 from graphmem.settings import Settings
 
 _POLL_SECONDS = 0.1

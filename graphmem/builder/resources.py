@@ -21,8 +21,7 @@ from graphmem.graph import Vectors
 from graphmem.index import built_with, part_rows
 from graphmem.index.users import Users
 from graphmem.ledger import builds, meta
-from graphmem.ledger.database import Database
-from graphmem.ledger.opening import open_database
+from graphmem.ledger.database import Database, open_database
 from graphmem.ledger.schema import audit
 from graphmem.models.embedders import Embedders
 from graphmem.models.recipes import own_recipe

@@ -11,12 +11,11 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from graphmem.consolidate.sameness import wording
-from graphmem.ledger import deleting, lineage, queries, scopes
+from graphmem.ledger import audit, lineage, queries, scopes
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import Scopes, StoredScope
 from graphmem.ledger.store import Store
-from graphmem.ledger.unmerging import unmerged
 from graphmem.values import Memory
 
 
@@ -36,7 +35,7 @@ def merge_duplicates(store: Store, wanted: Scopes, *, dry_run: bool) -> tuple[Me
             for kept, *merged in _duplicates(connection, stored):
                 for duplicate in () if dry_run else merged:
                     writer.merge(kept.memory_id, duplicate.memory_id)
-                    deleting.log(connection, "consolidate", stored.scope, 1, duplicate.memory_id)
+                    audit.log(connection, "consolidate", stored.scope, 1, duplicate.memory_id)
                 first, *rest = (Memory(**queries.memory_fields(row, stored.scope)) for row in (kept, *merged))
                 merges.append(Merge(first, tuple(rest)))
     return tuple(merges)
@@ -46,7 +45,7 @@ def _duplicates(connection: Connection, stored: StoredScope) -> list[list[Row[An
     """Groups that say the same, each with the memory to keep first."""
     current = select(versions).where(versions.c.scope_id == stored.id, queries.is_current(time.time()))
     alike: dict[Hashable, list[Row[Any]]] = defaultdict(list)
-    apart = unmerged(connection, stored)
+    apart = audit.unmerged(connection, stored.scope)
     for row in connection.execute(current):
         # A duplicate is forgotten with the kept memory, so that must not be one that goes when something
         # else does: a rule with its source, or a paragraph with its file.

@@ -11,7 +11,7 @@ from graphmem import privacy, validity
 from graphmem.errors import InvalidInputError
 from graphmem.files.row_keys import Version
 from graphmem.files.values import COUNTS, FileReport
-from graphmem.ledger import deleting, lineage, meta, queries, scopes
+from graphmem.ledger import audit, lineage, meta, queries, scopes
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
@@ -81,7 +81,7 @@ class Changes:
 
     def replaced(self, writer: Writer, before: Version) -> None:
         self._replaced.append(Memory(**queries.memory_fields(before, writer.stored.scope)))
-        deleting.log(writer.connection, "import", writer.stored.scope, 1, before.memory_id)
+        audit.log(writer.connection, "import", writer.stored.scope, 1, before.memory_id)
 
     def report(self, path: Path) -> FileReport:
         added, updated, unchanged, retired = (self.counts[name] for name in COUNTS)

@@ -91,7 +91,7 @@ def take_back(
         name: stored.get(name) for name in (*_ATTRIBUTES, "text", "at", "ttl") if name not in edited
     }
     kept |= {} if "at" in edited else {"utc_offset": current.utc_offset if current.dated else None}
-    changes.saved(writer, writer.correct(history, current, replace(draft, **kept)), current)
+    changes.saved(writer, writer.correct(current, replace(draft, **kept)), current)
 
 
 def _differences(piece: Piece, draft: Draft, base: Mapping[str, Any], history: Sequence[Version]) -> set[str]:

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from graphmem.access import Author
-from graphmem.ledger import deleting, scopes
+from graphmem.ledger import scopes, snapshots
 from graphmem.ledger.schema import audit, snapshot_records, versions
 from graphmem.scope import Scope
 
@@ -38,7 +38,7 @@ def reassign(connection: Connection, user: Scope, to: Scope | None) -> bool:
         connection.execute(rows.values(**new, revision=scopes.next_revision(connection, scope_id)))
     logged = connection.execute(audit.update().where(theirs(audit.c)).values(new)).rowcount
     entry = f'"author": {json.dumps(user.name, ensure_ascii=False)}'
-    kept = deleting.rewrite_records(
+    kept = snapshots.rewrite_records(
         connection, snapshot_records.c.record.contains(entry, autoescape=True), change
     )
     return bool(written or logged or kept)

@@ -8,6 +8,7 @@ are thus the steps of its text. Undoing one step puts its words back into all th
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -19,12 +20,14 @@ from sqlalchemy import Connection, Row, func, select
 from graphmem.errors import InvalidInputError, UnknownMemoryError
 from graphmem.ledger import lineage, queries, readings, removed_rows, scopes, text_cuts
 from graphmem.ledger.saving import Writer
-from graphmem.ledger.schema import versions
-from graphmem.ledger.scopes import StoredScope
+from graphmem.ledger.schema import audit, versions
+from graphmem.ledger.scopes import ScopeLike, StoredScope
+from graphmem.ledger.store import Store
 from graphmem.stretches import Stretch
 from graphmem.voices import Span, sides
 
 _TOKEN = re.compile(rf"{re.escape(text_cuts.GAP)}|[^\W\u2e80-\U0010ffff]+|.", re.DOTALL)
+_RECENT_SECONDS = 3600
 
 
 def recording(connection: Connection, stored: StoredScope, id: str, cut: Callable[[], None]) -> None:
@@ -40,11 +43,44 @@ def recording(connection: Connection, stored: StoredScope, id: str, cut: Callabl
         connection.execute(unlist.filter_by(memory_id=row.memory_id))
 
 
+def forgotten_words(connection: Connection, stored: StoredScope) -> list[str]:
+    """Of the statements that a person has forgotten. Those are `settled`, unlike what an import retires."""
+    settled = (versions.c.scope_id == stored.id, versions.c.settled.is_not(None))
+    rows = select(*versions.c["memory_id", "text", "settled"]).where(*settled)
+    found = {
+        (row.memory_id, each.name): each.span.of(row.text)
+        for row in connection.execute(rows.where(versions.c.state == "forgotten"))
+        for each in readings.from_text(row.settled)
+        if each.may_last
+    }
+    for row in connection.execute(rows.where(versions.c.state == "current")) if found else ():
+        for each in readings.from_text(row.settled):
+            found.pop((row.memory_id, each.name), None)
+    return list(dict.fromkeys(found.values()))
+
+
+def has_just_removed(store: Store, scope: ScopeLike) -> bool:
+    """Whether something was forgotten or erased in the last hour, and after the scope's last exchange."""
+    with store.database.read() as connection:
+        if not (stored := scopes.find(connection, scope)):
+            return False
+        own = versions.c.scope_id == stored.id
+        talked, forgot, erased = (
+            connection.scalar(query) or 0
+            for query in (
+                select(func.max(versions.c.recorded_at)).where(own, versions.c.heard.is_not(None)),
+                select(func.max(versions.c.closed_at)).where(own, versions.c.state == "forgotten"),
+                select(func.max(audit.c.at)).filter_by(action="erase", scope_key=stored.scope.node_set),
+            )
+        )
+    return max(forgot, erased) > max(talked, time.time() - _RECENT_SECONDS)
+
+
 def is_empty(row: Row[Any]) -> bool:
     return not any(c.isalnum() for _, side in sides(row.text, row.speaker) for c in side.of(row.text))
 
 
-def last_word(rows: Sequence[Row[Any]]) -> Row[Any]:
+def latest(rows: Sequence[Row[Any]]) -> Row[Any]:
     """Of one memory's versions, the one that is current, or was so last."""
     return max(rows, key=lambda r: (r.state == "current", r.at, r.recorded_at, r.closed_at or 0, -r.seq))
 
@@ -53,7 +89,7 @@ def last_version(connection: Connection, memory_id: str) -> Row[Any]:
     own = select(versions).filter_by(memory_id=memory_id, cut_for=None)
     if not (rows := connection.execute(own).all()):
         raise UnknownMemoryError(f"The memory {memory_id} has been removed for good.")
-    return last_word(rows)
+    return latest(rows)
 
 
 def revive(writer: Writer, memory_id: str) -> None:
@@ -64,16 +100,16 @@ def revive(writer: Writer, memory_id: str) -> None:
     if not (times := {row.forgotten_at for row in own if row.state == "forgotten"}):
         return
     rows = [row for row in rows if row.forgotten_at == max(times)]
-    last = last_word([row for row in rows if row.memory_id == memory_id])
-    twin = select(versions.c.memory_id).filter_by(scope_id=writer.stored.id, state="current")
-    same = (versions.c.memory_id == memory_id) | (versions.c.fingerprint == last.fingerprint)
-    if not last.merged_into and (again := connection.scalar(twin.where(same))):
-        if again == memory_id and last_word(own).recorded_at <= last.forgotten_at:
+    last = latest([row for row in rows if row.memory_id == memory_id])
+    is_current = latest(own).state == "current"
+    if not last.merged_into:
+        if is_current and latest(own).recorded_at <= last.forgotten_at:
             return
-        if last.heard is None or again == memory_id:  # In talk, the same words may be said twice.
+        # In a conversation, the same words may be said twice.
+        if again := memory_id if is_current else last.heard is None and writer.saved_again(last):
             raise InvalidInputError(f"It has been saved again since, as {again}. Use that one.")
     for row in rows:
-        is_last = row is last_word([each for each in rows if each.memory_id == row.memory_id])
+        is_last = row is latest([each for each in rows if each.memory_id == row.memory_id])
         state = "superseded" if not is_last else "merged" if row.merged_into else "current"
         closed_at = None if state == "current" else row.closed_at
         which = versions.c.seq == row.seq

@@ -1,17 +1,22 @@
 """What a root knows about its ledger, so that one that is lost is not taken for a new one.
 
-The marker file lists the PostgreSQL schemas that the root has been used with. A second file is there from
-before the marker is made until the first ledger exists.
+The marker file lists the PostgreSQL schemas that the root has been used with. A second file exists
+only while a new store has no ledger yet.
 """
 
 from __future__ import annotations
 
+import tempfile
+import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+LEDGER_FILE = "ledger.sqlite"
 MARKER = "graphmem.store"
 UNFINISHED = "graphmem.creating"
+_DAMAGED = "damaged-"
 
 
 @dataclass(frozen=True)
@@ -39,3 +44,16 @@ class Marker:
                 with (self.root / MARKER).open("a", encoding="utf-8") as file:
                     file.write(server + "\n")
             (self.root / UNFINISHED).unlink(missing_ok=True)
+
+
+def set_aside(root: Path, files: Iterable[Path]) -> None:
+    """Keep what is left of a ledger in a folder of its own, for whoever wants to salvage it."""
+    if found := [path for path in files if path.exists()]:
+        folder = Path(tempfile.mkdtemp(prefix=time.strftime(f"{_DAMAGED}%Y%m%d-", time.gmtime()), dir=root))
+        for path in found:
+            path.rename(folder / path.name)
+
+
+def damaged_ledgers(root: Path) -> list[Path]:
+    """The folders that `set_aside` made, if they may still hold text."""
+    return sorted({path.parent for path in root.glob(f"{_DAMAGED}*/*") if path.stat().st_size})

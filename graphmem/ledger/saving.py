@@ -18,9 +18,9 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, 
 from graphmem import validity
 from graphmem.access import acting
 from graphmem.errors import KeyExistsError
-from graphmem.ledger import deleting, lineage, scopes
+from graphmem.ledger import audit, lineage, scopes
 from graphmem.ledger.inputs import Draft
-from graphmem.ledger.queries import IN_ORDER, in_family, memory_fields
+from graphmem.ledger.queries import IN_ORDER, in_family, is_current, memory_fields
 from graphmem.ledger.readings import said_at
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
@@ -41,11 +41,6 @@ def fingerprint(draft: Draft) -> str:
     """Equal for two drafts that are the same memory."""
     identity = json.dumps([draft.text, draft.key, draft.thread, draft.speaker, draft.at])
     return hashlib.sha256(identity.encode()).hexdigest()[:32]
-
-
-def follows(draft: Draft, current: Row[Any]) -> bool:
-    """Whether a draft goes after the current version. Then saving it needs none of the older ones."""
-    return draft.at is None or bool(draft.at >= current.at)
 
 
 def is_respelled(old: str, new: str) -> bool:
@@ -87,7 +82,7 @@ class Writer:
     def save(self, draft: Draft, *, overwrite: bool = True) -> Saved:
         draft = self.with_stored_key(draft)
         latest = [] if draft.key is None else self._by_key(_CURRENT_BY_KEY, draft.key)
-        history = latest if latest and follows(draft, latest[0]) else self.same_memory(draft)
+        history = latest or self.same_memory(draft)  # A key can have thousands of old versions.
         if draft.key and not overwrite and any(map(validity.is_current, history)):
             raise KeyExistsError(f"The key {draft.key!r} is taken. Choose another, or allow overwriting.")
         return self._save(draft, history)
@@ -104,6 +99,12 @@ class Writer:
         lookup = {"scope": self.stored.id, "first": first, "last": first if draft.tag else first + "g"}
         return self.connection.execute(_BY_CONTENT, lookup).all()[:1]
 
+    def saved_again(self, closed: Row[Any]) -> str | None:
+        """The id of another current memory that is the same as this version, its keeper aside."""
+        same = select(versions.c.memory_id).filter_by(scope_id=self.stored.id, fingerprint=closed.fingerprint)
+        ids = self.connection.scalars(same.where(is_current(self.now))).all()
+        return next((id for id in ids if id not in (closed.memory_id, closed.merged_into)), None)
+
     def with_stored_key(self, draft: Draft) -> Draft:
         """A memory keeps its key, though the privacy screen would now take more out of it."""
         if draft.fixed_key and self._by_key(_BY_KEY.limit(1), draft.fixed_key):
@@ -114,11 +115,7 @@ class Writer:
         return self.connection.execute(query, {"scope": self.stored.id, "key": key}).all()
 
     def correct(
-        self,
-        history: Sequence[Row[Any]],
-        current: Row[Any],
-        draft: Draft,
-        keep: Sequence[str] = ("thread", "speaker", "source"),
+        self, current: Row[Any], draft: Draft, keep: Sequence[str] = ("thread", "speaker", "source")
     ) -> Saved:
         """Save a new version that keeps whatever the draft does not mention."""
         kept: dict[str, Any] = {name: getattr(current, name) for name in keep}
@@ -126,21 +123,23 @@ class Writer:
         if (current.expires_at or 0) > self.now:
             kept["ttl"] = current.expires_at - self.now
         if is_respelled(current.text, draft.text) or (current.dated and draft.text == current.text):
-            kept |= {"at": said_at(current)} | (
-                {"utc_offset": current.utc_offset} if draft.at is None else {}
-            )
+            kept["at"] = said_at(current)
+            kept["utc_offset"] = current.utc_offset if draft.at is None else None
         kept = {name: value for name, value in kept.items() if getattr(draft, name) is None}
-        return self._save(replace(draft, key=current.key, origin=current.origin, **kept), history)
+        return self._save(replace(draft, key=current.key, origin=current.origin, **kept), [current])
 
     def _save(self, draft: Draft, history: Sequence[Row[Any]]) -> Saved:
+        """`history` is the memory's current version or, if it has none, all its versions."""
         content = fingerprint(draft)
         current = next((row for row in history if row.state == "current"), None)
         if current and current.fingerprint.startswith(content) and validity.is_current(current):
             return self.amend(current, draft, self._is_said_again(current, draft))
         if current and draft.at is not None and draft.at < current.at:
-            for row in history:
-                if row.state == "superseded" and row.fingerprint.startswith(content):
-                    return self._saved(row, draft, "unchanged")
+            older = select(versions).filter_by(memory_id=current.memory_id, state="superseded")
+            if same := self.connection.execute(
+                older.where(versions.c.fingerprint.startswith(content))
+            ).first():
+                return self._saved(same, draft, "unchanged")
         earlier = [row.at for row in history if row is current or not row.dated]
         values = {
             "uid": secrets.token_hex(16),
@@ -154,7 +153,7 @@ class Writer:
             "key": draft.key,
             "thread": draft.thread,
             "speaker": draft.speaker,
-            # An undated correction is the latest word, even after a future date or a clock set back.
+            # An undated correction counts as the latest, even after a future date or a clock set back.
             "at": max([self.now, *earlier]) if draft.at is None else draft.at,
             "dated": draft.at is not None,
             "recorded_at": self.now,
@@ -169,7 +168,7 @@ class Writer:
             self.change(versions.c.seq == current.seq, state="superseded", closed_at=row.at)
         elif current:
             self.put_in_order(row.memory_id)
-            row = self._fetch(row.seq)
+            row = self.fetch(row.seq)
         return self._saved(row, draft, "updated" if current else "added")
 
     def amend(self, current: Row[Any], draft: Draft, is_said_again: bool = False) -> Saved:
@@ -183,7 +182,7 @@ class Writer:
         if changes.keys() & {"kind", "utc_offset"}:
             scopes.next_epoch(self.connection, self.stored.id)
         moved_only = changes.keys() <= {"source", "origin", "utc_offset", "recorded_at"}
-        return self._saved(self._fetch(current.seq), draft, "unchanged" if moved_only else "updated")
+        return self._saved(self.fetch(current.seq), draft, "unchanged" if moved_only else "updated")
 
     def _is_said_again(self, current: Row[Any], draft: Draft) -> bool:
         """A user who goes back to an earlier fact, in the same words, makes it the latest."""
@@ -236,11 +235,11 @@ class Writer:
         self.connection.execute(versions.update().where(which).values(revision=self.revision, **values))
 
     def log(self, action: str, memory_id: str) -> None:
-        """What users do in their own scopes is not the operator's to follow."""
+        """Only in shared scopes: what users do in their own is private."""
         if not self.stored.scope.private:
-            deleting.log(self.connection, action, self.stored.scope, 1, memory_id)
+            audit.log(self.connection, action, self.stored.scope, 1, memory_id)
 
-    def _fetch(self, seq: int) -> Row[Any]:
+    def fetch(self, seq: int) -> Row[Any]:
         return self.connection.execute(select(versions).where(versions.c.seq == seq)).one()
 
     def _saved(self, row: Row[Any], draft: Draft, outcome: str) -> Saved:

@@ -9,11 +9,11 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from graphmem import privacy
-from graphmem.errors import UnknownMemoryError
-from graphmem.ledger import deleting, inputs, meta, queries, records, removed_rows, scopes
-from graphmem.ledger.opening import open_database
+from graphmem.errors import InvalidInputError, UnknownMemoryError
+from graphmem.ledger import audit, inputs, meta, queries, records, removed_rows, scopes, snapshots
+from graphmem.ledger.database import open_database
 from graphmem.ledger.parts import WriteParts
-from graphmem.ledger.saving import Writer, follows
+from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, Scopes, StoredScope
 from graphmem.scope import Scope
@@ -44,7 +44,7 @@ class Store:
             policy = privacy.policy_for(stored.scope.private, {**stored.privacy, **chosen})
             scopes.set_privacy(connection, stored.id, {**stored.privacy, **chosen})
             if not stored.scope.private:
-                deleting.log(connection, "privacy", stored.scope, 0)
+                audit.log(connection, "privacy", stored.scope, 0)
         return policy
 
     def add_one(self, scope: ScopeLike, row: inputs.Row, *, overwrite: bool = True) -> Saved:
@@ -75,38 +75,53 @@ class Store:
         stored = self.locate(id, scope)
         draft = inputs.change(text, fields, stored.scope, stored.policy)
         with self.database.write(stored.scope) as connection:
-            writer, history = Writer(connection, stored, by_hand=True), _history(connection, id, draft)
-            current = _current(id, history)
+            writer, current = Writer(connection, stored, by_hand=True), _to_correct(connection, id)
             queries.check_version(queries.version(current), if_version)
             draft = dataclasses.replace(draft, text=draft.text or current.text)
             if text is None and (draft.at, draft.thread, draft.speaker) == (None, None, None):
                 return writer.amend(current, draft)
-            return writer.correct(history, current, draft)
+            return writer.correct(current, draft)
 
     def replace(self, id: str, text: str, scope: Scope, pinned: bool | None) -> tuple[Saved, list[str]]:
         """A model's correction. If it has just saved the same text, that copy is merged and named."""
         stored = self.locate(id, scope)
         draft = inputs.draft({"text": text, "pinned": pinned}, scope, stored.policy)
         with self.database.write(scope) as connection:
-            writer, history = Writer(connection, stored, by_hand=True), _history(connection, id, draft)
-            current = _current(id, history)
+            writer, current = Writer(connection, stored, by_hand=True), _to_correct(connection, id)
             copies = [row for row in writer.same_memory(draft) if row.memory_id != id]
             if any(row.pinned for row in copies) and pinned is None:
                 draft = dataclasses.replace(draft, pinned=True)
             if current.text != draft.text and LABEL.match(current.text):
                 # In place of an exchange it is a note, and no turn of that conversation.
-                saved = writer.correct(history, current, dataclasses.replace(draft, kind="semantic"), keep=())
+                saved = writer.correct(current, dataclasses.replace(draft, kind="semantic"), keep=())
             else:
-                saved = writer.correct(history, current, draft)
+                saved = writer.correct(current, draft)
             for row in copies:
                 writer.merge(id, row.memory_id)
-                deleting.log(connection, "consolidate", scope, 1, row.memory_id)
+                audit.log(connection, "consolidate", scope, 1, row.memory_id)
             return saved, [row.memory_id for row in copies]
 
     def forget(self, id: str, scope: ScopeLike | None = None, if_version: str | None = None) -> None:
         stored = self.locate(id, scope)
         with self.database.write(stored.scope) as connection:
             forget(Writer(connection, stored), id, if_version)
+
+    def unmerge(self, id: str, scope: ScopeLike | None = None) -> Memory:
+        """Make a merged duplicate current again, with its id, its fields and its own history."""
+        stored = self.locate(id, scope)
+        with self.database.write(stored.scope) as connection:
+            merged = connection.execute(select(versions).filter_by(memory_id=id, state="merged")).first()
+            if merged is None:
+                raise InvalidInputError(
+                    f"The memory {id} is not a merged duplicate. The kept memory's history lists those."
+                )
+            writer = Writer(connection, stored)
+            if again := writer.saved_again(merged):
+                raise InvalidInputError(f"The memory {id} has been saved again, as {again}. Use that one.")
+            writer.change(versions.c.memory_id == id, merged_into=None)
+            writer.change(versions.c.seq == merged.seq, state="current", closed_at=None)
+            audit.log(connection, "unmerge", stored.scope, 1, id)
+            return Memory(**queries.memory_fields(writer.fetch(merged.seq), stored.scope))
 
     def get(self, id: str, scope: ScopeLike | None = None) -> Memory:
         versions = [version for version in self.history(id, scope) if version.id == id]
@@ -156,11 +171,11 @@ class Store:
 
     def snapshots(self) -> list[Snapshot]:
         with self.database.read() as connection:
-            return deleting.list_snapshots(connection)
+            return snapshots.listed(connection)
 
     def audit(self) -> list[AuditEntry]:
         with self.database.read() as connection:
-            return deleting.audit_log(connection)
+            return audit.entries(connection)
 
     def dump(self, wanted: Scopes = None) -> Iterator[records.Record]:
         """Every version of the named scopes, or of all, from one consistent view."""
@@ -194,17 +209,11 @@ def forget(writer: Writer, id: str, if_version: str | None = None) -> None:
         writer.log("forget", id)
 
 
-def _history(connection: Connection, id: str, draft: inputs.Draft) -> Sequence[Row[Any]]:
-    """As much of a memory's history as saving this correction needs."""
-    own = select(versions).where(versions.c.memory_id == id)
-    latest = connection.execute(own.where(versions.c.state == "current")).all()
-    return latest if latest and follows(draft, latest[0]) else connection.execute(own).all()
-
-
-def _current(id: str, history: Sequence[Row[Any]]) -> Row[Any]:
-    for row in history:
-        if row.state == "current":
-            return row
-        if row.state == "merged":
-            raise UnknownMemoryError(f"The memory {id} was merged into {row.merged_into}. Update that one.")
+def _to_correct(connection: Connection, id: str) -> Row[Any]:
+    """The memory's current version, even if it has expired."""
+    own = select(versions).filter_by(memory_id=id)
+    if current := connection.execute(own.filter_by(state="current")).first():
+        return current
+    if merged := connection.execute(own.filter_by(state="merged")).first():
+        raise UnknownMemoryError(f"The memory {id} was merged into {merged.merged_into}. Update that one.")
     raise UnknownMemoryError(f"The memory {id} was forgotten. `unforget` brings it back.")

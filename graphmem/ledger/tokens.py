@@ -16,7 +16,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, select, true
 
 from graphmem.access import Rights, Token
 from graphmem.errors import InvalidInputError
-from graphmem.ledger import deleting, inputs, scopes
+from graphmem.ledger import audit, inputs, scopes
 from graphmem.ledger.schema import tokens
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
@@ -52,7 +52,7 @@ def create(store: Store, rights: Rights, name: str | None, ttl: inputs.Duration 
         for scope in (*([user] if user else []), *rights.reads, *rights.writes):
             scopes.to_write(connection, scope)
         connection.execute(tokens.insert(), row)
-        deleting.log(connection, "create token", user, 0, id)
+        audit.log(connection, "create token", user, 0, id)
     return token
 
 
@@ -91,12 +91,12 @@ def revoke(store: Store, which: str) -> None:
 def _revoke(connection: Connection, which: ColumnElement[bool]) -> bool:
     rows = connection.execute(tokens.delete().where(which).returning(tokens)).all()
     for row in rows:
-        deleting.log(connection, "revoke token", row.user_key and Scope.of_key(row.user_key), 0, row.id)
+        audit.log(connection, "revoke token", row.user_key and Scope.of_key(row.user_key), 0, row.id)
     return bool(rows)
 
 
 def follow(connection: Connection, old: Scope, new: Scope, *, merge: bool) -> None:
-    """Tokens follow a renamed scope. A merged one they lose, or they would gain all of the other."""
+    """Tokens follow a renamed scope. They lose a merged one, or they would gain access to the other."""
     own = tokens.c.user_key == old.node_set if old.private else true()
     for row in connection.execute(select(tokens).where(own)).all():
         rights, this = json.loads(row.rights), tokens.c.id == row.id
@@ -104,15 +104,13 @@ def follow(connection: Connection, old: Scope, new: Scope, *, merge: bool) -> No
             rights |= {"tenant": new.tenant, "app": new.app}
         for name in ("reads", "writes"):
             others = [each for each in rights[name] if Scope(each) != old]
-            rights[name] = others + [new.name] * (others != rights[name] and not merge)
+            rights[name] = others if merge or others == rights[name] else [*others, new.name]
         is_left = rights["backend"] or rights["reads"] or rights["writes"] or row.user_key
         if (merge and old.private) or not is_left:
             _revoke(connection, this)
         else:
-            user_key, kept = (
-                new.node_set if old.private else row.user_key,
-                json.dumps(rights, ensure_ascii=False),
-            )
+            user_key = new.node_set if old.private else row.user_key
+            kept = json.dumps(rights, ensure_ascii=False)
             connection.execute(tokens.update().where(this).values(user_key=user_key, rights=kept))
 
 

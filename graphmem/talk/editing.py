@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from graphmem.access import acting
 from graphmem.errors import InvalidInputError, UnknownMemoryError
 from graphmem.index import Index
-from graphmem.ledger import builds, forgetting, inputs, queries, readings, removed, text_cuts
+from graphmem.ledger import builds, forgetting, inputs, queries, readings, text_cuts
 from graphmem.ledger import store as ledger
 from graphmem.ledger.saving import Writer, is_respelled
 from graphmem.ledger.schema import versions
@@ -234,7 +234,9 @@ def unforget(store: Store, index: Index, id: str, scope: ScopeLike | None) -> Me
     known = [*told, *(line.words for line in _told(named.history))]
     with store.database.write(stored.scope) as connection:
         writer = Writer(connection, stored)
-        gone = [words for words in removed.forgotten(connection, stored) if not is_among(words, known)]
+        gone = [
+            words for words in forgetting.forgotten_words(connection, stored) if not is_among(words, known)
+        ]
         echoes = Echoes(index.reader, gone, known)
         last = forgetting.last_version(connection, memory_id)
         if named.is_whole and last.listed_as == "":

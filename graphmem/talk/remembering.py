@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from graphmem.index import Index
-from graphmem.ledger import inputs, meta, removed, scopes, seen_exchanges
+from graphmem.ledger import forgetting, inputs, meta, scopes, seen_exchanges
 from graphmem.ledger.inputs import Draft
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.scopes import ScopeLike
@@ -89,13 +89,16 @@ def prepare(
             seen = Seen(connection, stored.id, all_heard)
             repeat = seen.repeat(heard, thread)
             left = [seen.left_of(each) for each in all_heard[: first + repeat.old + bool(repeat.begun)]]
-            gone = removed.forgotten(connection, stored)
+            gone = forgetting.forgotten_words(connection, stored)
     for place, text in enumerate(left):
         if text is not None:
             gone += lost(index.reader, history[place].said, history[place - 1].reply * bool(place), text)
     known = editing.still_known(store, index, stored) if stored and gone else []
     gone = [words for words in gone if not is_among(words, known)]
-    withholding, new = Withholding(index.reader, gone, known, lambda: removed.is_recent(store, scope)), {}
+    withholding, new = (
+        Withholding(index.reader, gone, known, lambda: forgetting.has_just_removed(store, scope)),
+        {},
+    )
     fresh = {place: each for place, each in enumerate(found) if not repeat.is_old(place)}
     for place, exchange in fresh.items():
         withholding.message(exchange.said, is_last=place == len(found) - 1)

@@ -94,7 +94,7 @@ async def test_a_ledger_that_goes_while_open_can_be_restored(released):
 async def test_a_restore_that_fails_halfway_leaves_no_healthy_empty_store(released, monkeypatch):
     (released / "store/ledger.sqlite").unlink()
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("graphmem.ledger.deleting.log", lambda *_: 1 / 0)
+        patch.setattr("graphmem.ledger.audit.log", lambda *_: 1 / 0)
         async with GraphMemory(released / "store") as memory:
             await memory.restore(released / "backup.zip")
     async with GraphMemory(released / "store") as memory:

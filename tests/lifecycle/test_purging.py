@@ -21,12 +21,12 @@ async def test_it_takes_what_has_expired_and_with_an_age_what_was_forgotten_or_r
     await fresh.add("Renewed.", scope=NOTES, key="renewed")
     await fresh.add("Not yet.", scope=NOTES, ttl="1h")
     await fresh.forget((await fresh.add("Forgottenword.", scope=NOTES, at="2001-01-01")).id)
-    await fresh.session("s", scope=NOTES, ttl=BRIEF).append({"role": "user", "content": "Lapsedword."})
-    await asyncio.sleep(0.05)
+    await fresh.session("s", scope=NOTES, ttl=1).append({"role": "user", "content": "Lapsedword."})
+    await asyncio.sleep(1.05)
     assert ((await fresh.status()).pending, (await fresh.health()).pending) == (3, 3)
 
-    assert await fresh.purge(BRIEF, dry_run=True) == Purged(2, 1, 1)
-    assert await fresh.purge() == Purged(2, 0, 0)
+    assert await fresh.purge(BRIEF, dry_run=True) == Purged(3, 1, 1, sessions=1)
+    assert await fresh.purge(dry_run=True) == await fresh.purge() == Purged(3, 0, 0, sessions=1)
     assert files_holding(fresh.root, "Lapsedword") == []
     assert await fresh.purge("1h") == Purged(0, 0, 0)
     assert await fresh.purge(BRIEF) == Purged(0, 1, 1)
@@ -81,7 +81,7 @@ async def test_a_scope_is_purged_from_an_old_snapshot_of_the_whole_store(fresh):
     await asyncio.sleep(0.05)
 
     assert await fresh.purge("1h", scope=NOTES) == Purged(0, 0, 0)
-    assert await fresh.purge(BRIEF, scope=NOTES) == Purged(0, 0, 2)
+    assert await fresh.purge(BRIEF, scope=NOTES) == Purged(0, 1, 2)
 
     assert files_holding(fresh.root, "Forgottenword") == []
     assert (await fresh.restore(), texts(await fresh.list(state="all"))) == (1, ["Kept."])
@@ -95,7 +95,7 @@ async def test_expired_sessions_and_versions_go_from_snapshots(fresh):
     await fresh.reset(NOTES)
     await asyncio.sleep(1.05)
 
-    await fresh.purge()
+    assert await fresh.purge(dry_run=True) == await fresh.purge() == Purged(1, 0, 0, sessions=1)
 
     assert files_holding(fresh.root, "Lapsedword") == []
     await fresh.restore()
@@ -109,7 +109,17 @@ async def test_what_was_long_forgotten_goes_from_a_newer_snapshot(fresh):
     await asyncio.sleep(3)
     await fresh.reset(NOTES)
 
-    await fresh.purge(3)
+    assert (await fresh.purge(3, dry_run=True)).forgotten == (await fresh.purge(3)).forgotten == 1
 
     assert files_holding(fresh.root, "Forgottenword") == []
     assert (await fresh.restore(), texts(await fresh.list(state="all"))) == (1, ["Kept."])
+
+
+async def test_a_memory_that_is_also_in_snapshots_counts_once(fresh):
+    await fresh.add("Lapsedword.", scope=NOTES, ttl=BRIEF)
+    for _ in range(2):
+        await fresh.reset()
+        await fresh.restore()
+
+    assert await fresh.purge(dry_run=True) == await fresh.purge() == Purged(1, 0, 0)
+    assert files_holding(fresh.root, "Lapsedword") == []

@@ -167,3 +167,14 @@ async def test_an_imported_row_that_is_back_follows_its_file_again(tmp_path):
         await memory.unforget(id)
         report = await memory.import_files(file, scope="notes")
         assert (report.unchanged, report.retired, (await memory.list()).total) == (2, 0, 2)
+
+
+async def test_a_copy_that_has_expired_does_not_stand_in_the_way(fresh):
+    notes = Scope("notes")
+    first = await fresh.add("The gate code is on the board.", scope=notes)
+    await fresh.forget(first.id)
+    await fresh.add(first.text, scope=notes, ttl=1e-6)
+
+    await fresh.unforget(first.id)
+
+    assert [each.id for each in await fresh.list(scope=notes)] == [first.id]

@@ -62,7 +62,7 @@ async def test_a_backup_carries_sessions_and_their_snapshots_to_another_store(st
 async def test_a_reset_that_fails_midway_changes_nothing(arguments, user, monkeypatch):
     async with GraphMemory(**arguments) as store:
         await store.session("s1", scope=user).append(said("hello"))
-        monkeypatch.setattr("graphmem.ledger.deleting.log", lambda *_: 1 / 0)
+        monkeypatch.setattr("graphmem.ledger.audit.log", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             await store.reset()
         assert await contents(store.session("s1", scope=user)) == ["hello"]

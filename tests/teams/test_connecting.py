@@ -13,7 +13,7 @@ from graphmem.builder.failure_causes import describe
 from graphmem.errors import StorageError
 from graphmem.guards.root import load_settings
 from graphmem.index import part_rows
-from graphmem.ledger.opening import open_database
+from graphmem.ledger.database import open_database
 from tests.teams.sql import END_LOCK_HOLDERS, sql
 
 

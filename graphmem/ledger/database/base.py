@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import threading
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from sqlalchemy import Connection, Engine, inspect
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
@@ -12,9 +14,10 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from graphmem.access import acting, acting_as
 from graphmem.errors import StorageError
 from graphmem.ledger import migrations
-from graphmem.ledger.lock_queue import LockQueue
+from graphmem.ledger.parts import WriteParts
 from graphmem.ledger.root_marker import Marker
 from graphmem.scope import Scope
+from graphmem.settings import Settings
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "42P01")  # The last is PostgreSQL's "no such table".
 _LOCKED = ("SQLITE_BUSY", "55P03")
@@ -22,40 +25,50 @@ STALLS_FOR_A_WRITE = 4
 """Times `stall_timeout` that a write waits for another, which may be a large import."""
 
 
+class _Queue:
+    """Locks that let through one thread for each scope, and `width` in all."""
+
+    def __init__(self, width: int) -> None:
+        self.room = threading.Semaphore(width)
+        self._locks: weakref.WeakValueDictionary[Scope | None, threading.Lock] = weakref.WeakValueDictionary()
+        self._adding = threading.Lock()
+
+    def lock_of(self, scope: Scope | None) -> threading.Lock:
+        with self._adding:
+            return self._locks.setdefault(scope, threading.Lock())
+
+
 class Database(ABC):
     """The ledger's database. Its failures surface as `StorageError`, without any stored value."""
 
     read_only = False
-    """True while the ledger can be read but not written. Each write looks again."""
+    """True while the ledger can be read but not written. Each write checks again."""
     replaced = False
     """True once a restore has made a new ledger in place of a lost one. Caches of the old one are void."""
     author: Scope | str | None = None
-    """Of the writes for which the caller names none."""
-    _marker: Marker
+    """The author of writes for which the caller names none."""
+    _remedy: str
+    """What to try after a failure."""
 
-    def __init__(self, engine: Engine, place: str, stall_timeout: float, *, writers: int) -> None:
+    def __init__(
+        self, engine: Engine, place: str, settings: Settings, write_parts: WriteParts, writers: int
+    ) -> None:
         """`writers` is how many of this process's threads may write at once, each to its own scope."""
-        self._engine = engine
-        self._patience = STALLS_FOR_A_WRITE * stall_timeout
-        self._writers = LockQueue(writers, self._patience, self._busy)
-        self._session_writers = LockQueue((writers + 1) // 2, self._patience, self._busy)
+        self._engine, self._write_parts = engine, write_parts
+        self._marker = Marker(settings.root)
+        self._lock_timeout = STALLS_FOR_A_WRITE * settings.stall_timeout
+        self._writers, self._session_writers = _Queue(writers), _Queue((writers + 1) // 2)
         self._ready = self._lost = False
         self.place = place
-        """Where it is, fit to show: no password."""
+        """Where it is, without a password."""
 
-    def open(self, marker: Marker, migrate: Callable[[Connection], None]) -> None:
+    def open(self) -> None:
         """Create or migrate the ledger. A lost one fails every transaction instead, so a restore can run."""
-        self._marker, self._migrate = marker, migrate
         try:
             self._get_ready()
         except StorageError:
             if not self._lost:
                 raise
-
-    def _get_ready(self) -> None:
-        """Bring the ledger to this release's format. Raises if it was there once and is not now."""
-        self._upgrade(expected=self.place in self._marker.servers())
-        self._marker.opened(self.place)
 
     def _upgrade(self, *, expected: bool) -> None:
         with self._reading() as connection:
@@ -65,13 +78,15 @@ class Database(ABC):
             found = migrations.stored_format(connection)
         if found != migrations.FORMAT:
             with self._writing(None) as connection:
-                self._prepare(connection)
                 self._migrate(connection)
         self._ready, self._lost = True, False
 
+    def _migrate(self, connection: Connection) -> None:
+        migrations.migrate(connection, self._write_parts)
+
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """One consistent view, which blocks no writer."""
+        """One consistent view, which blocks no writer. It is never committed."""
         if not self._ready:
             self._get_ready()
         with self._reading() as connection:
@@ -87,12 +102,12 @@ class Database(ABC):
 
     @contextmanager
     def sessions(self, scope: Scope | None = None) -> Iterator[None]:
-        """Keep a scope's sessions (or all) from others' changes. Take it before `write`, never within.
+        """Lock a scope's sessions, or all. Take it before `write`, never within.
 
         Redis is called under this lock alone, so a Redis that hangs delays no memory.
         """
         self._check_writable()
-        with self._session_writers.passing(scope), self._sessions_lock(scope):
+        with self._queued(self._session_writers, scope), self._sessions_lock(scope):
             with self._reading() as connection:
                 migrations.check_format(connection)
             yield
@@ -102,7 +117,7 @@ class Database(ABC):
             self._get_ready()
 
     def is_lost(self) -> bool:
-        """Look afresh, and thoroughly, whether the ledger is missing or damaged."""
+        """Check thoroughly whether the ledger is missing or damaged."""
         self._lost = False
         try:
             self._get_ready()
@@ -116,7 +131,6 @@ class Database(ABC):
     def replacing(self) -> Iterator[Connection]:
         """The write that fills a new ledger in place of a lost one. If it fails, the ledger is still lost."""
         with self._writing(None) as connection:
-            self._prepare(connection)
             self._migrate(connection)
             yield connection
         self.replaced = True
@@ -129,10 +143,20 @@ class Database(ABC):
 
     @contextmanager
     def _writing(self, scope: Scope | None) -> Iterator[Connection]:
-        with self._writers.passing(scope), self._connect() as connection:
+        with self._queued(self._writers, scope), self._connect() as connection:
             self._begin_write(connection, scope)
             yield connection
             connection.commit()
+
+    @contextmanager
+    def _queued(self, queue: _Queue, scope: Scope | None) -> Iterator[None]:
+        """Threads wait here and not in the database, where each would hold a connection."""
+        with ExitStack() as held:
+            for lock in (queue.lock_of(scope), queue.room):
+                if not lock.acquire(timeout=self._lock_timeout):
+                    raise self._busy()
+                held.callback(lock.release)
+            yield
 
     @contextmanager
     def _connect(self) -> Iterator[Connection]:
@@ -158,7 +182,7 @@ class Database(ABC):
 
     def _busy(self) -> StorageError:
         return StorageError(
-            f"The ledger at {self.place} stayed locked by another write for {self._patience:g} s. "
+            f"The ledger at {self.place} stayed locked by another write for {self._lock_timeout:g} s. "
             "Nothing was changed. Try again when that write is over, or raise GRAPHMEM_STALL_TIMEOUT."
         )
 
@@ -173,20 +197,15 @@ class Database(ABC):
     def _verify(self) -> None:  # noqa: B027 (a server looks after its own files)
         """Raise if any part of the ledger is damaged."""
 
+    def _check_place(self, connection: Connection) -> None:  # noqa: B027 (the root guard checks a folder)
+        """Refuse a place that holds something other than a store."""
+
     def close(self) -> None:
         self._engine.dispose()
 
-    @property
     @abstractmethod
-    def _remedy(self) -> str: ...
-
-    @abstractmethod
-    def _check_place(self, connection: Connection) -> None:
-        """Refuse a place that holds something other than a store."""
-
-    @abstractmethod
-    def _prepare(self, connection: Connection) -> None:
-        """Make the place where the tables go."""
+    def _get_ready(self) -> None:
+        """Bring the ledger to this release's format. Raises if it was there once and is not now."""
 
     @abstractmethod
     def _begin_read(self, connection: Connection) -> None: ...
@@ -201,9 +220,9 @@ class Database(ABC):
     def builder_lock(
         self, name: str, on_loss: Callable[[], object] | None = None
     ) -> AbstractContextManager[bool]:
-        """Try for a lock that dies with its holder. Yields whether it was had.
+        """Try for a lock that dies with its holder. Yields whether it was taken.
 
-        A server can take it away, by restarting for one. Then another thread calls `on_loss`.
+        If it is lost, as when a server restarts, another thread calls `on_loss`.
         """
 
     @abstractmethod

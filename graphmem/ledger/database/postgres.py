@@ -9,12 +9,13 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
-from sqlalchemy import URL, Connection, create_engine, func, make_url, select, text
+from sqlalchemy import URL, Connection, create_engine, func, inspect, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
-from sqlalchemy.schema import CreateSchema
+from sqlalchemy.schema import CreateSchema, DropSchema
 
 from graphmem.errors import ConfigurationError, require_extra
-from graphmem.ledger.database import STALLS_FOR_A_WRITE, Database
+from graphmem.ledger.database.base import STALLS_FOR_A_WRITE, Database
+from graphmem.ledger.parts import WriteParts
 from graphmem.scope import Scope
 from graphmem.settings import Settings
 
@@ -52,9 +53,9 @@ _IS_LOCKED = text(
 class PostgresDatabase(Database):
     _remedy = "Check GRAPHMEM_DATABASE_URL and that the server is up, then try again."
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, write_parts: WriteParts) -> None:
         require_extra("psycopg", "postgres")
-        from graphmem.ledger import postgres_stalls
+        from graphmem.ledger.database import postgres_stalls
 
         stall = settings.stall_timeout
         url, self._schema = _url(settings.database_url), _schema(settings.database_schema)
@@ -76,7 +77,11 @@ class PostgresDatabase(Database):
         )
         postgres_stalls.watch(engine, stall)
         place = f"{url.host or ''}:{url.port or 5432}/{url.database or ''} (schema {self._schema})"
-        super().__init__(engine, place, stall, writers=_WRITERS)
+        super().__init__(engine, place, settings, write_parts, _WRITERS)
+
+    def _get_ready(self) -> None:
+        self._upgrade(expected=self.place in self._marker.servers())
+        self._marker.opened(self.place)
 
     def _check_place(self, connection: Connection) -> None:
         schemas = {"ours": self._schema, "cognee": f"{self._schema}_cognee"}
@@ -87,7 +92,7 @@ class PostgresDatabase(Database):
                 "Set GRAPHMEM_DATABASE_SCHEMA to a new name. Nothing was changed."
             )
 
-    def _prepare(self, connection: Connection) -> None:
+    def _migrate(self, connection: Connection) -> None:
         if (connection.dialect.server_version_info or ()) < _OLDEST_SERVER:
             raise ConfigurationError("graphmem needs PostgreSQL 15 or later. Upgrade the server.")
         # Stores in other schemas share the extension.
@@ -95,6 +100,16 @@ class PostgresDatabase(Database):
         _ensure_pgvector(connection)
         if not connection.dialect.has_schema(connection, self._schema):
             connection.execute(CreateSchema(self._schema))
+        super()._migrate(connection)
+
+    @contextmanager
+    def replacing(self) -> Iterator[Connection]:
+        with super().replacing() as connection:
+            yield connection
+            # A new ledger knows nothing of the old one's datasets, so no erasure would reach them.
+            for name in inspect(connection).get_schema_names():
+                if re.fullmatch(rf"{self._schema}_(cognee|[0-9a-f]{{32}})", name):
+                    connection.execute(DropSchema(name, cascade=True))
 
     def _begin_read(self, connection: Connection) -> None:
         connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)

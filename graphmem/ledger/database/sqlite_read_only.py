@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import sqlite3
 import sys
 import threading
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy import Connection, Engine, NullPool, StaticPool, create_engine
 
 from graphmem.errors import StorageError
 from graphmem.ledger import migrations
@@ -24,16 +24,12 @@ def companions(path: Path) -> tuple[Path, Path]:
 class ReadOnlyLedger:
     """Each read opens the file afresh, and so sees what others who may write have saved."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, migrate: Callable[[Connection], None]) -> None:
+        self._path, self._migrate = path, migrate
         self._file = create_engine("sqlite://", creator=self._open, poolclass=NullPool, hide_parameters=True)
-        self._copy = create_engine(
-            "sqlite://", creator=self._open_copy, poolclass=NullPool, hide_parameters=True
-        )
         self._copying = threading.Lock()
-        self._copy_name = ""
-        self._copied: object = None
-        self._keeper: sqlite3.Connection | None = None  # A database in memory lasts while it is open.
+        self._copy_at = functools.lru_cache(maxsize=1)(lambda state: self._migrated_copy())
+        self.close = self._copy_at.cache_clear
 
     @contextmanager
     def as_stored(self) -> Iterator[Connection]:
@@ -59,36 +55,27 @@ class ReadOnlyLedger:
         return short and before == self._state()
 
     @contextmanager
-    def read(self, migrate: Callable[[Connection], None]) -> Iterator[Connection]:
+    def read(self) -> Iterator[Connection]:
         """The ledger in this release's format. One of an older format is migrated in memory."""
         with self.as_stored() as connection:
             if migrations.stored_format(connection) == migrations.FORMAT:
                 yield connection
                 return
         with self._copying:
-            if self._copied != (state := self._state()):
-                self._make_copy(migrate)
-                self._copied = state
-            connection = self._copy.connect()
-        with connection:
+            copy = self._copy_at(self._state())
+        with copy.connect() as connection:
             yield connection
 
-    def close(self) -> None:
-        keeper, self._keeper, self._copied = self._keeper, None, None
-        if keeper:
-            keeper.close()
-
-    def _make_copy(self, migrate: Callable[[Connection], None]) -> None:
-        self.close()
-        self._copy_name = uuid.uuid4().hex
-        self._keeper = self._open_copy()
-        with self.as_stored() as source, self._copy.connect() as copy:
-            source.connection.backup(self._keeper)
-            migrate(copy)
-            copy.commit()
-
-    def _open_copy(self) -> sqlite3.Connection:
-        return _connect(f"file:{self._copy_name}?mode=memory&cache=shared")
+    def _migrated_copy(self) -> Engine:
+        """All threads share its one connection, which is safe since none writes."""
+        memory = _connect(":memory:")
+        engine = create_engine(
+            "sqlite://", creator=lambda: memory, poolclass=StaticPool, hide_parameters=True
+        )
+        with self.as_stored() as source, engine.begin() as copy:
+            source.connection.backup(memory)
+            self._migrate(copy)
+        return engine
 
     def _open(self) -> sqlite3.Connection:
         log, index = companions(self._path)
@@ -101,9 +88,9 @@ class ReadOnlyLedger:
         no_locks = "win32-none" if sys.platform == "win32" else "unix-none"
         return _connect(f"{uri}&vfs={no_locks}", "locking_mode=EXCLUSIVE", "query_only=ON")
 
-    def _state(self) -> list[tuple[int, int, int] | None]:
+    def _state(self) -> tuple[object, object]:
         """What changes when the ledger, or else its log, is written to."""
-        return [_stamp(path) for path in (self._path, companions(self._path)[0])]
+        return _stamp(self._path), _stamp(companions(self._path)[0])
 
 
 def size_of(path: Path) -> int | None:
@@ -119,7 +106,8 @@ def _stamp(path: Path) -> tuple[int, int, int] | None:
 
 
 def _connect(uri: str, *pragmas: str) -> sqlite3.Connection:
-    file = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+    # Threads cannot share cached statements.
+    file = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False, cached_statements=0)
     for pragma in (*pragmas, "temp_store=MEMORY"):
         file.execute(f"PRAGMA {pragma}")
     return file

@@ -5,9 +5,11 @@ from __future__ import annotations
 import itertools
 import os
 import sqlite3
+import struct
 import subprocess
 import sys
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
@@ -16,13 +18,15 @@ from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import Connection, QueuePool, create_engine
 
 from graphmem.errors import StorageError
-from graphmem.ledger import migrations, recovery
-from graphmem.ledger.database import Database
-from graphmem.ledger.sqlite_file import FileWatch
-from graphmem.ledger.sqlite_read_only import ReadOnlyLedger, companions, size_of
+from graphmem.ledger import migrations
+from graphmem.ledger.database.base import Database
+from graphmem.ledger.database.sqlite_read_only import ReadOnlyLedger, companions, size_of
+from graphmem.ledger.parts import WriteParts
+from graphmem.ledger.root_marker import LEDGER_FILE, set_aside
 from graphmem.scope import Scope
+from graphmem.settings import Settings
 
-LEDGER_FILE = "ledger.sqlite"
+_SHARED_BYTES = (0x40000002, 510)  # The range that SQLite locks to say "in use".
 _ROLL_CALL = "workers.lock"  # Asking for workers takes their slots, which another asker must not see.
 _PRAGMAS = ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", "temp_store=MEMORY")
 _VACUUM = """
@@ -35,16 +39,16 @@ ledger.executescript("PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; PRAGMA t
 class SqliteDatabase(Database):
     _remedy = "Check that the disk has space and that the root is writable, then try again."
 
-    def __init__(self, root: Path, stall_timeout: float) -> None:
-        self._root, self._path = root, root / LEDGER_FILE
+    def __init__(self, settings: Settings, write_parts: WriteParts) -> None:
+        self._root, self._path = settings.root, settings.root / LEDGER_FILE
         engine = create_engine(
             "sqlite://", creator=self._open_file, poolclass=QueuePool, max_overflow=-1, hide_parameters=True
         )
-        super().__init__(engine, str(self._path), stall_timeout, writers=1)
-        self._builder = FileLock(root / "builder.lock")
-        self._queue = FileLock(root / "queue.lock")
-        self._watch: FileWatch | None = None
-        self._reader = ReadOnlyLedger(self._path)
+        super().__init__(engine, str(self._path), settings, write_parts, writers=1)
+        self._builder = FileLock(self._root / "builder.lock")
+        self._queue = FileLock(self._root / "queue.lock")
+        self._watch: _FileWatch | None = None
+        self._reader = ReadOnlyLedger(self._path, self._migrate)
         self._may_create = False
 
     def _get_ready(self) -> None:
@@ -118,7 +122,7 @@ class SqliteDatabase(Database):
             self._get_ready()
         with (
             self._failures(),
-            self._reader.read(self._migrate) if self.read_only else self._reading() as connection,
+            self._reader.read() if self.read_only else self._reading() as connection,
         ):
             yield connection
 
@@ -131,14 +135,16 @@ class SqliteDatabase(Database):
     @contextmanager
     def replacing(self) -> Iterator[Connection]:
         self.close()
-        recovery.set_aside(self._root, [self._path, *companions(self._path)])
+        set_aside(self._root, [self._path, *companions(self._path)])
         self._may_create = True
         with super().replacing() as connection:
             yield connection
 
     def _open_file(self) -> sqlite3.Connection:
         uri = f"{self._path.as_uri()}?mode={'rwc' if self._may_create else 'rw'}"
-        file = sqlite3.connect(uri, self._patience, isolation_level=None, check_same_thread=False, uri=True)
+        file = sqlite3.connect(
+            uri, self._lock_timeout, isolation_level=None, check_same_thread=False, uri=True
+        )
         try:
             self._set_up(file)
         except BaseException:
@@ -156,7 +162,7 @@ class SqliteDatabase(Database):
                     file.execute("PRAGMA journal_mode=WAL")
             except OSError as error:
                 raise sqlite3.OperationalError(error.strerror) from error
-        self._watch = self._watch or FileWatch(self._path)
+        self._watch = self._watch or _FileWatch(self._path)
 
     def close(self) -> None:
         watch, self._watch = self._watch, None
@@ -164,12 +170,6 @@ class SqliteDatabase(Database):
             watch.close()  # First, so that the last process to leave can fold the log into the ledger.
         self._reader.close()
         super().close()
-
-    def _check_place(self, connection: Connection) -> None:
-        """Claiming the root did."""
-
-    def _prepare(self, connection: Connection) -> None:
-        """Opening the file made it."""
 
     def _begin_read(self, connection: Connection) -> None:
         self._check_unmoved()
@@ -188,7 +188,7 @@ class SqliteDatabase(Database):
     @contextmanager
     def _locked(self, name: str) -> Iterator[None]:
         try:
-            held = FileLock(self._root / name).acquire(self._patience, poll_interval=0.002)
+            held = FileLock(self._root / name).acquire(self._lock_timeout, poll_interval=0.002)
         except Timeout:
             raise self._busy() from None
         with held:
@@ -233,29 +233,20 @@ class SqliteDatabase(Database):
         with self._connect() as connection:
             self._vacuum()
             # A checkpoint waits for readers, but gives up at once while another checkpoint runs.
-            deadline = time.monotonic() + self._patience
-            while busy := connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+            deadline = time.monotonic() + self._lock_timeout
+            while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                 if time.monotonic() > deadline:
-                    break
+                    raise StorageError(
+                        "The erased text is gone from search, but a long read keeps it in the ledger's log "
+                        "file. Run `graphmem build` once that read is over."
+                    )
                 time.sleep(0.05)
-        if busy:
-            raise StorageError(
-                "The erased text is gone from search, but a long read keeps it in the ledger's log file. "
-                "Run `graphmem build` once that read is over."
-            )
 
     def _vacuum(self) -> None:
-        """It copies the whole ledger. Only a process's environment can have SQLite put that in the root."""
+        """In a child process: only the environment can make SQLite put its temporary copy in the root."""
+        uri = f"{self._path.as_uri()}?mode=rw"
         done = subprocess.run(
-            [
-                sys.executable,
-                "-I",
-                "-S",
-                "-c",
-                _VACUUM,
-                f"{self._path.as_uri()}?mode=rw",
-                str(self._patience),
-            ],
+            [sys.executable, "-I", "-S", "-c", _VACUUM, uri, str(self._lock_timeout)],
             env=os.environ | dict.fromkeys(("SQLITE_TMPDIR", "TMP"), str(self._root)),
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -266,6 +257,32 @@ class SqliteDatabase(Database):
             raise StorageError(
                 f"The erased text is gone from search, but the ledger could not be rewritten ({cause}). "
                 "That takes free space of twice its size. Run `graphmem build` to finish."
+            )
+
+
+class _FileWatch:
+    """Holds the file open, against two ways in which SQLite would lose an acknowledged write."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._file = os.open(path, os.O_RDONLY)
+        self.close = weakref.finalize(self, os.close, self._file)
+        if sys.platform == "linux":
+            import fcntl
+
+            # SQLite's own lock ends when the host closes any descriptor of the file, as after copying
+            # the store. The next process to leave would then delete the log that this one still writes
+            # to. A lock on the open file description survives that.
+            lock = struct.pack("hhqqi4x", fcntl.F_RDLCK, os.SEEK_SET, *_SHARED_BYTES, 0)
+            fcntl.fcntl(self._file, fcntl.F_OFD_SETLKW, lock)
+
+    def check(self) -> None:
+        """SQLite goes on using a file that was deleted or emptied."""
+        held = os.fstat(self._file)
+        if not held.st_size or not self._path.exists() or not os.path.samestat(self._path.stat(), held):
+            raise StorageError(
+                f"The ledger at {self._path} was emptied, deleted or moved while it was open. "
+                "Nothing was read or saved. Call close(), or open a new GraphMemory."
             )
 
 

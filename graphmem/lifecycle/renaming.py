@@ -15,15 +15,16 @@ from graphmem import privacy, validity
 from graphmem.errors import InvalidInputError, UnknownScopeError
 from graphmem.index import Index, part_rows
 from graphmem.ledger import (
+    audit,
     authors,
     builds,
-    deleting,
     parts,
     queries,
     records,
     schema,
     scopes,
     seen_exchanges,
+    snapshots,
     tokens,
 )
 from graphmem.ledger.saving import Writer
@@ -56,7 +57,7 @@ def free_name(store: Store, old: ScopeLike) -> None:
     with store.database.write() as connection:
         if not connection.execute(former_names.delete().filter_by(key=scopes.named(old).node_set)).rowcount:
             raise InvalidInputError("No renamed scope had that name, so there is nothing to free.")
-        deleting.log(connection, "free name", scopes.named(old), 0)
+        audit.log(connection, "free name", scopes.named(old), 0)
 
 
 def _rename(store: Store, index: Index, old: Scope, new: Scope, merge: bool) -> None:
@@ -82,7 +83,7 @@ def _rename(store: Store, index: Index, old: Scope, new: Scope, merge: bool) -> 
         list(sessions.load(held))
         tokens.follow(connection, old, new, merge=merge)
         own = snapshot_records.c.scope_key == old.node_set
-        deleting.rewrite_records(connection, own, lambda record: records.moved(record, new))
+        snapshots.rewrite_records(connection, own, lambda record: records.moved(record, new))
         for table in (snapshot_records, schema.snapshots, schema.audit):
             connection.execute(
                 table.update().filter_by(scope_key=old.node_set).values(scope_key=new.node_set)
@@ -90,7 +91,7 @@ def _rename(store: Store, index: Index, old: Scope, new: Scope, merge: bool) -> 
         connection.execute(former_names.update().filter_by(scope_id=source.id).values(scope_id=target.id))
         connection.execute(former_names.insert().values(key=old.node_set, scope_id=target.id))
         connection.execute(schema.scopes.delete().filter_by(id=source.id))
-        deleting.log(connection, "merge" if is_taken else "rename", new, moved, old.node_set)
+        audit.log(connection, "merge" if is_taken else "rename", new, moved, old.node_set)
         authors.reassign(connection, old, new)
     index.drop(source)
 
@@ -106,9 +107,9 @@ def _move_memories(connection: Connection, source: StoredScope, target: StoredSc
     writer, own = Writer(connection, target), versions.c.scope_id == source.id
     seqs = connection.scalars(select(versions.c.seq).where(own).order_by(versions.c.seq)).all()
     count = connection.execute(select(func.count(versions.c.memory_id.distinct())).where(own)).scalar_one()
-    _keep_voice(writer, source)
+    _record_speaker(writer, source)
     if is_join:
-        _settle_clashes(writer, source)
+        _resolve_clashes(writer, source)
         # Statements are linked to earlier ones as they are read, so these are read again among the target's.
         read = schema.readings.c.seq.in_(select(versions.c.seq).where(own))
         connection.execute(schema.readings.delete().where(read))
@@ -121,8 +122,8 @@ def _move_memories(connection: Connection, source: StoredScope, target: StoredSc
     return count
 
 
-def _keep_voice(writer: Writer, source: StoredScope) -> None:
-    """Among a thread's named speakers, the user was the one called as the scope was. Put that on record."""
+def _record_speaker(writer: Writer, source: StoredScope) -> None:
+    """Among a thread's named speakers, the user is the one with the scope's name. That name is changing."""
     turns = select(*versions.c["seq", "thread", "speaker", "metadata"]).filter_by(scope_id=source.id)
     named = writer.connection.execute(turns.where(versions.c.speaker.is_not(None))).all()
     name = source.scope.name.casefold() if source.scope.private else None
@@ -133,7 +134,7 @@ def _keep_voice(writer: Writer, source: StoredScope) -> None:
         writer.change(versions.c.seq == row.seq, metadata=json.dumps(metadata, ensure_ascii=False))
 
 
-def _settle_clashes(writer: Writer, source: StoredScope) -> None:
+def _resolve_clashes(writer: Writer, source: StoredScope) -> None:
     """A key names one memory in a scope. The later keeps it, and the other is merged into that one."""
     connection, theirs = writer.connection, versions.alias()
     both = versions.c.scope_id.in_([source.id, writer.stored.id])
