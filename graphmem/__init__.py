@@ -50,10 +50,10 @@ from graphmem.values import (
 if TYPE_CHECKING:
     from graphmem.graph import Entity, Extraction, Extractor, Relation
     from graphmem.memory import GraphMemory
-    from graphmem.tools import Tools
+    from graphmem.tool_calls import Tools
 else:
     # These bring in numpy and SQLAlchemy, so they load on first use.
-    _MODULES = {"GraphMemory": "memory", "Tools": "tools"}
+    _MODULES = {"GraphMemory": "memory", "Tools": "tool_calls"}
     _MODULES |= dict.fromkeys(["Entity", "Extraction", "Extractor", "Relation"], "graph")
 
     def __getattr__(name: str) -> object:

@@ -1,4 +1,4 @@
-"""The questions of someone whose memory has gone missing, asked in order."""
+"""`doctor`: checks the reasons why a saved memory may not be found, the likeliest first."""
 
 from __future__ import annotations
 
@@ -39,9 +39,10 @@ _MEANING = "Is it searched by meaning?"
 _FOUND = "Does the search find it?"
 _RETIRED = "Was it forgotten, corrected or expired?"
 _RESET = "Was the store reset?"
-_CLEAR_MATCH = 0.35
 _HOOKS = "Do the coding agents' hooks work?"
 _MODELS = "Are the models and services usable?"
+_UTC = "%Y-%m-%d %H:%M:%S UTC"
+_CLEAR_MATCH = 0.35  # Among a few memories a faint likeness passes for relevant, but stays below this score.
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ async def examine(runtime: Runtime, query: str | None, scope: ScopeLike | None) 
     if root.is_store(settings.root) or settings.database_url:
         try:
             findings = await runtime.call(
-                lambda store: list(_Case(store, runtime.index, query, named).walk(where))
+                lambda store: list(_StoreChecks(store, runtime.index, named).run(where, query))
             )
         except GraphMemoryError as error:
             findings = [Finding(_ROOT, f"{where} It cannot be read.", str(error))]
@@ -103,13 +104,12 @@ async def examine(runtime: Runtime, query: str | None, scope: ScopeLike | None) 
 
 
 @dataclass
-class _Case:
+class _StoreChecks:
     store: Store
     index: Index
-    query: str | None
     scope: Scope | None
 
-    def walk(self, where: str) -> Iterator[Finding]:
+    def run(self, where: str, query: str | None) -> Iterator[Finding]:
         status = self.store.status()
         total = status.ready + status.pending + status.failed
         held = f"{where} It holds {counted(total)} in {counted(len(status.scopes), 'scope')}."
@@ -118,10 +118,18 @@ class _Case:
             yield self._spelling(self.scope)
         yield from self._builds()
         yield from self._languages()
-        if self.query:
-            yield self._search(self.query)
-            yield from self._retired(self.query)
-        yield from self._deletions()
+        if query:
+            yield self._search(query)
+            yield from self._retired(query)
+        yield from self._resets()
+        if any(cleanup.due(self.store)):
+            answer = "Deleted text may still be in files: a clean-up was cut short."
+            yield Finding(_RESET, answer, "graphmem build")
+        try:
+            with self.store.database.read() as connection:
+                built_with.check(connection, self.store.settings, building=True)
+        except GraphMemoryError as error:
+            yield Finding(_MODELS, "The embedder or the ontology is not the store's.", str(error))
 
     def _spelling(self, scope: Scope) -> Finding:
         try:
@@ -140,7 +148,7 @@ class _Case:
             yield Finding(_BUILT, f"No: {status.pending:,} added but not built (pending).", "graphmem build")
         if status.failed:
             causes = "; ".join(map(str, status.failures[:5]))
-            yield Finding(_BUILT, f"No: {status.failed:,} failed. {causes}", "Mend the cause; graphmem build")
+            yield Finding(_BUILT, f"No: {status.failed:,} failed. {causes}", "Fix the cause; graphmem build")
         if not status.pending and not status.failed:
             yield Finding(_BUILT, "Yes.")
 
@@ -160,13 +168,10 @@ class _Case:
     def _search(self, query: str) -> Finding:
         try:
             here = self._best(query, [self.scope] if self.scope else None)
-            around = (
-                self._best(query, [self.scope, *self.store.scopes(private=False)]) if self.scope else None
-            )
+            around = self.scope and self._best(query, [self.scope, *self.store.scopes(private=False)])
         except GraphMemoryError as error:
             return Finding(_FOUND, "The search cannot run.", str(error))
-        # Among a few memories a faint likeness passes for relevant, which is no reason to look there.
-        if around and around.scope != self.scope and (around.score >= _CLEAR_MATCH):
+        if around and around.scope != self.scope and around.score >= _CLEAR_MATCH:
             command = f"graphmem search {shlex.quote(query)} --scope {shlex.quote(around.scope.name)}"
             verdict = "A better match is" if here else "Not in this scope, but it is in the whole graph:"
             return Finding(_FOUND, f"{verdict} {around.id}, in {around.scope}.", command)
@@ -178,10 +183,8 @@ class _Case:
         return Finding(_FOUND, "No built memory is relevant.", fix)
 
     def _best(self, query: str, covered: list[Scope] | None) -> Hit | None:
-        hits = self.index.search(
-            self.store, key.look_up(self.store.settings, covered), Request.checked(query, covered, 10)
-        )
-        return next((hit for hit in hits if hit.relevant), None)
+        look_up, request = key.look_up(self.store.settings, covered), Request.checked(query, covered, 10)
+        return next((hit for hit in self.index.search(self.store, look_up, request) if hit.relevant), None)
 
     def _retired(self, query: str) -> Iterator[Finding]:
         words = set(terms(query))
@@ -189,47 +192,27 @@ class _Case:
             covered = queries.within(scopes.to_read(connection, self.scope))
             retired = select(versions).where(covered, ~queries.is_current(time.time()))
             rows = connection.execute(retired.order_by(versions.c.revision.desc()).limit(2000)).all()
-        shared, row = max(
-            ((len(words.intersection(terms(row.text))), row) for row in rows),
-            key=lambda p: p[0],
-            default=(0, None),
-        )
-        if row is not None and shared and 2 * shared >= len(words):
-            state = validity.state_of(row)
-            answer = f"A version of {row.memory_id} that matches is {state}."
-            yield Finding(_RETIRED, answer, f"graphmem history {row.memory_id}")
+        best = max(rows, key=lambda row: len(words.intersection(terms(row.text))), default=None)
+        if best and words and 2 * len(words.intersection(terms(best.text))) >= len(words):
+            answer = f"A version of {best.memory_id} that matches is {validity.state_of(best)}."
+            yield Finding(_RETIRED, answer, f"graphmem history {best.memory_id}")
 
-    def _deletions(self) -> Iterator[Finding]:
+    def _resets(self) -> Iterator[Finding]:
         kept = {snapshot.id for snapshot in self.store.snapshots() if snapshot.memories}
         log = self.store.audit()
         restored = {entry.subject for entry in log if entry.action == "restore"}
-        ours = [e for e in log if not self.scope or e.scope in (None, self.scope.node_set)]
+        ours = [entry for entry in log if not self.scope or entry.scope in (None, self.scope.node_set)]
         resets = [entry for entry in ours if entry.action == "reset"]
-        undone = [entry for entry in resets if entry.subject in kept - restored]
-        for entry in undone[-3:]:
-            what = f"{entry.scope or 'The whole store'} was reset at {entry.at:%Y-%m-%d %H:%M:%S} UTC"
-            yield Finding(
-                _RESET, f"{what}: {counted(entry.memories)} went.", f"graphmem restore {entry.subject}"
-            )
-        if not undone:
-            last = (
-                f"Last at {resets[-1].at:%Y-%m-%d %H:%M:%S} UTC; nothing is left to restore."
-                if resets
-                else "No."
-            )
-            erased = sum(entry.action == "erase" for entry in ours)
-            yield Finding(
-                _RESET, last + (f" `graphmem audit` lists {counted(erased, 'erasure')}." if erased else "")
-            )
-        if any(cleanup.due(self.store)):
-            yield Finding(
-                _RESET, "Deleted text may still be in files: a clean-up was cut short.", "graphmem build"
-            )
-        try:
-            with self.store.database.read() as connection:
-                built_with.check(connection, self.store.settings, building=True)
-        except GraphMemoryError as error:
-            yield Finding(_MODELS, "The embedder or the ontology is not the store's.", str(error))
+        restorable = [entry for entry in resets if entry.subject in kept - restored]
+        for entry in restorable[-3:]:
+            what = f"{entry.scope or 'The whole store'} was reset at {entry.at:{_UTC}}"
+            answer = f"{what}: {counted(entry.memories)} went."
+            yield Finding(_RESET, answer, f"graphmem restore {entry.subject}")
+        if not restorable:
+            answer = f"Last at {resets[-1].at:{_UTC}}; nothing is left to restore." if resets else "No."
+            if erased := sum(entry.action == "erase" for entry in ours):
+                answer += f" `graphmem audit` lists {counted(erased, 'erasure')}."
+            yield Finding(_RESET, answer)
 
 
 def _hooks(folder: HookFolder) -> list[Finding]:
@@ -240,7 +223,7 @@ def _hooks(folder: HookFolder) -> list[Finding]:
     if problems := folder.problems():
         latest = list({line.partition(" UTC ")[2]: line for line in problems}.values())[-3:]
         answer = f"{counted(len(problems), 'problem')} in the last day. {' '.join(latest)}{inbox}"
-        return [Finding(_HOOKS, answer, f"Mend the cause, and delete {folder.log}.")]
+        return [Finding(_HOOKS, answer, f"Fix the cause, and delete {folder.log}.")]
     return [Finding(_HOOKS, f"None has failed in the last day.{inbox}")]
 
 
@@ -276,7 +259,6 @@ def probes(settings: Settings) -> dict[str, Callable[[], object]]:
 
 def _other_roots(settings: Settings) -> str:
     default = (data_folder() / "store").resolve()
-    seen = (
-        f" There is a store at {default}." if default != settings.root and (default / MARKER).exists() else ""
-    )
+    is_there = default != settings.root and (default / MARKER).exists()
+    seen = f" There is a store at {default}." if is_there else ""
     return f"If you saved under another root, name it with --root or GRAPHMEM_ROOT.{seen}"

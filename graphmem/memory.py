@@ -34,7 +34,7 @@ from graphmem.sessions.session import Session
 from graphmem.settings import Settings, SettingsArguments
 from graphmem.talk import editing
 from graphmem.talk.remembering import Listener
-from graphmem.tools import Tools
+from graphmem.tool_calls import Tools
 from graphmem.values import (
     AuditEntry,
     BuildReport,
@@ -171,7 +171,7 @@ class GraphMemory:
             return await self._runtime.call(editing.update, self._runtime.index, id, text, scope, fields)
 
     async def pin(self, id: str, pinned: bool = True, *, scope: ScopeLike | None = None) -> Memory:
-        """Have every context give a memory or a statement, or no longer."""
+        """Include a memory or a statement in every context. With False, unpin it."""
         return await self.update(id, scope=scope, pinned=inputs.flag(pinned, "pinned"))
 
     async def build(
@@ -260,16 +260,16 @@ class GraphMemory:
         on_pending: OnPending | Literal["include"] = "build",
         count_tokens: Callable[[str], int] = prompt.estimate_tokens,
     ) -> str:
-        """Prompt-ready text within the budget: a user's profile and what bears on the query, as data.
+        """Prompt-ready text within the budget: a user's profile and the memories relevant to the query.
 
-        `on_pending="include"` waits for no build, and adds what was just saved, marked as not yet built.
+        `on_pending="include"` waits for no build, and adds the latest saves, marked as not yet built.
         """
         request = context.request_for(query, scope, max_tokens)
         given = self._runtime.index, request, max_tokens, count_tokens
         return await gate.read_for_turn(self._runtime, request.scopes, on_pending, context.assemble, *given)
 
     async def profile(self, scope: Scope, *, on_pending: OnPending = "build") -> Profile:
-        """What a user has said about themselves that lasts, constraints first."""
+        """A user's lasting statements about themselves, constraints first."""
         user = profile.user_of(scope)
         return await gate.read(self._runtime, user, on_pending, profile.profile, self._runtime.index)
 
@@ -285,19 +285,11 @@ class GraphMemory:
     ) -> Tools:
         """Async functions for an agent. With no arguments: one for each shared scope, and one for all.
 
-        `search_memory` gives what was just saved, and waits for no build unless `wait` gives it seconds to.
-        `graph` adds three that ask the graph of the same scopes.
+        `search_memory` includes the latest saves, and waits up to `wait` seconds for their build.
+        `graph` adds three tools that query the graph of the same scopes.
         """
-        return await tools.bind(
-            self._runtime,
-            self.background,
-            scopes,
-            whole_graph,
-            write_to,
-            on_pending,
-            inputs.wait(wait),
-            inputs.flag(graph, "graph"),
-        )
+        chosen = scopes, whole_graph, write_to, on_pending, inputs.wait(wait), inputs.flag(graph, "graph")
+        return await tools.bind(self._runtime, self.background, *chosen)
 
     def session(
         self,
@@ -448,7 +440,7 @@ class GraphMemory:
         await self._runtime.call(editing.forget, self._runtime.index, id, scope, if_version)
 
     async def unforget(self, id: str, *, scope: ScopeLike | None = None) -> Memory:
-        """Undo `forget`, with what it hid besides. `list(state="forgotten")` gives the ids."""
+        """Undo `forget`, and all that it hid. `list(state="forgotten")` gives the ids."""
         return await self._runtime.call(editing.unforget, self._runtime.index, id, scope)
 
     async def consolidate(self, *, scope: Scopes = None, dry_run: bool = False) -> Consolidation:
@@ -462,7 +454,7 @@ class GraphMemory:
         return await self._runtime.call(Store.unmerge, id, scope)
 
     async def separate(self, short: str, full: str, *, scope: ScopeLike) -> Saved:
-        """Undo a join of two names, by saving that Mel is not Melanie. Forget that to join them again."""
+        """Save that two names, such as Mel and Melanie, are different people. Forget that to undo it."""
         note = told_apart(inputs.label(short, "short"), inputs.label(full, "full"))
         return await self.add(note, scope=scope)
 
@@ -487,7 +479,7 @@ class GraphMemory:
         return await self._runtime.call(backup.restore, snapshot)
 
     async def snapshots(self) -> builtins.list[Snapshot]:
-        """What resets have kept, the latest first."""
+        """The snapshots that resets made, the latest first."""
         return await self._runtime.call(Store.snapshots)
 
     async def audit(self) -> builtins.list[AuditEntry]:
@@ -509,7 +501,7 @@ class GraphMemory:
         date_order: str | None = None,
         me: str | Sequence[str] | None = None,
     ) -> ImportReport:
-        """Save the memories in files and folders. Importing again takes up just what changed.
+        """Save the memories in files and folders. Importing again saves only what changed.
 
         `me` is the user's name, or names, in a chat between people. Only their words enter the profile.
         """

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, Unpack
 
-from graphmem import memory, tools
+from graphmem import memory
 from graphmem.blocking import wait_for
 from graphmem.sessions import session
 from graphmem.settings import Settings, SettingsArguments
+from graphmem.tool_calls import Answer, Arguments, ToolList
+from graphmem.values import Tool
 
 __all__ = ["GraphMemory", "Session", "Tools"]
 
@@ -19,29 +21,23 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-def _blocking(
-    method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]],
-) -> Callable[Concatenate[Any, P], T]:
-    @functools.wraps(method)
-    def blocking(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return wait_for(method(self.asynchronous, *args, **kwargs))
-
-    return blocking
-
-
-def _giving(
+def _converted(
     convert: Callable[[T], R], method: Callable[Concatenate[Any, P], T]
 ) -> Callable[Concatenate[Any, P], R]:
-    """For a method whose result has coroutines of its own."""
+    """A method that calls its namesake on `self.asynchronous`, and converts the result."""
 
     @functools.wraps(method)
-    def giving(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> R:
+    def converted(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> R:
         return convert(method(self.asynchronous, *args, **kwargs))
 
-    return giving
+    return converted
 
 
-def _blocking_tool(tool: Callable[..., Awaitable[str]]) -> Callable[..., str]:
+def _blocking(method: Callable[Concatenate[Any, P], Awaitable[T]]) -> Callable[Concatenate[Any, P], T]:
+    return _converted(wait_for, method)
+
+
+def _blocking_tool(tool: Tool) -> Callable[..., str]:
     @functools.wraps(tool)
     def blocking(*args: Any, **kwargs: Any) -> str:
         return wait_for(tool(*args, **kwargs))
@@ -49,17 +45,13 @@ def _blocking_tool(tool: Callable[..., Awaitable[str]]) -> Callable[..., str]:
     return blocking
 
 
-class Tools(tools.Named[Callable[..., str]]):
+class Tools(ToolList[Callable[..., str]]):
     """Plain blocking functions, for any agent framework. `tools["save_memory"]` gets one by name."""
 
-    def call(self, name: str, arguments: tools.Arguments = None) -> tools.Answer:
+    def call(self, name: str, arguments: Arguments = None) -> Answer:
         """Run a model's tool call. Its mistakes are answered and not raised, so that it can try again."""
         work = self._prepared(name, arguments)
-        return tools.Answer.of(work if isinstance(work, str) else work())
-
-
-def _blocking_tools(made: Awaitable[tools.Tools]) -> Tools:
-    return Tools(map(_blocking_tool, wait_for(made)))
+        return work if isinstance(work, Answer) else Answer.of(work())
 
 
 class Session:
@@ -79,7 +71,7 @@ class Session:
     set_hypothesis = _blocking(session.Session.set_hypothesis)
     drop = _blocking(session.Session.drop)
     working = _blocking(session.Session.working)
-    tool = _giving(_blocking_tool, session.Session.tool)
+    tool = _converted(_blocking_tool, session.Session.tool)
     end = _blocking(session.Session.end)
     clear = _blocking(session.Session.clear)
 
@@ -122,8 +114,8 @@ class GraphMemory:
     cognee_search = _blocking(memory.GraphMemory.cognee_search)
     context = _blocking(memory.GraphMemory.context)
     profile = _blocking(memory.GraphMemory.profile)
-    tools = _giving(_blocking_tools, memory.GraphMemory.tools)
-    session = _giving(Session, memory.GraphMemory.session)
+    tools = _converted(lambda made: Tools(map(_blocking_tool, wait_for(made))), memory.GraphMemory.tools)
+    session = _converted(Session, memory.GraphMemory.session)
     entity = _blocking(memory.GraphMemory.entity)
     entities = _blocking(memory.GraphMemory.entities)
     path = _blocking(memory.GraphMemory.path)

@@ -23,7 +23,7 @@ from graphmem.agents.binding import OnError, log_fault, log_redaction, scope_of
 from graphmem.agents.middleware import NotStored, OptionalTools, would_be_stored
 from graphmem.agents.preface import Preface
 from graphmem.ledger import inputs
-from graphmem.tools import Answer
+from graphmem.tool_calls import Answer
 from graphmem.values import Tool
 
 Save: TypeAlias = Literal["exchange", "user", "tool", "none"]
