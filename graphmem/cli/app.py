@@ -1,20 +1,22 @@
-"""What all commands share: the root, scope options, running the facade, and exit codes."""
+"""What all commands share: the global options, opening the store, printing, and exit codes."""
 
 from __future__ import annotations
 
 import asyncio
+import functools
+import inspect
 import io
 import os
 import sys
 import warnings
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
 
 from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, UsageError, __version__
-from graphmem.cli.output import tell
+from graphmem.cli.output import Output, show, tell
 from graphmem.cli.scopes import with_groups
 
 T = TypeVar("T")
@@ -30,6 +32,10 @@ app = typer.Typer(
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 NoBuild = Annotated[bool, typer.Option("--no-build", help="Save now; build later.")]
+AllowReset = Annotated[bool, typer.Option("--allow-reset", help="Confirm that this is on purpose.")]
+IfVersion = Annotated[
+    str | None, typer.Option(metavar="VERSION", help="Fail unless it still has this version.")
+]
 
 
 class _Globals:
@@ -60,8 +66,32 @@ def _global_options(
         os.environ["GRAPHMEM_DEBUG"] = "1"
 
 
-def command(name: str | None = None) -> Callable[[Callable[..., None]], object]:
-    return lambda function: app.command(name)(with_groups(function))
+def command(name: str | None = None, group: typer.Typer = app) -> Callable[[Callable[..., Any]], object]:
+    """Adds a command. An async one gets the open store as its first argument."""
+
+    def add(function: Callable[..., Any]) -> object:
+        plain = _with_store(function) if inspect.iscoroutinefunction(function) else function
+        return group.command(name or function.__name__.replace("_", "-"))(with_groups(plain))
+
+    return add
+
+
+def _with_store(function: Callable[..., Awaitable[Output | None]]) -> Callable[..., None]:
+    """The store gets the command's --allow-reset. A command that returns `Output` gains --json."""
+    signature = inspect.signature(function, eval_str=True)
+    store, *parameters = signature.parameters.values()
+    if gives_output := signature.return_annotation is Output:
+        parameters.append(inspect.Parameter("as_json", store.KEYWORD_ONLY, default=False, annotation=Json))
+
+    @functools.wraps(function)
+    def call(**given: Any) -> None:
+        as_json = gives_output and given.pop("as_json")
+        if output := run(functools.partial(function, **given), allow_reset=given.get("allow_reset", False)):
+            show(output.value, as_json, output.text)
+            tell(*output.notes)
+
+    vars(call)["__signature__"] = inspect.Signature(parameters)
+    return call
 
 
 def run(work: Callable[[GraphMemory], Awaitable[T]], **arguments: Any) -> T:
@@ -79,6 +109,12 @@ def confirm(what: str, yes: bool) -> None:
     tell(what)
     if not yes and sys.stdin.isatty():
         typer.confirm("Go on?", abort=True, err=True)
+
+
+def pairs(given: Sequence[str] | None) -> dict[str, str]:
+    if any("=" not in pair for pair in given or ()):
+        raise InvalidInputError("Write each pair as NAME=VALUE.")
+    return dict(pair.split("=", 1) for pair in given or ())
 
 
 def main() -> None:

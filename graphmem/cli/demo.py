@@ -9,8 +9,7 @@ from typing import Any
 
 from graphmem import GraphMemory, NotReadyError, Scope, UnknownScopeError
 from graphmem.cli.app import Json, command, options, run
-from graphmem.cli.finding import hits_text
-from graphmem.cli.output import show, tell
+from graphmem.cli.output import hits_text, show, tell
 from graphmem.settings import kept_local
 
 
@@ -35,10 +34,8 @@ async def _tour(memory: GraphMemory, quiet: bool) -> list[dict[str, Any]]:
     sample = json.loads(resources.files("graphmem.cli").joinpath("demo.json").read_text(encoding="utf-8"))
     for name, texts in sample["scopes"].items():
         await memory.add_many(texts, scope=Scope(name))
-    step(
-        "Save under two scopes",
-        ", ".join(f"{len(texts)} in {name}" for name, texts in sample["scopes"].items()),
-    )
+    counts = (f"{len(texts)} in {name}" for name, texts in sample["scopes"].items())
+    step("Save under two scopes", ", ".join(counts))
     try:
         await memory.search("anything", on_pending="raise")
     except NotReadyError as error:

@@ -1,71 +1,104 @@
-"""Commands for whoever runs a store: renaming, retention and a health check."""
+"""Commands for whoever runs a store: its state, its scopes' names, and its workers."""
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
+import logging
+import signal
 from typing import Annotated
 
 import typer
 
-from graphmem import GraphMemory, Purged
-from graphmem.cli.app import Json, Yes, command, confirm, run
-from graphmem.cli.output import show
-from graphmem.cli.removing import AllowReset
-from graphmem.cli.scopes import ManyScopes, OneScope, required
-from graphmem.guards.reset import require_opt_in
-
-OlderThan = Annotated[
-    str | None,
-    typer.Option(metavar="AGE", help="Also purge what was forgotten or reset longer ago, such as 30d."),
-]
+from graphmem import GraphMemory
+from graphmem.cli.app import AllowReset, command
+from graphmem.cli.output import Output, table_text
+from graphmem.cli.removing import OlderThan
+from graphmem.cli.scopes import ManyScopes, OneScope, RequiredScope
+from graphmem.display import Table, as_table
 
 
 @command()
-def rename(
-    new: Annotated[str, typer.Argument(help="The new name, or the user's new id.")],
-    scope: OneScope = None,
-    merge: Annotated[bool, typer.Option("--merge", help="Join it to the one that has that name.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Give a scope or a user another name. The old one is an error from then on."""
-    old = required(scope)
-    renamed = run(lambda memory: memory.rename(old, new, merge=merge))
-    show({"scope": renamed}, as_json, f"{old} is now {renamed}.")
-
-
-@command("free-name")
-def free_name(scope: OneScope = None, as_json: Json = False) -> None:
-    """Let a renamed scope's or user's old name be used again."""
-    old = required(scope)
-    run(lambda memory: memory.free_name(old))
-    show({"freed": old}, as_json, f"{old} can be used again.")
+async def status(memory: GraphMemory, scope: ManyScopes) -> Output:
+    """Count the memories that are ready, pending and failed."""
+    found = await memory.status(scope=scope)
+    return Output(found, table_text(as_table(found)))
 
 
 @command()
-def purge(
-    older_than: OlderThan = None,
-    scope: ManyScopes = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
-    allow_reset: AllowReset = False,
-    yes: Yes = False,
-    as_json: Json = False,
-) -> None:
-    """Remove what has expired, for good. This cannot be undone."""
-
-    async def work(memory: GraphMemory) -> Purged:
-        due = await memory.purge(older_than, scope=scope, dry_run=True)
-        if dry_run:
-            return due
-        require_opt_in(allow_reset, "A purge")
-        confirm(f"This removes for good, from {memory.root}: {due}.", yes)
-        return await memory.purge(older_than, scope=scope)
-
-    purged = run(work, allow_reset=allow_reset)
-    show(purged, as_json, f"{'Would purge' if dry_run else 'Purged'}: {purged}.")
+async def scopes(memory: GraphMemory) -> Output:
+    """List the scopes, users' included."""
+    found = (await memory.status()).scopes
+    rows = [(each.scope, each.ready + each.pending + each.failed, each.scope.node_set) for each in found]
+    records = [{**scope.to_json(), "key": key, "memories": count} for scope, count, key in rows]
+    return Output(records, table_text(Table(("Scope", "Memories", "Key"), rows)) or "No scopes yet.")
 
 
 @command()
-def health(as_json: Json = False) -> None:
+async def doctor(
+    memory: GraphMemory,
+    scope: OneScope,
+    query: Annotated[str | None, typer.Argument(help="What you are looking for.")] = None,
+) -> Output:
+    """Explain why a saved memory is not found."""
+    report = await memory.doctor(query, scope=scope)
+    return Output(report, report)
+
+
+@command()
+async def health(memory: GraphMemory) -> Output:
     """Check that the store can be read and written, and show its backlog."""
-    found = run(lambda memory: memory.health())
-    waiting = f" The oldest has waited {found.oldest_pending_seconds:.0f} s." * bool(found.pending)
-    show(found, as_json, f"Ready: {found.pending} pending, {found.failed} failed.{waiting}")
+    found = await memory.health()
+    waiting = f" The oldest has waited {found.oldest_pending_seconds:.0f} s." if found.pending else ""
+    return Output(found, f"Ready: {found.pending} pending, {found.failed} failed.{waiting}")
+
+
+@command()
+async def audit(memory: GraphMemory) -> Output:
+    """List who did what to the store, its tokens and its shared scopes."""
+    log, rows = await memory.audit(), []
+    names = {each.node_set: each.name for each in await memory.scopes()}
+    for entry in log:
+        when = f"{entry.at:%Y-%m-%d %H:%M:%S}"
+        scope = names.get(entry.scope, entry.scope) if entry.scope else "(whole store)"
+        rows.append((when, entry.action, scope, entry.memories, entry.subject or "", entry.author or ""))
+    table = Table(("When (UTC)", "Action", "Scope", "Memories", "Subject", "Author"), rows)
+    return Output(log, table_text(table) or "The log is empty.")
+
+
+@command()
+async def rename(
+    memory: GraphMemory,
+    new: str,
+    scope: RequiredScope,
+    merge: Annotated[bool, typer.Option("--merge", help="Join it to the one that has that name.")] = False,
+) -> Output:
+    """Give a scope a new name, or a user a new id. Using the old one is then an error."""
+    renamed = await memory.rename(scope, new, merge=merge)
+    return Output({"scope": renamed}, f"{scope} is now {renamed}.")
+
+
+@command()
+async def free_name(memory: GraphMemory, scope: RequiredScope) -> Output:
+    """Let a renamed scope's or user's old name be used again."""
+    await memory.free_name(scope)
+    return Output({"freed": scope}, f"{scope} can be used again.")
+
+
+@command()
+async def worker(
+    memory: GraphMemory,
+    interval: Annotated[float, typer.Option(metavar="SECONDS", help="How often to look for work.")] = 0.2,
+    purge_every: Annotated[str | None, typer.Option(metavar="TIME", help="Purge this often, as 6h.")] = None,
+    older_than: OlderThan = None,
+    allow_reset: AllowReset = False,
+) -> None:
+    """Build whatever any process saves, until stopped. Several workers divide the scopes."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("graphmem").setLevel(logging.INFO)
+    work = asyncio.create_task(memory.work(interval=interval, purge_every=purge_every, older_than=older_than))
+    for number in (signal.SIGTERM, signal.SIGINT):
+        with contextlib.suppress(NotImplementedError):  # On Windows, asyncio.run cancels on Ctrl-C.
+            asyncio.get_running_loop().add_signal_handler(number, work.cancel)
+    with contextlib.suppress(asyncio.CancelledError):
+        await work

@@ -1,118 +1,67 @@
-"""Commands that save memories, or say how they are saved."""
+"""Commands that save, change and build memories."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
 
 from graphmem import BuildError, GraphMemory, InvalidInputError, Saved
-from graphmem.cli.app import Json, NoBuild, command, run
-from graphmem.cli.output import show, table_text, tell
-from graphmem.cli.scopes import NewScope, required
+from graphmem.cli.app import IfVersion, Json, NoBuild, command, pairs
+from graphmem.cli.output import Output, show, table_text, tell, usage_notes
+from graphmem.cli.scopes import ManyScopes, RequiredScope, TargetScope
 from graphmem.display import Table
 from graphmem.values import counted
 
-At = Annotated[str | None, typer.Option(metavar="ISO", help="When it happened or became true.")]
-IfVersion = Annotated[str | None, typer.Option(help="Only if it still has this version.")]
-By = Annotated[str | None, typer.Option("--author", metavar="NAME", help="Who is writing this.")]
+At = Annotated[str | None, typer.Option(metavar="DATE", help="When it happened or became true.")]
+Thread = Annotated[str | None, typer.Option(help="The conversation's id.")]
+Author = Annotated[str | None, typer.Option(metavar="NAME", help="Who is writing this.")]
 
 
 @command()
-def add(
+async def add(
+    memory: GraphMemory,
     text: str,
-    scope: NewScope = None,
+    scope: TargetScope,
     key: Annotated[str | None, typer.Option(help="Your name for the fact. Reusing it corrects it.")] = None,
     kind: Annotated[str | None, typer.Option(help="semantic, episodic or procedural.")] = None,
     at: At = None,
-    thread: Annotated[str | None, typer.Option(help="The conversation it is from.")] = None,
+    thread: Thread = None,
     speaker: Annotated[str | None, typer.Option(help="Who said it.")] = None,
     ttl: Annotated[str | None, typer.Option(help="How long to keep it, such as 90m or 30d.")] = None,
-    pinned: Annotated[
-        bool | None, typer.Option("--pinned/--unpinned", help="Put it first in a context.")
-    ] = None,
-    meta: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Metadata; repeatable.")
-    ] = None,
-    author: By = None,
+    pinned: Annotated[bool | None, typer.Option("--pinned/--unpinned", help="As `pin` does.")] = None,
+    meta: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Repeatable.")] = None,
+    author: Author = None,
     no_build: NoBuild = False,
     as_json: Json = False,
 ) -> None:
     """Save a memory and build it."""
-    target = required(scope)
     fields: dict[str, Any] = {"key": key, "kind": kind, "at": at, "thread": thread, "speaker": speaker}
-    fields |= {"ttl": ttl, "pinned": pinned, "metadata": pairs(meta) or None}
-    run(
-        lambda memory: _save(memory, memory.add(text, scope=target, **fields), no_build, as_json),
-        author=author,
-    )
+    fields |= {"ttl": ttl, "pinned": pinned, "metadata": pairs(meta) or None, "author": author}
+    await _build_and_show(memory, await memory.add(text, scope=scope, **fields), no_build, as_json)
 
 
 @command()
-def remember(
-    file: Annotated[typer.FileBinaryRead, typer.Argument(help="A JSON list of messages, or - for stdin.")],
-    scope: NewScope = None,
-    thread: Annotated[str | None, typer.Option(help="The conversation they are from.")] = None,
-    name: Annotated[str | None, typer.Option(help="Which of several named authors is the user.")] = None,
-    author: By = None,
-    no_build: NoBuild = False,
-    as_json: Json = False,
-) -> None:
-    """Save what is new in a conversation, and build it."""
-    target = required(scope)
-    try:
-        messages = json.load(file)
-    except (ValueError, RecursionError) as error:
-        raise InvalidInputError(f"That is no JSON list of messages in UTF-8 or UTF-16 ({error}).") from None
-
-    async def work(memory: GraphMemory) -> None:
-        saved = await memory.remember(messages, scope=target, thread=thread, user=name)
-        if redacted := dict.fromkeys(category for each in saved for category in each.redacted):
-            tell(f"Redacted: {', '.join(redacted)}.")
-        left_out = f"{saved.repeated} saved before, {saved.off_the_record} off the record"
-        show(
-            {"saved": saved, **vars(saved)}, as_json, f"Saved {counted(len(saved), 'exchange')}; {left_out}."
-        )
-        if saved and not no_build:
-            await memory.build(scope=target)
-
-    run(work, author=author)
-
-
-@command()
-def pin(
-    id: str, off: Annotated[bool, typer.Option("--off", help="Unpin it.")] = False, as_json: Json = False
-) -> None:
-    """Have every context give a memory or a statement."""
-    show(run(lambda memory: memory.pin(id, not off)), as_json, f"{'Unpinned' if off else 'Pinned'} {id}.")
-
-
-@command()
-def update(
+async def update(
+    memory: GraphMemory,
     id: str,
     text: str,
     at: At = None,
     if_version: IfVersion = None,
-    author: By = None,
+    author: Author = None,
     no_build: NoBuild = False,
     as_json: Json = False,
 ) -> None:
     """Correct a memory or a statement. The old text stays in its history."""
-    run(
-        lambda memory: _save(
-            memory, memory.update(id, text, at=at, if_version=if_version), no_build, as_json
-        ),
-        author=author,
-    )
+    saved = await memory.update(id, text, at=at, if_version=if_version, author=author)
+    await _build_and_show(memory, saved, no_build, as_json)
 
 
-async def _save(memory: GraphMemory, saving: Awaitable[Saved], no_build: bool, as_json: bool) -> None:
-    saved = await saving
-    if saved.redacted:
-        tell(f"Redacted: {', '.join(saved.redacted)}.")
+async def _build_and_show(memory: GraphMemory, saved: Saved, no_build: bool, as_json: bool) -> None:
+    """Shows the memory even if the build fails, since it is saved."""
+    _tell_redacted(saved)
     try:
         if not no_build:
             await memory.build(scope=saved.scope)
@@ -120,26 +69,78 @@ async def _save(memory: GraphMemory, saving: Awaitable[Saved], no_build: bool, a
     except BuildError as error:
         if saved.id in {failure.id for failure in error.failures} or not error.failures:
             raise
-        tell(error)
+        tell(error)  # Only other memories failed.
         saved = replace(saved, build="ready")
-    finally:  # It is saved, whatever became of the build.
+    finally:
         state = "" if saved.build == "ready" else ", not built yet"
         show(saved, as_json, f"{saved.outcome.capitalize()}: {saved.id} in {saved.scope}{state}.")
 
 
+def _tell_redacted(*saved: Saved) -> None:
+    if categories := dict.fromkeys(category for each in saved for category in each.redacted):
+        tell(f"Redacted: {', '.join(categories)}.")
+
+
 @command()
-def privacy(
-    choices: Annotated[list[str] | None, typer.Argument(metavar="[CATEGORY=keep|redact|refuse]...")] = None,
-    scope: NewScope = None,
+async def remember(
+    memory: GraphMemory,
+    file: Annotated[typer.FileBinaryRead, typer.Argument(help="A JSON list of messages, or - for stdin.")],
+    scope: TargetScope,
+    thread: Thread = None,
+    name: Annotated[str | None, typer.Option(help="Which of several named authors is the user.")] = None,
+    author: Author = None,
+    no_build: NoBuild = False,
     as_json: Json = False,
 ) -> None:
+    """Save what is new in a conversation, and build it."""
+    try:
+        messages = json.load(file)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInputError(f"That is no JSON list of messages in UTF-8 or UTF-16 ({error}).") from None
+    saved = await memory.remember(messages, scope=scope, thread=thread, user=name, author=author)
+    _tell_redacted(*saved)
+    left_out = f"{saved.repeated} saved before, {saved.off_the_record} off the record"
+    show({"saved": saved, **vars(saved)}, as_json, f"Saved {counted(len(saved), 'exchange')}; {left_out}.")
+    if saved and not no_build:
+        await memory.build(scope=scope)
+
+
+@command()
+async def pin(
+    memory: GraphMemory, id: str, off: Annotated[bool, typer.Option("--off", help="Unpin it.")] = False
+) -> Output:
+    """Include a memory or a statement in every context."""
+    return Output(await memory.pin(id, not off), f"{'Unpinned' if off else 'Pinned'} {id}.")
+
+
+@command()
+async def separate(memory: GraphMemory, short: str, full: str, scope: RequiredScope) -> Output:
+    """Save that two names, such as Mel and Melanie, are different people."""
+    saved = await memory.separate(short, full, scope=scope)
+    await memory.build(scope=saved.scope)
+    return Output(saved, f"Saved {saved.id}: {saved.text} Forget it to join them again.")
+
+
+@command()
+async def build(
+    memory: GraphMemory,
+    scope: ManyScopes,
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="Also embed the built memories again.")] = False,
+    reextract: Annotated[
+        bool, typer.Option("--reextract", help="Also extract and embed them again.")
+    ] = False,
+) -> Output:
+    """Build what is pending, and retry what failed. By default, in the whole store."""
+    done = await memory.build(scope=scope, rebuild=rebuild, reextract=reextract)
+    return Output(done, f"Built {counted(done.built)}. Everything is searchable.", usage_notes(done.usage))
+
+
+@command()
+async def privacy(
+    memory: GraphMemory,
+    scope: TargetScope,
+    choices: Annotated[list[str] | None, typer.Argument(metavar="[CATEGORY=keep|redact|refuse]...")] = None,
+) -> Output:
     """Show or change what a scope does with secrets and personal data."""
-    target = required(scope)
-    policy = run(lambda memory: memory.privacy(target, **pairs(choices)))
-    show(policy, as_json, table_text(Table(("Category", "Action"), list(policy.items()))))
-
-
-def pairs(given: Sequence[str] | None) -> dict[str, str]:
-    if any("=" not in pair for pair in given or ()):
-        raise InvalidInputError("Write each pair as NAME=VALUE.")
-    return dict(pair.split("=", 1) for pair in given or ())
+    policy = await memory.privacy(scope, **pairs(choices))
+    return Output(policy, table_text(Table(("Category", "Action"), list(policy.items()))))

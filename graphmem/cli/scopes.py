@@ -13,7 +13,7 @@ from graphmem import InvalidInputError, Scope
 from graphmem.ledger.scopes import ScopeLike
 
 Names = Annotated[
-    list[str] | None, typer.Option("--scope", metavar="NAME", help="A shared scope; repeat it for several.")
+    list[str] | None, typer.Option("--scope", metavar="NAME", help="A shared scope. Repeatable.")
 ]
 Name = Annotated[str | None, typer.Option("--scope", metavar="NAME", help="A shared scope.")]
 Create = Annotated[bool, typer.Option("--create", help="Create the shared scope if it is new.")]
@@ -84,7 +84,15 @@ OneScope = Annotated[ScopeLike | None, _one]
 NewScope = Annotated[ScopeLike | None, _one_or_new]
 
 
-def required(scope: ScopeLike | None) -> ScopeLike:
+def _required(scope: OneScope) -> ScopeLike:
     if scope is None:
         raise InvalidInputError("Say where: --scope NAME (with --create if it is new), or --user ID.")
     return scope
+
+
+def _target(scope: NewScope) -> ScopeLike:
+    return _required(scope)
+
+
+RequiredScope = Annotated[ScopeLike, _required]
+TargetScope = Annotated[ScopeLike, _target]

@@ -1,5 +1,7 @@
 """Writes docs/cli.md from the commands themselves: `python -m tests.docs.cli_page`."""
 
+from collections import Counter
+
 import typer
 
 from graphmem.cli import app
@@ -15,12 +17,21 @@ INTRODUCTION = """\
 graphmem [--root DIR] [--debug] COMMAND
 ```
 
-`--root` is read relative to the shell's folder; without it, the [settings](settings.md) choose the root.
-Data goes to standard output; progress, hints and errors go to standard error. The exit code is 0 on
-success, 2 for the caller's mistake and 1 otherwise. `--debug` shows tracebacks and the builder's log,
-which can quote memories. Put `--` before a text that starts with a dash.
+Without `--root`, the [settings](settings.md) choose the store. `--debug` shows tracebacks and the builder's
+log, which can quote memories. Put `--` before a text that starts with a dash.
+
+Data goes to standard output, and all else to standard error. The exit code is 0 on success, 2 for your
+mistake, and 1 otherwise. `--json` prints JSON, in every command but {without_json}.
+
+## Shared options
+
+A command that takes "a user" has the first five. One that takes "a scope" also has `--scope`, and one that
+takes "scopes" lets you repeat it. `--limit=10` gives a command's default.
+
+| Option | Does |
+|---|---|
 """
-SHARED = ("--scope", "--create", "--user", "--tenant", "--app", "--exact", "--no-build", "--yes", "--json")
+USER = ["--user", "--tenant", "--app", "--exact", "--project"]
 
 
 def commands():
@@ -35,11 +46,14 @@ def cell(text):
     return " ".join(text.split()).replace("|", "\\|")
 
 
-def option_row(option):
-    spelled = " / ".join([option.opts[0], *option.secondary_opts])
+def described(option):
+    """Its spelling and its help."""
     value = "" if option.is_flag else f" {option.metavar or option.name.upper()}"
-    default = f" Default: {option.default}." if option.default and not option.is_flag else ""
-    return f"| `{cell(spelled + value)}` | {cell(option.help or '')}{default} |"
+    return " / ".join([option.opts[0], *option.secondary_opts]) + value, " ".join((option.help or "").split())
+
+
+def default_of(option, form):
+    return form.format(option.default) if option.default and not option.is_flag else ""
 
 
 def argument_name(argument):
@@ -47,21 +61,41 @@ def argument_name(argument):
     return name if argument.required or name.startswith("[") else f"[{name}]"
 
 
+def options_of(command):
+    return [p for p in command.params if p.param_type_name == "option" and p.opts[0] != "--json"]
+
+
+def section(name, command, shared):
+    arguments = [argument_name(p) for p in command.params if p.param_type_name == "argument"]
+    common = {option.opts[0]: option for option in options_of(command) if described(option) in shared}
+    takes = []
+    if common.keys() >= set(USER):
+        scope = common.pop("--scope", None)
+        takes.append("a user" if not scope else "scopes" if scope.multiple else "a scope")
+        common = {flag: option for flag, option in common.items() if flag not in USER}
+    takes += [f"`{flag}{default_of(option, '={}')}`" for flag, option in common.items()]
+    summary = " ".join(command.help.split()) + (f" Takes {', '.join(takes)}." if takes else "")
+    own = [
+        "- `{}`: {}".format(*described(option)) + default_of(option, " Default: {}.")
+        for option in options_of(command)
+        if described(option) not in shared
+    ]
+    return "\n\n".join(filter(None, [f"### `{' '.join([name, *arguments])}`", summary, "\n".join(own)]))
+
+
 def render():
-    shared, sections = {}, []
-    for name, command in commands().items():
-        options = [p for p in command.params if p.param_type_name == "option" and not p.hidden]
-        common = [option for option in options if option.opts[0] in SHARED]
-        for option in common:
-            shared.setdefault(option.opts[0], option_row(option))
-        arguments = [argument_name(p) for p in command.params if p.param_type_name == "argument"]
-        summary = " ".join(command.help.split())
-        takes = f" Takes {', '.join(f'`{option.opts[0]}`' for option in common)}." if common else ""
-        own = [option_row(option) for option in options if option not in common]
-        table = "\n\n| Option | Does |\n|---|---|\n" + "\n".join(own) if own else ""
-        sections.append(f"## `{' '.join([name, *arguments])}`\n\n{summary}{takes}{table}\n")
-    common_table = "\n".join(["| Common option | Does |", "|---|---|", *(shared[name] for name in SHARED)])
-    return "\n".join([INTRODUCTION, common_table + "\n", *sections])
+    uses = Counter(described(option) for command in commands().values() for option in options_of(command))
+    shared = sorted(each for each, count in uses.items() if count > 1)
+    shared.sort(key=lambda each: USER.index(flag) if (flag := each[0].split()[0]) in USER else len(USER))
+    rows = {}
+    for spelling, help in shared:
+        rows.setdefault(spelling, f"| `{cell(spelling)}` | {cell(help)} |")
+    without_json = [
+        f"`{name}`" for name, c in commands().items() if ["--json"] not in [p.opts for p in c.params]
+    ]
+    sections = [section(name, command, shared) for name, command in commands().items()]
+    introduction = INTRODUCTION.format(without_json=", ".join(without_json)) + "\n".join(rows.values())
+    return "\n\n".join([introduction, "## Commands", *sections]) + "\n"
 
 
 if __name__ == "__main__":
