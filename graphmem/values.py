@@ -7,13 +7,15 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 from graphmem.display import Displayed, Table
 from graphmem.scope import Scope
 
 T = TypeVar("T")
-KINDS = ("semantic", "episodic", "procedural")
+Kind: TypeAlias = Literal["semantic", "episodic", "procedural"]
+KINDS: tuple[str, ...] = get_args(Kind)
+State: TypeAlias = Literal["current", "superseded", "expired", "merged", "forgotten"]
 _ORIGIN = ("Scope", "Date", "Source")
 OnPending: TypeAlias = Literal["build", "raise", "stale"]
 Tool: TypeAlias = Callable[..., Awaitable[str]]
@@ -27,7 +29,7 @@ class Memory:
     text: str
     scope: Scope
     key: str | None
-    kind: str
+    kind: Kind
     at: datetime
     recorded_at: datetime
     thread: str | None
@@ -36,12 +38,10 @@ class Memory:
     pinned: bool
     metadata: Mapping[str, Any] = field(hash=False)
     source: str | None
-    state: str
-    """current, superseded, expired, merged or forgotten."""
+    state: State
     closed_at: datetime | None
     """When this version stopped being current."""
-    build: str
-    """pending, ready or failed."""
+    build: Literal["pending", "ready", "failed"]
     version: str = ""
     """For `update(if_version=...)`. It changes with the text and with each field that `update` sets."""
     author: str | None = None

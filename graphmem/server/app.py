@@ -1,4 +1,4 @@
-"""The application: the routes, the page and the schema, behind the door."""
+"""The application: the routes, the page and the schema, behind the middleware."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ def make_app(memory: GraphMemory, *, rate: int = 1200) -> FastAPI:
     app.add_exception_handler(RequestValidationError, _invalid)
     public = frozenset({*_PAGE, "/healthz", "/readyz", "/metrics", "/openapi.json"})
     app.add_middleware(RequestChecks, memory=memory, public=public, rate=rate, count=probes.count)
-    _describe_tokens(app.openapi())
+    _complete(app.openapi())
     return app
 
 
@@ -91,8 +91,13 @@ async def _invalid(request: Request, error: Exception) -> Response:
     )
 
 
-def _describe_tokens(schema: dict[str, Any]) -> None:
-    """FastAPI cannot see what the door asks for."""
+def _complete(schema: dict[str, Any]) -> None:
+    """Adds what FastAPI cannot see: how `to_json` writes values, and the middleware's headers."""
+    models = schema["components"]["schemas"]
+    models["Scope"] = {"type": "string"}
+    models["Saved"]["properties"]["outcome"]["enum"] = ["added", "updated", "unchanged"]
+    for name in ("Memory", "Saved", "Hit", "Statement", "Edge", "Node"):
+        models[name]["required"] = list(models[name]["properties"])
     schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     schema["security"] = [{"token": []}]
     for path, operations in schema["paths"].items():

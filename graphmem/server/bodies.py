@@ -1,4 +1,4 @@
-"""What requests and replies hold. The names are the Python API's."""
+"""What requests hold, and the replies that are not simply one of the Python API's values."""
 
 from __future__ import annotations
 
@@ -6,20 +6,21 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from graphmem.values import OnPending
+from graphmem.values import Hit, Kind, Memory, OnPending, Saved, State, Statement
 
-Kind = Literal["semantic", "episodic", "procedural"]
 Scopes = Annotated[
     str | list[str] | None,
     Field(description="Shared scopes by name, and `@me`. Default: all of the token's."),
 ]
 When = Annotated[str | None, Field(description="An ISO 8601 date or time.", examples=["2025-03-18"])]
 Query = Annotated[str, Field(min_length=1, max_length=8000)]
+Target = Annotated[str | None, Field(description="A shared scope. Default: the user's own.")]
 MAX_RESULTS = 500
+Limit = Annotated[int, Field(ge=1, le=MAX_RESULTS)]
 
 
 class _Request(BaseModel):
-    """A field that is not known is refused, so that none, such as a `user`, is thought to have counted."""
+    """An unknown field is refused, so that no caller believes that its `user`, say, had an effect."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
@@ -49,7 +50,7 @@ class Change(_Fields):
 
 class NewMemory(_Fields):
     text: Annotated[str, Field(min_length=1)]
-    scope: Annotated[str | None, Field(description="A shared scope. Default: the user's own.")] = None
+    scope: Target = None
     key: str | None = None
     overwrite: bool = True
 
@@ -58,23 +59,36 @@ class Conversation(_Request):
     messages: Annotated[
         list[dict[str, Any]], Field(description="Each has `role` and `content`, and perhaps `name` and `at`.")
     ]
-    scope: Annotated[str | None, Field(description="A shared scope. Default: the user's own.")] = None
+    scope: Target = None
     thread: str | None = None
     user: Annotated[str | None, Field(description="Which of several named authors is the user.")] = None
 
 
-class Search(_Request):
+class _Filters(_Request):
+    since: When = None
+    until: When = None
+    key: str | None = None
+    key_prefix: str | None = None
+
+
+class Listing(_Filters):
+    model_config = ConfigDict(strict=False)  # It comes in the query string, where all is text.
+
+    scope: Annotated[list[str] | None, Field(description="Default: the user's own, else the token's.")] = None
+    limit: Limit = 100
+    offset: Annotated[int, Field(ge=0, le=10**9)] = 0
+    kind: Kind | None = None
+    state: Literal[State, "all"] = "current"
+
+
+class Search(_Filters):
     query: Query
     scope: Scopes = None
-    limit: Annotated[int, Field(ge=1, le=MAX_RESULTS)] = 10
+    limit: Limit = 10
     on_pending: OnPending = "build"
     as_of: When = None
     kind: Kind | list[Kind] | None = None
-    since: When = None
-    until: When = None
     metadata: dict[str, Any] | None = None
-    key: str | None = None
-    key_prefix: str | None = None
 
 
 class ContextRequest(_Request):
@@ -102,44 +116,10 @@ class Problem(BaseModel):
     error: Annotated[str | None, Field(description="The library's error, if it was one.")] = None
 
 
-class Memory(BaseModel):
-    id: str
-    text: str
-    scope: str
-    key: str | None
-    kind: Kind
-    at: str
-    recorded_at: str
-    thread: str | None
-    speaker: str | None
-    expires_at: str | None
-    pinned: bool
-    metadata: dict[str, Any]
-    source: str | None
-    state: Literal["current", "superseded", "expired", "merged", "forgotten"]
-    closed_at: str | None
-    build: Literal["pending", "ready", "failed"]
-    version: str
-    author: str | None
-
-
-class Saved(Memory):
-    outcome: Literal["added", "updated", "unchanged"]
-    redacted: list[str]
-
-
 class Remembered(BaseModel):
     saved: list[Saved]
     repeated: int
     off_the_record: int
-
-
-class Hit(Memory):
-    score: float
-    via: list[str]
-    path: list[str]
-    excerpt: str
-    relevant: bool
 
 
 class Page(BaseModel):
@@ -164,19 +144,6 @@ class Hits(_Unbuilt):
 
 class Context(BaseModel):
     context: str
-
-
-class Statement(BaseModel):
-    text: str
-    at: str
-    memory_id: str
-    current: bool
-    standing: bool
-    speaker: str | None
-    quote: str | None
-    id: str
-    pinned: bool
-    version: str
 
 
 class Profile(_Unbuilt):

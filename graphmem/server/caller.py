@@ -1,4 +1,4 @@
-"""The fifth guard over the network: the token says whose memory a request may use, and its body cannot."""
+"""The identity guard over HTTP: the token says whose memory a request may use, and its body cannot."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote_to_bytes
 
-from graphmem import InvalidInputError, Rights, Scope
+from graphmem import InvalidInputError, Rights, Scope, Token
 
 USER_HEADER = "X-Graphmem-User"
 ME = "@me"
@@ -29,28 +29,11 @@ class OtherScope(Refusal):
 class Caller:
     rights: Rights
     user: Scope | None
-    token_id: str = ""
+    token_id: str
 
     @classmethod
-    def of(cls, rights: Rights, headers: Mapping[str, str]) -> Caller:
-        named, tenant, app = (_header(headers, f"X-Graphmem-{name}") for name in ("User", "Tenant", "App"))
-        if not rights.backend:
-            own = rights.user and (rights.user.name, rights.user.tenant, rights.user.app)
-            pairs = zip((named, tenant, app), own or (None,) * 3, strict=True)
-            if any(given not in (None, known) for given, known in pairs):
-                raise Refusal(403, "Only a back end's token may name a user, a tenant or an app in a header.")
-            return cls(rights, rights.user)
-        # A tenant's back end may name any of its apps, and an app's any of its tenants.
-        is_bounded = rights.tenant is not None or rights.app is not None
-        for given, known in ((tenant, rights.tenant), (app, rights.app)):
-            if given not in (None, known) and (known is not None or not is_bounded):
-                raise Refusal(403, "This token acts only for the users of its own tenant and app.")
-        return cls(
-            rights,
-            None
-            if named is None
-            else Scope.user(named, tenant=rights.tenant or tenant, app=rights.app or app),
-        )
+    def of(cls, token: Token, headers: Mapping[str, str]) -> Caller:
+        return cls(token.rights, _user(token.rights, headers), token.id)
 
     @property
     def author(self) -> Scope | str:
@@ -76,11 +59,9 @@ class Caller:
     def own(self) -> Scope:
         if self.user is None:
             fix = (
-                f"Name the user in the header {USER_HEADER}."
-                if self.rights.backend
-                else "Use a user's token."
+                f"Name the user in the header {USER_HEADER}" if self.rights.backend else "Use a user's token"
             )
-            raise Refusal(403, f"This request is about a user, and has none. {fix}")
+            raise Refusal(403, f"This request is about a user, and has none. {fix}.")
         return self.user
 
     def to_read(self, names: str | Sequence[str] | None) -> list[Scope]:
@@ -112,6 +93,22 @@ class Caller:
         if Scope(name) not in self.shared:
             raise OtherScope(Scope(name))
         return Scope(name)
+
+
+def _user(rights: Rights, headers: Mapping[str, str]) -> Scope | None:
+    """The token's own user, or the one that a back end names."""
+    name, tenant, app = (_header(headers, f"X-Graphmem-{part}") for part in ("User", "Tenant", "App"))
+    if not rights.backend:
+        own = (rights.user.name, rights.user.tenant, rights.user.app) if rights.user else (None, None, None)
+        if any(given not in (None, known) for given, known in zip((name, tenant, app), own, strict=True)):
+            raise Refusal(403, "Only a back end's token may name a user, a tenant or an app in a header.")
+        return rights.user
+    # A tenant's back end may name any of its apps, and an app's any of its tenants.
+    is_bounded = rights.tenant is not None or rights.app is not None
+    for given, known in ((tenant, rights.tenant), (app, rights.app)):
+        if given not in (None, known) and (known is not None or not is_bounded):
+            raise Refusal(403, "This token acts only for the users of its own tenant and app.")
+    return None if name is None else Scope.user(name, tenant=rights.tenant or tenant, app=rights.app or app)
 
 
 def _header(headers: Mapping[str, str], name: str) -> str | None:

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
 from graphmem.answers.graph import formats
-from graphmem.answers.graph.values import Basis
+from graphmem.answers.graph.values import Edge, Node
 from graphmem.server import bodies, routes
 from graphmem.server.middleware import reply
 from graphmem.server.routes import Store, Who
@@ -37,25 +37,6 @@ class PathQuestion(_Question):
     b: str
 
 
-class Edge(BaseModel):
-    source: str
-    label: str
-    target: str
-    memories: list[bodies.Memory]
-    quote: str
-    basis: Basis
-    replaced: bool
-    replaced_by: bodies.Memory | None
-
-
-class Entity(bodies._Unbuilt):
-    name: str
-    type: str
-    also: list[str]
-    relations: list[Edge]
-    memories: list[bodies.Memory]
-
-
 class EntitySummary(BaseModel):
     name: str
     type: str
@@ -74,7 +55,7 @@ class Steps(bodies._Unbuilt):
     steps: list[Edge]
 
 
-@router.post("/entity", response_model=Entity)
+@router.post("/entity", response_model=Node)
 async def entity(body: EntityQuestion, caller: Who, memory: Store) -> Response:
     """One entity, with its relations and memories. An unknown name is 404, and `detail` gives the nearest."""
     return reply(await memory.entity(scope=caller.to_read(body.scope), **body.given("scope")))

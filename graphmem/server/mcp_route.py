@@ -20,10 +20,8 @@ class McpRoute:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
-        if (
-            "origin" in headers
-            and headers["origin"].partition("://")[2].lower() != headers.get("host", "").lower()
-        ):
+        origin, host = headers.get("origin"), headers.get("host", "")
+        if origin is not None and origin.partition("://")[2].lower() != host.lower():
             raise Refusal(403, "A web page of another origin may not call /mcp. Send no Origin header.")
         caller: Caller = scope["caller"]
         # A back end that forgets to name its user must not have save_memory make the user's words shared.

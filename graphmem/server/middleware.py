@@ -8,7 +8,6 @@ import logging
 import math
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from http import HTTPMethod
 from typing import Any
 
@@ -33,6 +32,7 @@ _STATUSES = (
     (errors.InvalidInputError, 422),
 )
 _ALWAYS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
+_CLOSE = {"Connection": "close"}
 log = logging.getLogger("graphmem.server")
 
 
@@ -57,10 +57,8 @@ class RequestChecks:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send) if scope["type"] == "lifespan" else None
-        method, started = (
-            scope["method"] if scope["method"] in HTTPMethod.__members__ else "-",
-            time.perf_counter(),
-        )
+        method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "-"
+        started = time.perf_counter()
         with monitoring.span(method, Headers(scope=scope)) as span:
             status = await self._serve(scope, receive, send)
             # The route's pattern, since a path or a query may hold anything.
@@ -91,16 +89,16 @@ class RequestChecks:
             with acting_as(caller.author if caller else None):
                 await self._app(scope, receive, sending)
         except Exception as error:
-            answer = _answer(await self._as_told_to(caller, error) if caller else error)
+            answer = _answer(await self._for_caller(caller, error) if caller else error)
             if not status:
                 await answer(scope, receive, sending)
         return status
 
-    async def _as_told_to(self, caller: Caller, error: Exception) -> Exception:
-        """A scope's new name is given to those who may use it, and to no one else."""
+    async def _for_caller(self, caller: Caller, error: Exception) -> Exception:
+        """The error to report. Only callers who may use a renamed scope learn its new name."""
         if isinstance(error, OtherScope):
             try:
-                await self._memory.privacy(error.scope)
+                await self._memory.privacy(error.scope)  # Raises if the scope has been renamed.
             except errors.GraphMemoryError as cause:
                 is_theirs = isinstance(cause, errors.RenamedScopeError) and caller.may_know(cause.new)
                 return cause if is_theirs else error
@@ -109,18 +107,15 @@ class RequestChecks:
         return error
 
     async def _admit(self, headers: Headers) -> Caller:
-        if any(
-            len(headers.getlist(name)) > 1
-            for name in headers
-            if name.startswith(("x-graphmem", "authorization"))
-        ):
+        identifying = [name for name in headers if name.startswith(("x-graphmem", "authorization"))]
+        if len(set(identifying)) < len(identifying):
             raise Refusal(400, "A header that says who is calling was sent twice. Send each once.")
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         token = await self._memory.check_token(secret.strip()) if scheme.lower() == "bearer" else None
         if token is None:
             fix = "Send a valid token, as `Authorization: Bearer TOKEN`. `graphmem token create` makes one."
             raise Refusal(401, fix, {"WWW-Authenticate": "Bearer"})
-        caller = replace(Caller.of(token.rights, headers), token_id=token.id)
+        caller = Caller.of(token, headers)
         who = (token.id, caller.user.node_set if caller.user else "")
         if not await self._limiter.hit(self._rate, *who):
             window = await self._limiter.get_window_stats(self._rate, *who)
@@ -131,25 +126,22 @@ class RequestChecks:
 
 
 async def _with_body(headers: Headers, receive: Receive) -> Receive:
-    """Reads the body within its limits, and gives it out again."""
-    too_large = Refusal(
-        413, f"The body is over {MAX_BODY:,} bytes. Send it in pieces.", {"Connection": "close"}
-    )
+    """Reads the body within its limits, and gives it out again. Starlette's own limit has no deadline."""
+    too_large = Refusal(413, f"The body is over {MAX_BODY:,} bytes. Send it in pieces.", _CLOSE)
     if int(headers.get("content-length", 0)) > MAX_BODY:
         raise too_large
-    body, message = bytearray(), {"more_body": True}
+    body = bytearray()
+    message: Message = {"more_body": True}
     try:
         async with asyncio.timeout(BODY_SECONDS):
             while message.get("more_body"):
-                message = dict(await receive())
-                body += message.get("body", b"")  # type: ignore[arg-type]
+                message = await receive()
+                body += message.get("body", b"")
                 if len(body) > MAX_BODY:
                     raise too_large
     except TimeoutError:
-        raise Refusal(
-            408, f"The body took over {BODY_SECONDS} s to arrive.", {"Connection": "close"}
-        ) from None
-    unread: list[Message] = [{**message, "body": bytes(body)}]
+        raise Refusal(408, f"The body took over {BODY_SECONDS} s to arrive.", _CLOSE) from None
+    unread = [{**message, "body": bytes(body)}]
 
     async def again() -> Message:
         return unread.pop() if unread else await receive()
@@ -160,15 +152,12 @@ async def _with_body(headers: Headers, receive: Receive) -> Receive:
 def _answer(error: Exception) -> Response:
     if isinstance(error, Refusal):
         return reply({"detail": str(error)}, error.status, error.headers)
+    name = type(error).__name__
     for kinds, status in _STATUSES:
         if isinstance(error, kinds):
-            return reply({"detail": str(error), "error": type(error).__name__}, status)
+            return reply({"detail": str(error), "error": name}, status)
     # graphmem's own messages hold no memory, but they may name the server's paths. Others may hold anything.
     is_known = isinstance(error, errors.GraphMemoryError)
-    log.error("%s: %s", type(error).__name__, error if is_known else "unexpected")
-    detail = f"The server failed with {type(error).__name__}; its log says more. What was saved is kept."
-    return (
-        reply({"detail": detail, "error": type(error).__name__}, 503)
-        if is_known
-        else reply({"detail": detail}, 500)
-    )
+    log.error("%s: %s", name, error if is_known else "unexpected")
+    failed = {"detail": f"The server failed with {name}; its log says more. What was saved is kept."}
+    return reply(failed | {"error": name}, 503) if is_known else reply(failed, 500)

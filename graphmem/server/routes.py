@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from graphmem import GraphMemory, InvalidInputError, Saved, Scope, UnknownMemoryError, acting_as
+from graphmem import GraphMemory, InvalidInputError, Memory, Saved, Scope, UnknownMemoryError, acting_as
 from graphmem.server import bodies
 from graphmem.server.caller import Caller, Refusal
 from graphmem.server.middleware import reply
@@ -53,9 +53,7 @@ async def me(caller: Who) -> Response:
     )
 
 
-@router.post(
-    "/memories", status_code=201, response_model=bodies.Saved, responses={200: {"model": bodies.Saved}}
-)
+@router.post("/memories", status_code=201, response_model=Saved, responses={200: {"model": Saved}})
 async def add(body: bodies.NewMemory, caller: Who, memory: Store) -> Response:
     """Save a memory. It is 200 if it was there already, or corrects the one under its `key`."""
     return _saved(memory, await memory.add(scope=caller.to_write(body.scope), **body.given("scope")))
@@ -70,37 +68,14 @@ async def remember(body: bodies.Conversation, caller: Who, memory: Store) -> Res
 
 
 @router.get("/memories", response_model=bodies.Page)
-async def list_memories(
-    caller: Who,
-    memory: Store,
-    scope: Annotated[
-        list[str] | None, Query(description="Default: the user's own, else the token's.")
-    ] = None,
-    limit: Annotated[int, Query(ge=1, le=bodies.MAX_RESULTS)] = 100,
-    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
-    kind: bodies.Kind | None = None,
-    since: str | None = None,
-    until: str | None = None,
-    key: str | None = None,
-    key_prefix: str | None = None,
-    state: Literal["current", "superseded", "expired", "merged", "forgotten", "all"] = "current",
-) -> Response:
+async def list_memories(query: Annotated[bodies.Listing, Query()], caller: Who, memory: Store) -> Response:
     """Memories, built or not, the latest first."""
-    page = await memory.list(
-        scope=caller.user if scope is None and caller.user else caller.to_read(scope),
-        limit=limit,
-        offset=offset,
-        kind=kind,
-        since=since,
-        until=until,
-        key=key,
-        key_prefix=key_prefix,
-        state=state,
-    )
-    return reply({"memories": page, "total": page.total, "next_offset": page.next_offset})
+    scope = caller.user if query.scope is None and caller.user else caller.to_read(query.scope)
+    page = await memory.list(scope=scope, **query.given("scope"))
+    return reply({"memories": page, **vars(page)})
 
 
-@router.get("/memories/{id}", response_model=bodies.Memory)
+@router.get("/memories/{id}", response_model=Memory)
 async def get(id: str, caller: Who, memory: Store) -> Response:
     """A memory's current version, or a statement in that form."""
     return reply(await memory.get(id, scope=await _scope_of(id, caller, memory)))
@@ -112,7 +87,7 @@ async def history(id: str, caller: Who, memory: Store) -> Response:
     return reply({"versions": await memory.history(id, scope=await _scope_of(id, caller, memory))})
 
 
-@router.patch("/memories/{id}", response_model=bodies.Saved)
+@router.patch("/memories/{id}", response_model=Saved)
 async def update(id: str, body: bodies.Change, caller: Who, memory: Store) -> Response:
     """Correct or pin a memory or a statement. The old text stays in its history."""
     scope = caller.check_write(await _scope_of(id, caller, memory))
@@ -121,13 +96,13 @@ async def update(id: str, body: bodies.Change, caller: Who, memory: Store) -> Re
 
 @router.delete("/memories/{id}", status_code=204)
 async def forget(id: str, caller: Who, memory: Store, if_version: str | None = None) -> Response:
-    """Hide a memory or a statement from every search. Its history stays until the user is erased."""
+    """Hide a memory or a statement from every search. A stale `if_version` is 409."""
     scope = caller.check_write(await _scope_of(id, caller, memory))
     await memory.forget(id, scope=scope, if_version=if_version)
     return Response(status_code=204)
 
 
-@router.post("/memories/{id}/restore", response_model=bodies.Memory)
+@router.post("/memories/{id}/restore", response_model=Memory)
 async def restore(id: str, caller: Who, memory: Store) -> Response:
     """Undo the forgetting of a memory or a statement, with the replies that were hidden with it."""
     back = await memory.unforget(id, scope=caller.check_write(await _scope_of(id, caller, memory)))
@@ -141,20 +116,20 @@ async def search(body: bodies.Search, caller: Who, memory: Store) -> Response:
     scope, limit = caller.to_read(body.scope), body.limit
     hits = await memory.search(scope=scope, limit=limit + _LOOK_AHEAD, **body.given("scope", "limit"))
     more = any(hit.relevant for hit in hits[limit:])
-    return reply({"hits": hits[:limit], "more": more, "pending": hits.pending, "failed": hits.failed})
+    return reply({"hits": hits[:limit], "more": more, **vars(hits)})
 
 
 @router.post("/context", response_model=bodies.Context)
 async def context(body: bodies.ContextRequest, caller: Who, memory: Store) -> Response:
-    """Text for a prompt: the user's profile, and what bears on the query."""
+    """Text for a prompt: the user's profile, and the memories relevant to the query."""
     return reply({"context": await memory.context(scope=caller.to_read(body.scope), **body.given("scope"))})
 
 
 @router.get("/profile", response_model=bodies.Profile)
 async def profile(caller: Who, memory: Store, on_pending: OnPending = "build") -> Response:
-    """What the user has said about themselves that lasts."""
+    """The user's lasting statements about themselves."""
     found = await memory.profile(caller.own(), on_pending=on_pending)
-    return reply({"statements": found, "pending": found.pending, "failed": found.failed})
+    return reply({"statements": found, **vars(found)})
 
 
 @router.get("/graph", response_class=Response, responses={200: {"content": {"text/html": {}}}})

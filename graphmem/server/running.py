@@ -21,23 +21,24 @@ _LONGEST_REST = 60.0
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        door = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise ConfigurationError(
             f"Cannot listen on {host}:{port} ({cause}). Choose another --host or --port."
         ) from None
-    door.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each reply's body waits 40 ms for an ACK.
-    return door
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each body waits 40 ms for an ACK.
+    return listener
 
 
-async def serve(memory: GraphMemory, door: socket.socket, rate: int, tell: Callable[[str], None]) -> None:
+async def serve(memory: GraphMemory, listener: socket.socket, rate: int, tell: Callable[[str], None]) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", level=logging.WARNING)
     log.setLevel(logging.INFO)
     logging.getLogger("mcp").setLevel(logging.CRITICAL)  # Its warnings quote the request.
     if not await memory.tokens():
         tell("There is no token yet, so every request is refused. Make one: graphmem token create --user ID")
-    host, port = door.getsockname()[:2]
+    host, port = listener.getsockname()[:2]
     if not ipaddress.ip_address(host).is_loopback:
         tell("Other machines can reach this address, and tokens travel in the clear. Put TLS in front of it.")
     # uvicorn's access log would hold each request's path and query.
@@ -54,7 +55,7 @@ async def serve(memory: GraphMemory, door: socket.socket, rate: int, tell: Calla
     warming = asyncio.ensure_future(_keep_warm(memory))
     tell(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}")
     try:
-        await uvicorn.Server(config).serve([door])
+        await uvicorn.Server(config).serve([listener])
     finally:
         warming.cancel()
         with suppress(asyncio.CancelledError):

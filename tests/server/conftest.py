@@ -15,10 +15,10 @@ from graphmem.server.running import listen
 
 class Served:
     def __init__(self, memory, rate):
-        self.memory, door = memory, listen("127.0.0.1", 0)
-        self.url = f"http://127.0.0.1:{door.getsockname()[1]}"
+        self.memory, listener = memory, listen("127.0.0.1", 0)
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         self._server = uvicorn.Server(uvicorn.Config(make_app(memory, rate=rate), log_config=None, ws="none"))
-        self._thread = threading.Thread(target=self._server.run, args=([door],), daemon=True)
+        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
         self._thread.start()
         while not self._server.started and self._thread.is_alive():
             time.sleep(0.01)

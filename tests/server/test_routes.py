@@ -196,6 +196,11 @@ def test_a_bad_body_is_named_and_not_repeated(served, user, content, says):
     )
 
 
+def test_a_filter_that_a_list_does_not_have_is_refused_and_not_ignored(served, user):
+    reply = served.client(user=user).get("/v1/memories", params={"metadata": '{"n": 1}'})
+    assert reply.status_code == 422 and "query.metadata" in reply.json()["detail"]
+
+
 async def test_mcp_gives_each_token_its_own_tools(serve, back_end, user, scope, other):
     served = serve(back_end)
     await served.memory.add("The secret plan is bees.", scope=other)
