@@ -15,14 +15,17 @@ if TYPE_CHECKING:
 
 # `import *` must go on working where only Agent Framework is installed.
 __all__ = ["GraphMemoryContextProvider", "GraphMemoryFileStore", "GraphMemoryHistoryProvider"]
-_MODULES = dict(zip(__all__, ("context_provider", "file_store", "history_provider"), strict=True))
+_CLASSES = {
+    "GraphMemoryContextProvider": ("context_provider", "agent_framework", "agent-framework"),
+    "GraphMemoryFileStore": ("file_store", "agent_framework", "agent-framework"),
+    "GraphMemoryHistoryProvider": ("history_provider", "agent_framework", "agent-framework"),
+    "GraphMemoryLangGraphStore": ("langgraph_store", "langgraph.store.base", "langgraph"),
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name == "GraphMemoryLangGraphStore":
-        require_extra("langgraph.store.base", "langgraph")
-        return getattr(importlib.import_module(f"{__name__}.langgraph_store"), name)
-    if name not in _MODULES:
+    if name not in _CLASSES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    require_extra("agent_framework", "agent-framework")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+    module, framework, extra = _CLASSES[name]
+    require_extra(framework, extra)
+    return getattr(importlib.import_module(f"{__name__}.{module}"), name)

@@ -6,7 +6,7 @@ import asyncio
 import functools
 import inspect
 from collections.abc import Callable, Iterable
-from itertools import dropwhile, takewhile
+from itertools import groupby
 from typing import Any, Literal, TypeAlias, get_args
 
 from agent_framework import (
@@ -41,12 +41,9 @@ class GraphMemoryContextProvider(ContextProvider):
     """Gives the model what is remembered about one user and in the shared `scopes`.
 
     `save` is what goes to the user's scope: each "exchange", the "user"'s side of it, what the model passes
-    to the save "tool", or "none". A fault goes to `on_error`, and the turn goes on unless that raises.
-
-    A turn gets what was just saved from the ledger, and waits for no build unless `wait` gives it seconds to.
-
-    `tools` gives the model the tools to correct, pin, list and forget: True always, False never, and None
-    when the user asks to forget something. `on_redaction` is told what the privacy screen took from a save.
+    to the save "tool", or "none". `tools` offers the memory tools: True always, False never, and None after
+    the user asks to forget something. A turn sees the latest saves, and waits up to `wait` seconds for their
+    build. A fault goes to `on_error`, and the turn goes on unless that raises.
     """
 
     after_run_once_per_turn = True
@@ -84,14 +81,11 @@ class GraphMemoryContextProvider(ContextProvider):
     ) -> None:
         scopes, background = [self._user, *self._shared], self._memory.background
         state[_RELAYED] = _is_relayed()
-        if would_be_stored(agent, context):  # With each turn's recalled text, past any forgetting.
+        if would_be_stored(agent, context):  # The service would keep recalled text, out of reach of `forget`.
             context.extend_middleware(self.source_id, NotStored())
-            if not any(
-                isinstance(each, HistoryProvider) and each.load_messages for each in agent.context_providers
-            ):
-                await self._history.before_run(
-                    agent=agent, session=session, context=context, state=state.setdefault(_HISTORY, {})
-                )
+            if not any(each.load_messages for each in _histories(agent)):
+                kept = state.setdefault(_HISTORY, {})
+                await self._history.before_run(agent=agent, session=session, context=context, state=kept)
         try:
             build_error = await background.wait(scopes, self._wait) if self._wait else None
             recalling = self._memory.context(
@@ -112,19 +106,14 @@ class GraphMemoryContextProvider(ContextProvider):
     async def after_run(
         self, *, agent: Any, session: AgentSession, context: SessionContext, state: dict[str, Any]
     ) -> None:
-        if _HISTORY in state:
-            await self._history.after_run(
-                agent=agent, session=session, context=context, state=state[_HISTORY]
-            )
+        if (kept := state.get(_HISTORY)) is not None:
+            await self._history.after_run(agent=agent, session=session, context=context, state=kept)
         is_relayed = state.pop(_RELAYED, False)
         if self._save not in ("exchange", "user"):
             return
         said = [*context.input_messages, *(context.response.messages if context.response else [])]
         # The model has seen its history too, which may hold what was erased since.
-        providers = (self._history, *getattr(agent, "context_providers", ()))
-        earlier = context.get_messages(
-            sources={p.source_id for p in providers if isinstance(p, HistoryProvider)}
-        )
+        earlier = context.get_messages(sources={p.source_id for p in (self._history, *_histories(agent))})
         # A caller that sends its own history has a new session for each run, and one conversation.
         thread = None if any(m.role == "assistant" for m in context.input_messages) else context.session_id
         try:
@@ -144,11 +133,8 @@ class GraphMemoryContextProvider(ContextProvider):
     async def _offer_tools(self, context: SessionContext, state: dict[str, Any]) -> None:
         unasked = self._tools is None and self._save in ("exchange", "user")
         if unasked:  # They stay for a few turns, since a model may ask "are you sure?" first.
-            state[_TURNS_LEFT] = (
-                _TOOL_TURNS
-                if await self._memory.listener.asks_to_forget(_query(context))
-                else max(0, state.get(_TURNS_LEFT, 0) - 1)
-            )
+            asks = await self._memory.listener.asks_to_forget(_query(context))
+            state[_TURNS_LEFT] = _TOOL_TURNS if asks else max(0, state.get(_TURNS_LEFT, 0) - 1)
         if not (self._tools or self._save == "tool" or (unasked and state[_TURNS_LEFT])):
             return
         tools = await self._memory.tools(write_to=self._user, on_pending="stale", wait=self._wait)
@@ -161,8 +147,7 @@ class GraphMemoryContextProvider(ContextProvider):
         @functools.wraps(tool)
         async def watched(**arguments: Any) -> str:
             answer = await tool(**arguments)
-            if isinstance(answer, Answer):
-                self._tell_redacted(answer.redacted)
+            self._tell_redacted(Answer.of(answer).redacted)
             return str(answer)
 
         return watched
@@ -170,6 +155,10 @@ class GraphMemoryContextProvider(ContextProvider):
     def _tell_redacted(self, categories: Iterable[str]) -> None:
         if found := tuple(dict.fromkeys(categories)):
             self._on_redaction(found)
+
+
+def _histories(agent: Any) -> list[HistoryProvider]:
+    return [each for each in getattr(agent, "context_providers", ()) if isinstance(each, HistoryProvider)]
 
 
 def _plain(messages: Iterable[Message], author: str | None = None) -> list[dict[str, Any]]:
@@ -185,25 +174,21 @@ def _is_relayed() -> bool:
     """
     frame = inspect.currentframe()
     while frame := frame and frame.f_back:
-        module = frame.f_globals.get("__name__")
-        if (module, frame.f_code.co_name) == ("agent_framework._agents", "_agent_wrapper"):
+        caller = f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}"
+        if caller == "agent_framework._agents._agent_wrapper":
             return True
-        if (module, frame.f_code.co_name) == (
-            "agent_framework._workflows._agent_executor",
-            "_run_agent_and_emit",
-        ):
+        if caller == "agent_framework._workflows._agent_executor._run_agent_and_emit":
             return not all(id.startswith("internal:") for id in frame.f_locals["ctx"].source_executor_ids)
     return False
 
 
 def _query(context: SessionContext) -> str:
     """The user's words since the assistant last spoke, since a caller may send its whole history."""
-    said = [m for m in context.input_messages if m.role in ("user", "assistant") and m.text]
-    asked = [
-        m.text
-        for m in takewhile(lambda m: m.role == "user", dropwhile(lambda m: m.role != "user", said[::-1]))
-    ][::-1]
-    latest = "\n".join(asked)[-inputs.MAX_QUERY :]
+    said = (m for m in context.input_messages if m.role in ("user", "assistant") and m.text)
+    latest = ""
+    for role, turn in groupby(said, key=lambda m: m.role):
+        if role == "user":
+            latest = "\n".join(m.text for m in turn)[-inputs.MAX_QUERY :]
     try:
         return inputs.query(latest)
     except InvalidInputError:  # Only a picture, say, or an approval.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import hashlib
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -13,15 +12,13 @@ from typing import Any
 from agent_framework import AgentFileStore, FileStoreEntry
 
 from graphmem import GraphMemory, GraphMemoryError, InvalidInputError, Memory, Scope, privacy
-from graphmem.agents.binding import OnError, log_fault, scope_of
+from graphmem.agents.binding import OnError, key_digest, log_fault, scope_of
 from graphmem.errors import KeyExistsError
 from graphmem.ledger import inputs
 
-_ROOT_KEY = "file:"
 _MAX_DEPTH = 30
 _MAX_NAME = 255
 _INDEX = "memories.md"  # FileMemoryProvider's, which it writes anew after every change.
-_DIGITS_AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 
 
 class GraphMemoryFileStore(AgentFileStore):
@@ -129,9 +126,7 @@ def _content(file: Memory) -> str:
 
 
 def _key(names: Sequence[str]) -> str:
-    """Digests, in letters: the privacy screen would change a key that looked like a phone number."""
-    digests = (hashlib.sha256(name.lower().encode()).hexdigest()[:14] for name in names)
-    return "/".join([_ROOT_KEY, *digests]).translate(_DIGITS_AS_LETTERS)
+    return "/".join(["file:", *(key_digest(name.lower(), 14) for name in names)])
 
 
 def _file_path(path: str) -> list[str]:

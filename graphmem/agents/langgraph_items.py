@@ -7,7 +7,6 @@ has the rest of the value, with a mark in the place of each.
 from __future__ import annotations
 
 import copy
-import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,6 +18,7 @@ from typing import Any
 from langgraph.store.base import PutOp, get_text_at_path
 
 from graphmem import InvalidInputError, Memory, privacy
+from graphmem.agents.binding import key_digest
 from graphmem.ledger import inputs
 
 _DEEPEST = 20
@@ -39,11 +39,8 @@ class _Leaf:
 
 
 def digest(label: str) -> str:
-    """In letters, since the privacy screen may take a run of digits for a card or a phone number."""
-    if alias := _ALIAS.fullmatch(label):
-        return alias[1]
-    hexadecimal = hashlib.sha256(label.encode(errors="surrogatepass")).hexdigest()[:20]
-    return hexadecimal.translate(str.maketrans("0123456789", "ghijklmnop"))
+    """A redacted label ends in the digest of the original."""
+    return alias[1] if (alias := _ALIAS.fullmatch(label)) else key_digest(label, 20)
 
 
 def prefix(namespace: Sequence[str]) -> str:
@@ -58,7 +55,7 @@ def key(namespace: Sequence[str], name: str) -> str:
 
 
 def arguments(op: PutOp, policy: Mapping[str, str]) -> tuple[dict[str, Any], Sequence[str]]:
-    """`add`'s, and what was redacted. With no index the text has all fields, as the assistant's words."""
+    """The arguments for `add`, and what was redacted. An unindexed item counts as the assistant's words."""
     if not isinstance(op.value, Mapping):
         raise InvalidInputError(f"An item's value must be a dict, not {type(op.value).__name__}.")
     value, redacted = privacy.screen_data(
@@ -66,15 +63,11 @@ def arguments(op: PutOp, policy: Mapping[str, str]) -> tuple[dict[str, Any], Seq
     )
     indexed = [] if op.index is False else _named(value, op.index)
     leaves = indexed or _named(value, None)
-    is_lone = (
-        len(leaves) == 1 and isinstance(leaves[0].value, str) and (" " in leaves[0].text or bool(op.index))
-    )
+    only = leaves[0].value if len(leaves) == 1 else None
+    is_lone = isinstance(only, str) and (" " in only or bool(op.index))  # It needs no field's name.
     lines = [f"{each.name}: {each.text.strip()}".replace("\n", "\n ") for each in leaves]
-    text = (
-        leaves[0].text.strip()
-        if is_lone
-        else "\n".join(lines) or f"{op.key}: {json.dumps(value, ensure_ascii=False)}"
-    )
+    text = leaves[0].text.strip() if is_lone else "\n".join(lines)
+    text = text or f"{op.key}: {json.dumps(value, ensure_ascii=False)}"
     for each in leaves:
         is_text = isinstance(each.value, str)
         each.holder[each.place] = each.text.replace(each.text.strip(), _TEXT) if is_text else _NUMBER
@@ -94,10 +87,8 @@ def is_indexed(memory: Memory) -> bool:
 
 def labels(memory: Memory) -> tuple[str, ...]:
     """Its namespace and then its key. One that was redacted ends in its digest, and so still finds it."""
-    stored, digests = (
-        [*memory.metadata["namespace"], memory.metadata["name"]],
-        (memory.key or "").split("/")[1:],
-    )
+    stored = [*memory.metadata["namespace"], memory.metadata["name"]]
+    digests = (memory.key or "").split("/")[1:]
     return tuple(
         label if digest(label) == own[-20:] else f"{label}~{own[-20:]}"
         for label, own in zip(stored, digests, strict=True)
@@ -105,7 +96,7 @@ def labels(memory: Memory) -> tuple[str, ...]:
 
 
 def fields(memory: Memory, asked: Sequence[str]) -> dict[str, Any]:
-    """`Item`'s. The labels that were `asked` for stand as given."""
+    """The fields of an `Item`. The labels that were `asked` for stay unredacted."""
     *namespace, name = *asked, *labels(memory)[len(asked) :]
     put = datetime.fromisoformat(memory.metadata.get("put") or memory.recorded_at.isoformat())
     times = {"created_at": memory.recorded_at, "updated_at": max(put, memory.recorded_at)}
@@ -113,7 +104,7 @@ def fields(memory: Memory, asked: Sequence[str]) -> dict[str, Any]:
 
 
 def value_of(memory: Memory) -> dict[str, Any]:
-    """With its fields filled in from the text. One whose line a person has removed is None."""
+    """The item's value, filled in from the text. A field whose line a person has removed is None."""
     value: dict[str, Any] = copy.deepcopy(memory.metadata["value"])
     if not (free := [each for each in _leaves(value, "") if each.text.strip() in (_TEXT, _NUMBER)]):
         return value

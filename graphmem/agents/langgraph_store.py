@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -28,7 +29,6 @@ from graphmem.agents.binding import log_redaction, scope_of
 from graphmem.blocking import wait_for
 from graphmem.ledger.inputs import MAX_QUERY
 
-_PAGE = 1000
 _NO_USER = (
     "This store has no user. Run the graph with config={'configurable': {'user_id': ...}}, "
     "or outside a run make a store with user=...."
@@ -120,7 +120,7 @@ class GraphMemoryLangGraphStore(BaseStore):
     async def _search(self, scope: Scope, op: SearchOp) -> list[SearchItem]:
         """What the query ranks, the best first, and then the items that are not indexed."""
         end, query = op.offset + op.limit, (op.query or "").strip()
-        every = await self._under(scope, op.namespace_prefix, None if op.filter or query else end)
+        every = await self._under(scope, op.namespace_prefix, sys.maxsize if op.filter or query else end)
         passing = {memory.id: memory for memory in every if _matches(items.value_of(memory), op.filter or {})}
         ranked = {id for id, memory in passing.items() if items.is_indexed(memory)}
         scores: dict[str, float] = {}
@@ -135,22 +135,14 @@ class GraphMemoryLangGraphStore(BaseStore):
             SearchItem(**items.fields(passing[id], op.namespace_prefix), score=scores.get(id)) for id in ids
         ]
 
-    async def _under(self, scope: Scope, namespace: Sequence[str], enough: int | None = None) -> list[Memory]:
-        found: list[Memory] = []
-        offset: int | None = 0
-        while offset is not None and (enough is None or len(found) < enough):
-            page = await self._memory.list(
-                scope=scope, key_prefix=items.prefix(namespace), limit=_PAGE, offset=offset
-            )
-            found, offset = found + page, page.next_offset
-        return found
+    async def _under(self, scope: Scope, namespace: Sequence[str], limit: int = sys.maxsize) -> list[Memory]:
+        return await self._memory.list(scope=scope, key_prefix=items.prefix(namespace), limit=max(1, limit))
 
 
 def _fits(namespace: tuple[str, ...], condition: MatchCondition) -> bool:
     size = len(condition.path)
-    labels = (
-        namespace[:size] if condition.match_type == "prefix" else namespace[max(0, len(namespace) - size) :]
-    )
+    start = 0 if condition.match_type == "prefix" else max(0, len(namespace) - size)
+    labels = namespace[start : start + size]
     return len(labels) == size and all(
         wanted == "*" or items.digest(wanted) == items.digest(label)
         for wanted, label in zip(condition.path, labels, strict=True)

@@ -17,12 +17,11 @@ _log = logging.getLogger("graphmem")
 def would_be_stored(agent: Any, context: SessionContext) -> bool:
     """Whether the model's service would keep this conversation, although the program never asked it to."""
     options = {**getattr(agent, "default_options", {}), **context.options}
-    is_chosen = (
-        options.get("store") is not None or options.get("conversation_id") or context.service_session_id
-    )
-    is_left_to_it = getattr(agent, "require_per_service_call_history_persistence", False)
     return getattr(getattr(agent, "client", None), "STORES_BY_DEFAULT", False) and not (
-        is_chosen or is_left_to_it
+        options.get("store") is not None
+        or options.get("conversation_id")
+        or context.service_session_id
+        or getattr(agent, "require_per_service_call_history_persistence", False)
     )
 
 
@@ -48,14 +47,12 @@ class OptionalTools(ChatMiddleware):
         self._tools = tools
 
     async def process(self, context: ChatContext, call_next: Callable[[], Awaitable[None]]) -> None:
-        called = any(
-            part.type == "function_result" for message in context.messages for part in message.contents
-        )
+        called = any(part.type == "function_result" for each in context.messages for part in each.contents)
         if called or len((context.options or {}).get("tools") or ()) != len(self._tools):
             return await call_next()  # The model does take tools.
         try:
             await call_next()
-        except Exception as error:
+        except Exception as error:  # Clients share no exception type. All but a refusal is raised again.
             return await self._without_tools(context, call_next, error)
         if context.stream:
             context.result = self._guarded(context, call_next)
