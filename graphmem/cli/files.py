@@ -51,16 +51,15 @@ def import_files(
     Importing again takes up only what changed.
     With no scope, graphmem's and Mem0's exports go to the scopes that they name.
     """
-    from graphmem.files.folders import absolute
-
     if bool(paths) == (from_cognee is not None):
         raise InvalidInputError("Give the files and folders to import, or else --from-cognee DIR.")
-    given = [absolute(path) for path in paths or ()]
 
     async def save(memory: GraphMemory, me: list[str] | None) -> ImportReport:
         if from_cognee is not None:
             return await memory.import_cognee(from_cognee, scope=scope)
-        return await memory.import_files(given, scope=scope, encoding=encoding, date_order=date_order, me=me)
+        return await memory.import_files(
+            paths or [], scope=scope, encoding=encoding, date_order=date_order, me=me
+        )
 
     report = run(lambda memory: save(memory, me or None), allow_reset=allow_reset)
     if report.speakers and sys.stdin.isatty() and (chosen := _ask_who(report.speakers)):
@@ -123,9 +122,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write memories to a file or folder. With no scope, the whole store, users included."""
-    from graphmem.files.folders import absolute
-
-    done = run(lambda memory: memory.export(absolute(path), scope=scope, format=format))
+    done = run(lambda memory: memory.export(path, scope=scope, format=format))
     older = done.versions - done.memories
     history = f", and {older:,} earlier, expired or forgotten," if older else ""
     sessions = f" with {counted(done.sessions, 'session')}" if done.sessions else ""

@@ -1,1 +1,1 @@
-"""Files in and out: `importing.import_paths` and `exporting.export`."""
+"""Import and export. An import goes from `importing` through `readers` to `saving/`."""

@@ -4,24 +4,26 @@ from __future__ import annotations
 
 import errno
 import shutil
-import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
+from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
 from graphmem.errors import InvalidInputError
-from graphmem.files.chats.exports import extras
+from graphmem.files.chats.recognition import extras
 from graphmem.files.limits import MAX_BYTES, MAX_STREAMED, check_size
-from graphmem.files.origins import Garbled
+from graphmem.files.paths import FORMATS
 from graphmem.files.progress import watched
+from graphmem.files.saving.origins import Garbled
 from graphmem.files.values import Contents, Where
 
 _DEEPEST = 3
+_DAMAGE = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, NotImplementedError, OSError, ValueError)
 
 
 class File(NamedTuple):
@@ -32,13 +34,16 @@ class File(NamedTuple):
     is_attached: bool = False
     member: str = ""
 
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
 
 @dataclass
 class Archive:
     """A file in it that cannot be read stops no other."""
 
     name: str
-    suffixes: Collection[str]
     read: Callable[[File], Iterator[Contents]]
     _unpacked: int = 0
 
@@ -50,7 +55,7 @@ class Archive:
             wanted = [
                 path
                 for path in paths
-                if (path.suffix.lower() in self.suffixes and extra.get(path) != "bookkeeping")
+                if (path.suffix.lower() in FORMATS and extra.get(path) != "bookkeeping")
                 or (path.suffix.lower() == ".zip" and path not in extra and depth < _DEEPEST)
             ]
             if any(members[path].flag_bits & 1 for path in wanted):
@@ -69,12 +74,9 @@ class Archive:
     def _member(self, file: File, depth: int) -> Iterator[Contents]:
         try:
             with _readable():
-                if file.member.lower().endswith(".zip"):
+                if file.suffix == ".zip":
                     # Reading a ZIP file jumps about, and each jump back would unpack it from its start.
-                    with (
-                        file.where.open("rb") as packed,
-                        tempfile.SpooledTemporaryFile(MAX_BYTES // 5) as copy,
-                    ):
+                    with file.where.open("rb") as packed, SpooledTemporaryFile(MAX_BYTES // 5) as copy:
                         shutil.copyfileobj(packed, copy)
                         yield from self.parts(copy, f"{file.member}/", depth + 1)
                     return
@@ -101,15 +103,7 @@ def _readable() -> Iterator[None]:
         yield
     except InvalidInputError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        LZMAError,
-        EOFError,
-        NotImplementedError,
-        OSError,
-        ValueError,
-    ) as error:
+    except _DAMAGE as error:
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
         raise InvalidInputError(

@@ -13,7 +13,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from dateutil import parser
 
 from graphmem.errors import InvalidInputError
-from graphmem.files.languages import in_numbers
+from graphmem.files.date_words import in_numbers, zone_offset
 from graphmem.ledger import inputs
 
 ORDERS = ("dmy", "mdy", "ymd")
@@ -21,8 +21,6 @@ _ISO = "Write it as 2024-05-31 or 2024-05-31T09:30:00+02:00"
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([-/. ]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
 _CHINESE = re.compile(r"(\d{4}) ?年 ?(\d\d?) ?月 ?(\d\d?) ?[日号]?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
-# The zone names that e-mail dates use. Other abbreviations each stand for several zones.
-_ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 
 
 def order_shown(values: Iterable[object]) -> str | None:
@@ -108,8 +106,6 @@ def _as_iso(match: re.Match[str], order: str | None) -> str:
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:
-    if offset is not None or name is None:
-        return offset
-    if name not in _ZONE_HOURS:
+    if offset is None and name and (offset := zone_offset(name)) is None:
         raise ValueError
-    return _ZONE_HOURS[name] * 3600
+    return offset

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,10 +12,9 @@ from sqlalchemy import Connection, select
 
 from graphmem.atomic import replacing
 from graphmem.errors import InvalidInputError, StorageError
-from graphmem.files import notes_export, own_csv
-from graphmem.files.decoding import decode, unix_lines
-from graphmem.files.folders import absolute
-from graphmem.files.json_files import EXPORT_START, export_records, is_current, json_values
+from graphmem.files import export_formats as formats
+from graphmem.files.decoding import unix_lines
+from graphmem.files.paths import RECORDS_FILE, absolute
 from graphmem.files.values import ExportReport, Record
 from graphmem.ledger import inputs, records
 from graphmem.ledger.schema import snapshot_records
@@ -27,15 +25,13 @@ from graphmem.ledger.store import Store
 FORMATS = ("jsonl", "csv", "markdown")
 _BY_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", "": "markdown"}
 # Excel reads a CSV as UTF-8 only if it starts with a byte-order mark.
-_STARTS = {"jsonl": EXPORT_START, "csv": ("\ufeff" + ",".join(own_csv.COLUMNS)).encode()}
-# Escaped, since some tools take these for the end of a line.
-_LINE_BREAKS = {ord(character): json.dumps(character)[1:-1] for character in "\x85\u2028\u2029"}
+_STARTS = {"jsonl": formats.JSONL_START, "csv": ("\ufeff" + ",".join(formats.CSV_COLUMNS)).encode()}
 _LEFT_OUT = {
     "jsonl": (),
     "csv": ("A CSV leaves out earlier, expired and forgotten versions, and sessions. A .jsonl has them.",),
     "markdown": (
         "The notes leave out earlier, expired and forgotten versions, and sessions. "
-        f"Those are in {notes_export.RECORDS_FILE}, beside them.",
+        f"Those are in {RECORDS_FILE}, beside them.",
     ),
 }
 _LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini")
@@ -70,7 +66,7 @@ def export(
 
 def export_text(store: Store, scope: ScopeLike) -> str:
     with store.database.read() as connection:
-        return "".join(map(_line, _records(store, connection, [scope], with_sessions=True)))
+        return "".join(map(formats.json_line, _records(store, connection, [scope], with_sessions=True)))
 
 
 def _records(
@@ -79,10 +75,6 @@ def _records(
     covered, rows = every(connection, scopes), SessionRows(store, connection)
     yield from records.dump(connection, covered)
     yield from (line for stored in covered if with_sessions for line in rows.dump(stored.scope))
-
-
-def _line(record: Record) -> str:
-    return json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
 
 
 def _in_snapshots(connection: Connection, scopes: Sequence[ScopeLike] | None) -> Iterator[str]:
@@ -121,25 +113,18 @@ def _check_folder(target: Path) -> None:
         raise InvalidInputError(
             "An export replaces its whole folder, so it cannot be the working folder. Name a new one."
         )
-    listed, written = target / notes_export.RECORDS_FILE, {}
+    listed = target / RECORDS_FILE
     try:
-        lines = (
-            export_records(list(json_values(decode(listed.read_bytes(), "utf-8")[0])))
-            if listed.is_file()
-            else ()
-        )
-        written = {
-            target / notes_export.note_path(line): line for line in lines if line.get("state") == "current"
-        }
+        lines = formats.records_in(target)
+        notes = {target / formats.note_path(line): line for line in lines if line.get("state") == "current"}
     except (InvalidInputError, KeyError, TypeError):
-        listed = target
+        notes, listed = {}, target
     for path in sorted(target.rglob("*")):
         if path == listed or path.name in _LEFT_BY_FILE_MANAGERS or (path.is_dir() and not path.is_symlink()):
             continue
-        if path not in written or unix_lines(path.read_bytes().decode(errors="replace")) != unix_lines(
-            notes_export.render(written[path])
-        ):
-            cause = "was edited" if path in written else "is not from an export"
+        found = path.read_bytes().decode(errors="replace") if path in notes else None
+        if found is None or unix_lines(found) != unix_lines(formats.note_text(notes[path])):
+            cause = "is not from an export" if found is None else "was edited"
             raise InvalidInputError(
                 f"{path} {cause}, and an export replaces the whole folder. Export to a new folder."
             )
@@ -150,19 +135,19 @@ def _write(path: Path, format: str, lines: Iterable[Record]) -> Counter[str]:
     counts: Counter[str] = Counter()
     if format == "markdown":
         path.mkdir()
-        path /= notes_export.RECORDS_FILE
+        path /= RECORDS_FILE
     with path.open("w", encoding="utf-8", newline="") as file:
         if format == "csv":
-            file.write(f"{_STARTS['csv'].decode()},{own_csv.CHECK_COLUMN}\r\n")
+            file.write(f"{_STARTS['csv'].decode()},{formats.CHECK_COLUMN}\r\n")
         for line in lines:
-            counts.update({line["type"]: 1, "live": (live := is_current(line))})
+            counts.update({line["type"]: 1, "live": (live := formats.is_current(line))})
             if format != "csv":
-                file.write(_line(line))
+                file.write(formats.json_line(line))
             elif live:
                 # All in quotes, or a spreadsheet that splits at semicolons could start a formula in mid-cell.
-                csv.writer(file, quoting=csv.QUOTE_ALL).writerow(own_csv.cells(line))
+                csv.writer(file, quoting=csv.QUOTE_ALL).writerow(formats.csv_cells(line))
             if format == "markdown" and live:
-                note = path.parent / notes_export.note_path(line)
+                note = path.parent / formats.note_path(line)
                 note.parent.mkdir(exist_ok=True)
-                note.write_text(notes_export.render(line), encoding="utf-8", newline="")
+                note.write_text(formats.note_text(line), encoding="utf-8", newline="")
     return counts

@@ -1,4 +1,4 @@
-"""From named values, a table's row or a JSON object, to a memory's fields."""
+"""Maps the names in a table's row or a JSON object to a memory's fields."""
 
 from __future__ import annotations
 
@@ -7,17 +7,16 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from graphmem.errors import InvalidInputError
 from graphmem.files import dates
-from graphmem.files.points import labelled
+from graphmem.files.documents.blocks import labelled
 from graphmem.files.progress import checkpoint, stoppable
 from graphmem.files.values import Contents, Piece, Place
 from graphmem.scope import Scope
 
-PieceMaker = Callable[[dict[str, Any], Place, str | None], Piece]
-Entry = tuple[Mapping[str, Any], Place]
 MEM0_PREFIX = "mem0:"
 _MEM0_OWNERS = {"user_id": "", "agent_id": "mem0-agent-", "app_id": "mem0-app-", "run_id": "mem0-run-"}
 
@@ -50,7 +49,7 @@ _NO_VALUE = ("", "-", "n/a", "na", "#n/a", "null", "none", "nan", "\\n")
 
 @contextmanager
 def at_place(place: Place) -> Iterator[None]:
-    """Add the position to an error about the input. Between two rows is also where an import may stop."""
+    """Add the position to an error about the input. A cancelled import stops here too."""
     checkpoint()
     try:
         yield
@@ -63,6 +62,10 @@ def plain_name(name: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
 
 
+def by_plain_name(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {plain_name(name) or name: value for name, value in values.items()}
+
+
 def text_name(names: Iterable[str]) -> str | None:
     """Which of these plain names holds the memory's text, or its answer."""
     present = set(names) - {""}
@@ -73,42 +76,43 @@ def text_name(names: Iterable[str]) -> str | None:
     return next((name for name in _NAMES["answer"] if asks and name in present), None)
 
 
-def piece(values: dict[str, Any], place: Place, date_order: str | None) -> Piece:
-    """Mem0 keeps an agent's, an app's and a run's memories apart, as it does a user's."""
-    named = (prefix + str(values[id]) for id, prefix in _MEM0_OWNERS.items() if values.get(id))
-    owner = next(map(Scope.user, named), None) if _is_mem0(values) else None
-    return Piece(memory_row(values, date_order), place, owner)
+def as_memory(entry: Piece, date_order: str | None) -> Piece:
+    """Mem0's user, agent, app or run becomes the owner, each with a private scope."""
+    named = (prefix + str(entry.row[id]) for id, prefix in _MEM0_OWNERS.items() if entry.row.get(id))
+    owner = next(map(Scope.user, named), None) if _is_mem0(entry.row) else None
+    return replace(entry, row=memory_row(entry.row, date_order), owner=owner)
 
 
-def is_no_person(owner: Scope | None) -> bool:
+def is_mem0_agent(owner: Scope | None) -> bool:
+    """Whether it is the scope of one of Mem0's agents, apps or runs, and not a person's."""
     return owner is not None and owner.name.startswith(tuple(filter(None, _MEM0_OWNERS.values())))
 
 
-def pieces_of(
-    entries: Sequence[Entry], date_order: str | None, remarks: list[str], make: PieceMaker = piece
+def as_memories(
+    entries: Sequence[Piece],
+    date_order: str | None,
+    remarks: list[str],
+    convert: Callable[[Piece, str | None], Piece] = as_memory,
 ) -> Contents:
-    named = [
-        {plain_name(name) or name: value for name, value in entry.items()} for entry, _ in stoppable(entries)
-    ]
+    """From pieces whose rows still have the file's own names."""
+    named = [by_plain_name(entry.row) for entry in stoppable(entries)]
     order = date_order or dates.order_shown(
         values.get(name) for values in named for name in (*_NAMES["at"], *_NAMES["expires_at"])
     )
     mostly_memories = 2 * sum(text_name(values) is not None for values in named) >= len(named)
     pieces = []
-    for (entry, place), values in zip(entries, named, strict=True):
-        with at_place(place):
-            if len(values) < len(entry):
+    for entry, values in zip(entries, named, strict=True):
+        with at_place(entry.place):
+            if len(values) < len(entry.row):
                 raise InvalidInputError("Two of its names differ only in case or punctuation. Rename one.")
             if text_name(values) or (mostly_memories and not {"key", "at"}.isdisjoint(values)):
-                pieces.append(make(values, place, order))
+                pieces.append(convert(replace(entry, row=values), order))
             else:
-                pieces.append(Piece({"text": described(entry)}, place))
-    live = tuple(
-        piece for piece in pieces if not (isinstance(ttl := piece.row.get("ttl"), float) and ttl < 0)
-    )
+                pieces.append(Piece({"text": described(entry.row)}, entry.place))
+    live = [piece for piece in pieces if not (isinstance(ttl := piece.row.get("ttl"), float) and ttl < 0)]
     if expired := len(pieces) - len(live):
         remarks.append(f"Left out {expired} that had expired.")
-    return Contents(live, remarks=tuple(remarks))
+    return Contents(live, remarks=remarks)
 
 
 def described(entry: Mapping[str, Any]) -> str:
@@ -116,20 +120,17 @@ def described(entry: Mapping[str, Any]) -> str:
     return labelled(list(entry), [_shown(value) for value in entry.values()])
 
 
-def memory_row(values: Mapping[str, Any], date_order: str | None = None) -> dict[str, Any]:
+def memory_row(values: Mapping[str, Any], date_order: str | None) -> dict[str, Any]:
     """A row for `Store.add` from values under plain names. Those that are no field become metadata."""
     name = text_name(values) or "text"
     rest = {key: value for key, value in values.items() if value not in (None, "")}
-    is_mem0 = _is_mem0(values)
     text = rest.pop(name, None)
-    if isinstance(text, int | float) and not isinstance(text, bool):
-        text = str(text)
-    if not isinstance(text, str):
+    if type(text) not in (str, int, float):
         raise InvalidInputError(f"It has no text under {name!r}. Fill it in, or remove the row.")
     heads = [_shown(_take(rest, field)) for field in ("title", "question")]
     row = {field: _take(rest, field) for field in ("key", "thread", "speaker", "source", "ttl")}
-    row["text"] = "\n".join([*filter(None, heads), text])
-    if is_mem0 and row["key"] is None:
+    row["text"] = "\n".join([*filter(None, heads), str(text)])
+    if _is_mem0(values) and row["key"] is None:
         row["key"] = f"{MEM0_PREFIX}{rest.pop('id')}"
     if kind := _take(rest, "kind"):
         row["kind"] = str(kind).strip().lower()
@@ -152,22 +153,13 @@ def flag(value: Any) -> Any:
 
 
 def _take(values: dict[str, Any], field: str) -> Any:
-    for name in _NAMES[field]:
-        if name in values:
-            value = values.pop(name)
-            if field in ("key", "thread", "speaker", "title", "question", "source"):
-                return value
-            if str(value).strip().lower() not in _NO_VALUE:
-                return value
-    return None
+    is_label = field in ("key", "thread", "speaker", "title", "question", "source")
+    found = (values.pop(name) for name in _NAMES[field] if name in values)
+    return next((value for value in found if is_label or str(value).strip().lower() not in _NO_VALUE), None)
 
 
 def _is_mem0(values: Mapping[str, Any]) -> bool:
-    return (
-        "memory" in values
-        and bool(values.get("id"))
-        and not {"hash", "user_id", "agent_id"}.isdisjoint(values)
-    )
+    return bool("memory" in values and values.get("id") and values.keys() & {"hash", "user_id", "agent_id"})
 
 
 def _metadata(value: Any) -> Mapping[str, Any]:

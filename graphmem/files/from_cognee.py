@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import re
 import shutil
 import sqlite3
@@ -20,12 +19,12 @@ from urllib.parse import unquote
 from sqlalchemy import select
 
 from graphmem.errors import AmbiguousScopeError, InvalidInputError
-from graphmem.files.changes import Changes, writers
 from graphmem.files.decoding import decode, unix_lines
-from graphmem.files.folders import absolute
+from graphmem.files.documents.blocks import to_pieces
+from graphmem.files.documents.markdown import markdown_blocks
 from graphmem.files.limits import check_size, size_of
-from graphmem.files.markdown import markdown_blocks
-from graphmem.files.points import points
+from graphmem.files.paths import absolute
+from graphmem.files.saving.changes import Changes, writers
 from graphmem.files.values import FileReport, ImportReport
 from graphmem.ledger import inputs, scopes
 from graphmem.ledger.saving import Writer
@@ -37,12 +36,10 @@ from graphmem.scope import Scope
 _Dates = dict[tuple[str, str | None], float]
 _CATALOGUE = "cognee_db"
 _DEFAULT_USER = "default_user@example.com"
-_LONGEST_NOTE = 4000  # Characters. A longer text, or a file, is cut into points as `import` cuts a document.
+_LONGEST_NOTE = 4000  # Characters. A longer text, or a file, is split as `import` splits a document.
 # Cognee files everyone's sessions, and what it learns from them, under the same few node sets.
 _PERSONAL = {"user_sessions_from_cache", "agent_trace_feedbacks", "session_learnings", "user_preferences"}
 _SESSION_LABEL = re.compile(r"\n\n(Question|Answer): ")
-_DEPTH = 3
-_PASSED_OVER = ("node_modules", ".git", "__pycache__")
 
 
 class _Item(NamedTuple):
@@ -112,7 +109,7 @@ def _save(
     text = unix_lines(decode(data)[0])
     name = str(item.row["name"])
     is_note = bool(re.fullmatch("text_[0-9a-f]{32}", name)) and len(text) <= _LONGEST_NOTE
-    texts = [text] if is_note else [piece.row["text"] for piece in points(markdown_blocks(text))]
+    texts = [text] if is_note else [piece.row["text"] for piece in to_pieces(markdown_blocks(text))]
     shared = {
         "at": item.row["created_at"],
         "source": "Cognee" if is_note else f"{name} (Cognee)",
@@ -125,20 +122,20 @@ def _save(
         for label, words in zip(said[::2], said[1::2], strict=True)
     ]
     rows = [row | shared for row in turns or [{"text": each} for each in texts] if str(row["text"]).strip()]
-    drafts = [inputs.drafts(rows, target, store.policy(target)) if rows else [] for target in targets]
+    drafts = {scope: inputs.drafts(rows, scope, store.policy(scope)) for scope in targets}
     changes = Changes(() if rows else ["It holds nothing to save."])
     with writers(store, *targets) as opened:
-        for writer, own in zip(opened, drafts, strict=True):
-            if (scope := writer.stored.scope) not in dates:
+        for scope, writer in opened.items():
+            if scope not in dates:
                 dates[scope] = _dates_in(writer)
-            for draft in own:
+            for draft in drafts[scope]:
                 at = dates[scope].get((draft.text, draft.source), draft.at)
                 changes.saved(writer, writer.save(replace(draft, at=at)), None)
     return changes.report(path)
 
 
 def _dates_in(writer: Writer) -> _Dates:
-    """Of earlier imports. A notebook that prunes and adds again gives the same text a new date."""
+    """From earlier imports. A notebook that prunes and adds again gives the same text a new date."""
     earlier = select(versions.c.text, versions.c.source, versions.c.at).where(
         versions.c.scope_id == writer.stored.id, versions.c.source.contains("Cognee")
     )
@@ -154,10 +151,8 @@ def _scopes_of(item: _Item, has_users: bool) -> list[Scope]:
 
 
 def _walk(top: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(top):
-        is_deep = len(Path(parent).relative_to(top).parts) >= _DEPTH
-        folders[:] = [] if is_deep else sorted(name for name in folders if name not in _PASSED_OVER)
-        yield from (Path(parent, name) for name in names)
+    """Files at most three folders down."""
+    return (path for depth in range(4) for path in sorted(top.glob("*/" * depth + "*")) if path.is_file())
 
 
 def _find_catalogue(top: Path) -> Path:

@@ -1,4 +1,4 @@
-"""What a file may do to the process that reads it: how large it may be, and how its damage is reported."""
+"""Size limits for imported files, and the error for a damaged one."""
 
 from __future__ import annotations
 
@@ -21,12 +21,6 @@ def check_size(size: int, what: str = "It is", limit: int = MAX_BYTES) -> None:
         raise InvalidInputError(f"{what} over the limit of {shown}. Split it into smaller files.")
 
 
-def check_unpacked(data: bytes) -> None:
-    check_size(
-        sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist()), "Unpacked, it is"
-    )
-
-
 def size_of(path: Path) -> int:
     if path.exists() and not path.is_file():
         raise InvalidInputError("It is not a regular file. Save its content to a file and import that.")
@@ -34,9 +28,12 @@ def size_of(path: Path) -> int:
 
 
 @contextmanager
-def damage_as(message: str) -> Iterator[None]:
+def damage_as(message: str, zipped: bytes | None = None) -> Iterator[None]:
     """On a damaged file, pypdf, python-docx and openpyxl raise errors of nearly every built-in type."""
     try:
+        if zipped is not None:
+            members = zipfile.ZipFile(io.BytesIO(zipped)).infolist()
+            check_size(sum(member.file_size for member in members), "Unpacked, it is")
         yield
     except InvalidInputError:
         raise

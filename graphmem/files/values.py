@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,7 +14,7 @@ from graphmem.values import Memory
 Record: TypeAlias = Mapping[str, Any]
 """A line of the JSON Lines export."""
 Where: TypeAlias = Path | zipfile.Path
-"""A file among its neighbours, on disk or in a ZIP file."""
+"""A file on disk or in a ZIP file."""
 COUNTS = ("added", "updated", "unchanged", "retired")
 
 
@@ -34,7 +34,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Piece:
-    """One memory as a file has it."""
+    """One memory as a reader found it, before it is checked and screened."""
 
     row: Mapping[str, Any]
     place: Place
@@ -52,17 +52,19 @@ class Piece:
 
 @dataclass(frozen=True)
 class Contents:
-    """A file's pieces, or the records of a lossless export, with anything its reader left out or assumed.
+    """A file's pieces or export records, with remarks on what its reader left out or assumed.
 
-    A chat history or a ZIP file comes as several of these, so that it is never in memory whole.
+    A chat history or a ZIP file comes in several of these parts, so that it is never in memory whole.
     """
 
-    pieces: tuple[Piece, ...] = ()
-    records: tuple[Record, ...] = ()
-    remarks: tuple[str, ...] = ()
+    pieces: Sequence[Piece] = ()
+    records: Sequence[Record] = ()
+    remarks: Sequence[str] = ()
     encoding: str = "utf-8"
     is_history: bool = False
-    """A chat program's reader gave it."""
+    """It is a chat program's export."""
+    has_chat_ids: bool = False
+    """Its threads are named so that a renamed chat can be recognised."""
     is_shapeless: bool = False
     """It is JSON of no known shape."""
     is_attached: bool = False
@@ -70,7 +72,7 @@ class Contents:
     member: str = ""
     """Within a ZIP file, which of its files."""
     error: str | None = None
-    """Why that member could not be read. What came of it before is void."""
+    """Why that member could not be read. Its earlier parts are then discarded."""
 
 
 @dataclass(frozen=True)

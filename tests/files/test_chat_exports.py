@@ -211,6 +211,7 @@ def card(body, product="Gemini Apps"):
     ("label", "time", "zone"),
     [
         ("Prompted\xa0", "Mar 9, 2025, 2:15:07\u202fPM EST", "-05:00"),
+        ("Prompted ", "Mar 9, 2025, 2:15:07 PM PST", "-08:00"),
         ("Prompted ", "9 Mar 2025, 14:15:07 IST", "+00:00"),
         ("Eingegebener Prompt: ", "09.03.2025, 14:15:07 MEZ", "+01:00"),
         ("Prompted&nbsp;", "9 de mar. de 2025, 14:15:07 BRT", "-03:00"),
@@ -514,3 +515,58 @@ def test_a_note_about_whatsapp_makes_no_attachments_of_its_neighbours(store, wri
     write("WhatsApp tips.txt", "Mute large groups.")
     import_paths(store, write("me.md", "I am allergic to nuts.").parent, ANN)
     assert [memory.speaker for memory in store.page(ANN, Filter(), 100)] == [None, None]
+
+
+def claude_chat(title, *texts):
+    messages = [{"sender": "assistant", "text": t, "created_at": "2025-01-01T09:00:00.5Z"} for t in texts]
+    return {"conversations.json": [{"uuid": "c1", "name": title, "chat_messages": messages}]}
+
+
+def discord_chat(title, *texts):
+    common = {"type": "Default", "timestamp": "2024-08-10T12:00:00Z", "author": {"name": "rue"}}
+    messages = [common | {"content": text} for text in texts]
+    return {"a.json": {"guild": {"id": "1"}, "channel": {"id": "2", "name": title}, "messages": messages}}
+
+
+def slack_chat(title, *texts):
+    days = ({"type": "message", "user": "U1", "text": t, "ts": f"173572200{len(t)}.0001"} for t in texts)
+    return {f"{title}/2025-01-0{number}.json": [post] for number, post in enumerate(days, 1)}
+
+
+CHATS = {
+    "ChatGPT": lambda title, *texts: {"conversations.json": [chatgpt(*texts) | {"title": title}]},
+    "Claude": claude_chat,
+    "Telegram": lambda title, *texts: {"a.json": TELEGRAM | {"name": title, "messages": [*map(post, texts)]}},
+    "Discord": discord_chat,
+    "Slack": slack_chat,
+}
+
+
+@pytest.mark.parametrize("program", CHATS)
+@pytest.mark.parametrize("later", ["may.zip", "june.zip"])
+def test_a_renamed_chat_adds_only_what_is_new_and_brings_back_nothing(store, write, program, later):
+    import_paths(store, write("may.zip", zipped(CHATS[program]("ferns", "A.", "Bee."))), NOTES)
+    first = {memory.text: memory for memory in store.page(NOTES, Filter(), 10)}
+    store.forget(first["A."].id)
+    path = write(later, zipped(CHATS[program]("蕨类-(2025)", "A.", "Bee.", "Three.")))
+    for added in (1, 0):
+        report = import_paths(store, path, NOTES)
+        assert (report.added, report.replaced, stored(store)) == (added, (), ["Bee.", "Three."])
+    assert {memory.thread for memory in store.page(NOTES, Filter(), 10)} == {first["A."].thread}
+
+
+def test_chats_that_share_only_a_short_id_or_only_a_message_stay_apart(store, write):
+    later = {"date": "2024-04-07T00:30:00", "date_unixtime": "1712442600"}
+    chats = [("Choir", 145678, post("Hi.")), ("Band", 245678, post("Hi.", **later)), ("Kim", 7, post("Hi."))]
+    for name, id, message in chats:
+        chat = TELEGRAM | {"name": name, "id": id, "messages": [message]}
+        import_paths(store, write(f"{name}.json", json.dumps(chat)), NOTES)
+    threads = {memory.thread for memory in store.page(NOTES, Filter(), 10)}
+    assert threads == {"Choir (45678)", "Band (45678)", "Kim (7)"}
+
+
+def test_a_broken_file_in_a_zip_doubles_none_with_a_like_name(store, write):
+    files = {"a.json": '["Red."]', "sub/a.json": '["Green."]', "a.jsonl": '"Blue."'}
+    import_paths(store, write("all.zip", zipped(files)), NOTES)
+    import_paths(store, write("all.zip", zipped(files | {"a.json": "["})), NOTES)
+    assert stored(store) == ["Blue.", "Green.", "Red."]

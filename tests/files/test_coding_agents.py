@@ -134,3 +134,9 @@ def test_gemini_cli_is_read_in_both_its_forms(said):
     assert said(start | {"messages": messages}, name="session.json") == wanted
     later = [messages[3], {"$set": {"lastUpdated": AT}}, message("4", "user", "Oops."), {"$rewindTo": "4"}]
     assert said(start, *messages, *later) == wanted
+
+
+def test_a_prompt_that_the_user_wrapped_in_a_tag_is_kept(said):
+    prompt = "<task>Sort it.</task>"
+    gemini = {"sessionId": "s1", "projectHash": "ab"}, {"timestamp": AT, "type": "user", "content": prompt}
+    assert said(*gemini) == said(META, codex("response_item", **item("user", prompt))) == [f"user: {prompt}"]

@@ -10,9 +10,9 @@ from pypdf import PdfReader, PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from graphmem.errors import InvalidInputError
-from graphmem.files.markdown import markdown_blocks
-from graphmem.files.plain_text import text_blocks
-from graphmem.files.points import points
+from graphmem.files.documents.blocks import to_pieces
+from graphmem.files.documents.markdown import markdown_blocks
+from graphmem.files.documents.plain_text import text_blocks
 from graphmem.files.readers import read_file
 
 
@@ -344,7 +344,7 @@ LINES = st.tuples(
 @given(st.lists(LINES, max_size=12), st.sampled_from([text_blocks, markdown_blocks]))
 def test_splitting_loses_no_word(lines, blocks_of):
     text = "\n".join(f"{start}Word{number}{end}" for number, (start, end) in enumerate(lines))
-    found = [piece.row["text"] for piece in points(blocks_of(text))]
+    found = [piece.row["text"] for piece in to_pieces(blocks_of(text))]
     assert all(point.strip() for point in found)
     assert set(re.findall(r"Word\d+", "\n".join(found))) == set(re.findall(r"Word\d+", text))
 

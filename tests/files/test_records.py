@@ -226,3 +226,10 @@ def test_json_may_be_nested_100_levels_deep_and_no_more(write):
     assert rows(write("a.json", "[" * 100 + '"Green"' + "]" * 100))[0]["text"] == "Green"
     with pytest.raises(InvalidInputError, match="100 levels"):
         read_file(write("a.json", "[" * 101 + '"Green"' + "]" * 101))
+
+
+def test_a_zone_name_is_read_only_if_one_zone_has_it():
+    assert parse_date("2024-03-05 09:00 JST") == MARCH_5
+    for spelling in ("2024-03-05 09:00 CST", "5. März 2024 09:00 IST"):
+        with pytest.raises(InvalidInputError):
+            parse_date(spelling)

@@ -12,9 +12,9 @@ import pytest
 from sqlalchemy import select
 
 from graphmem import GraphMemory
-from graphmem.files import syncing
 from graphmem.files.importing import import_paths
-from graphmem.files.origins import path_in
+from graphmem.files.saving import syncing
+from graphmem.files.saving.origins import path_in
 from graphmem.ledger.queries import Filter
 from graphmem.ledger.schema import versions
 from graphmem.scope import Scope

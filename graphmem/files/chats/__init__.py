@@ -1,1 +1,1 @@
-"""Reads the histories that chat programs export. What was said is kept, and nothing else."""
+"""Readers of chat histories, in which a message is one memory."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from graphmem.files.chats.turns import Turn
-from graphmem.files.json_stream import JsonStream
+from graphmem.files.json_parsing import JsonStream
 from graphmem.talk.exchanges import spoken
 
 _TAG = r"<((?:local-)?command-\w+|bash-\w+|ide_\w+|[\w-]+-(?:notification|message|hook))(?: [^<>]*)?>"
@@ -31,7 +31,11 @@ _EDITORS_CONTEXT = re.compile(r"\A\s*# .*?^## My request(?: for Codex)?:", re.DO
 def typed(prompt: str) -> str:
     """A prompt as a hook gets it, less what any of the three programs has put in."""
     text = _BY_CLAUDE_CODE.sub("", _BY_GEMINI_CLI.sub("", prompt))
-    return "" if _WRAPPED.match(text) and not _PERSONS_TAG.match(text) else _EDITORS_CONTEXT.sub("", text)
+    return "" if _is_injected(text) else _EDITORS_CONTEXT.sub("", text)
+
+
+def _is_injected(text: str) -> bool:
+    return bool(_WRAPPED.match(text)) and not _PERSONS_TAG.match(text)
 
 
 def claude_code(json: JsonStream) -> Iterator[Turn]:
@@ -67,7 +71,7 @@ def claude_code(json: JsonStream) -> Iterator[Turn]:
     said = [turn._replace(text="") if id in taken_back else turn for id, turn in turns.items()]
     # Some releases write a queued prompt nowhere but in the queue's own log.
     said += (turn for text, turn in queued.items() if not any(text in each for each in delivered))
-    yield from sorted(said, key=lambda turn: turn.line)
+    yield from sorted(said, key=_line)
 
 
 def codex(json: JsonStream) -> Iterator[Turn]:
@@ -85,16 +89,16 @@ def codex(json: JsonStream) -> Iterator[Turn]:
         is_event = kind != "message"
         if role in ("user", "assistant") and item.get("kind") in (None, "plain"):
             parts = _parts(item.get("message") or item.get("content"))
-            text = "\n".join(p for p in parts if is_event or role != "user" or not _WRAPPED.match(p))
+            text = "\n".join(p for p in parts if is_event or role != "user" or not _is_injected(p))
             text = _EDITORS_CONTEXT.sub("", text) if role == "user" else text
             if text:
                 logs[role, is_event].append(Turn(text, role, line.get("timestamp") or started, thread, place))
         elif kind == "threadrolledback" and (count := item["num_turns"]):
             for first in (logs["user", True] or logs["user", False])[-count:][:1]:
                 for log in logs.values():
-                    log[:] = [turn for turn in log if turn.line < first.line]
+                    log[:] = [turn for turn in log if _line(turn) < _line(first)]
     asked = logs["user", True] or logs["user", False]
-    yield from sorted(asked + (logs["assistant", False] or logs["assistant", True]), key=lambda t: t.line)
+    yield from sorted(asked + (logs["assistant", False] or logs["assistant", True]), key=_line)
 
 
 def gemini_cli(json: JsonStream) -> Iterator[Turn]:
@@ -112,17 +116,19 @@ def gemini_cli(json: JsonStream) -> Iterator[Turn]:
         for message in listed or [line]:
             if role := {"user": "user", "gemini": "assistant"}.get(message.get("type")):
                 parts = _parts(message.get("displayContent") or message.get("content"))
-                text = "".join(part for part in parts if role != "user" or not _WRAPPED.match(part))
+                text = "".join(part for part in parts if role != "user" or not _is_injected(part))
                 text = _BY_GEMINI_CLI.sub("", text)
                 turn = Turn(text, role, message.get("timestamp"), thread, None if listed else place)
                 turns[message.get("id") or len(turns)] = turn
     yield from turns.values()
 
 
+def _line(turn: Turn) -> int:
+    return turn.place.number if turn.place else 0
+
+
 def _parts(content: Any) -> list[str]:
     parts = content if isinstance(content, list) else [content]
-    return [text for part in parts if (text := spoken(_as_text(part)))]
-
-
-def _as_text(part: Any) -> Any:
-    return {**part, "type": "text"} if isinstance(part, dict) and part.get("type") == "Text" else part
+    # Codex's events spell the type with a capital.
+    texts = (p.get("text") if isinstance(p, dict) and p.get("type") == "Text" else p for p in parts)
+    return list(filter(None, map(spoken, texts)))

@@ -12,9 +12,9 @@ from lxml import html
 from lxml.html import HtmlElement
 
 from graphmem.files.chats.turns import Turn, thread_name
-from graphmem.files.html import visible_text
-from graphmem.files.json_stream import JsonStream
-from graphmem.files.languages import CLOCK, in_numbers
+from graphmem.files.date_words import CLOCK, in_numbers
+from graphmem.files.documents.html import visible_text
+from graphmem.files.json_parsing import JsonStream
 
 _CHAT = re.compile(r"gemini\.google\.com/\w+/(?:\w+/)?(\w+)")
 _ENGLISH = re.compile(r"(?:Prompted|Asked|Said)\s")
@@ -74,7 +74,7 @@ def _turns(activities: Sequence[_Activity]) -> Iterator[Turn]:
 
 
 def _label(titles: Sequence[str]) -> str:
-    """The words for "Prompted" are what most answered titles start with, up to any colon."""
+    """The account's words for "Prompted": what most answered titles start with, up to any colon."""
     start, times = max(Counter(t[:3] for t in titles).items(), key=lambda pair: pair[1], default=("", 0))
     columns = zip(*(title[:40] for title in titles if title.startswith(start)), strict=False)
     shared = "".join(column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns))

@@ -6,6 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 from sqlalchemy import select
 
@@ -24,12 +25,12 @@ ATTACHMENT = "Attachment"
 
 
 class Speakers:
-    """Over one import. With no `me`, the names are those that the scope's earlier imports were given."""
+    """For one import. With no `me`, the names are those that the scope's earlier imports were given."""
 
     def __init__(self, store: Store, me: str | Sequence[str] | None) -> None:
         names = me if isinstance(me, list | tuple) else [me]
         self._given = None if me is None else {_plain(inputs.label(name, "me")) for name in names}
-        self._store, self._stored = store, dict[Scope, set[str]]()
+        self._named_before = cache(partial(_named_before, store))
         self._others, self._own = Counter[str](), set[str]()
 
     def attributed(self, scope: Scope, piece: Piece, draft: Draft) -> Draft:
@@ -45,7 +46,8 @@ class Speakers:
         return replace(draft, metadata={**(draft.metadata or {}), USER: draft.speaker * is_user})
 
     @property
-    def unsettled(self) -> tuple[str, ...]:
+    def candidates(self) -> tuple[str, ...]:
+        """The speakers, the most frequent first, if none is known to be the user."""
         return () if self._own else tuple(name for name, _ in self._others.most_common())
 
     def remark(self) -> str | None:
@@ -56,22 +58,19 @@ class Speakers:
         cause = "No speaker has the name that you gave" if self._given else "Nobody is known to be the user"
         return (
             f"{cause}, so no words of this chat go into the profile. Import again with --me NAME (me=), "
-            f"naming one of: {listed(list(self.unsettled), 10)}."
+            f"naming one of: {listed(list(self.candidates), 10)}."
         )
 
-    def _named_before(self, scope: Scope) -> set[str]:
-        if scope not in self._stored:
-            with self._store.database.read() as connection:
-                stored = scopes.find(connection, scope)
-                query = select(versions.c.speaker, versions.c.metadata).distinct()
-                query = query.filter_by(scope_id=stored.id if stored else 0, state="current").where(
-                    versions.c.origin.is_not(None), versions.c.metadata.startswith(f'{{"{USER}": ')
-                )
-                rows = connection.execute(query).all()
-            self._stored[scope] = {
-                _plain(name) for name, data in rows if json.loads(data) == {USER: name or 0}
-            }
-        return self._stored[scope]
+
+def _named_before(store: Store, scope: Scope) -> set[str]:
+    with store.database.read() as connection:
+        stored = scopes.find(connection, scope)
+        query = select(versions.c.speaker, versions.c.metadata).distinct()
+        query = query.filter_by(scope_id=stored.id if stored else 0, state="current").where(
+            versions.c.origin.is_not(None), versions.c.metadata.startswith(f'{{"{USER}": ')
+        )
+        rows = connection.execute(query)
+        return {_plain(name) for name, data in rows if name and json.loads(data) == {USER: name}}
 
 
 def _plain(name: object) -> str:

@@ -1,4 +1,4 @@
-"""What each program's reader gives, and how that becomes memories."""
+"""Makes memories of the messages that a chat program's reader gives."""
 
 from __future__ import annotations
 
@@ -12,8 +12,6 @@ from ijson import JSONError
 from graphmem.errors import InvalidInputError
 from graphmem.files import dates
 from graphmem.files.fields import at_place
-from graphmem.files.markdown import markdown_blocks
-from graphmem.files.points import Block, points
 from graphmem.files.progress import stoppable
 from graphmem.files.values import Contents, Piece, Place
 from graphmem.ledger.inputs import MAX_TEXT_BYTES
@@ -27,7 +25,7 @@ from graphmem.voices import role_of
 UNKNOWN = "Unknown"
 _LONGEST_LABEL = 200
 _LONGEST_TEXT = MAX_TEXT_BYTES // 5  # Characters, so that it fits a memory in any script.
-_PART = 200
+_PART = 200  # Messages.
 _MAY_BE_SECRET = 0.05
 
 
@@ -41,12 +39,9 @@ class Turn(NamedTuple):
     place: Place | None = None
     among_people: bool = False
 
-    @property
-    def line(self) -> int:
-        return self.place.number if self.place else 0
 
-
-def history(program: str, turns: Iterable[Turn | Piece], date_order: str | None = None) -> Iterator[Contents]:
+def history(program: str, turns: Iterable[Turn | Piece], date_order: str | None) -> Iterator[Contents]:
+    """The messages, in parts of a size that fits in memory."""
     pieces, number, left_out = list[Piece](), 0, 0
     try:
         for turn in turns:
@@ -54,7 +49,7 @@ def history(program: str, turns: Iterable[Turn | Piece], date_order: str | None 
             # A message may take back the one before it, so a part ends with a thread where it can.
             is_break = own and pieces and own[0].row.get("thread") != pieces[-1].row.get("thread")
             if len(pieces) >= (_PART if is_break else 10 * _PART):
-                yield Contents(tuple(pieces), is_history=True)
+                yield Contents(pieces, is_history=True)
                 pieces = []
             pieces, number, left_out = pieces + own, number + bool(own), left_out + (not own)
     except InvalidInputError:
@@ -68,10 +63,8 @@ def history(program: str, turns: Iterable[Turn | Piece], date_order: str | None 
         raise InvalidInputError(
             f"It looks like {program}, but {cause}: {number:,} messages could be read. Export again."
         ) from None
-    remark = f"Read as {program}." + f" Left out {left_out:,} system, tool or empty messages." * bool(
-        left_out
-    )
-    yield Contents(tuple(pieces), remarks=(remark,), is_history=True)
+    omitted = f" Left out {left_out:,} system, tool or empty messages." if left_out else ""
+    yield Contents(pieces, remarks=[f"Read as {program}.{omitted}"], is_history=True)
 
 
 def _pieces(turn: Turn, number: int, date_order: str | None) -> Iterator[Piece]:
@@ -90,15 +83,8 @@ def _pieces(turn: Turn, number: int, date_order: str | None) -> Iterator[Piece]:
             yield Piece(given, place, role=role_of(speaker), among_people=turn.among_people)
 
 
-def notes(title: str, text: str, place: Place, speaker: str | None = "assistant") -> Iterator[Piece]:
-    """What an assistant has written down for itself."""
-    blocks = list(markdown_blocks(as_said(text, "")))
-    for piece in points([Block("heading", as_said(title, ""), place, -1), *blocks] if blocks else []):
-        yield Piece({**piece.row, "speaker": speaker}, place)
-
-
 def without_secrets(parts: Iterable[Contents], reader: Reader) -> Iterator[Contents]:
-    """Less what a user asked an assistant not to remember, as `remember` leaves that out."""
+    """Leave out what a user asked an assistant not to remember, as `remember` does."""
     threads = dict[object, Withholding]()
     for part in parts:
         names = [(part.member, piece.row.get("thread")) for piece in part.pieces]
@@ -114,14 +100,14 @@ def without_secrets(parts: Iterable[Contents], reader: Reader) -> Iterator[Conte
         for number, (kept, place) in places.items():
             pieces[number] = replace(pieces[number], row={**pieces[number].row, "text": kept[place]})
         threads = {name: each for name, each in threads.items() if each.withheld}
-        yield replace(part, pieces=tuple(piece for piece in pieces if not piece.role or piece.row["text"]))
+        yield replace(part, pieces=[piece for piece in pieces if not piece.role or piece.row["text"]])
     if withheld := sum(thread.withheld for thread in threads.values()):
         cause = "as the user asked not to have them remembered"
         yield Contents(remarks=(f"Messages left out, with their replies, {cause}: {withheld:,}.",))
 
 
 def _may_be_secret(piece: Piece, reader: Reader) -> bool:
-    """Its words alone clear most English, in a twentieth of the time that embedding takes."""
+    """A check on words alone, which rules out most English in a twentieth of the time of embedding it."""
     if piece.role != "user" or not (message := Message.of(piece.row["text"])).spans:
         return False
     labels = message.labels(np.zeros((len(message.spans) + 1, 384), np.float32), False, False)

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from graphmem.files import dates
 from graphmem.files.chats.turns import Turn, history
-from graphmem.files.languages import MARKS, in_numbers
+from graphmem.files.date_words import MARKS, in_numbers
 from graphmem.files.progress import watched
 from graphmem.files.values import Contents, Place
 

@@ -21,9 +21,11 @@ CLOCK = (
     r"(?:(?:[:.]|[분分]\s?)(\d\d?))?(?![\d/]|\.\d)"
 )
 MARKS = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
-"""Invisible, for the direction of writing."""
+"""Invisible characters that set the direction of writing."""
 _DATE = re.compile(r"(?<![\d:])(\d{1,4})([-/.年년]) ?(\d\d?)(?:\2|[月월]) ?(\d{1,4})(?![\d:])\.?")
-_ZONE = re.compile(r"(?:GMT|UTC) ?([-+−])(\d\d?)(?::?(\d\d))?|\b((?:[A-Z]{2,4}[TZ]|MSK|UTC|WI[A-Z]{1,2}))\b")
+_ZONE = re.compile(r"(?:GMT|UTC) ?[-+−]\d\d?(?::?\d\d)?|\b(?:[A-Z]{2,4}[TZ]|MSK|UTC|WI[A-Z]{1,2})\b")
+# As in e-mail dates, though PST is also Manila's.
+_ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 # A character of East Asia, or a run of letters with South Asia's vowel signs.
 _WORD = re.compile(r"[\u2e80-\ud7af]|(?:(?![\d_\u2e80-\ud7af])[\w\u0900-\u109f])+")
 
@@ -43,9 +45,11 @@ def in_numbers(stamps: Sequence[str], *, strict: bool = False) -> list[str]:
 
 
 def _in_numbers(text: str, meanings: set[Meaning], strict: bool) -> str | None:
-    offset = ""
-    if zone := _ZONE.search(text):
-        text, offset = text.replace(zone[0], " "), _offset(zone)
+    zone = ""
+    if found := _ZONE.search(text):
+        text, zone = text.replace(found[0], " "), found[0].replace(" ", "").replace("−", "-")
+    if zone.isalpha() and not strict and zone_offset(zone) is None:
+        zone = ""
     if date := _DATE.search(text):
         text = text.replace(date[0], " ", 1)
     clock = re.search(CLOCK, text)
@@ -68,9 +72,7 @@ def _in_numbers(text: str, meanings: set[Meaning], strict: bool) -> str | None:
         if early == late:
             return None
         hour = hour % 12 + 12 * (late < early)
-    if strict and zone and not offset:
-        return None
-    return f"{day} {hour:02}:{int(clock[2]):02}:{int(clock[3] or 0):02}{offset}"
+    return f"{day} {hour:02}:{int(clock[2]):02}:{int(clock[3] or 0):02} {zone}".strip()
 
 
 def _digits(number: str) -> str:
@@ -133,14 +135,10 @@ def _vocabulary(language: str) -> dict[Phrase, Meaning]:
     return found
 
 
-def _offset(zone: re.Match[str]) -> str:
-    """Empty for a name that several zones have, such as IST."""
-    if not zone[4]:
-        return f"{'+' if zone[1] == '+' else '-'}{int(zone[2]):02}:{int(zone[3] or 0):02}"
-    if len(offsets := _zones()[zone[4]]) != 1:
-        return ""
-    minutes = min(offsets) // timedelta(minutes=1)
-    return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
+def zone_offset(name: str) -> int | None:
+    """In seconds. None for a name that no zone has, or several, such as IST."""
+    offsets = {timedelta(hours=_ZONE_HOURS[name])} if name in _ZONE_HOURS else _zones()[name]
+    return int(min(offsets).total_seconds()) if len(offsets) == 1 else None
 
 
 @functools.cache

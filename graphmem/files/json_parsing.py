@@ -1,4 +1,4 @@
-"""Reads JSON a value at a time, so that a file of any size needs only the memory of its largest item."""
+"""Parses JSON and JSON Lines alike: whole with `json_values`, or in little memory with `JsonStream`."""
 
 from __future__ import annotations
 
@@ -12,13 +12,38 @@ from typing import IO, Any
 
 import ijson
 
-from graphmem.files.progress import watched
+from graphmem.errors import InvalidInputError
+from graphmem.files.progress import checkpoint, watched
 from graphmem.files.values import Place, Where
+from graphmem.ledger.inputs import MAX_DEPTH
 
+TOO_DEEP = f"It is nested more than {MAX_DEPTH} levels deep. Flatten it to a list of records."
+_VALUE_START = re.compile(r"[^\s\ufeff]")
 _CHUNK = 65_536
 _SCALARS = ("string", "number", "null")
 # Exporters cut texts in the middle of an emoji, which ijson refuses or joins to the next character.
 _HALF_EMOJI = re.compile(r"\\(?:\\|u[dD][89abAB]..\\u[dD][c-fC-F]..|(u[dD][89a-fA-F]..))")
+
+
+def json_values(text: str) -> Iterator[tuple[Any, Place]]:
+    """The top-level values, each with its first line."""
+    decoder = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+    line, counted, end = 1, 0, 0
+    while start := _VALUE_START.search(text, end):
+        checkpoint()
+        line += text.count("\n", counted, start.start())
+        counted = start.start()
+        try:
+            value, end = decoder.raw_decode(text, counted)
+        except RecursionError:
+            raise InvalidInputError(f"{Place(line)}: {TOO_DEEP}") from None
+        except ValueError as error:
+            where, cause = getattr(error, "lineno", line), getattr(error, "msg", "a number is too long")
+            within = f", in the value that starts on line {line}" if where != line else ""
+            raise InvalidInputError(
+                f"Line {where} is not valid JSON ({cause}{within}). Correct it and import again."
+            ) from None
+        yield value, Place(line)
 
 
 class JsonStream:
@@ -35,8 +60,8 @@ class JsonStream:
     def outline(self) -> str:
         """The paths in the first items, as `.author.name`, and short texts, as `.type=user`."""
         found = set()
-        start = _whole_emoji(self._start).encode()
-        chunks = (start[at : at + 256] for at in range(0, len(start), 256))
+        # Small chunks, so that damage hides little. A long text stays whole, or ijson takes quadratic time.
+        chunks = iter(re.findall(rb'(?s).{1,256}[^[{"]*', _whole_emoji(self._start).encode()))
         with suppress(ijson.JSONError, ValueError, ArithmeticError):
             for path, event, value in islice(ijson.parse(_file(chunks), multiple_values=True), 5000):
                 path = f".{path}".removeprefix(f".{self._top}" * bool(self._top)).rstrip(".")
@@ -70,7 +95,7 @@ class JsonStream:
         yield from waiting
 
     def lines(self) -> Iterator[tuple[Any, Place]]:
-        """Of a log, which may be cut off where its program is still writing."""
+        """The items of a log, whose last line may be cut off if its program is still writing."""
         if self._top or self._start.partition("\n")[0].strip() == "{":
             yield from ((item, Place(number, "item")) for number, item in enumerate(self.items(), 1))
             return

@@ -1,4 +1,4 @@
-"""Gives a file's rows the keys that they had at the last import.
+"""Matches a file's rows and paragraphs with the memories from its last import, whose keys they then keep.
 
 A key made from a row's position would shift at every insertion, and one made from its text would change at
 every edit. So a key is arbitrary, and a row finds its key by being compared with what the scope holds.
@@ -9,24 +9,24 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection
 
 from graphmem import validity
 from graphmem.files.progress import stoppable
+from graphmem.files.saving.changes import Version
 from graphmem.ledger import queries
 from graphmem.ledger.inputs import Draft
 from graphmem.ledger.removed_rows import KEY_PREFIX, identity, mark
 
-Version: TypeAlias = Row[Any]
 _LEAST_OVERLAP = 0.5
 # A word that is in more memories than this says little about which one was edited, and is slow to follow.
 _COMMON = 50
 
 
-class Known(NamedTuple):
-    """A stored version, less its text: a long history's texts would not fit in memory."""
+class Earlier(NamedTuple):
+    """A stored version without its text, since a long history's texts would not fit in memory."""
 
     seq: int
     memory_id: str
@@ -38,21 +38,17 @@ class Known(NamedTuple):
     mark: str
 
     @classmethod
-    def of(cls, row: Version) -> Known:
+    def of(cls, row: Version) -> Earlier:
         stored = row.seq, row.memory_id, row.key, row.state, row.merged_into, row.expires_at
         return cls(*stored, hash(identity(row)), mark(row))
 
 
 def matches(
-    connection: Connection, drafts: Iterable[Draft], wanted: Mapping[int, int], before: Sequence[Known]
-) -> dict[int, Known]:
+    connection: Connection, drafts: Iterable[Draft], wanted: Mapping[int, int], before: Sequence[Earlier]
+) -> dict[int, Earlier]:
     """The version that each draft continues. `wanted` has the hash of each one's identity, by its number."""
     # The last version under each key, so that a row which returns to its file is the same memory again.
-    ours = {
-        row.key: row
-        for row in sorted(before, key=validity.is_current)
-        if (row.key or "").startswith(KEY_PREFIX)
-    }
+    ours = {r.key: r for r in sorted(before, key=validity.is_current) if (r.key or "").startswith(KEY_PREFIX)}
     usable = (row for row in ours.values() if row.state != "forgotten" or not row.merged_into)
     known = defaultdict(list)  # Several, where the privacy screen left the same of different texts.
     for row in sorted(usable, key=lambda row: row.state == "forgotten"):

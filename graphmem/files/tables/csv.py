@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, zip_longest
 
 from graphmem.errors import InvalidInputError
-from graphmem.files import fields, own_csv
-from graphmem.files.points import ends_sentence
+from graphmem.files import export_formats, fields
+from graphmem.files.documents.blocks import ends_sentence
 from graphmem.files.progress import stoppable
 from graphmem.files.values import Contents, Piece, Place
 
@@ -20,7 +20,7 @@ _LOOK_AT = 50
 _TOTAL = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|合计|总计):?")
 
 
-def read_table(text: str, usual_delimiter: str, date_order: str | None) -> Contents:
+def read_csv(text: str, usual_delimiter: str, date_order: str | None) -> Contents:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # It is shared by the whole process.
     if hint := re.match(r'"?sep=(.)"?(?=\r?\n)', text):
         text, delimiter = text[hint.end() :], hint[1]
@@ -32,18 +32,25 @@ def read_table(text: str, usual_delimiter: str, date_order: str | None) -> Conte
 def read_rows(rows: list[Row], delimiter: str, date_order: str | None) -> Contents:
     start = _header_index(rows)
     if start is None:
-        lines = ((" | ".join(filter(None, map(str.strip, cells))), place) for cells, place in rows)
-        remarks = ["Found no header, so each row was saved as it stands."] if rows else []
-        return Contents(tuple(Piece({"text": line}, place) for line, place in lines), remarks=tuple(remarks))
+        pieces = [Piece({"text": " | ".join(_filled(cells))}, place) for cells, place in rows]
+        return Contents(
+            pieces, remarks=["Found no header, so each row was saved as it stands."] if rows else []
+        )
     names = _names(rows[start][0])
     remarks = [f"{rows[start][1]} was taken for the header, and what is above it left out."] if start else []
     if not start and _known_header(rows) is None and not _stands_out(rows):
         remarks.append(f"{rows[0][1]} was taken for the header. If it is data, put a header above it.")
-    if len(rows) > start + 2 and _TOTAL.fullmatch(next(filter(None, map(str.strip, rows[-1][0])))):
+    if len(rows) > start + 2 and _TOTAL.fullmatch(_filled(rows[-1][0])[0]):
         remarks.append(f"{rows.pop()[1]} was taken for a row of totals, and left out.")
-    tidy, piece = (own_csv.unescaped, own_csv.piece) if own_csv.is_ours(names) else (str.strip, fields.piece)
+    is_export = export_formats.is_csv_header(names)
+    tidy = export_formats.unescaped if is_export else str.strip
     entries = [_entry(names, row, delimiter, tidy) for row in rows[start + 1 :] if row[0] != rows[start][0]]
-    return fields.pieces_of(entries, date_order, remarks, piece)
+    convert = export_formats.as_exported if is_export else fields.as_memory
+    return fields.as_memories(entries, date_order, remarks, convert)
+
+
+def _filled(cells: Sequence[str]) -> list[str]:
+    return list(filter(None, map(str.strip, cells)))
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
@@ -61,7 +68,7 @@ def _rows(text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells):
+            if _filled(cells):
                 yield cells, Place(line)
             line = reader.line_num + 1
     except csv.Error:
@@ -86,12 +93,12 @@ def _fit(text: str, delimiter: str) -> tuple[bool, float]:
 def _known_header(rows: Sequence[Row]) -> int | None:
     widest = 0
     for index, (cells, _) in enumerate(rows[:_LOOK_AT]):
-        names = [fields.plain_name(cell[:50]) for cell in cells if cell.strip()]
+        names = [fields.plain_name(cell[:50]) for cell in _filled(cells)]
         unsplit = len(cells) == 1 and re.search(r"[,;\t|]", cells[0])
         # Title rows are narrow. Below a wide row, a cell that says "text" is data.
         if fields.text_name(names) and not unsplit and (len(names) > widest or widest <= 2):
             # A lone "Notes" above a wider header is the sheet's title.
-            below = [cell for row in rows[index + 1 : index + 2] for cell in row[0] if cell.strip()]
+            below = _filled(rows[index + 1][0]) if index + 1 < len(rows) else []
             if len(names) > 1 or len(below) < 2 or not _is_header(below):
                 return index
         widest = max(widest, len(names))
@@ -101,7 +108,7 @@ def _known_header(rows: Sequence[Row]) -> int | None:
 def _header_index(rows: Sequence[Row]) -> int | None:
     if (known := _known_header(rows)) is not None:
         return known
-    filled = [[cell for cell in cells if cell.strip()] for cells, _ in rows[:_LOOK_AT]]
+    filled = [_filled(cells) for cells, _ in rows[:_LOOK_AT]]
     widest = max(map(len, filled), default=0)
     for index, cells in enumerate(filled):
         below = filled[index + 1] if index + 2 < len(filled) else []
@@ -113,12 +120,11 @@ def _header_index(rows: Sequence[Row]) -> int | None:
     return None
 
 
-def _is_header(cells: Sequence[str]) -> bool:
-    names = [cell.strip() for cell in cells]
-    numbers = sum(not re.search(r"[^\W\d]", name) and not re.fullmatch(r"\d{4}", name) for name in names)
-    return not numbers and not any(
-        ends_sentence(name) and len(name) > 20 and "?" not in name for name in names
-    )
+def _is_header(names: Sequence[str]) -> bool:
+    """Whether none of the cells is a sentence, or a number other than a year."""
+    numbers = (not re.search(r"[^\W\d]", name) and not re.fullmatch(r"\d{4}", name) for name in names)
+    sentences = (ends_sentence(name) and len(name) > 20 and "?" not in name for name in names)
+    return not any(numbers) and not any(sentences)
 
 
 def _columns(rows: Sequence[Row]) -> Iterator[tuple[str, list[str]]]:
@@ -161,12 +167,13 @@ def _names(header: Sequence[str]) -> list[str]:
     return names
 
 
-def _entry(names: Sequence[str], row: Row, delimiter: str, tidy: Callable[[str], str]) -> fields.Entry:
+def _entry(names: Sequence[str], row: Row, delimiter: str, tidy: Callable[[str], str]) -> Piece:
     cells, place = row
-    if any(cell.strip() for cell in cells[len(names) :]):
+    if _filled(cells[len(names) :]):
         raise InvalidInputError(
             f"{place} has {len(cells)} cells, and the header has {len(names)}. "
             f"Put quotes around a cell that holds {delimiter!r}."
         )
     padded = zip(names, [*cells, *[""] * len(names)], strict=False)
-    return {name: tidy(cell) for name, cell in padded if cell or not re.fullmatch(r"column \d+", name)}, place
+    values = {name: tidy(cell) for name, cell in padded if cell or not re.fullmatch(r"column \d+", name)}
+    return Piece(values, place)

@@ -13,13 +13,14 @@ from typing import Any
 import docx
 from docx.oxml import parse_xml
 
-from graphmem.files.limits import check_unpacked, damage_as
-from graphmem.files.plain_text import with_headings
-from graphmem.files.points import Block, table_blocks
+from graphmem.files.documents.blocks import Block, table_blocks, to_pieces
+from graphmem.files.documents.plain_text import with_headings
+from graphmem.files.limits import damage_as
 from graphmem.files.progress import stoppable
-from graphmem.files.values import Place
+from graphmem.files.values import Contents, Place
 
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(wordprocessingml|officeDocument)/")
+_TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Formatting, text that was deleted or moved away, and the second copy of a text box.
 _UNREAD = {"pPr", "rPr", "del", "moveFrom", "Fallback"}
@@ -29,17 +30,16 @@ _DAMAGED = (
 )
 
 
-def docx_blocks(data: bytes) -> list[Block]:
-    with damage_as(_DAMAGED):
-        check_unpacked(data)
+def read_docx(data: bytes) -> Contents:
+    with damage_as(_DAMAGED, zipped=data):
         document = docx.Document(_transitional(data))
         parts = {link.reltype.rpartition("/")[2]: link for link in document.part.rels.values()}
-        reader = _Reader(
-            document.styles.element, parts["numbering"].target_part.element if "numbering" in parts else None
-        )
-        body = list(reader.blocks(document.element))
+        lists = parts["numbering"].target_part.element.num_lst if "numbering" in parts else []
+        reader = _Reader(document.styles.element, lists)
+        blocks = with_headings(list(reader.blocks(document.element)), unless_marked=True)
         notes = (parts[name].target_part.blob for name in ("footnotes", "endnotes") if name in parts)
-        return [*with_headings(body, unless_marked=True), *reader.blocks(map(parse_xml, notes))]
+        blocks += reader.blocks(map(parse_xml, notes))
+    return Contents(to_pieces(blocks))
 
 
 def _transitional(data: bytes) -> io.BytesIO:
@@ -49,9 +49,7 @@ def _transitional(data: bytes) -> io.BytesIO:
         return io.BytesIO(data)
     with zipfile.ZipFile(copy, "w") as archive:
         for name in source.namelist():
-            archive.writestr(
-                name, _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", source.read(name))
-            )
+            archive.writestr(name, _STRICT.sub(_TRANSITIONAL, source.read(name)))
     return copy
 
 
@@ -67,12 +65,11 @@ def _text(element: Any) -> str:
 
 
 class _Reader:
-    def __init__(self, styles: Any, numbering: Any) -> None:
+    def __init__(self, styles: Any, lists: Any) -> None:
         self._styles = {style.styleId: style for style in styles.style_lst}
         first_level = "string(../w:abstractNum[@w:abstractNumId={:d}]/w:lvl/w:numFmt/@w:val)"
-        lists = [] if numbering is None else numbering.num_lst
         self._formats = {
-            str(used.numId): used.xpath(first_level.format(used.abstractNumId.val)) for used in lists
+            str(each.numId): each.xpath(first_level.format(each.abstractNumId.val)) for each in lists
         }
         self._steps: Counter[str] = Counter()
         self._places = (Place(number, "paragraph") for number in count(1))

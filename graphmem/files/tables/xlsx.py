@@ -12,9 +12,9 @@ from itertools import takewhile
 from typing import Any
 
 from graphmem.errors import InvalidInputError
-from graphmem.files.limits import check_unpacked, damage_as
+from graphmem.files.limits import damage_as
 from graphmem.files.progress import stoppable
-from graphmem.files.tables import Row, read_rows
+from graphmem.files.tables.csv import Row, read_rows
 from graphmem.files.values import Contents, Piece, Place
 
 _DAMAGED = (
@@ -39,15 +39,14 @@ def read_xlsx(data: bytes, date_order: str | None) -> Contents:
             titled = {"text": f"{title}\n{piece.row['text']}"} if lead and piece.id is None else {}
             pieces.append(replace(piece, row={**piece.row, **titled}, place=Place(piece.place.number, unit)))
         remarks += (lead + remark for remark in contents.remarks)
-    return Contents(tuple(pieces), remarks=tuple(remarks))
+    return Contents(pieces, remarks=remarks)
 
 
 def _sheets(data: bytes) -> tuple[dict[str, list[Row]], list[str]]:
     import openpyxl  # Slow to import.
 
     # openpyxl warns of the styles and extensions that it does not keep.
-    with damage_as(_DAMAGED), warnings.catch_warnings(action="ignore"):
-        check_unpacked(data)
+    with damage_as(_DAMAGED, zipped=data), warnings.catch_warnings(action="ignore"):
         values, formulas = (
             openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=only) for only in (True, False)
         )

@@ -6,52 +6,56 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path, PurePath
 from typing import Literal, TypeVar
 
-from graphmem.files.chats import chatgpt, claude, coding_agents, discord, gemini, letta, slack, telegram
+from graphmem.files.chats import assistants, coding_agents, gemini, messengers
 from graphmem.files.chats.turns import Turn, history
-from graphmem.files.html import parse_page
-from graphmem.files.json_stream import JsonStream
+from graphmem.files.documents.html import parse_page
+from graphmem.files.json_parsing import JsonStream
 from graphmem.files.values import Contents, Piece
 
 P = TypeVar("P", bound=PurePath)
 Extra = Literal["bookkeeping", "attachment"]
-# Each program's JSON, by the lines that its outline has. Dots are just dots.
-_SHAPES: list[tuple[str, Callable[[JsonStream], Iterable[Turn | Piece]], str]] = [
-    ("ChatGPT's export", chatgpt.read, r".mapping .current_node|.mapping.[^=\n]+.message"),
-    ("Claude's export", claude.read, r".chat_messages .uuid|.chat_messages.item.uuid"),
-    ("Claude's memory", claude.read_memories, r".conversations_memory"),
-    ("a Gemini CLI session", coding_agents.gemini_cli, r".sessionId .projectHash"),
-    (
+# A shape has patterns for lines of `JsonStream.outline`, all of which must match. Their dots are literal.
+_SHAPES: dict[Callable[[JsonStream], Iterable[Turn | Piece]], tuple[str, ...]] = {
+    assistants.chatgpt: ("ChatGPT's export", r".mapping .current_node|.mapping.[^=\n]+.message"),
+    assistants.claude: ("Claude's export", ".chat_messages .uuid|.chat_messages.item.uuid"),
+    assistants.claude_memories: ("Claude's memory", ".conversations_memory"),
+    coding_agents.gemini_cli: ("a Gemini CLI session", ".sessionId .projectHash"),
+    coding_agents.claude_code: (
         "a Claude Code session",
-        coding_agents.claude_code,
-        r".type .sessionId .parentUuid|.type=queue-operation",
+        ".type .sessionId .parentUuid|.type=queue-operation",
+        ".type .leafUuid|.isSnapshotUpdate",
     ),
-    ("a Claude Code session", coding_agents.claude_code, r".type .leafUuid|.isSnapshotUpdate"),
-    ("a Codex session", coding_agents.codex, r".type=(session_meta|response_item|event_msg) .payload"),
-    ("a Codex session", coding_agents.codex, r".record_type=state"),
-    ("Gemini's activity", gemini.read, r".header=[^\n]*Gemini[^\n]* .title .time"),
-    ("Slack's export", slack.read, r".type=message .ts"),
-    (
+    coding_agents.codex: (
+        "a Codex session",
+        ".type=(session_meta|response_item|event_msg) .payload",
+        ".record_type=state",
+    ),
+    gemini.read: ("Gemini's activity", r".header=[^\n]*Gemini[^\n]* .title .time"),
+    messengers.slack: ("Slack's export", ".type=message .ts"),
+    messengers.telegram: (
         "a Telegram chat",
-        telegram.read,
-        r".messages.item.(from|actor)_id .messages.item.type .messages.item.date",
+        ".messages.item.(from|actor)_id .messages.item.type .messages.item.date",
     ),
-    (
+    messengers.telegram_account: (
         "Telegram's export",
-        telegram.read_account,
-        r".(chats|contacts).about|.personal_information.user_id|.chats.list.item.messages.item.from_id",
+        ".(chats|contacts).about|.personal_information.user_id|.chats.list.item.messages.item.from_id",
     ),
-    ("a Discord channel", discord.read, r".guild.id .channel.id .messages"),
-    ("a Letta agent", letta.read, r".agents.item.(block_ids|llm_config|agent_type)|.core_memory.item.label"),
-]
-_PAGES = [
-    ("Gemini's activity", gemini.read_page, r"mdl-typography--title\W[^<]{0,60}Gemini"),
-    ("a Telegram chat", telegram.read_page, r'<div class="message default'),
-    ("a Discord channel", discord.read_page, r'class="?chatlog__message-container'),
-]
+    messengers.discord: ("a Discord channel", ".guild.id .channel.id .messages"),
+    assistants.letta: (
+        "a Letta agent",
+        ".agents.item.(block_ids|llm_config|agent_type)|.core_memory.item.label",
+    ),
+}
+_PAGES = {
+    gemini.read_page: ("Gemini's activity", r"mdl-typography--title\W[^<]{0,60}Gemini"),
+    messengers.telegram_page: ("a Telegram chat", '<div class="message default'),
+    messengers.discord_page: ("a Discord channel", 'class="?chatlog__message-container'),
+}
 _ACCOUNT = (
     "users?|user_settings|message_feedback|model_comparisons|(shared|sectioned)_conversations|(export_)?manifest"
     "|sora|shopping|tool_messages|projects|conversation_asset_file_names|library.files|ads|login_history"
@@ -83,26 +87,26 @@ def read_json(json: JsonStream, date_order: str | None) -> Iterator[Contents] | 
     outline = json.outline()
 
     def parts(program: str, turns: Iterable[Turn | Piece]) -> Iterator[Contents]:
-        yield from history(program, turns, date_order)
+        yield from (replace(part, has_chat_ids=True) for part in history(program, turns, date_order))
         if lines := json.damaged:
             remark = f"Left out {len(lines):,} lines that are not valid JSON, the first at line {lines[0]}."
             yield Contents(remarks=(remark,), is_history=True)
 
-    for program, read, shape in _SHAPES:
-        lines = shape.replace(".", r"\.").split()
-        if all(re.search(f"^(?:{line})$", outline, re.MULTILINE) for line in lines):
-            return parts(program, read(json))
+    for read, (program, *shapes) in _SHAPES.items():
+        for shape in shapes:
+            if all(re.search(f"(?m)^(?:{line})$", outline) for line in shape.replace(".", r"\.").split()):
+                return parts(program, read(json))
     return None
 
 
 def read_page(text: str, date_order: str | None) -> Iterator[Contents] | None:
-    for program, read, sign in _PAGES:
+    for read, (program, sign) in _PAGES.items():
         if re.search(sign, text):
             return history(program, read(parse_page(text)), date_order)
     return None
 
 
-def _is_only_named_so(path: PurePath) -> bool:
+def _is_note_about_whatsapp(path: PurePath) -> bool:
     """A note such as "WhatsApp tips.txt" does not open with a date."""
     if not (isinstance(path, Path) and path.suffix == ".txt" and "WhatsApp" in path.name and path.is_file()):
         return False
@@ -112,9 +116,9 @@ def _is_only_named_so(path: PurePath) -> bool:
 
 
 def extras(paths: Collection[P]) -> dict[P, Extra]:
-    """The files that may have come with a chat. Accounts, ratings and copies are not what anyone said."""
+    """The files that came with a chat's export: attachments, and bookkeeping such as accounts and ratings."""
     beside = defaultdict(list)
-    for path in filterfalse(_is_only_named_so, paths):
+    for path in filterfalse(_is_note_about_whatsapp, paths):
         beside[path.parent].append(f"/{path.as_posix()}")
     layouts = {
         folder: [

@@ -1,4 +1,4 @@
-"""Finds the files in a folder, and names each for good."""
+"""Finds the files in a folder, and gives each the path by which the ledger knows it."""
 
 from __future__ import annotations
 
@@ -8,8 +8,17 @@ from pathlib import Path
 
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
-from graphmem.files.notes_export import RECORDS_FILE
 
+RECORDS_FILE = "graphmem-records.jsonl"
+"""It marks a folder of exported notes."""
+FORMATS = {
+    **dict.fromkeys((".txt", ".text", ".rst"), "text"),
+    **dict.fromkeys((".md", ".markdown", ".mdx"), "markdown"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson", ".af"), "json"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
+    **{f".{name}": name for name in ("csv", "tsv", "pdf", "docx")},
+}
 _NOT_NOTES = ("node_modules", "__pycache__", "__MACOSX")
 _REDACT_ALL = privacy.policy_for(True, {})
 
@@ -50,7 +59,7 @@ def _screened(name: str) -> str:
 
 
 def has_gone(origin: str) -> bool:
-    """False where that cannot be told, as in a folder that may not be read."""
+    """Whether the file no longer exists. False if that is unknown, as in an unreadable folder."""
     path, *names = Path(origin).parts
     try:
         for name in names:

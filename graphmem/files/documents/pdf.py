@@ -17,9 +17,9 @@ from typing import Any
 from pypdf import PageObject, PdfReader
 
 from graphmem.errors import InvalidInputError
+from graphmem.files.documents.blocks import Block, ends_sentence, to_pieces
+from graphmem.files.documents.plain_text import paragraph_blocks, with_headings
 from graphmem.files.limits import check_size, damage_as
-from graphmem.files.plain_text import paragraph_blocks, with_headings
-from graphmem.files.points import Block, ends_sentence, points
 from graphmem.files.progress import stoppable
 from graphmem.files.values import Contents, Place
 
@@ -48,10 +48,9 @@ def read_pdf(data: bytes) -> Contents:
     lines = [line for page in pages for line in page]
     if not lines:
         raise InvalidInputError("It has no text layer, as with a scan. Run OCR on it and import the result.")
-    blocks = list(_blocks(lines))
     empty = [str(number) for number, page in enumerate(pages, 1) if not page]
     remarks = (f"No text on page {', '.join(empty)}. Scanned pages need OCR.",) if empty else ()
-    return Contents(tuple(points(with_headings(blocks, unless_marked=True))), remarks=remarks)
+    return Contents(to_pieces(with_headings(list(_blocks(lines)), unless_marked=True)), remarks=remarks)
 
 
 def _pages(data: bytes) -> list[list[_Line]]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from graphmem.files.points import BULLET, QUESTION, STEP, Block, ends_sentence
+from graphmem.files.documents.blocks import BULLET, QUESTION, STEP, Block, ends_sentence
 from graphmem.files.progress import stoppable
 from graphmem.files.values import Place
 
@@ -20,9 +20,7 @@ _WRAPPED_WIDTH = 60
 def text_blocks(text: str) -> list[Block]:
     lines = [(line.rstrip(), Place(number)) for number, line in enumerate(text.split("\n"), 1)]
     paragraphs = (list(run) for filled, run in groupby(lines, key=lambda line: bool(line[0])) if filled)
-    return with_headings(
-        [block for paragraph in stoppable(paragraphs) for block in paragraph_blocks(paragraph)]
-    )
+    return with_headings([block for each in stoppable(paragraphs) for block in paragraph_blocks(each)])
 
 
 def paragraph_blocks(lines: Sequence[Line]) -> Iterator[Block]:
@@ -35,16 +33,14 @@ def paragraph_blocks(lines: Sequence[Line]) -> Iterator[Block]:
         yield Block("heading", hashes[2], place, len(hashes[1]))
         lines = lines[1:]
     lines = [line for line in lines if not _RULE.fullmatch(line[0])]
-    if _one_point_a_line([text for text, _ in lines]):
+    if _is_sentence_per_line([text for text, _ in lines]):
         yield from (Block("text", text, place) for text, place in lines)
         return
     starts = [n for n, (text, _) in enumerate(lines) if n == 0 or _starts_block(text)]
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+    for start, end in pairwise([*starts, len(lines)]):
         first, place = lines[start]
-        block = Block("text", "\n".join(text for text, _ in lines[start:end]), place)
-        if BULLET.match(first) or STEP.match(first):
-            block = replace(block, kind="item" if BULLET.match(first) else "step")
-        yield block
+        text = "\n".join(text for text, _ in lines[start:end])
+        yield Block("item" if BULLET.match(first) else "step" if STEP.match(first) else "text", text, place)
 
 
 def with_headings(blocks: list[Block], *, unless_marked: bool = False) -> list[Block]:
@@ -67,7 +63,7 @@ def _starts_block(line: str) -> bool:
     return bool(marked or QUESTION.match(line))
 
 
-def _one_point_a_line(lines: Sequence[str]) -> bool:
+def _is_sentence_per_line(lines: Sequence[str]) -> bool:
     """Whether these are sentences on a line each, as against one paragraph that was wrapped."""
     if any(BULLET.match(line) or STEP.match(line) or QUESTION.match(line) for line in lines):
         return False

@@ -1,4 +1,4 @@
-"""Takes back a JSON Lines export: every version and session that the store lacks."""
+"""Loads a JSON Lines export: every version and session that the store lacks."""
 
 from __future__ import annotations
 
@@ -11,9 +11,8 @@ from sqlalchemy import Connection, select
 
 from graphmem import privacy
 from graphmem.errors import InvalidInputError
-from graphmem.files.changes import Changes
 from graphmem.files.progress import stoppable
-from graphmem.files.row_keys import Version
+from graphmem.files.saving.changes import Changes
 from graphmem.files.values import Record
 from graphmem.ledger import inputs, queries, records, scopes
 from graphmem.ledger.saving import Writer
@@ -32,13 +31,16 @@ def load(
 ) -> None:
     targets = [into] if into else list({records.scope_of(line) for line in lines})
     with store.database.write() as connection:
-        before = _current_versions(connection, targets)
+        covered = [stored for scope in targets if (stored := scopes.find(connection, scope))]
+        before = connection.execute(
+            select(versions).where(queries.within(covered)).filter_by(state="current")
+        ).all()
         ledger_lines = (line for line in stoppable(lines) if line["type"] != "session")
         loaded = records.load(connection, ledger_lines, into=into)
         changes.counts.update(added=loaded.added, unchanged=loaded.unchanged)
         changes.redacted |= loaded.redacted
         # A later version from the export takes the place of the store's own.
-        gained = {seq: row for seq, row in before.items() if row.memory_id in loaded.memory_ids}
+        gained = {row.seq: row for row in before if row.memory_id in loaded.memory_ids}
         for seq, row in queries.by_seq(connection, list(gained)).items():
             if row.state != "current" and (stored := scopes.by_id(connection, row.scope_id)):
                 changes.replaced(Writer(connection, stored), gained[seq])
@@ -50,12 +52,6 @@ def load(
     if sessions:
         live = sum(session["expires_at"] > time.time() for session in sessions)
         changes.remarks.append(f"Sessions: {live} restored, {len(sessions) - live} expired.")
-
-
-def _current_versions(connection: Connection, targets: Sequence[Scope]) -> dict[int, Version]:
-    covered = [stored for scope in targets if (stored := scopes.find(connection, scope))]
-    query = select(versions).where(queries.within(covered), versions.c.state == "current")
-    return {row.seq: row for row in connection.execute(query)}
 
 
 def _session(

@@ -1,26 +1,26 @@
-"""Turns a document's blocks into complete points: each can be understood without its neighbours."""
+"""Groups a document's blocks into memories, each of which can be understood without its neighbours."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise, zip_longest
 from typing import Literal
 
 from graphmem.files.progress import stoppable
 from graphmem.files.values import Piece, Place
 from graphmem.recall.splitter import split
 
-MAX_HEADING = 300
-MAX_POINT = 4000
+_MAX_HEADING = 300
+_MAX_TEXT = 4000
 BULLET = re.compile(r"\s*[-*+•◦▪‣·]\s+")
 STEP = re.compile(r"\s*(?:\d{1,3}[.)]\s+|\d{1,3}、)")
 QUESTION = re.compile(r"\W{0,4}(?:Q(?:uestion)? ?\d{0,3}[*_]{0,2}[:：.)]|问题?\d{0,3}[:：])")
 _ANSWER = re.compile(r"\W{0,4}(?:A(?:nswer)? ?\d{0,3}[*_]{0,2}[:：]|答案?[:：])")
 _SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’)）*_]{0,3}\Z")
-_LEADS_ON = re.compile(r"[?？:：][\"'”’*_]{0,3}\Z")
-_BELOW_HEADINGS = 99
+_LEAD_IN = re.compile(r"[?？:：][\"'”’*_]{0,3}\Z")
+_QUESTION_LEVEL = 99
 
 
 @dataclass(frozen=True)
@@ -51,42 +51,40 @@ def table_blocks(rows: Sequence[tuple[Sequence[str], Place]], *, has_header: boo
         yield Block("row", labelled(names, cells) if names else " | ".join(filter(None, cells)), place)
 
 
-def points(blocks: Iterable[Block]) -> Iterator[Piece]:
-    """Each point starts with a line of the headings above it. No text is left out."""
+def to_pieces(blocks: Iterable[Block]) -> list[Piece]:
+    """Each memory starts with a line of the headings above it. No text is left out."""
     tidy = (replace(block, text=block.text.strip()) for block in stoppable(blocks) if block.text.strip())
+    joined = _joined(_lists(_questions(tidy)))
     above: list[Block] = []
-    unused = False
-    for block in stoppable(_joined(_lists(_questions(tidy)))):
-        if block.kind != "heading":
-            whole = len(block.text) <= MAX_POINT or "PRIVATE KEY" in block.text
-            yield from (
-                _piece(above, body, block.place) for body in ([block.text] if whole else split(block.text))
-            )
-            unused = False
-            continue
-        if unused and above[-1].level >= block.level:
-            yield _piece(above[:-1], above[-1].text, above[-1].place)
-        above = [*(heading for heading in above if heading.level < block.level), block]
-        unused = True
-    if unused:
-        yield _piece(above[:-1], above[-1].text, above[-1].place)
+    pieces = []
+    for block, following in stoppable(zip_longest(joined, joined[1:])):
+        if block.kind == "heading":
+            above = [heading for heading in above if heading.level < block.level]
+            if not following or (following.kind == "heading" and following.level <= block.level):
+                pieces.append(_piece(above, block.text, block.place))  # Nothing stands under it.
+            above.append(block)
+        else:
+            is_whole = len(block.text) <= _MAX_TEXT or "PRIVATE KEY" in block.text
+            texts = [block.text] if is_whole else split(block.text)
+            pieces += (_piece(above, text, block.place) for text in texts)
+    return pieces
 
 
 def _piece(above: Sequence[Block], body: str, place: Place) -> Piece:
-    titles = dict.fromkeys(" ".join(block.text.split()) for block in above if block.level < _BELOW_HEADINGS)
-    questions = [block.text for block in above if block.level == _BELOW_HEADINGS]
+    titles = dict.fromkeys(" ".join(block.text.split()) for block in above if block.level < _QUESTION_LEVEL)
+    questions = [block.text for block in above if block.level == _QUESTION_LEVEL]
     return Piece({"text": "\n".join(filter(None, [" > ".join(titles), *questions, body]))}, place)
 
 
 def _questions(blocks: Iterable[Block]) -> Iterator[Block]:
     """A question marked "Q:" becomes the lowest heading, so that every paragraph of its answer has it."""
     for block in blocks:
-        if block.kind == "heading" and len(block.text) > MAX_HEADING:
+        if block.kind == "heading" and len(block.text) > _MAX_HEADING:
             yield replace(block, kind="text")
         elif block.kind == "text" and QUESTION.match(block.text):
             lines = block.text.split("\n")
             starts = [number for number, line in enumerate(lines) if QUESTION.match(line)] or [0]
-            for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+            for start, end in pairwise([*starts, len(lines)]):
                 yield from _question_and_answer(lines[start:end], block.place, start)
         else:
             yield block
@@ -96,13 +94,13 @@ def _question_and_answer(lines: Sequence[str], place: Place, offset: int) -> Ite
     place = Place(place.number + offset) if place.unit == "line" else place
     answer = next((number for number, line in enumerate(lines) if _ANSWER.match(line)), 1)
     question = "\n".join(lines[:answer])
-    yield Block("heading" if len(question) <= MAX_POINT else "text", question, place, _BELOW_HEADINGS)
+    yield Block("heading" if len(question) <= _MAX_TEXT else "text", question, place, _QUESTION_LEVEL)
     if lines[answer:]:
         yield Block("text", "\n".join(lines[answer:]), place)
 
 
 def _lists(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Steps, short items and lists with a lead-in stay together. Other items are each a point."""
+    """Steps, short items and lists with a lead-in stay together. Other items are each a memory."""
     led_in = False
     for kind, group in groupby(blocks, key=lambda block: block.kind):
         run = list(group)
@@ -112,14 +110,14 @@ def _lists(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from (replace(item, text=BULLET.sub("", item.text, count=1)) for item in run)
         else:
             yield replace(run[0], text="\n".join(item.text for item in run))
-        led_in = kind == "text" and _LEADS_ON.search(run[-1].text[-4:]) is not None
+        led_in = kind == "text" and _LEAD_IN.search(run[-1].text[-4:]) is not None
 
 
 def _stands_alone(item: Block) -> bool:
     return ends_sentence(item.text) or len(item.text) >= 40
 
 
-def _joined(blocks: Iterable[Block]) -> Iterator[Block]:
+def _joined(blocks: Iterable[Block]) -> list[Block]:
     """A question or lead-in takes the next block, and code goes with the text before it."""
     groups: list[list[Block]] = []
     in_key = False  # The privacy screen has to see a private key whole, blank lines and all.
@@ -130,7 +128,7 @@ def _joined(blocks: Iterable[Block]) -> Iterator[Block]:
         groups[-1].append(block)
         if "PRIVATE KEY" in block.text:
             in_key = block.text.rfind("-----BEGIN") > block.text.rfind("-----END")
-    return (replace(group[0], text="\n".join(part.text for part in group)) for group in groups)
+    return [replace(group[0], text="\n".join(part.text for part in group)) for group in groups]
 
 
 def _belongs(last: Block, block: Block, in_key: bool) -> bool:
@@ -138,4 +136,4 @@ def _belongs(last: Block, block: Block, in_key: bool) -> bool:
         return False
     if in_key or block.kind == "code" or _ANSWER.match(block.text):
         return True
-    return last.kind != "code" and _LEADS_ON.search(last.text[-4:]) is not None
+    return last.kind != "code" and _LEAD_IN.search(last.text[-4:]) is not None

@@ -10,7 +10,7 @@ from lxml import etree, html
 from lxml.etree import _Element as Element
 
 from graphmem.errors import InvalidInputError
-from graphmem.files.points import Block, points, table_blocks
+from graphmem.files.documents.blocks import Block, table_blocks, to_pieces
 from graphmem.files.progress import stoppable
 from graphmem.files.values import Contents, Place
 
@@ -18,6 +18,7 @@ _UNSEEN = ("script", "style", "template", "noscript", "svg", "nav", "select", "b
 # With no end tag, each of these takes in the rest of the page.
 _HIDING = (*_UNSEEN, "title")
 _HEADINGS = {"title": 0, **{f"h{level}": level for level in range(1, 7)}, "dt": 7, "summary": 7, "caption": 7}
+_LAYOUT = ("table", *_HEADINGS.keys() - {"caption"})
 _CELLS = ("td", "th")
 _BREAKS = {
     *("p", "div", "section", "article", "main", "header", "footer", "aside", "blockquote", "pre", "body"),
@@ -28,8 +29,8 @@ _BREAKS = {
 
 def read_html(text: str) -> Contents:
     remarks: list[str] = []
-    blocks = html_blocks(text, remarks=remarks)
-    return Contents(tuple(points(blocks)), remarks=tuple(remarks[:5]))
+    blocks = html_blocks(text, 1, remarks)
+    return Contents(to_pieces(blocks), remarks=remarks[:5])
 
 
 def parse_page(text: str) -> html.HtmlElement:
@@ -37,18 +38,14 @@ def parse_page(text: str) -> html.HtmlElement:
     return html.document_fromstring(f"<html>{text}".encode(errors="replace"), parser)
 
 
-def visible_text(part: Element | str, *, keep_lines: bool = False) -> str:
-    """Of a message on a page, or of a piece of markup."""
+def visible_text(part: Element | str) -> str:
+    """Of an element, or of a piece of markup."""
     element = parse_page(part) if isinstance(part, str) else part
-    if keep_lines:
-        for line_break in element.iter("br"):
-            line_break.text = "\n"
-        return "".join(map(str, element.itertext()))
     return "\n".join(block.text for block in _Page(1).blocks_in(element))
 
 
-def html_blocks(text: str, first_line: int = 1, remarks: list[str] | None = None) -> list[Block]:
-    remarks = [] if remarks is None else remarks
+def html_blocks(text: str, first_line: int, remarks: list[str]) -> list[Block]:
+    """A tag that is never closed hides nothing, if that can be helped, and adds a remark."""
     roots, closed, last_comment = _parse(text)
     rest: list[Block] = []
     for element in [element for root in roots for element in root.iter(*_HIDING)]:
@@ -162,25 +159,19 @@ class _Page:
 
     def _read_table(self, table: Element) -> bool:
         """Takes a table of data. One that holds headings or tables is layout, and is read as a page."""
-        if table.tag != "table" or any(
-            True for _ in table.iterdescendants("table", *_HEADINGS.keys() - {"caption"})
-        ):
+        if table.tag != "table" or next(table.iterdescendants(*_LAYOUT), None) is not None:
             return False
-        rows = [
-            [cell for cell in row.iter(*_CELLS) if next(cell.iterancestors("tr")) is row]
+        rows = {
+            row: [cell for cell in row.iter(*_CELLS) if next(cell.iterancestors("tr")) is row]
             for row in table.iter("tr")
-        ]
-        if all(len(cells) < 2 for cells in rows):
+        }
+        if all(len(cells) < 2 for cells in rows.values()):
             return False
         self._flush()
         for caption in table.iter("caption"):
             self._blocks += _Page(self._lines_above + 1).blocks_in(caption)
-        texts = [
-            (
-                ["\n".join(block.text for block in _Page(1).blocks_in(cell)) for cell in cells],
-                Place(self._lines_above + (row.sourceline or 1)),
-            )
-            for cells, row in zip(rows, table.iter("tr"), strict=True)
-        ]
-        self._blocks += table_blocks(texts, has_header=bool(rows[0]) and rows[0][-1].tag == "th")
+        places = (Place(self._lines_above + (row.sourceline or 1)) for row in rows)
+        texts = (list(map(visible_text, cells)) for cells in rows.values())
+        has_header = any(cell.tag == "th" for cell in next(iter(rows.values()))[-1:])
+        self._blocks += table_blocks(list(zip(texts, places, strict=True)), has_header=has_header)
         return True

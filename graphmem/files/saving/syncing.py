@@ -1,4 +1,4 @@
-"""Brings a scope into line with one imported file, inside the caller's transaction."""
+"""Makes a scope's memories from one file match that file, inside the caller's transaction."""
 
 from __future__ import annotations
 
@@ -13,13 +13,12 @@ from itertools import groupby
 from typing import IO
 
 from graphmem import validity
-from graphmem.files import row_keys
-from graphmem.files.changes import OPT_IN, Changes, HeldBack, refuse_doubtful
 from graphmem.files.fields import MEM0_PREFIX
-from graphmem.files.folders import has_gone
-from graphmem.files.origins import all_of, from_file, path_in
+from graphmem.files.paths import has_gone
 from graphmem.files.progress import stoppable, watched
-from graphmem.files.row_keys import Known, Version
+from graphmem.files.saving.changes import OPT_IN, Changes, HeldBack, Version, refuse_large_loss
+from graphmem.files.saving.matching import Earlier, matches
+from graphmem.files.saving.origins import all_of, from_file, is_from, path_in
 from graphmem.ledger import queries, removed_rows, schema, scopes
 from graphmem.ledger.inputs import Draft
 from graphmem.ledger.removed_rows import KEY_PREFIX, identity
@@ -46,7 +45,7 @@ class Drafts:
 
     def discard(self, member: str, as_in_sources: str) -> None:
         self._parts = [part for part in self._parts if not f"{part[0]}/".startswith(f"{member}/")]
-        self.unread.append(f"/{as_in_sources}")
+        self.unread.append(as_in_sources)
 
     def __len__(self) -> int:
         return sum(size for _, _, size in self._parts)
@@ -57,14 +56,14 @@ class Drafts:
             yield from pickle.load(self._file)
 
 
-def save_file(writer: Writer, drafts: Drafts, earlier: str, changes: Changes, *, allow_reset: bool) -> None:
+def save_file(writer: Writer, drafts: Drafts, earlier: str, changes: Changes, allow_reset: bool) -> None:
     """Save the file's memories, and retire the others that came from it when it was at `earlier`."""
     rows = from_file(writer.connection, writer.stored, earlier)
-    before = [Known.of(row) for row in rows if not any(name in (row.source or "") for name in drafts.unread)]
+    before = [Earlier.of(row) for row in rows if not any(is_from(row, name) for name in drafts.unread)]
     live = list(filter(validity.is_current, before))
     if not allow_reset:
         cause = "It is much shorter than at the last import" if drafts else "It is now empty"
-        refuse_doubtful(len(live) - len(drafts), len(drafts), cause)
+        refuse_large_loss(len(live) - len(drafts), len(drafts), cause)
         _refuse_taken_keys(writer, drafts, earlier)
     removed, spared = _removed(writer, drafts, earlier, live)
     anywhere = removed_rows.marks(writer.connection, writer.stored.id)  # A later export is another file.
@@ -80,7 +79,7 @@ def save_file(writer: Writer, drafts: Drafts, earlier: str, changes: Changes, *,
             seen.add((hashed, draft.tag))
             keyless[number] = hashed
     before = [row for row in before if row.memory_id not in spared]
-    matched = row_keys.matches(writer.connection, drafts, keyless, before)
+    matched = matches(writer.connection, drafts, keyless, before)
     saved = [_save(writer, draft, changes) for draft in stoppable(_keyed(writer, keyed, changes))]
     numbered = enumerate(watched("Saving", drafts, len(drafts)))
     for _, run in groupby(numbered, key=lambda pair: (pair[1].thread, pair[1].at)):
@@ -97,9 +96,9 @@ def save_file(writer: Writer, drafts: Drafts, earlier: str, changes: Changes, *,
 
 
 def _removed(
-    writer: Writer, drafts: Drafts, earlier: str, live: Sequence[Known]
+    writer: Writer, drafts: Drafts, earlier: str, live: Sequence[Earlier]
 ) -> tuple[set[str], set[str]]:
-    """The marks of the drafts that were forgotten or erased, and the ids of what is left of them."""
+    """The marks of the drafts that were forgotten or erased, and the ids of memories to leave alone."""
     if not (removed := removed_rows.take(writer.connection, writer.stored.id, all_of(earlier))):
         return set(), set()
     marks = {mark for mark, _ in removed}
@@ -109,7 +108,8 @@ def _removed(
         origin = in_file[mark].origin if mark in in_file else None
         removed_rows.keep(writer.connection, writer.stored.id, origin or earlier, mark, id)
     spared = {id: in_file[mark] for mark, id in removed if mark in in_file}
-    for known in live:  # It lost only a statement, or is back on purpose, or is redacted alike.
+    # Such a memory is current if it lost only a statement, was brought back, or is redacted like another.
+    for known in live:
         if draft := in_file.get(known.mark) or spared.get(known.memory_id):
             spared[known.memory_id] = draft
             row = queries.by_seq(writer.connection, [known.seq])[known.seq]
@@ -122,7 +122,7 @@ def _is_message(draft: Draft) -> bool:
 
 
 def _new_key(writer: Writer, draft: Draft, place: int) -> str:
-    """A message's comes from its thread and time, so that a later export of its chat finds it again."""
+    """A message's key comes from its thread and time, so that a later export finds it. Others are random."""
     if _is_message(draft):
         key = KEY_PREFIX + sha256(json.dumps([draft.thread, draft.at, place]).encode()).hexdigest()[:16]
         rows = writer.same_memory(replace(draft, key=key))
@@ -139,17 +139,14 @@ def _save(writer: Writer, draft: Draft, changes: Changes) -> str:
     history = writer.same_memory(draft)
     current = next((row for row in history if row.state == "current"), None)
     last = max(history, key=lambda row: row.seq, default=None)
-    # It left the file, and returns as it was.
+    metadata = json.loads(row.metadata) if (row := current or last) else {}
+    # A row that had left the file returns with its pin, kind and metadata.
     if last and not current and path_in(last.origin or "") == path_in(draft.origin or ""):
-        had = {"pinned": last.pinned, "kind": last.kind, "metadata": json.loads(last.metadata)}
+        had = {"pinned": last.pinned, "kind": last.kind, "metadata": metadata}
         draft = replace(draft, **{name: value for name, value in had.items() if getattr(draft, name) is None})
     changes.saved(writer, saved := writer.save(draft), current)
-    # Statements are linked only to the user's own, so a message that changes hands is read again.
-    if (
-        current
-        and saved.outcome == "updated"
-        and json.loads(current.metadata).get(USER) != saved.metadata.get(USER)
-    ):
+    # Statements are linked only to the user's own, so they are computed anew when `me` changes.
+    if current and saved.outcome == "updated" and metadata.get(USER) != saved.metadata.get(USER):
         reading = schema.readings.delete().filter_by(seq=current.seq)
         if writer.connection.execute(reading).rowcount:
             scopes.next_epoch(writer.connection, writer.stored.id)
@@ -169,9 +166,8 @@ def _refuse_taken_keys(writer: Writer, drafts: Iterable[Draft], origin: str) -> 
     taken: dict[str, str] = {}
     for draft in stoppable(drafts):
         row = _current(writer, draft) if draft.key and not draft.key.startswith(MEM0_PREFIX) else None
-        differs = row and identity(row) != identity(draft)
         other = path_in(row.origin) if row and row.origin else origin
-        if row and differs and other != origin and not has_gone(other):
+        if row and other != origin and identity(row) != identity(draft) and not has_gone(other):
             taken[row.key] = other
     for key, other in taken.items():
         more = f", and {len(taken) - 1:,} more keys are taken" if len(taken) > 1 else ""
