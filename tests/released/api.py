@@ -1,4 +1,4 @@
-"""The public surface, a line for each thing that a program can rely on.
+"""The documented surface, a line for each thing that a program can rely on.
 
 `python -m tests.released.api` adds today's lines to api.txt. It never removes one.
 """
@@ -6,28 +6,37 @@
 import dataclasses
 import importlib
 import inspect
+import re
 from pathlib import Path
 
 import graphmem
+from graphmem import agents
 from tests.docs.cli_page import commands
+from tests.support import PROJECT
 
 PINNED = Path(__file__).with_name("api.txt")
-# What the methods return, and the agent integrations.
-ELSEWHERE = {
+# What the methods return. Their fields are documented, but not where they are defined.
+RETURNED = {
     "graphmem.doctor": ["Report", "Finding"],
     "graphmem.consolidate": ["Consolidation", "Merge", "Contradiction", "Rule"],
     "graphmem.files.values": ["ImportReport", "ExportReport"],
     "graphmem.graph_view.page": ["GraphPage"],
     "graphmem.sessions.session": ["Session"],
     "graphmem.sessions.working": ["WorkingMemory"],
-    "graphmem.agents": ["GraphMemoryContextProvider", "GraphMemoryFileStore", "GraphMemoryHistoryProvider"],
 }
+INTEGRATIONS = [
+    "GraphMemoryContextProvider",
+    "GraphMemoryFileStore",
+    "GraphMemoryHistoryProvider",
+    "GraphMemoryLangGraphStore",
+]
 
 
 def surface():
     public = {f"graphmem.{name}": getattr(graphmem, name) for name in graphmem.__all__}
-    for module, names in ELSEWHERE.items():
-        public |= {f"{module}.{name}": getattr(importlib.import_module(module), name) for name in names}
+    public |= {f"graphmem.agents.{name}": getattr(agents, name) for name in INTEGRATIONS}
+    for module, names in RETURNED.items():
+        public |= {name: getattr(importlib.import_module(module), name) for name in names}
     lines = {line for name, value in public.items() for line in describe(name, value)}
     for name, command in commands().items():
         lines.add(f"graphmem {name}")
@@ -38,6 +47,16 @@ def surface():
             f"graphmem {name} {flag}" for option in options for flag in option.opts + option.secondary_opts
         }
     return lines
+
+
+def documented(lines):
+    """Without the lines about methods and fields that the README, the lessons and the manual never name."""
+    pages = {PROJECT / "README.md", *PROJECT.glob("docs/*.md"), *PROJECT.glob("notebooks/*.ipynb")}
+    text = " ".join(page.read_text(encoding="utf-8") for page in pages if page.name != "architecture.md")
+    words = {"__init__", *re.findall(r"\w+", text)}
+    return {
+        line for line in lines if not (member := re.search(r"[A-Z]\w*\.(\w+)", line)) or member[1] in words
+    }
 
 
 def describe(name, value):
@@ -79,4 +98,4 @@ def parameters(name, function):
 
 if __name__ == "__main__":
     earlier = PINNED.read_text().splitlines() if PINNED.exists() else []
-    PINNED.write_text("\n".join(sorted(surface().union(earlier))) + "\n")
+    PINNED.write_text("\n".join(sorted(documented(surface()).union(earlier))) + "\n")

@@ -18,8 +18,8 @@ def test_the_public_api_has_lost_nothing():
     assert sorted(set(api.PINNED.read_text().splitlines()) - api.surface()) == []
 
 
-def test_the_whole_public_api_is_pinned():
-    unpinned = api.surface() - set(api.PINNED.read_text().splitlines())
+def test_the_whole_documented_api_is_pinned():
+    unpinned = api.documented(api.surface()) - set(api.PINNED.read_text().splitlines())
     assert sorted(unpinned) == [], "run: python -m tests.released.api"
 
 
