@@ -1,4 +1,7 @@
-"""When a version of a memory holds. Each rule stands here once for Python and once for SQL."""
+"""When a version of a memory is current, or was. Each rule is here once for Python and once for SQL.
+
+The stored state "current" only means "the latest version": it may have expired.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +29,7 @@ def state_of(version: Any) -> str:
 
 
 def held_until(version: Any) -> float:
-    """From its `at` until then, a search `as_of` sees it. What is forgotten never held."""
+    """A search with `as_of` sees it from its `at` until then. It never sees what is forgotten."""
     if version.state == "current":
         return current_until(version)
     if version.state == "forgotten" or version.closed_at is None:

@@ -1,7 +1,7 @@
 """The third guard: what a read may see of memories that are not built.
 
-A search sees a memory only once Cognee has confirmed its build, except that an agent's turn also sees the
-latest small saves, marked as not yet built.
+A read sees a memory only once Cognee has confirmed its build, except that with "include", as in an agent's
+turn, it also sees the latest small saves, marked as not yet built.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from graphmem.values import OnPending
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# A turn reads the latest saves itself, so their size is bounded. The rest is a bulk backlog.
+# A turn reads unbuilt memories itself, so their size is bounded. The rest waits for a build.
 _LARGEST_SAVE = 20
 _LONGEST_TEXT = 20_000
 _MOST_VERSIONS = 200
@@ -44,7 +44,7 @@ async def read(
     *args: P.args,
     **kwargs: P.kwargs,
 ) -> T:
-    """Run a read of what is built. The check is the read's own look-up, so it costs nothing more."""
+    """Run a read of what is built. The check shares the read's transaction, so it adds no query."""
     if inputs.choice(on_pending, "on_pending", get_args(OnPending)) == "build":
         await readings.store_once(runtime, wanted)
     if on_pending != "stale":

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,10 +29,10 @@ def load_settings(root: str | os.PathLike[str] | None = None, **overrides: Any) 
 
 def find_root(root: str | os.PathLike[str] | None = None) -> tuple[Path, str]:
     """The root alone, and what chose it."""
-    return _pin(root, [] if root else list(env_files()))
+    return _pin(root, env_files())
 
 
-def _pin(argument: str | os.PathLike[str] | None, files: Sequence[EnvFile]) -> tuple[Path, str]:
+def _pin(argument: str | os.PathLike[str] | None, files: Iterable[EnvFile]) -> tuple[Path, str]:
     if argument is not None:
         return _absolute(argument, "the root argument (--root)")
     if os.environ.get("GRAPHMEM_ROOT"):

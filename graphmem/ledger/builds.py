@@ -7,17 +7,17 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from graphmem.graph import BuiltPart
 from graphmem.ledger import parts, schema, scopes
-from graphmem.ledger.queries import PENDING, batches, is_current, within
+from graphmem.ledger.queries import PENDING, by_seq, in_scopes, is_current, within
 from graphmem.ledger.schema import datasets, versions
 from graphmem.ledger.scopes import StoredScope
 
 PACK_SIZE = 200
 PACK_CHARACTERS = 40_000
-"""A few seconds of work. A longer text is a pack of its own, which is built in slices."""
+"""A pack is one batch of a build: a few seconds of work. A longer text is a pack of its own."""
 
 
 def last_seq(connection: Connection) -> int:
@@ -27,17 +27,15 @@ def last_seq(connection: Connection) -> int:
 def backlog(connection: Connection, scope_ids: Sequence[int], upto: int) -> dict[int, int]:
     """For those of the scopes that have any, how many versions up to this one are pending."""
     query = select(versions.c.scope_id, func.count()).where(PENDING, versions.c.seq <= upto)
-    counts: dict[int, int] = {}
-    for some in batches(scope_ids):
-        theirs = query.where(versions.c.scope_id.in_(some)).group_by(versions.c.scope_id)
-        counts.update(connection.execute(theirs).tuples().all())
+    theirs = query.where(in_scopes(scope_ids)).group_by(versions.c.scope_id)
+    counts = dict(connection.execute(theirs).tuples().all())
     return {id: counts[id] for id in scope_ids if id in counts}
 
 
 def latest_pending(
     connection: Connection, covered: Sequence[StoredScope], limit: int, largest_save: int
 ) -> Sequence[tuple[int, int]]:
-    """Pending versions with their lengths, the latest first, from saves of no more than so many."""
+    """The `seq` and length of the latest pending versions, but not of a save of over `largest_save`."""
     # The versions of one save have one revision.
     together = func.count().over(partition_by=(versions.c.scope_id, versions.c.revision))
     sized = select(versions.c.seq, together.label("together")).where(PENDING, within(covered)).subquery()
@@ -102,13 +100,11 @@ def start_over(connection: Connection, covered: Sequence[StoredScope], *, reextr
     if reextract:
         connection.execute(schema.parts.delete().where(schema.parts.c.seq.in_(seqs)))
         connection.execute(versions.update().where(within(covered)).values(facts=None))
-    parts.clear_vectors(connection, within(covered))
+    parts.clear_vectors(connection, seqs)
     connection.execute(schema.readings.delete().where(schema.readings.c.seq.in_(seqs)))
     connection.execute(versions.update().where(within(covered)).values(build="pending", error=None))
     for stored in covered:
-        connection.execute(
-            schema.scopes.update().where(schema.scopes.c.id == stored.id).values(multilingual=False)
-        )
+        connection.execute(schema.scopes.update().filter_by(id=stored.id).values(multilingual=False))
         invalidate(connection, stored)
 
 
@@ -138,13 +134,8 @@ def publish(
 
 def still_stored(connection: Connection, rows: Sequence[Row[Any]]) -> set[int]:
     """Those of the versions that have been neither erased nor cut since they were read."""
-    query, uids = select(*versions.c["seq", "uid"]), {row.seq: row.uid for row in rows}
-    now = (
-        row
-        for some in batches(list(uids))
-        for row in connection.execute(query.where(versions.c.seq.in_(some)))
-    )
-    return {row.seq for row in now if row.uid == uids[row.seq]}
+    now = by_seq(connection, [row.seq for row in rows])
+    return {row.seq for row in rows if row.seq in now and now[row.seq].uid == row.uid}
 
 
 def open_pack(connection: Connection, key: str) -> str:
@@ -152,14 +143,12 @@ def open_pack(connection: Connection, key: str) -> str:
     pack = secrets.token_hex(8)
     if not note_use(connection, key):
         connection.execute(datasets.insert().values(scope_key=key, used_at=time.time()))
-    connection.execute(datasets.update().where(datasets.c.scope_key == key).values(pack=pack))
+    connection.execute(datasets.update().filter_by(scope_key=key).values(pack=pack))
     return pack
 
 
 def close_pack(connection: Connection, key: str, pack: str, seqs: Sequence[int]) -> None:
-    ours = datasets.update().where(
-        datasets.c.scope_key == key, datasets.c.pack == pack, ~datasets.c.condemned
-    )
+    ours = datasets.update().filter_by(scope_key=key, pack=pack, condemned=False)
     if connection.execute(ours.values(pack=None)).rowcount:
         connection.execute(versions.update().where(versions.c.seq.in_(seqs)).values(in_dataset=True))
     else:  # Meanwhile something was erased or reset, or this builder lost its lock.
@@ -169,19 +158,19 @@ def close_pack(connection: Connection, key: str, pack: str, seqs: Sequence[int])
 
 def note_use(connection: Connection, key: str) -> bool:
     """False if there is no such dataset."""
-    used = datasets.update().where(datasets.c.scope_key == key).values(used_at=time.time())
+    used = datasets.update().filter_by(scope_key=key).values(used_at=time.time())
     return bool(connection.execute(used).rowcount)
 
 
 def surplus_dataset(connection: Connection, kept: int) -> str | None:
-    """The key of one that is not among the last used."""
+    """The key of a dataset that is not among the `kept` most recently used."""
     latest = select(datasets.c.scope_key).order_by(datasets.c.used_at.desc())
     return connection.scalar(latest.offset(kept).limit(1))
 
 
 def condemn(connection: Connection, key: str) -> None:
     """Order a dataset to be dropped before any other use."""
-    connection.execute(datasets.update().where(datasets.c.scope_key == key).values(condemned=True))
+    connection.execute(datasets.update().filter_by(scope_key=key).values(condemned=True))
 
 
 def condemned(connection: Connection) -> list[str]:
@@ -190,11 +179,10 @@ def condemned(connection: Connection) -> list[str]:
 
 def is_unsound(connection: Connection, key: str) -> bool:
     """Whether the dataset must be dropped. Only the holder of the scope's lock can tell."""
-    doubtful = or_(datasets.c.condemned, datasets.c.pack.is_not(None))
-    return (
-        connection.scalar(select(datasets.c.scope_key).where(datasets.c.scope_key == key, doubtful))
-        is not None
+    doubtful = (
+        select(datasets).filter_by(scope_key=key).where(datasets.c.condemned | datasets.c.pack.is_not(None))
     )
+    return connection.execute(doubtful).first() is not None
 
 
 def holds_retired(connection: Connection, scope_id: int) -> bool:
@@ -208,9 +196,6 @@ def dropped(connection: Connection, key: str | None = None) -> None:
     rows, members = datasets.delete(), versions.update().where(versions.c.in_dataset)
     if key is not None:
         scope_id = select(schema.scopes.c.id).where(schema.scopes.c.key == key).scalar_subquery()
-        rows, members = (
-            rows.where(datasets.c.scope_key == key),
-            members.where(versions.c.scope_id == scope_id),
-        )
+        rows, members = rows.filter_by(scope_key=key), members.filter_by(scope_id=scope_id)
     connection.execute(rows)
     connection.execute(members.values(in_dataset=False))

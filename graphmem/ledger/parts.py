@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from uuid import UUID
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Row, column, func, select, table
+from sqlalchemy import Connection, Row, Select, column, func, select, table
 
 from graphmem.graph import BuiltPart, Extraction, Vectors
 from graphmem.ledger.queries import batches
@@ -54,10 +54,8 @@ def latest(connection: Connection, scope_id: int) -> list[tuple[str, bool]]:
     return [(own_words(row.opening, row.speaker, row.text), row.multilingual) for row in rows]
 
 
-def clear_vectors(connection: Connection, which: ColumnElement[bool]) -> None:
-    """Of the versions that meet a condition."""
-    ours = parts.c.seq.in_(select(versions.c.seq).where(which))
-    connection.execute(parts.update().where(ours).values(vector=None, multilingual=False))
+def clear_vectors(connection: Connection, seqs: Select[tuple[int]]) -> None:
+    connection.execute(parts.update().where(parts.c.seq.in_(seqs)).values(vector=None, multilingual=False))
     if connection.dialect.name == "postgresql":
         indexed = table("search_parts", column("seq"))
-        connection.execute(indexed.delete().where(indexed.c.seq.in_(select(versions.c.seq).where(which))))
+        connection.execute(indexed.delete().where(indexed.c.seq.in_(seqs)))

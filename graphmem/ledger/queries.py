@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, and_, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, or_, select
 
 from graphmem import privacy, validity
 from graphmem.errors import InvalidInputError, StaleVersionError
@@ -27,24 +27,25 @@ STATES = ("current", "superseded", "expired", "merged", "forgotten", "all")
 _CONNECTIVES = {"and", "or", "not"}
 _COMPARISONS = {"eq", "ne", "gt", "gte", "lt", "lte", "in", "nin", "contains", "icontains", "exists"}
 IN_ORDER = (versions.c.at, versions.c.state == "current", versions.c.seq)
-"""Of one memory's versions. A text that was cut keeps its row, and its earlier wording gets a later one."""
+"""One memory's versions, oldest first. A text that was cut keeps its row, so `seq` alone would not do."""
 _NOW: Any = bindparam(None, callable_=lambda: time.time(), type_=versions.c.expires_at.type)
 PENDING = (
     (versions.c.build == "pending")
     & (versions.c.state != "forgotten")
     & validity.where_unexpired(versions.c, _NOW)
 )
-# Not `build = 'ready'`, which would lure a database to the index on `build`. That lists nearly every version.
+# Not `build = 'ready'`, which would make the planner use the index on `build`, and so read nearly all.
 BUILT = versions.c.build.not_in(["pending", "failed"])
-# A correction mends a memory that failed to build, so only a current version counts as failed.
+# A correction repairs a memory that failed to build, so only a current version counts as failed.
 FAILED = (versions.c.build == "failed") & validity.where_current(versions.c, _NOW)
 _LOCAL = versions.c.at + versions.c.utc_offset
 _BY_SEQ = select(versions).where(versions.c.seq.in_(bindparam("seqs", expanding=True)))
 _COUNTS = (
     select(versions.c.scope_id, versions.c.build, func.count())
-    .where(versions.c.scope_id.in_(bindparam("scopes", expanding=True)))
+    .where(versions.c.scope_id.in_(bindparam("scopes", expanding=True, literal_execute=True)))
     .group_by(versions.c.build, versions.c.scope_id)
 )
+_READY = _COUNTS.where(versions.c.build == "ready", validity.where_current(versions.c, _NOW))
 _UNBUILT = _COUNTS.where(versions.c.build.in_(["pending", "failed"]), PENDING | FAILED)
 
 
@@ -53,9 +54,12 @@ def is_current(now: float) -> ColumnElement[bool]:
 
 
 def within(covered: Sequence[StoredScope]) -> ColumnElement[bool]:
+    return in_scopes([stored.id for stored in covered])
+
+
+def in_scopes(ids: Sequence[int]) -> ColumnElement[bool]:
     # Written out as numbers, since a store can have more scopes than a statement can have parameters.
-    ids: Any = bindparam(None, [stored.id for stored in covered], expanding=True, literal_execute=True)
-    return versions.c.scope_id.in_(ids)
+    return versions.c.scope_id.in_(bindparam(None, list(ids), expanding=True, literal_execute=True))
 
 
 def batches(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
@@ -117,33 +121,24 @@ def family(connection: Connection, memory_id: str) -> Sequence[Row[Any]]:
     return connection.execute(select(versions).where(in_family(memory_id)).order_by(*IN_ORDER)).all()
 
 
-def _counts(
-    connection: Connection, query: Select[Any], covered: Sequence[StoredScope]
-) -> Counter[tuple[int, str]]:
-    return Counter(
-        {
-            (scope_id, build): number
-            for ids in batches([stored.id for stored in covered])
-            for scope_id, build, number in connection.execute(query, {"scopes": ids})
-        }
-    )
+def _counts(connection: Connection, query: Select[Any], covered: Sequence[StoredScope]) -> Sequence[Row[Any]]:
+    return connection.execute(query, {"scopes": [stored.id for stored in covered]}).all()
 
 
 def unbuilt(connection: Connection, covered: Sequence[StoredScope]) -> Counter[str]:
     """How many versions are "pending" and how many "failed"."""
     totals: Counter[str] = Counter()
-    for (_, build), number in _counts(connection, _UNBUILT, covered).items():
+    for _, build, number in _counts(connection, _UNBUILT, covered):
         totals[build] += number
     return totals
 
 
 def statuses(connection: Connection, covered: Sequence[StoredScope]) -> list[ScopeStatus]:
-    ready = _COUNTS.where(versions.c.build == "ready", is_current(time.time()))
-    counts = _counts(connection, ready, covered) + _counts(connection, _UNBUILT, covered)
-    return [
-        ScopeStatus(stored.scope, *(counts[stored.id, build] for build in ("ready", "pending", "failed")))
-        for stored in covered
-    ]
+    counts = {stored.id: dict.fromkeys(("ready", "pending", "failed"), 0) for stored in covered}
+    for query in (_READY, _UNBUILT):
+        for scope_id, build, number in _counts(connection, query, covered):
+            counts[scope_id][build] = number
+    return [ScopeStatus(stored.scope, **counts[stored.id]) for stored in covered]
 
 
 def failures(connection: Connection, covered: Sequence[StoredScope]) -> list[Failure]:
@@ -198,7 +193,7 @@ class Filter:
         if self.state == "current":
             yield is_current(time.time())
         elif self.state == "expired":
-            yield and_(versions.c.state == "current", ~is_current(time.time()))
+            yield (versions.c.state == "current") & ~is_current(time.time())
         elif self.state == "forgotten":
             yield (versions.c.state == "forgotten") & versions.c.listed_as.is_distinct_from("")
         elif self.state != "all":
@@ -226,7 +221,7 @@ def passing(connection: Connection, covered: Sequence[StoredScope], only: Filter
         return list(connection.scalars(query))
     rows = connection.execute(query.add_columns(versions.c.metadata))
     if not (seqs := [row.seq for row in rows if _has(json.loads(row.metadata), wanted)]):
-        refuse_operators(wanted)
+        _refuse_operators(wanted)
     return seqs
 
 
@@ -247,9 +242,8 @@ def page(
         total, seqs = len(seqs), seqs[offset : offset + limit]
     else:
         matching = _latest_first(covered, only)
-        total = connection.execute(
-            matching.with_only_columns(func.count(versions.c.seq)).order_by(None)
-        ).scalar_one()
+        count = matching.with_only_columns(func.count(versions.c.seq)).order_by(None)
+        total = connection.execute(count).scalar_one()
         wanted = matching.limit(min(limit, total)).offset(offset)
         seqs = list(connection.scalars(wanted)) if offset < total else []
     names = {stored.id: stored.scope for stored in covered}
@@ -276,7 +270,7 @@ def _has(metadata: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
     )
 
 
-def refuse_operators(wanted: Mapping[str, Any]) -> None:
+def _refuse_operators(wanted: Mapping[str, Any]) -> None:
     """For a filter that matched nothing: one in another tool's query language must not pass for "none"."""
     for name, value in wanted.items():
         if isinstance(value, str) and value.startswith(("{", "[")):  # From a command line.

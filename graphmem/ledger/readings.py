@@ -1,4 +1,4 @@
-"""What was found in a user's memories: readings, an LLM's facts, and what a person settled."""
+"""What was found in a user's memories: their spans (readings), an LLM's facts, and a person's edits."""
 
 from __future__ import annotations
 
@@ -30,10 +30,10 @@ _DEFAULTS = {field.name: field.default for field in fields(Stretch)}
 
 def changed(connection: Connection, stored: StoredScope, since: int) -> list[Source]:
     """What was built or retired after a revision. With -1, all that is built and may matter."""
-    may_tell = (
+    may_matter = (
         readings.c.stretches.is_distinct_from("[]") | versions.c.thread.is_not(None) | versions.c.pinned
     )
-    wanted = _READ & may_tell if since < 0 else BUILT | (versions.c.state != "current")
+    wanted = _READ & may_matter if since < 0 else BUILT | (versions.c.state != "current")
     query = _WITH_READING.where(versions.c.scope_id == stored.id, versions.c.revision > since, wanted)
     return [source_of(row, stored) for row in connection.execute(query)]
 
@@ -89,16 +89,14 @@ def source_of(row: Row[Any], stored: StoredScope) -> Source:
 
 
 def said_at(row: Row[Any]) -> float:
-    """An undated memory that is saved again is said again."""
+    """An undated memory that is saved again counts from that later time."""
     return float(row.at if row.dated else max(row.at, row.recorded_at))
 
 
 def store(connection: Connection, sources: Iterable[Source]) -> None:
     """Keep the readings of those versions that are built, have none, and have not changed meanwhile."""
+    unread = select(*versions.c["seq", "uid", "settled"]).outerjoin(readings).where(readings.c.seq.is_(None))
     for some in batches(list(sources)):
-        unread = (
-            select(*versions.c["seq", "uid", "settled"]).outerjoin(readings).where(readings.c.seq.is_(None))
-        )
         now = connection.execute(unread.where(BUILT, versions.c.seq.in_([each.seq for each in some])))
         same = {(row.seq, row.uid): None if row.settled is None else from_text(row.settled) for row in now}
         rows = [

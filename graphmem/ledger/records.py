@@ -30,8 +30,7 @@ from graphmem.scope import Scope
 Record: TypeAlias = dict[str, Any]
 FORMAT = 1
 _TIMES = ("at", "recorded_at", "closed_at", "expires_at", "forgotten_at")
-_MARKS = ("heard", "author", "author_key", "copy_path", "cut_for", "listed_as")
-"""A record has these only if they are set."""
+_OPTIONAL = ("heard", "author", "author_key", "copy_path", "cut_for", "listed_as")
 _CONTENT = ("text", "key", "kind", "thread", "speaker", "pinned", "source")
 _STATES = ("current", "superseded", "merged", "forgotten")
 
@@ -65,7 +64,7 @@ def _memory_record(row: Row[Any], scope: Scope) -> Record:
         "at": inputs.moment(row.at, row.utc_offset).isoformat(),
         "metadata": json.loads(row.metadata),
         **{name: json.loads(text) for name in ("facts", "settled") if (text := getattr(row, name))},
-        **{name: value for name in _MARKS if (value := getattr(row, name)) is not None},
+        **{name: value for name in _OPTIONAL if (value := getattr(row, name)) is not None},
     }
 
 
@@ -212,14 +211,9 @@ class _Loader:
             **{name: None if at is None else inputs.timestamp(at, name) for name, at in times.items()},
             "uid": uid,
             "utc_offset": inputs.utc_offset(record["at"]) or 0,
-            "facts": readings.checked_facts(record["facts"], draft.text, stored)
-            if "facts" in record
-            else None,
-            # Its places are lost if the screen has changed the text.
-            "settled": readings.checked(record["settled"], draft.text, stored)
-            if "settled" in record and draft.text == record["text"]
-            else None,
-            **{name: record[name] and inputs.text(record[name], name) for name in _MARKS if name in record},
+            **{
+                name: record[name] and inputs.text(record[name], name) for name in _OPTIONAL if name in record
+            },
             "memory_id": memory_id,
             "scope_id": stored.id,
             "revision": writer.revision,
@@ -230,6 +224,10 @@ class _Loader:
             "origin": record["origin"] and inputs.text(record["origin"], "origin"),
             "metadata": json.dumps(draft.metadata or {}, ensure_ascii=False),
         }
+        if "facts" in record:
+            values["facts"] = readings.checked_facts(record["facts"], draft.text, stored)
+        if "settled" in record and draft.text == record["text"]:  # Else redaction has moved its offsets.
+            values["settled"] = readings.checked(record["settled"], draft.text, stored)
         for required in ("at", "recorded_at", "kind", "pinned"):
             if values[required] is None:
                 raise KeyError(required)
@@ -248,15 +246,13 @@ class _Loader:
         row = {name: record[name] for name in (*_CONTENT, "metadata")}
         if self._index:
             return inputs.Draft(**row, at=inputs.timestamp(record["at"], "at") if record["dated"] else None)
-        row["at"] = record["at"] if record["dated"] else None
-        policy = stored.policy
-        # An export can hold metadata from before there was a limit on its depth.
-        given = row.pop("metadata")
-        data, found = privacy.screen_data(
-            {} if given is None else inputs.metadata(given, any_depth=True), policy
+        given = row.pop("metadata")  # Unlike a new memory's, it may have any depth.
+        metadata = {} if given is None else inputs.metadata(given, any_depth=True)
+        screened, found = privacy.screen_data(metadata, stored.policy)
+        draft = inputs.draft(
+            row | {"at": record["at"] if record["dated"] else None}, stored.scope, stored.policy
         )
-        draft = inputs.draft(row, stored.scope, policy)
-        return replace(draft, metadata=data, redacted=(*draft.redacted, *found))
+        return replace(draft, metadata=screened, redacted=(*draft.redacted, *found))
 
     def _memory_id(self, writer: Writer, record: Mapping[str, Any], draft: inputs.Draft) -> str:
         """The record's own id, unless the scope has this memory under another or another scope has the id."""

@@ -44,8 +44,8 @@ scopes = Table(
     # `epoch` rises when that is not enough, because rows were deleted or indexed anew.
     Column("revision", BigInteger, nullable=False, default=0),
     Column("epoch", BigInteger, nullable=False, default=0),
-    Column("multilingual", Boolean, nullable=False, default=False),  # Some of its parts are.
-    # A trigger refuses an update that does not raise it, as one from before format 5.
+    Column("multilingual", Boolean, nullable=False, default=False),  # It has a multilingual part.
+    # A trigger refuses an update that does not raise it, which stops older releases from writing.
     Column("writes", BigInteger, nullable=False, default=0, onupdate=text("writes + 1")),
 )
 
@@ -85,14 +85,15 @@ versions = Table(
     Column("error", Text),
     Column("utc_offset", Integer, nullable=False, default=0),  # In seconds, as `at` was given.
     Column("facts", Text),  # What an LLM distilled from it.
-    Column("settled", Text),  # Its stretches, once a person has changed one.
-    Column("heard", Text),  # The digest by which a conversation that is sent again is known.
+    Column("settled", Text),  # Its statements, as JSON, once a person has edited one.
+    Column("heard", Text),  # The digest that recognises an exchange that is sent again.
     Column("author", Text),
     Column("author_key", Text),  # If the author is a user, their scope's key.
     Column("forgotten_at", Double),
-    Column("copy_path", Text),  # The copy of a row from before a cut has that row's, a slash, and more.
-    Column("cut_for", Text),  # On such a copy, the id that was forgotten.
-    Column("listed_as", Text),  # Among the forgotten: a statement's id, or if empty not at all.
+    # Cutting words from a version leaves a copy with the old text: see `forgetting`.
+    Column("copy_path", Text),  # A copy's is its original's, a slash and a random suffix.
+    Column("cut_for", Text),  # On a copy, the id that was forgotten.
+    Column("listed_as", Text),  # Its id in the list of what is forgotten, if a statement's. Empty: unlisted.
     Column("metadata", Text, nullable=False),
     Column("text", Text, nullable=False),
 )
@@ -112,7 +113,7 @@ parts = Table(
     Column("multilingual", Boolean, nullable=False, default=False),  # The vector is that model's.
 )
 
-# Also of the index: the stretches of a version in a user's scope.
+# Also part of the index: the statements and other spans of a version in a user's scope.
 readings = Table(
     "readings",
     tables,
@@ -130,7 +131,7 @@ passed_over = Table(
     Column("heard", Text, primary_key=True),
 )
 
-# A large scope's index as a reader holds it, which loads far faster than its parts. It goes with the epoch.
+# A large scope's index as a reader holds it, which loads far faster than its parts. A new epoch deletes it.
 packed_scopes = Table(
     "packed_scopes",
     tables,

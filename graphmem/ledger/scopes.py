@@ -140,12 +140,12 @@ def to_write(connection: Connection, wanted: ScopeLike) -> StoredScope:
 
 
 def set_privacy(connection: Connection, scope_id: int, chosen: dict[str, str]) -> None:
-    connection.execute(scopes.update().where(scopes.c.id == scope_id).values(privacy=json.dumps(chosen)))
+    connection.execute(scopes.update().filter_by(id=scope_id).values(privacy=json.dumps(chosen)))
 
 
 def next_revision(connection: Connection, scope_id: int) -> int:
     """The number with which to stamp changed versions, so that readers fetch them."""
-    bump = scopes.update().where(scopes.c.id == scope_id).values(revision=scopes.c.revision + 1)
+    bump = scopes.update().filter_by(id=scope_id).values(revision=scopes.c.revision + 1)
     if (revision := connection.scalar(bump.returning(scopes.c.revision))) is None:
         raise UnknownScopeError("The scope was renamed or erased meanwhile. Nothing was changed.")
     return int(revision)
@@ -153,7 +153,7 @@ def next_revision(connection: Connection, scope_id: int) -> int:
 
 def next_epoch(connection: Connection, scope_id: int) -> None:
     """Make readers load the scope afresh."""
-    connection.execute(scopes.update().where(scopes.c.id == scope_id).values(epoch=scopes.c.epoch + 1))
+    connection.execute(scopes.update().filter_by(id=scope_id).values(epoch=scopes.c.epoch + 1))
     connection.execute(packed_scopes.delete().where(packed_scopes.c.scope_id == scope_id))
 
 

@@ -1,4 +1,4 @@
-"""The ledger's operations, each one transaction. Synchronous, and in need of no builder or model."""
+"""The ledger's operations, each one transaction. They are synchronous, and need no builder or model."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Store:
         """What the privacy screen does with each category in this scope."""
         with self.database.read() as connection:
             stored = scopes.find(connection, scope)
-        return privacy.policy_for(scopes.named(scope).private, stored.privacy if stored else {})
+        return stored.policy if stored else privacy.policy_for(scopes.named(scope).private, {})
 
     def set_policy(self, scope: ScopeLike, chosen: Mapping[str, str]) -> dict[str, str]:
         """Change some of a scope's choices, creating the scope if need be."""
@@ -92,7 +92,7 @@ class Store:
             if any(row.pinned for row in copies) and pinned is None:
                 draft = dataclasses.replace(draft, pinned=True)
             if current.text != draft.text and LABEL.match(current.text):
-                # In place of an exchange it is a note, and no turn of that conversation.
+                # What replaces an exchange is a note, and not a turn of that conversation.
                 saved = writer.correct(current, dataclasses.replace(draft, kind="semantic"), keep=())
             else:
                 saved = writer.correct(current, draft)
