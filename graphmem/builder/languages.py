@@ -13,9 +13,10 @@ class Languages:
         """`latest` has the scope's last parts, each with whether it got that model."""
         parts = list(latest) if embedders.is_english else []
         self._embedders = embedders
+        had_model = sum(multilingual for _, multilingual in parts)
         # Beside parts that the English model could not read, new ones that match by meaning would always win.
-        self._stays_english = is_unread(parts)
-        self._mostly = 2 * sum(multilingual for _, multilingual in parts) > len(parts)
+        self._stays_english = not had_model and is_unread(parts)
+        self._mostly = 2 * had_model > len(parts)
         self.unread = False
         """Whether a text that needed the model has gone without."""
 

@@ -1,42 +1,32 @@
 """Tells text that the English embedder can read from text that needs the multilingual one.
 
-Calling English foreign costs its writer a large download, and the opposite mistake costs only
-paraphrases, so doubt goes to English. Language identifiers do not lean that way: CLD2 takes many
-names and quotations for another language, and py3langid needs most of a second to load.
+Calling English foreign costs its writer a large download, and the opposite mistake costs only paraphrases,
+so doubt goes to English. A language identifier does not lean that way: it takes names, dishes and code
+for other languages. So it is asked only about prose with words that English lacks, and must be sure.
 """
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable
 
+import py3langid
+
 from graphmem.extraction import lexicon
-from graphmem.extraction.english import NAME_JOINERS, STOP_WORDS, VAGUE_WORDS, VERBS
+from graphmem.extraction.english import STOP_WORDS, VAGUE_WORDS, VERBS
 from graphmem.extraction.text import HAN, HANGUL, UNSPACED
-from graphmem.recall.function_words import FUNCTION_WORDS
-from graphmem.recall.terms import CHINESE_GRAMMAR, fold
+from graphmem.recall.terms import CHINESE_GRAMMAR
 
 _READ = 1500
 _ENGLISH = (
     STOP_WORDS | VAGUE_WORDS | VERBS | {"im", "ive", "dont", "cant", "whats", "thats", "pls", "vs", "u"}
 )
-_LANGUAGES_OF = {
-    word: [language for language, words in FUNCTION_WORDS.items() if word in words]
-    for word in frozenset().union(*FUNCTION_WORDS.values())
-}
-# Foreign words that English has in names and set phrases, or as words of its own. Each is half a sign.
-_BORROWED = NAME_JOINERS | frozenset(
-    """los las les con en au et per est son die den hat war bin met door sin soy hay ton pour sans min men
-    os var er ma pa ya na ne se lo un ha ho em dan mon dove fur till mag pro ten es""".split()  # noqa: SIM905
-)
-_FIRST_PERSON = frozenset(
-    """ich habe meine meinen je j' suis tengo estoy quiero necesito prefiero gusta tenho estou quero gosto meu
-    minha voglio preferisco ik mijn jag jeg jestem mieszkam jsem imam volim vreau vagyok olen minulla minun
-    benim saya aku""".split()  # noqa: SIM905
-)
-_NEVER_BORROWED = re.compile("ää|[ßąăćęěğıłńőřśşșťțůűźżđơư\u1ea0-\u1ef9]").search
+# Latin, Nigerian Pidgin and "no language" are what py3langid calls English jargon, slang and code.
+_NOT_FOREIGN = ("en", "la", "pcm", "zxx")
+# The evidence needed: the log odds against English, times the unknown words after the first. A text that
+# starts in lower case needs more, since it may be a name such as "dulce de leche".
+_FOR_SENTENCE, _FOR_FRAGMENT = 15, 50
 
 _SPEAKER = re.compile(r"^[A-Za-z]{1,20}: ", re.MULTILINE)
 # Code, links, brackets, quotations and lines of assignment.
@@ -89,55 +79,19 @@ def _other_script_words(text: str, among_latin: bool) -> float:
 
 
 def _is_foreign_latin(written: list[str]) -> bool:
-    """Whether the signs of one language, its function words and accents, well outweigh English words."""
-    signs: dict[str, dict[str, float]] = {}
-    accented: dict[str, float] = {}
-    shared: Counter[str] = Counter()
-    english = 0
-    for place, original in enumerate(written):
-        if not original.islower() and original != "I" and (place or not original.istitle()):
-            continue
-        word = original.lower()
-        languages = _LANGUAGES_OF.get(word if word.isascii() else fold(word), ())
-        if word.rstrip("'") in _ENGLISH:
-            english += 1
-            shared.update(languages)
-        elif languages and not _is_in_name(written, place):
-            for language in languages:
-                signs.setdefault(language, {})[word] = 0.5 if len(word) == 1 or word in _BORROWED else 1
-        elif not word.isascii() and (original.islower() or _NEVER_BORROWED(word)):
-            accented[word] = 1.5 if _NEVER_BORROWED(word) else 1
-    for language, own in (signs or {"": {}}).items():
-        weight = sum(own.values())
-        # By themselves, the accents of "crème brûlée" are no sign of anything.
-        if own or any(map(_NEVER_BORROWED, accented)):
-            weight += sum(accented.values())
-        against = english - shared[language]
-        if own and not against:
-            # Five words of English seldom go by without a common one.
-            is_sentence = len(written) >= 5 and (
-                bool(accented) or any(len(word) > 2 and word not in _BORROWED for word in own)
-            )
-            # The lexicon lacks jargon and dishes too, so unknown words count only beside an "I" or a "my".
-            is_sentence |= not _FIRST_PERSON.isdisjoint(own) and _is_mostly_unknown(written)
-            weight += min(1, shared[language] / 2 + is_sentence)
-        if weight >= max(2 + 2 * against, min(len(written), 40) / 10):
-            return True
-    return False
-
-
-def _is_mostly_unknown(written: list[str]) -> bool:
-    """Whether English lacks most of three or more words."""
-    unknown = sum(not lexicon.parts_of_speech(word.lower()) for word in written)
-    return len(written) >= 3 and 2 * unknown > len(written)
-
-
-def _is_in_name(written: list[str], place: int) -> bool:
-    word = written[place]
-    if not word.islower():
-        return word.lower() in NAME_JOINERS and not "".join(written[place + 1 : place + 2]).islower()
-    following = [w for w in written[place + 1 : place + 3] if w not in NAME_JOINERS]
-    return word in NAME_JOINERS and bool(following) and not following[0].islower()
+    starts_sentence = bool(written) and written[0].istitle()
+    # After the first word, a capital suggests a name.
+    plain = [word.lower() for word in written[:starts_sentence]] + list(filter(str.islower, written))
+    # Many languages share the shortest English words, such as "a", "me" and "no".
+    english = sum(len(word) > 2 and word in _ENGLISH for word in plain)
+    unknown = sum(word not in _ENGLISH and not lexicon.entry(word.rstrip("'")) for word in set(plain))
+    # Nearly all English stops here, and so never waits half a second for the identifier to load.
+    if unknown < max(2, 2 * english + 1, min(len(written), 60) / 4):
+        return False
+    odds = dict(py3langid.rank(" ".join(written)))
+    likeliest = next(iter(odds))
+    evidence: float = (odds[likeliest] - odds["en"]) * (unknown - 1)
+    return likeliest not in _NOT_FOREIGN and evidence >= (_FOR_SENTENCE if starts_sentence else _FOR_FRAGMENT)
 
 
 def is_unread(parts: Iterable[tuple[str, bool]]) -> bool:

@@ -168,4 +168,8 @@ Cheia este în sertarul albastru.
 A kulcs a kék fiókban van.
 Minulla on pähkinäallergia ja astma.
 Hindi ako kumakain ng karne.
+Llevo marcapasos.
+Spor programı yaz
+nee, nächste Woche reicht
+Kräver ett lösenord varje gång
 Ufunguo wa ghala uko katika droo.""".splitlines()

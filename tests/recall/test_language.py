@@ -1,5 +1,8 @@
+from types import SimpleNamespace
+
 import pytest
 
+from graphmem.builder.languages import Languages
 from graphmem.recall.language import is_unread, needs_multilingual
 from tests.recall.languages import ENGLISH, LATIN_SCRIPT, OTHER_SCRIPTS
 
@@ -17,3 +20,10 @@ def test_other_languages_need_the_multilingual_model(text):
 def test_most_means_more_than_half():
     assert is_unread([("钥匙在抽屉里。", False), ("One note is in English.", False)])
     assert not is_unread([("钥匙在抽屉里。", True), ("One note is in English.", False)])
+
+
+def test_a_scope_keeps_the_multilingual_model_though_some_of_its_parts_went_without():
+    embedders = SimpleNamespace(is_english=True, has_multilingual=lambda: True)
+    missed = [("Llevo marcapasos.", False)]
+    assert Languages(embedders, [*missed, ("Tengo dos gatos.", True)]).multilingual("Ich mag Tee.")
+    assert not Languages(embedders, missed).multilingual("Ich mag Tee.")
