@@ -7,27 +7,26 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, literal_column, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from graphmem import validity
 from graphmem.graph import Extraction
-from graphmem.index.postgres_rows import array_text, hashed
+from graphmem.index.postgres_rows import IN_SCOPES, array_text, visible_sql
 from graphmem.ledger import queries
 from graphmem.ledger.parts import to_graph
 from graphmem.ledger.readings import from_text, said_at
 from graphmem.ledger.schema import parts, readings, versions
 from graphmem.ledger.scopes import StoredScope
-from graphmem.recall.keys import Keys
+from graphmem.recall.keys import Keys, hashed
 from graphmem.stretches import Stretch
 from graphmem.values import Memory
 
 _VERSIONS = select(versions, func.coalesce(readings.c.stretches, versions.c.settled).label("stretches"))
-_IN_SCOPES = "scope_id = ANY(%(scopes)s::bigint[])"
 # The counts spare a look-up for each key that a scope does not have, which is most of them.
 _HOLDING = f"""
 SELECT DISTINCT held.id
 FROM unnest(%(has)s::text[], %(lacks)s::text[]) AS asked (has, lacks)
-JOIN search_counts c ON c.key = (has::bigint[])[1] AND c.{_IN_SCOPES}, LATERAL (
+JOIN search_counts c ON c.key = (has::bigint[])[1] AND c.{IN_SCOPES}, LATERAL (
     SELECT id FROM search_parts p
     WHERE keys @> (has::bigint[] || c.scope_id) AND NOT keys && lacks::bigint[]
     AND (SELECT {{visible}} FROM versions v WHERE v.seq = p.seq)
@@ -36,7 +35,7 @@ JOIN search_counts c ON c.key = (has::bigint[])[1] AND c.{_IN_SCOPES}, LATERAL (
 ) AS held
 """
 _LINKING = f"""
-SELECT memory_id FROM versions v JOIN readings USING (seq) WHERE {_IN_SCOPES} AND {{visible}} AND EXISTS (
+SELECT memory_id FROM versions v JOIN readings USING (seq) WHERE {IN_SCOPES} AND {{visible}} AND EXISTS (
     SELECT FROM jsonb_path_query(stretches::jsonb, '$[*].links[*][0]') AS id
     WHERE 'm_' || substr(id #>> '{{{{}}}}', 3, 16) = ANY(%(ids)s::text[])
 )
@@ -44,7 +43,7 @@ SELECT memory_id FROM versions v JOIN readings USING (seq) WHERE {_IN_SCOPES} AN
 _NAMES = f"""
 SELECT DISTINCT entity ->> 0
 FROM versions v JOIN parts USING (seq), json_array_elements(graph::json -> 0) AS entity
-WHERE {_IN_SCOPES} AND {{visible}}
+WHERE {IN_SCOPES} AND {{visible}}
 """
 
 
@@ -76,7 +75,6 @@ class GraphParts:
         self._connection = connection
         holds = validity.where_current if as_of is None else validity.where_held
         self._visible = queries.within(covered) & queries.BUILT & holds(versions.c, self._moment)
-        self._holds_sql = holds(versions.alias("v").c, literal_column("%(moment)s"))
         self._loaded: dict[int, GraphPart] = {}
 
     @property
@@ -118,7 +116,7 @@ class GraphParts:
         return self._ask(_NAMES)
 
     def _ask(self, statement: str, **values: Any) -> list[Any]:
-        statement = statement.format(visible=self._holds_sql.compile(compile_kwargs={"literal_binds": True}))
+        statement = statement.format(visible=visible_sql(as_of=self.as_of is not None))
         bound = {"scopes": array_text(self.scopes), "moment": self._moment}
         return list(self._connection.exec_driver_sql(statement, bound | values).scalars())
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import functools
+import hashlib
 import marshal
-import math
-from array import array
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sqlalchemy import Connection, Row, select
 
 from graphmem import validity
@@ -17,23 +18,34 @@ from graphmem.index.part_rows import PARTS, to_part
 from graphmem.index.request import Request
 from graphmem.ledger.parts import to_vector
 from graphmem.ledger.queries import BUILT, batches
-from graphmem.ledger.schema import parts, versions
+from graphmem.ledger.schema import packed_scopes, parts, versions
 from graphmem.ledger.scopes import StoredScope
+from graphmem.recall.columns import Column, Mask
 from graphmem.recall.corpus import Corpus
 from graphmem.values import KINDS
+
+_BATCH = 2000
 
 
 class LoadedScopes:
     """The corpus only grows. What is retired stays in it, and is masked for each search."""
 
-    def __init__(self, covered: Sequence[StoredScope]) -> None:
+    def __init__(self, connection: Connection, covered: Sequence[StoredScope]) -> None:
+        """It starts from the largest of the scopes' packed copies, if any, and has yet to catch up."""
         self.corpus = Corpus()
         self._epochs = {stored.id: stored.epoch for stored in covered}
         self._revisions = dict.fromkeys(self._epochs, -1)
-        self._rows: dict[int, range] = {}
-        # For each row of the corpus.
-        self._at, self._current_until, self._held_until = (array("d") for _ in range(3))
-        self._kind = array("b")
+        self._until = Column(np.float64)
+        """For each row, until when it is current, and until when it held."""
+        sizes = select(*packed_scopes.c["parts", "scope_id", "made_by"])
+        packs = [
+            row
+            for ids in batches(list(self._epochs))
+            for row in connection.execute(sizes.where(packed_scopes.c.scope_id.in_(ids)))
+            if row.made_by == pack_format()
+        ]
+        if packs:
+            self._unpack(connection, max(packs).scope_id)
 
     def can_reach(self, covered: Sequence[StoredScope]) -> bool:
         """Whether catching up leads to this state of the ledger."""
@@ -42,69 +54,66 @@ class LoadedScopes:
     def is_ahead_of(self, covered: Sequence[StoredScope]) -> bool:
         return any((self._epochs[s.id], self._revisions[s.id]) > (s.epoch, s.revision) for s in covered)
 
-    def packed(self) -> bytes:
-        """All but the vectors, which the parts have."""
-        by_row = [column.tobytes() for column in self._columns()]
-        firsts = {seq: (rows.start, rows.stop) for seq, rows in self._rows.items()}
-        return marshal.dumps((self.corpus.packed(), by_row, firsts))
-
-    def unpack(self, connection: Connection, packed: Row[Any]) -> None:
-        """Start, while still empty, from one of the scopes as it was packed."""
-        corpus, by_row, firsts = marshal.loads(packed.data)
-        self.corpus.unpack(corpus)
-        for column, data in zip(self._columns(), by_row, strict=True):
-            column.frombytes(data)
-        self._rows = {seq: range(*ends) for seq, ends in firsts.items()}
-        self._revisions[packed.scope_id] = packed.revision
-        query = (
-            select(parts.c.id, parts.c.vector).join(versions).where(versions.c.scope_id == packed.scope_id)
-        )
-        rows = {id: row for row, id in enumerate(self.corpus.ids.values.tolist())}
-        for some in connection.execute(query).partitions(2000):
-            if found := [(rows[id], vector) for id, vector in some if id in rows]:
-                places, vectors = zip(*found, strict=True)
-                block = to_vector(b"".join(vectors)).reshape(len(found), -1)
-                self.corpus.vectors.reserve(len(rows), block.shape[1])[list(places)] = block
-
-    def _columns(self) -> tuple[array[Any], ...]:
-        return self._at, self._current_until, self._held_until, self._kind
-
     def catch_up(self, connection: Connection, covered: Sequence[StoredScope]) -> None:
         for stored in covered:
             if stored.revision > self._revisions[stored.id]:
                 changed = select(*versions.c["seq", "state", "closed_at", "expires_at"]).where(
                     versions.c.scope_id == stored.id, versions.c.revision > self._revisions[stored.id], BUILT
                 )
-                for some in batches(sorted(connection.execute(changed).all()), 2000):
-                    self._load(connection, [row.seq for row in some if row.seq not in self._rows])
-                    for row in some:
-                        self._mark(row)
+                for some in batches(sorted(connection.execute(changed).all()), _BATCH):
+                    self._take_in(connection, some)
                 self._revisions[stored.id] = stored.revision
 
-    def visible(self, request: Request, now: float) -> NDArray[np.bool_]:
+    def visible(self, request: Request, moment: float, passing: Sequence[int] | None) -> Mask:
+        """With `passing`, only those versions are."""
+        table, (current_until, held_until) = self.corpus.table.values, self._until.values.reshape(-1, 2).T
         if request.as_of is None:
-            mask = np.array(self._current_until) > now
+            mask: Mask = current_until > moment
         else:
-            mask = (np.array(self._at) <= request.as_of) & (np.array(self._held_until) > request.as_of)
+            mask = (table["at"] <= moment) & (held_until > moment)
         if request.kinds is not None:
-            mask &= np.isin(np.array(self._kind), [KINDS.index(kind) for kind in request.kinds])
-        return np.asarray(mask)
+            mask &= np.isin(table["kind"], [KINDS.index(kind) for kind in request.kinds])
+        if passing is not None:
+            mask &= np.isin(table["version"], passing)
+        return mask
 
-    def _load(self, connection: Connection, seqs: Sequence[int]) -> None:
-        if not seqs:
-            return
-        rows = connection.execute(PARTS.where(parts.c.seq.in_(seqs)).order_by(parts.c.seq, parts.c.id))
-        new = [to_part(row) for row in rows]
-        for number, part in enumerate(new, len(self.corpus)):
-            first = self._rows[part.version].start if part.version in self._rows else number
-            self._rows[part.version] = range(first, number + 1)
-            self._at.append(part.at)
-            self._kind.append(KINDS.index(part.kind))
-            self._current_until.append(-math.inf)
-            self._held_until.append(-math.inf)
-        self.corpus.add(new)
+    def packed(self) -> bytes:
+        """All but the vectors, which the ledger has already."""
+        return marshal.dumps((self.corpus.packed(), self._until.values.tobytes()))
 
-    def _mark(self, row: Row[Any]) -> None:
-        ends = validity.current_until(row), validity.held_until(row)
-        for number in self._rows[row.seq]:
-            self._current_until[number], self._held_until[number] = ends
+    def _unpack(self, connection: Connection, scope_id: int) -> None:
+        pack = connection.execute(select(packed_scopes).where(packed_scopes.c.scope_id == scope_id)).one()
+        corpus, until = marshal.loads(pack.data)
+        self.corpus.unpack(corpus)
+        self._until.extend(np.frombuffer(until).reshape(-1, 2))
+        self._revisions[scope_id] = pack.revision
+        query = select(parts.c.id, parts.c.vector).join(versions).where(versions.c.scope_id == scope_id)
+        rows = {id: row for row, id in enumerate(self.corpus.table.values["id"].tolist())}
+        for some in connection.execute(query).partitions(_BATCH):
+            if found := {rows[id]: vector for id, vector in some if id in rows}:
+                block = to_vector(b"".join(found.values())).reshape(len(found), -1)
+                self.corpus.vectors.reserve(len(rows), block.shape[1])[list(found)] = block
+
+    def _take_in(self, connection: Connection, changed: Sequence[Row[Any]]) -> None:
+        """Load the versions that are new, and note until when each of the changed ones holds."""
+        until = {row.seq: (validity.current_until(row), validity.held_until(row)) for row in changed}
+        loaded = self.corpus.table.values["version"]
+        rows = np.isin(loaded, list(until)).nonzero()[0]
+        for row in rows:
+            self._until.values[row] = until[loaded[row]]
+        if seqs := until.keys() - loaded[rows].tolist():
+            query = PARTS.where(parts.c.seq.in_(seqs)).order_by(parts.c.seq, parts.c.id)
+            new = [to_part(row) for row in connection.execute(query)]
+            self.corpus.add(new)
+            self._until.extend([until[part.version] for part in new])
+
+
+@functools.cache
+def pack_format() -> str:
+    """A digest of the code that decides what a packed copy holds, and of the Python that lays it out."""
+    package = Path(__file__).parents[1]
+    digest = hashlib.sha256(f"{sys.version_info[:2]} {sys.byteorder} {sys.maxsize}".encode())
+    for folder in (".", "extraction", "index", "recall"):
+        for source in sorted((package / folder).glob("*.py")):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()[:32]

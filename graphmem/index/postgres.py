@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
-from sqlalchemy import BigInteger, Connection, Row, any_, bindparam, literal_column
+from sqlalchemy import BigInteger, Connection, Row, any_, bindparam
 from sqlalchemy.types import ARRAY
 
-from graphmem import validity
 from graphmem.graph import Vectors
 from graphmem.index.part_rows import PARTS, to_part
-from graphmem.index.postgres_rows import array_text, has_vector_index, hashed, vector_text
+from graphmem.index.postgres_rows import IN_SCOPES, array_text, has_vector_index, vector_text, visible_sql
 from graphmem.index.request import Request
-from graphmem.ledger.schema import parts, pgvector_schema, versions
+from graphmem.ledger.schema import parts, pgvector_schema
 from graphmem.ledger.scopes import StoredScope
-from graphmem.recall.candidates import Holders, Statistics
-from graphmem.recall.keys import Keys
+from graphmem.recall.keys import Keys, hashed
 from graphmem.recall.part import Part
 from graphmem.recall.periods import Period
+
+Holders: TypeAlias = tuple[int, Sequence[int]]
 
 SCANNED_PARTS = 10_000
 """Up to this many vectors are compared one by one, which is exact. Beyond it, HNSW chooses."""
@@ -33,15 +33,6 @@ SELECT set_config('enable_seqscan', 'off', true), set_config('hnsw.ef_search', %
     set_config('hnsw.iterative_scan', 'relaxed_order', true),
     set_config('hnsw.scan_mem_multiplier', '4', true)
 """
-_CURRENT, _AS_OF = (
-    str(
-        where(versions.alias("v").c, literal_column("%(moment)s")).compile(
-            compile_kwargs={"literal_binds": True}
-        )
-    )
-    for where in (validity.where_current, validity.where_held)
-)
-_IN_SCOPES = "scope_id = ANY(%(scopes)s::bigint[])"
 
 
 def totals(connection: Connection, covered: Sequence[StoredScope]) -> tuple[int, int]:
@@ -55,7 +46,7 @@ def totals(connection: Connection, covered: Sequence[StoredScope]) -> tuple[int,
 
 
 class PostgresSource:
-    """A `CandidateSource` for one search, within one read transaction."""
+    """The parts that one search may see, within one read transaction. Counts may include hidden parts."""
 
     def __init__(
         self,
@@ -74,26 +65,25 @@ class PostgresSource:
             "passing": array_text(passing or ()),
             "kinds": list(request.kinds or ()),
         }
-        shown = _CURRENT if request.as_of is None else _AS_OF
+        shown = visible_sql(as_of=request.as_of is not None)
         shown += "" if request.kinds is None else " AND v.kind = ANY(%(kinds)s::text[])"
         shown += "" if passing is None else " AND v.seq = ANY(%(passing)s::bigint[])"
         # A subquery, not a join: the planner must start from the index that the statement is written for.
-        self._visible = f"(SELECT v.{_IN_SCOPES} AND {shown} FROM versions v WHERE v.seq = p.seq)"
+        self._visible = f"(SELECT v.{IN_SCOPES} AND {shown} FROM versions v WHERE v.seq = p.seq)"
         self._counts: dict[str, int] = {}
-        self._size, self._length = totals(connection, covered)
-        self._rows(_PLANNING, breadth=str(min(max(200, self._size // _PARTS_PER_CANDIDATE), 1000)))
-
-    def statistics(self, keys: Sequence[str]) -> Statistics:
-        return Statistics(self._size, self._length / max(1, self._size), self._count(keys))
+        self.size, length = totals(connection, covered)
+        self.mean_length = length / max(1, self.size)
+        self._rows(_PLANNING, breadth=str(min(max(200, self.size // _PARTS_PER_CANDIDATE), 1000)))
 
     def nearest(self, vector: Vectors, limit: int, during: Sequence[Period] = ()) -> Sequence[int]:
+        """The ids of the parts nearest by cosine. With periods, only of those whose `at` is in one."""
         pgvector, dimensions = pgvector_schema(self._connection), len(vector)
         periods = " OR ".join(f"at >= {float(start)} AND at < {float(end)}" for start, end in during)
-        among = f"{_IN_SCOPES} AND ({periods or 'true'})"
+        among = f"{IN_SCOPES} AND ({periods or 'true'})"
         values = {"vector": vector_text(vector), "limit": limit}
         if (
             has_vector_index(dimensions)
-            and self._size > SCANNED_PARTS
+            and self.size > SCANNED_PARTS
             and (not during or self._is_many(among))
         ):
             found = self._ids(
@@ -108,7 +98,8 @@ class PostgresSource:
         return self._first_visible(f"search_parts WHERE {among} ORDER BY {self._distance()}", **values)
 
     def best_by_keys(self, shares: Mapping[str, float], limit: int) -> Sequence[int]:
-        counts = self._count(list(shares))
+        """The ids with the highest sum of `shares` over their keys, among parts that have a rarer key."""
+        counts = self.counts(list(shares))
         rarest: list[str] = []
         room = _KEYWORD_ROWS
         for key in sorted(counts, key=counts.__getitem__):
@@ -126,11 +117,12 @@ class PostgresSource:
             limit=limit,
         )
 
-    def holders(self, groups: Sequence[Keys], vector: Vectors, limit: int, most: int) -> Sequence[Holders]:
-        counts = self._count([key for group in groups for key in group])
+    def holders(self, groups: Sequence[Keys], vector: Vectors, limit: int, most: int) -> dict[Keys, Holders]:
+        """For each group: how many parts have all its keys, up to `most`, and the ids of the nearest."""
+        counts = self.counts([key for group in groups for key in group])
         # The counts alone settle most groups: one with an unknown key, or a single key that is common.
-        found = {group: Holders(0, ()) for group in groups if not all(map(counts.get, group))}
-        found |= {g: Holders(most, ()) for g in groups if len(g) == 1 and counts[g[0]] >= most}
+        found: dict[Keys, Holders] = {group: (0, ()) for group in groups if not all(map(counts.get, group))}
+        found |= {g: (most, ()) for g in groups if len(g) == 1 and counts[g[0]] >= most}
         asked = [group for group in groups if group not in found]
         # One scope's id narrows the look-up in the index. Many would slow it more than they save.
         own = self._scopes if len(self._scopes) == 1 else []
@@ -145,10 +137,10 @@ class PostgresSource:
             limit=limit,
             most=most,
         )
-        found |= {group: Holders(count, ids or ()) for group, (count, ids) in zip(asked, rows, strict=True)}
-        return [found[group] for group in groups]
+        return found | {group: (count, ids or ()) for group, (count, ids) in zip(asked, rows, strict=True)}
 
     def surroundings(self, ids: Sequence[int], reach: int) -> Sequence[Sequence[int]]:
+        """For each part: its id, between those of up to `reach` turns on either side in its thread."""
         before, after = (
             f"ARRAY(SELECT id FROM search_parts p WHERE thread = c.thread AND {self._visible} "
             f"AND (at, seq, id) {side} (c.at, c.seq, c.id) "
@@ -173,10 +165,11 @@ class PostgresSource:
     def fetch(self, ids: Sequence[int]) -> Iterable[Part]:
         return [to_part(row) for row in self._connection.execute(_BY_ID, {"ids": list(ids)})]
 
-    def _count(self, keys: Sequence[str]) -> dict[str, int]:
+    def counts(self, keys: Sequence[str]) -> dict[str, int]:
+        """How many parts have each key."""
         if new := {hashed(key): key for key in keys if key not in self._counts}:
             rows = self._rows(
-                f"SELECT asked, (SELECT sum(parts) FROM search_counts WHERE {_IN_SCOPES} AND key = asked) "
+                f"SELECT asked, (SELECT sum(parts) FROM search_counts WHERE {IN_SCOPES} AND key = asked) "
                 "FROM unnest(%(keys)s::bigint[]) AS asked",
                 keys=array_text(new),
             )

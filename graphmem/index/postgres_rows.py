@@ -8,16 +8,17 @@ a scope's parts have each key; under the scope's id it therefore holds the scope
 from __future__ import annotations
 
 import functools
-import hashlib
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, literal_column
 
+from graphmem import validity
 from graphmem.graph import Vectors
-from graphmem.ledger.schema import pgvector_schema
-from graphmem.recall.keys import index_keys
+from graphmem.ledger.schema import pgvector_schema, versions
+from graphmem.recall.keys import hashed, index_keys
 from graphmem.recall.part import Part
 
+IN_SCOPES = "scope_id = ANY(%(scopes)s::bigint[])"
 _MOST_INDEXED_DIMENSIONS = 4000  # pgvector's limit for HNSW. Longer vectors are scanned.
 
 _INSERT = """
@@ -30,10 +31,12 @@ FROM unnest(
 """
 
 
-@functools.lru_cache(maxsize=20_000)
-def hashed(key: str) -> int:
-    digest = hashlib.blake2b(key.encode(errors="replace"), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
+@functools.cache
+def visible_sql(*, as_of: bool) -> str:
+    """The condition that the version `v` is current at `%(moment)s`, or with `as_of` that it held then."""
+    where = validity.where_held if as_of else validity.where_current
+    condition = where(versions.alias("v").c, literal_column("%(moment)s"))
+    return str(condition.compile(compile_kwargs={"literal_binds": True}))
 
 
 def array_text(numbers: Iterable[int]) -> str:

@@ -9,7 +9,7 @@ from graphmem.graph import Vectors
 from graphmem.ledger import inputs
 from graphmem.ledger.queries import Filter
 from graphmem.ledger.scopes import Scopes, listed
-from graphmem.recall.ranking import STAGES
+from graphmem.recall.scoring import STAGES
 from graphmem.scope import Scope
 from graphmem.values import KINDS
 
@@ -23,7 +23,7 @@ class Request:
     kinds: frozenset[str] | None = None
     without: frozenset[str] = frozenset()
     only: Filter | None = None
-    vectors: dict[bool, Vectors | None] = field(default_factory=dict, compare=False)
+    vectors: dict[bool, Vectors] = field(default_factory=dict, compare=False)
     """The query's, by whether the model is the multilingual one. A search that is run again reuses them."""
 
     @classmethod

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import bindparam, select
 
 from graphmem.graph import Vectors
 from graphmem.index import postgres
+from graphmem.index.cache import Overtaken, ScopeCache
 from graphmem.index.coverage import Coverage, LookUp, Unbuilt
 from graphmem.index.request import Request
 from graphmem.index.rules import SharedRules
 from graphmem.index.users import User, Users
-from graphmem.index.views import Overtaken, Views
+from graphmem.index.working_set import rank_on_server
 from graphmem.ledger import queries
 from graphmem.ledger.schema import parts, versions
 from graphmem.ledger.scopes import StoredScope
@@ -24,14 +25,12 @@ from graphmem.ledger.seen_exchanges import Heard
 from graphmem.ledger.store import Store
 from graphmem.models.embedders import Embedders
 from graphmem.models.recipes import Recipe
-from graphmem.recall.candidates import rank_candidates
-from graphmem.recall.chance_similarity import measure_baseline
 from graphmem.recall.corpus import Corpus
-from graphmem.recall.joined_corpus import join
 from graphmem.recall.part import Part
-from graphmem.recall.query import embed_query
+from graphmem.recall.query import Query, embed_query
 from graphmem.recall.ranking import Ranked, rank
-from graphmem.recall.user_messages import Told
+from graphmem.recall.relevance import measure_baseline
+from graphmem.recall.view import View
 from graphmem.scope import Scope
 from graphmem.settings import Settings
 from graphmem.statements.history import History
@@ -71,7 +70,7 @@ class Index:
         """For some scopes, the versions that await their build: ranked, as parts, and by `uid`."""
         self.heard: dict[int, Heard] = {}
         """The digests of exchanges, by the hash of each as it was sent."""
-        self._views = Views()
+        self._cache = ScopeCache()
         # The names of the scopes that an earlier search found to need the multilingual model.
         self._multilingual: set[frozenset[Scope]] = set()
         self._has_searched = False
@@ -86,22 +85,30 @@ class Index:
             )
         return self._baselines[name]
 
-    def vector(self, request: Request, multilingual: bool) -> Vectors | None:
-        """None if the multilingual model cannot be had. It may download one, so hold no lock."""
+    def query(self, request: Request, *, multilingual: bool = False) -> Query:
+        """With `multilingual`, that model's vector too if it can be had. Hold no transaction: models run."""
+        return Query(
+            request.query,
+            self._vector(request, False),
+            time.time() if request.as_of is None else request.as_of,
+            english_embedder=self.embedders.is_english,
+            baseline=self.baseline,
+            multilingual=self._vector(request, True)
+            if multilingual and self.embedders.has_multilingual()
+            else None,
+        )
+
+    def _vector(self, request: Request, multilingual: bool) -> Vectors:
         if multilingual not in request.vectors:
-            usable = not multilingual or self.embedders.has_multilingual()
-            request.vectors[multilingual] = (
-                embed_query(self.embedders.get(multilingual, for_queries=True).embed, request.query)
-                if usable
-                else None
-            )
+            embed = self.embedders.get(multilingual, for_queries=True).embed
+            request.vectors[multilingual] = embed_query(embed, request.query)
         return request.vectors[multilingual]
 
     def drop(self, erased: StoredScope) -> None:
         """After an erasure, this process holds none of the words either."""
         self.users.drop(erased.scope.node_set)
         self.rules.drop(erased)
-        self._views.drop(erased.id)
+        self._cache.drop(erased.id)
         self.heard.clear()
         for key in [key for key in list(self.unbuilt) if erased.id in dict(key)]:
             self.unbuilt.pop(key, None)
@@ -119,22 +126,20 @@ class Index:
             if not (found.has_built or found.unbuilt):
                 yield Findings(found, {}, {}, Unbuilt(found))
                 return
-        vector = self.vector(request, False)  # A hosted model is asked before any user's lock is taken.
-        assert vector is not None
+        self._vector(request, False)  # A hosted model is asked before any user's lock is taken.
         self._has_searched = True
         with self.users.locked(request.scopes or ()) as users:
-            yield self._find(store, look_up, request, vector, users)
+            yield self._find(store, look_up, request, users)
 
-    def _find(
-        self, store: Store, look_up: LookUp, request: Request, vector: Vectors, users: Mapping[Scope, User]
-    ) -> Findings:
-        named, baseline, overtaken = frozenset(request.scopes or ()), self.baseline, 0
+    def _find(self, store: Store, look_up: LookUp, request: Request, users: Mapping[Scope, User]) -> Findings:
+        """Each `continue` leaves the transaction, to run a model or to see a later state of the ledger."""
+        named, overtaken = frozenset(request.scopes or ()), 0
         unbuilt: Unbuilt | None = None
         while True:
             for user in users.values():
                 user.finish()
-            if named in self._multilingual:
-                self.vector(request, True)
+            multilingual = named in self._multilingual
+            query = self.query(request, multilingual=multilingual)
             asked = self._subjects(request) if users else {}
             with store.database.read() as connection:
                 found = look_up(connection)
@@ -143,72 +148,43 @@ class Index:
                     if False in [users[s.scope].catch_up(connection, s, found.unbuilt) for s in private]:
                         continue
                 histories = {stored.scope: users[stored.scope].history for stored in private}
-                if True not in request.vectors and (
-                    any(stored.multilingual for stored in found.scopes)
-                    or (self.embedders.is_english and any(True in _flags(h) for h in histories.values()))
-                ):
+                if not multilingual and self._needs_multilingual(found, histories.values()):
                     self._multilingual.add(named)
                     continue
-                seqs = [row.seq for row in unbuilt.rows]
-                told = {
-                    scope: Matches(
-                        history, seqs, request.query, {f: asked[f] for f in _flags(history) if f in asked}
-                    )
-                    for scope, history in histories.items()
-                }
+                seqs, matches = [row.seq for row in unbuilt.rows], {}
+                for scope, history in histories.items():
+                    vectors = {flag: asked[flag] for flag in asked if flag in history.multilingual.values}
+                    matches[scope] = Matches(history, seqs, request.query, vectors)
                 try:
                     ranked = self._rank(
-                        found, request, vector, baseline, list(told.values()), insist=overtaken == _RETRIES
+                        found, request, query, [*matches.values()], insist=overtaken == _RETRIES
                     )
                 except Overtaken:
                     overtaken += 1
                     continue
-                return Findings(found, _hits(found, ranked), told, unbuilt)
+                return Findings(found, _hits(found, ranked), matches, unbuilt)
+
+    def _needs_multilingual(self, found: Coverage, histories: Iterable[History]) -> bool:
+        return any(stored.multilingual for stored in found.scopes) or (
+            self.embedders.is_english and any(history.multilingual.values.any() for history in histories)
+        )
 
     def _subjects(self, request: Request) -> dict[bool, Vectors]:
         """The query as statements are embedded. A chosen embedder's count as the multilingual model's."""
         vectors = request.vectors if self.embedders.is_english else {True: request.vectors[False]}
-        return {
-            flag: subjects(self.reader.translated(vector[None]), flag)[0]
-            for flag, vector in vectors.items()
-            if vector is not None
-        }
+        return {flag: subjects(self.reader.translated(each[None]), flag)[0] for flag, each in vectors.items()}
 
     def _rank(
-        self,
-        found: Coverage,
-        request: Request,
-        vector: Vectors,
-        baseline: float,
-        told: Sequence[Told],
-        *,
-        insist: bool,
+        self, found: Coverage, request: Request, query: Query, users: Sequence[Matches], *, insist: bool
     ) -> list[Ranked]:
-        now = time.time()
-        options: dict[str, Any] = {
-            "limit": request.limit,
-            "now": now if request.as_of is None else request.as_of,
-            "without": request.without,
-            "english_embedder": self.embedders.is_english,
-            "baseline": baseline,
-            "told": told,
-            "multilingual": request.vectors.get(True),
-        }
         passing = queries.passing(found.connection, found.scopes, request.only) if request.only else None
         if self._settings.database_url and postgres.totals(found.connection, found.scopes)[0] > LOADED_PARTS:
-            source = postgres.PostgresSource(found.connection, found.scopes, request, now, passing)
-            return rank_candidates(source, request.query, vector, **options)
-        with self._views.of(found.connection, found.scopes, insist=insist) as views:
-            corpus = join([view.corpus for view in views])
-            visible = np.concatenate([np.zeros(0, np.bool_), *(view.visible(request, now) for view in views)])
-            if passing is not None:
-                visible &= np.isin(corpus.versions.values, passing)
-            return rank(corpus, request.query, vector, visible=visible, **options)
-
-
-def _flags(history: History) -> list[bool]:
-    """Which of the two models its readings were made with."""
-    return [flag for flag in (False, True) if (history.multilingual.values == flag).any()]
+            source = postgres.PostgresSource(found.connection, found.scopes, request, query.now, passing)
+            return rank_on_server(source, query, request.limit, request.without, users)
+        with self._cache.of(found.connection, found.scopes, insist=insist) as groups:
+            visible = [group.visible(request, query.now, passing) for group in groups]
+            view = View([group.corpus for group in groups], np.concatenate([np.zeros(0, np.bool_), *visible]))
+            return rank(view, query, request.limit, request.without, users)
 
 
 def _hits(coverage: Coverage, ranked: Sequence[Ranked]) -> dict[int, Hit]:

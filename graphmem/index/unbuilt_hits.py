@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -20,6 +19,7 @@ from graphmem.recall.part import Part
 from graphmem.recall.ranking import rank
 from graphmem.recall.splitter import split
 from graphmem.recall.terms import terms
+from graphmem.recall.view import View
 from graphmem.scope import Scope
 from graphmem.statements.matches import Matches
 from graphmem.stretches import is_note
@@ -33,46 +33,36 @@ def unbuilt_hits(
     unbuilt: Unbuilt, index: Index, request: Request, users: Mapping[Scope, Matches]
 ) -> list[tuple[int, Hit]]:
     """The relevant ones with their versions, the best first. It may run a model."""
-    if not unbuilt.current or (vector := index.vector(request, False)) is None:
+    if not unbuilt.current:
         return []
+    query = index.query(request)
     # Taken out while in use, so that no other thread adds to it.
     corpus, parts, uids = index.unbuilt.pop(unbuilt.key, (Corpus(), [], set[str]()))
     if len(uids) > 2 * len(unbuilt.current) + _SPARE_VERSIONS:
         corpus, parts, uids = Corpus(), [], set()
     for row, _ in unbuilt.current.values():
         if row.uid not in uids:
-            corpus.add(new := _parts(unbuilt, index, row, len(vector)))
+            corpus.add(new := _parts(unbuilt, index, row, len(query.vector), len(parts)))
             parts += new
             uids.add(row.uid)
-    ranked = rank(
-        corpus,
-        request.query,
-        vector,
-        visible=np.isin(corpus.versions.values, list(unbuilt.current)),
-        limit=request.limit,
-        now=time.time(),
-        without=frozenset({"graph"}),
-        english_embedder=index.embedders.is_english,
-        baseline=index.baseline,
-        told=list(users.values()),
-        multilingual=index.vector(request, True) if any(part.multilingual for part in parts) else None,
-    )
-    by_place, asked = {(part.version, part.id): part for part in parts}, set(terms(request.query))
+    if any(part.multilingual for part in parts):
+        query = index.query(request, multilingual=True)
+    view = View([corpus], np.isin(corpus.table.values["version"], list(unbuilt.current)))
+    ranked = rank(view, query, request.limit, ["graph"], list(users.values()))
     index.unbuilt[unbuilt.key] = corpus, parts, uids
     for key in list(index.unbuilt)[:-_CACHED_READERS]:
         index.unbuilt.pop(key, None)
-    return [
-        (
-            each.version,
-            Hit(**vars(unbuilt.current[each.version][1]), score=each.score, via=each.via, excerpt=part.text),
-        )
-        for each in ranked
-        for part in [by_place[each.version, each.part]]
-        if each.relevant or (not part.vector.any() and not asked.isdisjoint(part.terms))
-    ]
+    hits, asked = [], set(terms(request.query))
+    for each in ranked:
+        part, (_, memory) = parts[each.part], unbuilt.current[each.version]
+        if each.relevant or (not part.vector.any() and not asked.isdisjoint(part.terms)):
+            hits.append(
+                (each.version, Hit(**vars(memory), score=each.score, via=each.via, excerpt=part.text))
+            )
+    return hits
 
 
-def _parts(unbuilt: Unbuilt, index: Index, row: Row[Any], dimensions: int) -> Sequence[Part]:
+def _parts(unbuilt: Unbuilt, index: Index, row: Row[Any], dimensions: int, first_id: int) -> Sequence[Part]:
     """A user's talk is matched by keywords alone, to keep the turn short: its statements have vectors."""
     texts = split(row.text)
     flags, vectors = [False] * len(texts), np.zeros((len(texts), dimensions), np.float32)
@@ -82,7 +72,7 @@ def _parts(unbuilt: Unbuilt, index: Index, row: Row[Any], dimensions: int) -> Se
     shared = {name: getattr(row, name) for name in ("at", "kind", "thread", "speaker", "utc_offset")}
     return [
         Part(n, row.seq, row.scope_id, text, terms(text), vector, Extraction(), multilingual=flag, **shared)
-        for n, (text, vector, flag) in enumerate(zip(texts, vectors, flags, strict=True))
+        for n, (text, vector, flag) in enumerate(zip(texts, vectors, flags, strict=True), first_id)
     ]
 
 

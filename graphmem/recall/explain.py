@@ -10,32 +10,33 @@ from graphmem.recall.names import name_key, name_terms, spellings
 from graphmem.recall.query import Query
 from graphmem.recall.relevance import similar_enough
 from graphmem.recall.scoring import Scored
-from graphmem.recall.view import View
 
 _MOST_SHOWN = 5
 _NOTABLE_SHARE = 0.1
 
 
-def explain(view: View, query: Query, scored: Scored, row: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def explain(scored: Scored, row: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """A hit's reasons, and the entities along which the graph reached it."""
-    via = []
+    view, query, via = scored.view, scored.query, []
     if matched := [query.terms[match.term] for match in scored.matches if match.is_in(row)]:
         via.append("keywords: " + ", ".join(list(dict.fromkeys(matched))[:_MOST_SHOWN]))
-    if scored.similarity[row] >= similar_enough(view) or scored.said[row] >= weights.RELEVANT_SENTENCE:
+    if (
+        scored.similarity[row] >= similar_enough(view)
+        or scored.best_sentence[row] >= weights.RELEVANT_SENTENCE
+    ):
         via.append("similar meaning")
     path: list[str] = []
     if scored.named[row] > 0:
-        path = _named_in(view.corpus.entities(row), query)[:1]
-        via += [f"entity: {name}" for name in path] + _asked_relations(
-            view.corpus.links(row).relations, query
-        )[:1]
-    if scored.implied[row] > 0 and (trail := _ontology_trail(view.corpus.links(row).implied, query)):
-        path, facts = trail
+        path = _named_in(view.entities(row), query)[:1]
+        via += [f"entity: {name}" for name in path]
+        via += _asked_relations(view.links(row).relations, query)[:1]
+    if scored.implied[row] > 0 and (found := _ontology_trail(view.links(row).implied, query)):
+        path, facts = found
         if facts or scored.named[row] <= 0:  # With no facts, the part has the term under another name.
             via.append("ontology: " + ("; ".join(facts) or path[0]))
-    elif hop := scored.hops.get(row):
-        start = _named_in(view.corpus.entities(hop.trail[0].seed), query)[:1]
-        path = list(dict.fromkeys([*start, *(step.entity for step in hop.trail)]))
+    elif trail := scored.trails.get(row):
+        start = _named_in(view.entities(trail[0].seed), query)[:1]
+        path = list(dict.fromkeys([*start, *(hop.entity for hop in trail)]))
         via.append("graph: " + " → ".join(path))
     if scored.borrowed[row] >= _NOTABLE_SHARE:
         via.append("nearby turns")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from graphmem.graph import Extraction
 from graphmem.recall.terms import terms, words
@@ -39,3 +39,8 @@ def entity_types(graph: Extraction) -> dict[str, str]:
     others |= {term.name: term.type for term in graph.implied if term.fact is None}
     listed = {entity.name: entity.type.lower() for entity in graph.entities}
     return listed | {name: kind for name, kind in others.items() if name not in listed}
+
+
+def people_among(entities: Mapping[str, str]) -> list[str]:
+    """The `name_key`s of the persons among some `entity_types`."""
+    return [name_key(name) for name, kind in entities.items() if kind == "person"]

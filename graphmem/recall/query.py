@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from graphmem.extraction import speech
 from graphmem.extraction.english import STOP_WORDS
 from graphmem.graph import Vectors
 from graphmem.recall import weights
-from graphmem.recall.periods import Period, asked_periods
+from graphmem.recall.periods import asked_periods
 from graphmem.recall.terms import is_latin, terms, words
 from graphmem.voices import Span
 
@@ -39,73 +38,48 @@ _RELATIVE_DAY = re.compile(r"\b(?:yesterday|today|tonight|tomorrow)\b|[昨今明
 _LOOKS_BACK = re.compile(r"\b(?:did|was|were|had|have i|i've|summar\w+)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
 class Query:
-    """`weight` is what similarity counts for, and `terms` has each term with its word as written.
+    """It serves one ranking, which adapts its periods and names to the scopes."""
 
-    `spans` has each run of words that could be a name, as a `name_key`, with its start and end.
-    """
-
-    vector: Vectors
-    weight: float
-    terms: dict[str, str]
-    focus: frozenset[str]
-    spans: dict[str, tuple[int, int]]
-    capitalised: frozenset[int]
-    periods: tuple[Period, ...]
-    asks_when: bool
-    asks_past: bool
-    asks_assistant: bool
-    wants_advice: bool
-    baseline: float
-    now: float
-    multilingual: Vectors | None = None
-    """The vector for parts that the multilingual model embedded."""
-
-    @property
-    def looks_back(self) -> bool:
-        """It asks for what was so at some time, and not for the latest word."""
-        return bool(self.periods) or self.asks_past
-
-    @classmethod
-    def read(
-        cls,
+    def __init__(
+        self,
         text: str,
         vector: Vectors,
         now: float,
+        *,
         english_embedder: bool = False,
         baseline: float = 0.0,
         multilingual: Vectors | None = None,
-        utc_offset: int = 0,
-    ) -> Query:
-        """`utc_offset` says which day it is for the asker."""
+    ) -> None:
+        """`baseline` is the embedder's `measure_baseline`, and `multilingual` the second model's vector."""
+        self.vector, self.multilingual = np.asarray(vector, dtype=np.float32), multilingual
+        self.now, self.baseline = now, baseline
         found: list[str] = []
-        capitalised: set[int] = set()
+        self.capitalised: set[int] = set()
         for written in text.split()[:_WORDS_READ_FOR_NAMES]:
             pieces = words(written)
             if written != written.lower() and pieces and pieces[0] not in STOP_WORDS:
-                capitalised.add(len(found))
+                self.capitalised.add(len(found))
             found += pieces
+        self.spans = _spans(found[:_WORDS_READ_FOR_NAMES])
         # To an English embedder, all texts in another script look much alike.
         is_unread = english_embedder and 2 * sum(map(is_latin, found)) < len(found)
-        wants_advice = bool(_WANTS_ADVICE.search(text)) and not _LOOKS_BACK.search(text)
-        topic = _focus(text)
-        return cls(
-            np.asarray(vector, dtype=np.float32),
-            weights.UNREAD_SCRIPT if is_unread else 1.0,
-            _written_terms(_RELATIVE_DAY.sub(" ", text)) or _written_terms(text),
-            frozenset(terms(_WANTS_ADVICE.sub(" ", topic) if wants_advice else topic)),
-            _spans(found[:_WORDS_READ_FOR_NAMES]),
-            frozenset(capitalised),
-            tuple(asked_periods(_focus(text), now + utc_offset)[-_MOST_PERIODS:]),
-            bool(_ASKS_WHEN.search(text)),
-            bool(_ASKS_PAST.search(text) or (_ASKS_WHEN.search(text) and _LOOKS_BACK.search(text))),
-            bool(speech.ASKS_ASSISTANT.search(text)),
-            wants_advice,
-            baseline,
-            now,
-            multilingual,
+        self.similarity_weight = weights.UNREAD_SCRIPT if is_unread else 1.0
+        self.asks_when = bool(_ASKS_WHEN.search(text))
+        self.asks_past = bool(_ASKS_PAST.search(text) or (self.asks_when and _LOOKS_BACK.search(text)))
+        self.asks_assistant = bool(speech.ASKS_ASSISTANT.search(text))
+        self.wants_advice = bool(_WANTS_ADVICE.search(text)) and not _LOOKS_BACK.search(text)
+        self.terms = _written_terms(_RELATIVE_DAY.sub(" ", text)) or _written_terms(text)
+        self._question = _focus(text)
+        self.focus = set(
+            terms(_WANTS_ADVICE.sub(" ", self._question) if self.wants_advice else self._question)
         )
+        """The terms that count in full."""
+        self.read_periods(0)
+
+    def read_periods(self, utc_offset: int) -> None:
+        """The offset says which day it is for the asker."""
+        self.periods = asked_periods(self._question, self.now + utc_offset)[-_MOST_PERIODS:]
 
 
 def embed_query(embed: Callable[[list[str]], Vectors], text: str) -> Vectors:
@@ -122,6 +96,7 @@ def _focus(text: str) -> str:
 
 
 def _written_terms(text: str) -> dict[str, str]:
+    """Each term, with its word as written."""
     written = {}
     for word in text.split():
         found = terms(word)
@@ -130,6 +105,7 @@ def _written_terms(text: str) -> dict[str, str]:
 
 
 def _spans(found: list[str]) -> dict[str, tuple[int, int]]:
+    """Each run of words that could be a name, as a `name_key`, with its start and end."""
     return {
         " ".join(found[start:end]): (start, end)
         for start in range(len(found))

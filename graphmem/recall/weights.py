@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 DAY = 86400.0
+JUST_ABOVE = 1e-3
 
 # What similarity counts for when an English embedder is given another script.
 UNREAD_SCRIPT = 0.25
@@ -48,17 +49,17 @@ ANOTHER_REQUEST = 0.3
 # A user's sentences: the best one's share of its message's score, and what puts the two on one scale.
 SENTENCE, SENTENCE_OFFSET = 0.4, 0.1
 RELEVANT_SENTENCE = 0.35
-TOLD_POOL = 120  # So many versions join a working set for their sentences.
+SENTENCE_POOL = 120  # So many versions join a working set for their sentences.
 LASTING, CHANGE, FOR_ADVICE = 0.02, 0.08, 4  # The last multiplies the others when the query wants advice.
 FROM_BEFORE, FROM_AFTER, FROM_THREAD = 0.6, 0.25, 0.4  # Shares of the way to a better turn's score.
 REPLY_LOSS = 0.2
 # Hops from so many messages, by meaning among the best of the pool, and by a word that so few have.
 HOP_SEEDS, HOP_POOL, HOP_COMMON = 5, 300, 30
 HOP_MEANING, HOP_WORDS = 0.35, 0.8
-# A link lifts the later statement if both bear this much and it is this sure. The later one must be hardly
-# behind, or this likely to tell of a change.
+# A link lifts the later statement if both are this relevant and the link is this sure. The later one must
+# score hardly less, or be this likely to tell of a change.
 OUTDATED_FROM, SURELY_LATER, LATER_BEHIND, CHANGES = 0.3, 0.5, 0.1, 0.4
-ANSWERS_ITSELF = 0.45  # From this bearing a statement goes above the user's own questions.
+ANSWERS_ITSELF = 0.45  # From this relevance a statement goes above the user's own questions.
 BY_OLD_WORDS = 0.8
 
 # Topic: among the best turns, this share of a turn's similarity gives way to that of its surroundings.

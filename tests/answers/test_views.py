@@ -3,17 +3,18 @@
 import asyncio
 from contextlib import closing
 
+import numpy as np
 import pytest
 from sqlalchemy import select
 
 from graphmem import GraphMemory, Scope
 from graphmem.builder import index_packing
 from graphmem.guards.root import open_store
-from graphmem.index import loaded, packing, views
+from graphmem.index import cache, loaded
 from graphmem.ledger import scopes
 from graphmem.ledger.schema import packed_scopes
 from graphmem.recall.corpus import Corpus
-from graphmem.recall.joined_corpus import join
+from graphmem.recall.view import View
 from tests.support import files_holding, texts
 
 QUERIES = ["What did Mina buy last week?", "Who works at Contoso?", "kayak", "What happened in March 2024?"]
@@ -65,13 +66,13 @@ async def test_a_user_and_shared_scopes_rank_as_one_corpus_would(embedded, scope
     assert all(joined)
 
     def one_view(self, connection, covered, insist):
-        view = loaded.LoadedScopes(covered)
+        view = loaded.LoadedScopes(connection, covered)
         view.catch_up(connection, covered)
         yield [view]
 
-    monkeypatch.setattr(views.Views, "of", views.contextmanager(one_view))
+    monkeypatch.setattr(cache.ScopeCache, "of", cache.contextmanager(one_view))
     assert await answers(embedded, [scope, user]) == joined
-    assert len(join([Corpus(), Corpus()])) == 0
+    assert len(View([Corpus(), Corpus()], np.zeros(0, bool)).ids) == 0
 
 
 async def test_the_shared_scopes_are_loaded_once_for_all_users(embedded, scope, user, monkeypatch):
@@ -110,7 +111,7 @@ async def test_a_packed_scope_answers_the_same_after_later_changes(embedded, sco
             return now, then
 
     from_pack, read_with_pack = await anew(), len(read)
-    monkeypatch.setattr(packing, "this_code", lambda: "another release")
+    monkeypatch.setattr(loaded, "pack_format", lambda: "another release")
     assert await anew() == from_pack
     assert len(read) == read_with_pack + 2 * 8
 

@@ -10,8 +10,10 @@ from graphmem.extraction import LocalExtractor
 from graphmem.models.local import load_local_embedder
 from graphmem.recall.corpus import Corpus
 from graphmem.recall.part import Part
+from graphmem.recall.query import Query
 from graphmem.recall.ranking import rank
 from graphmem.recall.terms import terms
+from graphmem.recall.view import View
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL
 
 
@@ -47,8 +49,11 @@ def corpus_of(parts):
 
 def search(parts, query, *, hidden=(), without=(), limit=10, **options):
     visible = np.array([part.id not in hidden for part in parts], dtype=bool)
-    options |= {"visible": visible, "limit": limit, "now": NOW, "without": frozenset(without)}
-    return rank(corpus_of(parts), query, embed(query), **options)
+    return rank(View([corpus_of(parts)], visible), Query(query, embed(query), NOW, **options), limit, without)
+
+
+def whole(corpus):
+    return View([corpus], np.ones(len(corpus), dtype=bool))
 
 
 def found(parts, query, **options):

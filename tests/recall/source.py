@@ -1,15 +1,16 @@
-"""A `CandidateSource` over a list, written as plainly as the protocol's docstrings."""
+"""What `PostgresSource` gives, from a list."""
 
 from collections import Counter, defaultdict
 
 import numpy as np
 
-from graphmem.recall.candidates import Holders, Statistics, index_keys
+from graphmem.recall.keys import index_keys
 
 
 class ListSource:
     def __init__(self, parts):
         self.parts = {part.id: part for part in parts}
+        self.size, self.mean_length = len(parts), float(np.mean([len(part.terms) for part in parts] or [0]))
         self.fetched = 0
         self.holding = defaultdict(set)
         self.threads = defaultdict(list)
@@ -18,10 +19,8 @@ class ListSource:
             for key in index_keys(part):
                 self.holding[key].add(part.id)
 
-    def statistics(self, keys):
-        lengths = [len(part.terms) for part in self.parts.values()]
-        counts = {key: len(self.holding[key]) for key in keys}
-        return Statistics(len(lengths), float(np.mean(lengths or [0])), counts)
+    def counts(self, keys):
+        return {key: len(self.holding[key]) for key in keys}
 
     def nearest(self, vector, limit, during=()):
         parts = self.parts.values()
@@ -35,8 +34,8 @@ class ListSource:
         return [part for part, _ in sums.most_common(limit)]
 
     def holders(self, groups, vector, limit, most):
-        found = [set.intersection(*(self.holding[key] for key in group)) for group in groups]
-        return [Holders(min(len(ids), most), self._closest(list(ids), vector, limit)) for ids in found]
+        found = {group: set.intersection(*(self.holding[key] for key in group)) for group in groups}
+        return {g: (min(len(ids), most), self._closest(list(ids), vector, limit)) for g, ids in found.items()}
 
     def surroundings(self, ids, reach):
         runs = []

@@ -1,16 +1,18 @@
 import dataclasses
 import math
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphmem.errors import InvalidInputError
 from graphmem.graph import Entity, Extraction, Relation
+from graphmem.index import Request
 from graphmem.recall.corpus import Corpus
-from graphmem.recall.ranking import STAGES, rank
-from tests.recall.building import NOW, corpus_of, embed, found, moment, parts_of, search
+from graphmem.recall.query import Query
+from graphmem.recall.ranking import rank
+from graphmem.recall.scoring import STAGES
+from tests.recall.building import NOW, corpus_of, embed, found, moment, parts_of, search, whole
 from tests.recall.notes import NOTES
 
 DAY = 86400
@@ -142,7 +144,7 @@ def test_the_order_and_batches_of_adding_do_not_change_the_ranking():
     parts, corpus, query = parts_of(*TALK, *CHAIN), Corpus(), "Which instrument did Ben pick up?"
     for part in parts[1::2] + parts[::2]:
         corpus.add([part])
-    hits = rank(corpus, query, embed(query), visible=np.ones(len(corpus), bool), limit=10, now=NOW)
+    hits = rank(whole(corpus), Query(query, embed(query), NOW), 10)
     assert [(hit.version, pytest.approx(hit.score, abs=1e-5)) for hit in hits] == [
         (hit.version, hit.score) for hit in search(parts, query)
     ]
@@ -238,8 +240,8 @@ def test_any_stage_can_be_switched_off(without):
 
 
 def test_a_misspelled_stage_is_an_error():
-    with pytest.raises(InvalidInputError, match="no stage 'grpah'"):
-        search(parts_of(*BREAD), "bread", without={"grpah"})
+    with pytest.raises(InvalidInputError, match=r"stage.*'grpah'"):
+        Request.checked("bread", None, 10, without={"grpah"})
 
 
 @pytest.fixture(scope="module")
@@ -262,7 +264,7 @@ PIECES = [
 @settings(max_examples=100, derandomize=True, database=None, deadline=None)
 @given(st.lists(st.text(max_size=12) | st.sampled_from(PIECES), max_size=6).map(" ".join))
 def test_any_query_gives_a_full_ordered_list_with_reasons(mixed, query):
-    hits = rank(mixed, query, embed("notes"), visible=np.ones(len(mixed), bool), limit=5, now=NOW)
+    hits = rank(whole(mixed), Query(query, embed("notes"), NOW), 5)
     scores = [hit.score for hit in hits]
     assert len(hits) == 5
     assert all(hit.via and math.isfinite(hit.score) for hit in hits)

@@ -5,10 +5,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from graphmem.recall.chance_similarity import measure_baseline
+from graphmem.recall.query import Query
 from graphmem.recall.ranking import rank
+from graphmem.recall.relevance import measure_baseline
 from tests.recall import notes
-from tests.recall.building import NOW, corpus_of, embed, parts_of, search
+from tests.recall.building import NOW, corpus_of, embed, parts_of, search, whole
 
 PLAIN = (
     "Prefers short functions with descriptive names, and few comments.",
@@ -57,7 +58,6 @@ def test_an_embedder_with_a_high_baseline_ranks_and_filters_like_any_other():
     model = SimpleNamespace(embed=lambda texts: np.array([*map(lifted, texts)]))
     baseline = measure_baseline(model, model)
     corpus = corpus_of([dataclasses.replace(part, vector=lifted(part.text)) for part in parts_of(*PLAIN)])
-    options = {"visible": np.ones(len(PLAIN), dtype=bool), "limit": 4, "now": NOW, "baseline": baseline}
     for query, expected in {"orbit of Neptune": [], "any food restrictions?": [1]}.items():
-        hits = rank(corpus, query, lifted(query), **options)
+        hits = rank(whole(corpus), Query(query, lifted(query), NOW, baseline=baseline), 4)
         assert [hit.version for hit in hits if hit.relevant] == expected

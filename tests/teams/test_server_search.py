@@ -147,8 +147,8 @@ async def test_erasing_takes_the_words_out_of_the_counts(store):
         await memory.erase(id=(await memory.list(scope=user))[0].id)
         with store.database.read() as connection:
             source = postgres.PostgresSource(connection, [stored], Request("bolt", None, 1), now=0)
-            statistics = source.statistics(["bolt", "3", "4"])
-        assert (statistics.parts, statistics.counts) == (4, {"bolt": 4, "3": 1, "4": 0})
+            counts = source.counts(["bolt", "3", "4"])
+        assert (source.size, counts) == (4, {"bolt": 4, "3": 1, "4": 0})
         await memory.erase(user)
     with store.database.read() as connection:
         assert connection.exec_driver_sql("SELECT count(*) FROM search_counts").scalar() == 0

@@ -35,7 +35,7 @@ class Surroundings:
         """Its mentions, what the names in its relations mean, and whatever may replace those relations."""
         source, key = self._source, name_key(name)
         aliases = [a for p in source.loaded for t in p.graph.implied if t.name == name for a in t.aliases]
-        wanted = [*self._mentioning([name], aliases), Wanted(keys.implying(key))]
+        wanted = [*self._mentioning([name], aliases), Wanted((keys.IMPLIED + key,))]
         # A topic is also in the phrases that start with it.
         source.load_holding([*wanted, *[Wanted(name_terms(name))] * (" " not in name)])
         graph = self._graph()
@@ -63,7 +63,7 @@ class Surroundings:
         }
         forms |= {form for key in map(undesignated, full) for form in (key, *designated(key))}
         forms |= spellings([*full, *aliases]) | set(_USERS * (name_key(USER) in full))
-        return [Wanted(keys.mentioning(form)) for form in forms]
+        return [Wanted((keys.MENTION + form,)) for form in forms]
 
     def _graph(self) -> Graph:
         relations = (relation for part in self._source.loaded for relation in part.graph.relations)
@@ -74,17 +74,16 @@ class Surroundings:
         """One example of each thing that decides whom these `name_key`s stand for."""
         new = set(names) - self._settled
         self._settled |= new
-        wanted = [way(key) for key in new for way in (keys.doubting, keys.implying)]
+        wanted = [prefix + key for key in new for prefix in (keys.NOT_SHORT, keys.IMPLIED)]
         for key in new:
             forms = (key, *singulars(key), undesignated(key), *designated(undesignated(key)))
-            wanted += map(keys.mentioning, forms)
-        self._source.load_holding(map(Wanted, wanted), most=1)
+            wanted += [keys.MENTION + form for form in forms]
+        self._source.load_holding([Wanted((key,)) for key in wanted], most=1)
         for _ in range(_MOST_BEARERS if new else 0):
             names_so_far = self._names()
             known = {key: {name_key(full) for _, full in names_so_far.bearers(key)} for key in new}
             others = (
-                Wanted(keys.shortened(key), tuple(k for name in known[key] for k in keys.mentioning(name)))
-                for key in new
+                Wanted((keys.SHORT + key,), tuple(keys.MENTION + name for name in known[key])) for key in new
             )
             if not self._source.load_holding(others, most=1):
                 break

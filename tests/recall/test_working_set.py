@@ -2,7 +2,8 @@ import itertools
 
 import pytest
 
-from graphmem.recall.candidates import rank_candidates
+from graphmem.index.working_set import rank_on_server
+from graphmem.recall.query import Query
 from tests.recall import notes
 from tests.recall.building import NOW, embed, moment, parts_of, search
 from tests.recall.source import ListSource
@@ -23,7 +24,7 @@ def parts():
 
 
 def from_source(source, question, limit):
-    return rank_candidates(source, question, embed(question), limit=limit, now=NOW)
+    return rank_on_server(source, Query(question, embed(question), NOW), limit)
 
 
 @pytest.mark.parametrize("question", QUESTIONS)
