@@ -48,14 +48,9 @@ _BORROWED_MODELS = {
     ("embedding", "azure"): ("FOUNDRY_EMBEDDING_MODEL", "AZURE_OPENAI_EMBEDDING_DEPLOYMENT_NAME"),
 }
 _PROVIDERS = {"llm": "llm", "embedding": "embedding_provider"}
-_ENDPOINTS = {
-    *(f"GRAPHMEM_{role.upper()}_ENDPOINT" for role in _PROVIDERS),
-    *(name for names in _BORROWED_ENDPOINTS.values() for name in names),
-}
-_KEYS = {
-    *(f"GRAPHMEM_{role.upper()}_API_KEY" for role in _PROVIDERS),
-    *(name for names in _BORROWED_ENDPOINTS.values() for name in names.values() if name),
-}
+_OTHERS = _BORROWED_ENDPOINTS["openai"] | _BORROWED_ENDPOINTS["azure"]
+_ENDPOINTS = {"GRAPHMEM_LLM_ENDPOINT", "GRAPHMEM_EMBEDDING_ENDPOINT", *_OTHERS}
+_KEYS = {"GRAPHMEM_LLM_API_KEY", "GRAPHMEM_EMBEDDING_API_KEY", *filter(None, _OTHERS.values())}
 
 
 @dataclass(frozen=True)
@@ -151,18 +146,24 @@ def read_values(overrides: Mapping[str, Any], files: Sequence[EnvFile]) -> dict[
     for name in overrides.keys() - _DEFAULTS.keys():
         nearest = difflib.get_close_matches(name, _DEFAULTS, n=1, cutoff=0)
         raise ConfigurationError(f"There is no setting {name!r}. Did you mean {nearest[0]!r}?")
-    values = _values(overrides, _merged(files))
+    variables = _variables(files)
+    blob = {"blob_connection_string": variables.get("AZURE_STORAGE_CONNECTION_STRING", "")}
+    values = _DEFAULTS | blob | _given(overrides, variables)
     # A schema belongs to its database, and a model to its provider. Files beyond those do not count.
-    on_server = _values(overrides, _merged(_up_to(files, "GRAPHMEM_DATABASE_URL")))
+    on_server = _DEFAULTS | _given(overrides, _variables(_up_to(files, "GRAPHMEM_DATABASE_URL")))
     values["database_schema"] = on_server["database_schema"]
     for role, provider in _PROVIDERS.items():
-        own = _values(overrides, _for_model(role, _up_to(files, f"GRAPHMEM_{provider.upper()}"), values))
-        values |= {name: own[name] for name in (f"{role}_model", f"{role}_endpoint", f"{role}_api_key")}
+        own = _up_to(files, f"GRAPHMEM_{provider.upper()}")
+        is_hosted = values[provider] != _DEFAULTS[provider]
+        variables = _variables(_with_keys_of_one(role, own) if is_hosted else own)
+        given = _given(overrides, variables)
+        model = _DEFAULTS | (_borrowed(role, given, variables) if is_hosted else given)
+        values |= {name: model[name] for name in (f"{role}_model", f"{role}_endpoint", f"{role}_api_key")}
     return values
 
 
 def local_embedding_model() -> str | None:
-    """The one that the environment chooses, or None if it chooses a hosted one."""
+    """The embedder that the settings choose, or None if it is a hosted one."""
     values = read_values({}, list(env_files()))
     return values["embedding_model"] if values["embedding_provider"] == "local" else None
 
@@ -170,59 +171,71 @@ def local_embedding_model() -> str | None:
 def kept_local() -> dict[str, Any]:
     """Settings for a demo or a lesson, which builds on this machine and touches no server of the user's.
 
-    A local embedder of theirs is kept: they may have no way to download the default.
+    The user's own local embedder is kept, since they may be unable to download the default.
     """
     model = local_embedding_model() or DEFAULT_EMBEDDING_MODEL
     blank = dict.fromkeys(("ontology", "extraction_prompt", "entity_types", "database_url", "redis_url"), "")
     return {"embedding_provider": "local", "embedding_model": model, "extractor": "local", **blank}
 
 
-def _values(overrides: Mapping[str, Any], from_files: Mapping[str, str]) -> dict[str, Any]:
-    variables = {**from_files, **{name: value for name, value in os.environ.items() if value}}
-    values: dict[str, Any] = {}
-    for name in _DEFAULTS:
-        given = overrides.get(name)
-        value = variables.get(f"GRAPHMEM_{name.upper()}") if given is None else given
-        if value is not None:
-            values[name] = _checked(name, value)
-    _fill_in(values, variables)
-    return _DEFAULTS | values
+def _variables(files: Sequence[EnvFile]) -> dict[str, str]:
+    """The environment's, else the nearest file's."""
+    sources = [*(file.variables for file in reversed(files)), os.environ]
+    return {name: value for source in sources for name, value in source.items() if value}
 
 
-def _merged(files: Sequence[EnvFile]) -> dict[str, str]:
-    return {name: value for file in reversed(files) for name, value in file.variables.items()}
+def _given(overrides: Mapping[str, Any], variables: Mapping[str, str]) -> dict[str, Any]:
+    """The settings that an argument or a variable sets, checked."""
+    found = {name: variables.get(f"GRAPHMEM_{name.upper()}") for name in _DEFAULTS}
+    found |= {name: value for name, value in overrides.items() if value is not None}
+    return {name: _checked(name, value) for name, value in found.items() if value is not None}
 
 
 def _up_to(files: Sequence[EnvFile], variable: str) -> Sequence[EnvFile]:
     return next((files[: n + 1] for n, file in enumerate(files) if variable in file.variables), files)
 
 
-def _for_model(role: str, files: Sequence[EnvFile], values: Mapping[str, Any]) -> dict[str, str]:
-    """The files' variables, with endpoints and keys from one file only, so that no key strays."""
-    provider = _PROVIDERS[role]
-    if values[provider] == _DEFAULTS[provider]:
-        return _merged(files)
-    switch, endpoint, key = (
-        f"GRAPHMEM_{n}".upper() for n in (provider, f"{role}_endpoint", f"{role}_api_key")
-    )
-    telling = [
-        file
-        for names in ({switch, endpoint, key}, _ENDPOINTS, _KEYS)
-        for file in files
-        if names & file.variables.keys()
+def _with_keys_of_one(role: str, files: Sequence[EnvFile]) -> Sequence[EnvFile]:
+    """The files, with endpoints and keys left in one only, so that no key goes to another's endpoint."""
+
+    def having(*names: str) -> list[EnvFile]:
+        return [file for file in files if file.variables.keys() & names]
+
+    endpoint, key = f"GRAPHMEM_{role.upper()}_ENDPOINT", f"GRAPHMEM_{role.upper()}_API_KEY"
+    own, with_endpoint = having(f"GRAPHMEM_{_PROVIDERS[role].upper()}", endpoint, key), having(*_ENDPOINTS)
+    if not (chosen := next(iter(own + with_endpoint + having(*_KEYS)), None)):
+        return files
+    if key in chosen.variables and with_endpoint and chosen not in with_endpoint:
+        other = min(with_endpoint, key=lambda file: file not in own)
+        raise ConfigurationError(
+            f"{key} is in {chosen.path}, but the endpoint is in {other.path}, and one file's key "
+            f"is not sent to another's endpoint. Put {endpoint} beside the key, or remove the key."
+        )
+    rest = [
+        EnvFile(path, {name: lines[name] for name in lines.keys() - _ENDPOINTS - _KEYS})
+        for path, lines in files
     ]
-    if not telling:
-        return _merged(files)
-    chosen = telling[0]
-    if key in chosen.variables and not _ENDPOINTS & chosen.variables.keys():
-        for other in telling:
-            if _ENDPOINTS & other.variables.keys():
-                raise ConfigurationError(
-                    f"{key} is in {chosen.path}, but the endpoint is in {other.path}, and one file's key "
-                    f"is not sent to another's endpoint. Put {endpoint} beside the key, or remove the key."
-                )
-    rest = {name: value for name, value in _merged(files).items() if name not in _ENDPOINTS | _KEYS}
-    return chosen.variables | rest
+    return [*rest, chosen]
+
+
+def _borrowed(role: str, given: Mapping[str, Any], variables: Mapping[str, str]) -> dict[str, Any]:
+    """A hosted model's settings, filled in from the chat model's and from other tools' variables."""
+    values, provider = dict(given), given[_PROVIDERS[role]]
+    model = next(filter(None, map(variables.get, _BORROWED_MODELS[role, provider])), "")
+    values.setdefault(f"{role}_model", model)
+    endpoint, key = f"{role}_endpoint", f"{role}_api_key"
+    if not given.get(endpoint) and given.get("llm", "none") in (provider, "none"):
+        values[endpoint] = given.get("llm_endpoint", "")
+        if given.get("llm_api_key"):
+            values.setdefault(key, given["llm_api_key"])
+    keys = _BORROWED_ENDPOINTS[provider]
+    name = next((name for name in keys if name in variables), "OPENAI_BASE_URL")
+    # Another tool's key is for its endpoint, not for whichever server speaks the protocol.
+    if name in keys and not values.get(endpoint):
+        values[endpoint] = variables.get(name, "")
+        if provider != "azure" or "azure_credential" not in given:
+            values.setdefault(key, variables.get(keys[name], ""))
+    return values
 
 
 def data_folder() -> Path:
@@ -252,32 +265,6 @@ def env_files() -> Iterator[EnvFile]:
             yield EnvFile(path, {name: value for name, value in lines.items() if value})
         if lines.get("GRAPHMEM_ROOT"):
             return
-
-
-def _fill_in(values: dict[str, Any], variables: Mapping[str, str]) -> None:
-    chat, embedder = values.get("llm", "none"), values.get("embedding_provider", "local")
-    if embedder != "local":
-        if chat in (embedder, "none") and not values.get("embedding_endpoint"):
-            values["embedding_endpoint"] = values.get("llm_endpoint", "")
-            if values.get("llm_api_key"):
-                values.setdefault("embedding_api_key", values["llm_api_key"])
-        _borrow(values, variables, "embedding", embedder)
-    if chat != "none":
-        _borrow(values, variables, "llm", chat)
-    values.setdefault("blob_connection_string", variables.get("AZURE_STORAGE_CONNECTION_STRING", ""))
-
-
-def _borrow(values: dict[str, Any], variables: Mapping[str, str], role: str, provider: str) -> None:
-    model = next(filter(None, map(variables.get, _BORROWED_MODELS[role, provider])), "")
-    values.setdefault(f"{role}_model", model)
-    if values.get(f"{role}_endpoint"):
-        return  # Another tool's key is for its endpoint, not for whichever server speaks the protocol.
-    endpoints = _BORROWED_ENDPOINTS[provider]
-    name = next((name for name in endpoints if name in variables), "OPENAI_BASE_URL")
-    if name in endpoints:
-        values[f"{role}_endpoint"] = variables.get(name, "")
-        if provider != "azure" or "azure_credential" not in values:
-            values.setdefault(f"{role}_api_key", variables.get(endpoints[name], ""))
 
 
 def _checked(name: str, value: Any) -> str | float:
