@@ -9,7 +9,7 @@ from collections.abc import Callable, Coroutine, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from types import MethodType
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar, overload
 from urllib.parse import quote
 
 import httpx
@@ -33,12 +33,10 @@ class Call(Generic[T]):
     verb: str
     path: str
     result: Callable[[Any], T]
-    """Of the reply's JSON, or if not `is_json` of its text."""
+    """Gets the reply's JSON, or else its text."""
     scope: Scopes = None
     arguments: Mapping[str, Any] = field(default_factory=dict)
-    names_scope: bool = True
-    """False for a route that takes only the user."""
-    is_json: bool = True
+    names_scope: ClassVar[bool] = True
 
     def request(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
         names, headers = _named(self.scope)
@@ -56,10 +54,17 @@ class Call(Generic[T]):
     def read(self, reply: httpx.Response) -> T:
         if not reply.is_success:
             raise error_of(reply)
+        is_json = reply.content and "application/json" in reply.headers.get("content-type", "")
         try:
-            return self.result(reply.json() if self.is_json else reply.text)
+            return self.result(reply.json() if is_json else reply.text)
         except (ValueError, KeyError, TypeError) as error:
             raise error_of(reply) from error
+
+
+class UserCall(Call[T]):
+    """For a route that takes no `scope`. Here that only names the user."""
+
+    names_scope = False
 
 
 class method(Generic[P, T]):

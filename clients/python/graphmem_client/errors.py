@@ -94,12 +94,10 @@ def error_of(reply: httpx.Response) -> GraphMemoryError:
         name, detail = None, ""
     kind = _BY_STATUS.get(status) or (StorageError if status >= 500 or status == 408 else None)
     if not (detail and (name or kind)):
-        detail = (
-            f"{reply.url.netloc.decode()} answered {status}, and not as graphmem does. Check the address."
-        )
-    error: GraphMemoryError = _BY_NAME.get(str(name), kind or (UsageError if name else ConfigurationError))(
-        detail
-    )
+        where = reply.url.netloc.decode()
+        detail = f"{where} answered {status}, and not as graphmem does. Check the address."
+    kind = kind or (UsageError if name else ConfigurationError)
+    error: GraphMemoryError = _BY_NAME.get(str(name), kind)(detail)
     if isinstance(error, RateLimitError) and reply.headers.get("retry-after", "").isdigit():
         error.retry_after = float(reply.headers["retry-after"])
     return error

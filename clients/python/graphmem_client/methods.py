@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack
 from pydantic import BaseModel
 
 from graphmem_client import values
-from graphmem_client.calls import Call, ScopeLike, Scopes, method
+from graphmem_client.calls import Call, ScopeLike, Scopes, UserCall, method
 from graphmem_client.errors import InvalidInputError, UnknownMemoryError
 from graphmem_client.values import Memory, Saved, Scope
 
@@ -86,12 +86,12 @@ class Methods:
     ) -> Call[Saved]:
         """Correct a memory or a statement. With `if_version`, only if it is still that `version`."""
         given = {"text": text, "if_version": if_version, **fields}
-        return Call("PATCH", _path(id), Saved.model_validate, scope, given, names_scope=False)
+        return UserCall("PATCH", _path(id), Saved.model_validate, scope, given)
 
     @method
     def pin(self, id: str, pinned: bool = True, *, scope: ScopeLike | None = None) -> Call[Memory]:
-        """Have every context give a memory or a statement, or no longer."""
-        return Call("PATCH", _path(id), Memory.model_validate, scope, {"pinned": pinned}, names_scope=False)
+        """Include a memory or a statement in every context. With False, unpin it."""
+        return UserCall("PATCH", _path(id), Memory.model_validate, scope, {"pinned": pinned})
 
     @method
     def search(
@@ -107,14 +107,9 @@ class Methods:
         **filters: Unpack[Filters],
     ) -> Call[values.Hits]:
         """The best memories first."""
-        given = {"query": query, "limit": limit, "on_pending": on_pending, "as_of": as_of, "kind": kind}
-        return Call(
-            "POST",
-            "search",
-            _listed(values.Hits, "hits", values.Hit),
-            scope,
-            {**given, "metadata": metadata, **filters},
-        )
+        only = {"as_of": as_of, "kind": kind, "metadata": metadata, **filters}
+        given = {"query": query, "limit": limit, "on_pending": on_pending, **only}
+        return Call("POST", "search", _listed(values.Hits, "hits", values.Hit), scope, given)
 
     @method
     def context(
@@ -125,15 +120,15 @@ class Methods:
         max_tokens: int = 1000,
         on_pending: OnPending | Literal["include"] = "build",
     ) -> Call[str]:
-        """Text for a prompt. `on_pending="include"` waits for no build, and adds what was just saved."""
+        """Text for a prompt. `on_pending="include"` waits for no build, and adds the latest saves."""
         given = {"query": query, "max_tokens": max_tokens, "on_pending": on_pending}
         return Call("POST", "context", itemgetter("context"), scope, given)
 
     @method
     def profile(self, scope: Scope | None = None, *, on_pending: OnPending = "build") -> Call[values.Profile]:
-        """What the user has said about themselves that lasts."""
+        """The user's lasting statements about themselves."""
         result = _listed(values.Profile, "statements", values.Statement)
-        return Call("GET", "profile", result, _user(scope), {"on_pending": on_pending}, names_scope=False)
+        return UserCall("GET", "profile", result, _user(scope), {"on_pending": on_pending})
 
     @method
     def list(
@@ -148,7 +143,7 @@ class Methods:
     ) -> Call[values.Page]:
         """Memories, built or not, the latest first. Without `scope`, the user's."""
         given = {"limit": limit, "offset": offset, "kind": kind, "state": state, **filters}
-        if unknown := filters.keys() - Filters.__annotations__.keys():  # The server would ignore it.
+        if unknown := filters.keys() - Filters.__annotations__.keys():
             raise InvalidInputError(
                 f"Over HTTP, list has no {min(unknown)!r}. Filter its result, or use search."
             )
@@ -157,32 +152,30 @@ class Methods:
     @method
     def get(self, id: str, *, scope: ScopeLike | None = None) -> Call[Memory]:
         """A memory's current version, or a statement."""
-        return Call("GET", _path(id), Memory.model_validate, scope, names_scope=False)
+        return UserCall("GET", _path(id), Memory.model_validate, scope)
 
     @method
     def history(self, id: str, *, scope: ScopeLike | None = None) -> Call[builtins.list[Memory]]:
         """Every version of a memory, oldest first."""
-        return Call(
-            "GET", f"{_path(id)}/history", _listed(list, "versions", Memory), scope, names_scope=False
-        )
+        return UserCall("GET", f"{_path(id)}/history", _listed(list, "versions", Memory), scope)
 
     @method
     def forget(self, id: str, *, scope: ScopeLike | None = None, if_version: str | None = None) -> Call[None]:
         """Hide a memory or a statement. `history` keeps it until the user is erased."""
         given = {"if_version": if_version}
-        return Call("DELETE", _path(id), lambda _: None, scope, given, names_scope=False, is_json=False)
+        return UserCall("DELETE", _path(id), lambda _: None, scope, given)
 
     @method
     def unforget(self, id: str, *, scope: ScopeLike | None = None) -> Call[Memory]:
         """Undo `forget`."""
-        return Call("POST", f"{_path(id)}/restore", Memory.model_validate, scope, names_scope=False)
+        return UserCall("POST", f"{_path(id)}/restore", Memory.model_validate, scope)
 
     @method
     def erase(self, scope: Scope) -> Call[int]:
         """Remove all that is kept on a user, for good."""
         if not _user(scope):
             raise InvalidInputError("Nothing was erased. Name the user, as Scope.user(id).")
-        return Call("POST", "erase", itemgetter("erased"), scope, {"confirm": scope.name}, names_scope=False)
+        return UserCall("POST", "erase", itemgetter("erased"), scope, {"confirm": scope.name})
 
     @method
     def rename(self, old: Scope, new: Scope | str, merge: bool = False) -> Call[Scope]:
@@ -190,14 +183,12 @@ class Methods:
         if not _user(old) or (isinstance(new, Scope) and new != replace(old, name=new.name)):
             raise InvalidInputError("Pass Scope.user(id), and the new id within the same tenant and app.")
         given = {"new": new.name if isinstance(new, Scope) else new, "merge": merge}
-        return Call(
-            "POST", "rename", lambda body: replace(old, name=body["user"]), old, given, names_scope=False
-        )
+        return UserCall("POST", "rename", lambda body: replace(old, name=body["user"]), old, given)
 
     @method
     def export_text(self, scope: Scope | None = None) -> Call[str]:
         """All that is kept on the user, as the JSON Lines that `graphmem import` reads."""
-        return Call("GET", "export", str, _user(scope), names_scope=False, is_json=False)
+        return UserCall("GET", "export", str, _user(scope))
 
     @method
     def entity(
