@@ -1,13 +1,13 @@
 """The privacy screen, which text, keys and metadata pass before anything is stored."""
 
 from graphmem.privacy.policy import ACTIONS, CATEGORIES, policy_for
-from graphmem.privacy.screening import Screened, fixed_key, screen, screen_data, screen_key
+from graphmem.privacy.screening import fixed_key, in_order, screen, screen_data, screen_key
 
 __all__ = [
     "ACTIONS",
     "CATEGORIES",
-    "Screened",
     "fixed_key",
+    "in_order",
     "policy_for",
     "screen",
     "screen_data",

@@ -1,12 +1,15 @@
-"""Finds email addresses, phone numbers and street addresses. What it matches is fixed: see `finders`."""
+"""Finds email addresses and phone numbers."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-from graphmem.privacy.spans import END, START, Span, digits_of, follows, is_reference
+import phonenumbers
 
+from graphmem.privacy.spans import DATE_OR_TIME, END, START, YEAR, Span, digits_of, follows, is_reference
+
+# Stored keys depend on exactly what this part matches: see `finders`.
 _LETTER = "A-Za-z0-9À-ÖØ-öø-ɏЀ-ӿ"
 _DOMAIN = re.compile(rf"@(?:[{_LETTER}-]{{1,63}}\.){{1,8}}(?P<top>[A-Za-z]{{2,24}}|рф)(?![A-Za-z0-9\0])")
 _MAILBOX = re.compile(rf"[{_LETTER}_][{_LETTER}_.%+'-]{{0,63}}\Z")
@@ -76,8 +79,6 @@ def _is_national(number: str, region: str) -> bool:
     # Brackets or two hyphens say "phone" by themselves, even where no such area code is in use.
     if region == "US" and ("(" in number or number.count("-") == 2 or "555" in digits_of(number)[:6]):
         return True
-    import phonenumbers
-
     try:
         return phonenumbers.is_valid_number(phonenumbers.parse(number, region))
     except phonenumbers.NumberParseException:
@@ -86,8 +87,6 @@ def _is_national(number: str, region: str) -> bool:
 
 def _international_length(candidate: str) -> int:
     """How much of the candidate is a phone number, since other digits may follow one."""
-    import phonenumbers
-
     possible = 0
     for group in reversed(list(re.finditer("[0-9]+", candidate))):
         if not 8 <= len(digits_of(candidate[: group.end()])) <= 16:
@@ -103,62 +102,72 @@ def _international_length(candidate: str) -> int:
     return possible
 
 
-_STREET = "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Terrace|Parkway|Pkwy|Crescent"
-# Also the last word of many titles and institutions.
-_MAYBE_STREET = "Drive|Dr|Court|Ct|Place|Pl|Way|Circle|Square|Close|Highway|Hwy|Loop|Trail|Plaza|Row|Gardens"
-_UNIT = (
-    r"(?i:\.?,? (?:(?:apt|apartment|suite|ste|unit|flat|floor)\.? #?|#)(?:[a-z]?[0-9]{1,5}[a-z]?|[a-z])\b)"
+# This part may be improved.
+_BRITISH_MOBILE = re.compile(rf"{START}(?P<number>07[0-9]{{3}} [0-9]{{3}} ?[0-9]{{3}}){END}")
+_CALLED_A_PHONE = re.compile(
+    rf"""(?:\b(?:txt|sms|mob|handy|telefon|(?:'s|new|work|home|contact)\ number|my\ number's)(?:\ is|\ me)?
+          | [我他她]的号码[是为]?)[\ :.]{{0,3}}
+        (?P<number>[0-9](?:[-\ ]?[0-9]){{7,11}}){END}""",
+    re.VERBOSE | re.IGNORECASE,
 )
-_TOWN = (
-    r"\.?,?\s(?:[A-Z][A-Za-z.]{1,20},? ){1,4}"
-    r"(?:[0-9]{5}(?:-[0-9]{4})?|[A-Z]{1,2}[0-9][A-Z0-9]? [0-9][A-Z]{2})\b"
-)
-_HOUSE = rf"{START}(?<![0-9][,:])(?P<house>[0-9]{{1,5}})(?:[A-Za-z]|-[0-9]{{1,4}})?"
-_ENGLISH = re.compile(
-    rf"{_HOUSE} (?:(?:[A-Z][A-Za-z'-]{{0,20}}|[NSEW]\.|St\.|[0-9]{{1,3}}(?:st|nd|rd|th)) ){{1,4}}"
-    rf"(?i:(?P<sure>{_STREET})|(?-i:{_MAYBE_STREET}))\b(?: [NS][EW]\b)?(?P<rest>{_UNIT}?(?:{_TOWN})?)"
-)
-_LOWER_CASE = re.compile(
-    rf"{_HOUSE} (?:(?!(?:the|a|in|on|at|to|of|by|and|[ap]m|minutes?|hours?|miles?) )"
-    r"[a-z0-9'.-]{1,20} ){1,3}"
-    rf"(?:{_STREET}|{_MAYBE_STREET})\b{_UNIT}?",
-    re.IGNORECASE,
-)
-_HOME_CUE = re.compile(
-    r"(?:address\b[^.\n]{0,12}|\b(?:live[sd]?|living|moved?|moving|ship|deliver|i'm) (?:at|to|on) )\Z",
-    re.IGNORECASE,
-)
-_PLACE_CUE = re.compile(r"(?:\b(?:at|to|is) |[:\n] ?|\A)\Z", re.IGNORECASE)
-_OTHER_ADDRESS = re.compile(
-    rf"""\b(?i:P\.?\ ?O\.?\ Box)\ [0-9]{{1,6}}\b(?:{_TOWN.replace(" ", "[ ]")})?
-      | \b(?:[A-ZÄÖÜ][\w-]{{1,30}}(?:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|straat|gatan)
-            | [A-ZÄÖÜ][\w-]{{1,30}}[ -](?:Stra(?:ß|ss)e|Str\.|Allee))\ [0-9]{{1,3}}[a-z]?\b
-      | \b[0-9]{{1,4}},?\ (?:[Rr]ue|avenue|boulevard|chemin|impasse|quai)[ ]
-            (?:(?:de|du|des|la)\ |[dl]'){{0,2}}
-            [A-ZÉ][\w-]{{1,30}}(?:\ [A-ZÉ][\w-]{{1,30}}){{0,2}}
-      | \b(?:Calle|Avenida|Rua)\ (?:(?:de|del|la|da|do)\ ){{0,2}}
-            (?:[A-Z]\w{{1,30}},?\ ){{1,3}}[0-9]{{1,3}}\b""",
-    re.VERBOSE,
-)
-_COUNT = "[0-9A-Za-z一二三四五六七八九十百零-]{1,6}"
-_CHINESE_NUMBER = re.compile(
-    rf"(?:[路街巷弄]|大道|胡同) ?[甲乙]?{_COUNT} ?[号號弄](?!线)院?"
-    rf"(?: ?{_COUNT} ?(?:号楼|单元|[号栋幢座楼层室])){{0,4}}"
-)
-# Chinese marks no start of a name, so this reaches back to the nearest word that usually comes before one.
-_CHINESE_STREET = re.compile(r"(?:(?![在是到于住址往至为的])[一-鿿]){1,20}\Z")
 
 
-def find_addresses(text: str) -> Iterator[Span]:
-    for match in _ENGLISH.finditer(text):
-        could_be_year = 1700 <= int(match["house"]) < 2100
-        signs = bool(match["sure"]) + (not could_be_year) + follows(_PLACE_CUE, text, match.start())
-        if signs >= 2 or match["rest"]:
-            yield match.span()
-    for match in _LOWER_CASE.finditer(text):
-        if follows(_HOME_CUE, text, match.start()):
-            yield match.span()
-    yield from (match.span() for match in _OTHER_ADDRESS.finditer(text))
-    for match in _CHINESE_NUMBER.finditer(text):
-        if street := _CHINESE_STREET.search(text, max(0, match.start() - 20), match.start()):
-            yield street.start(), match.end()
+def find_more_phones(text: str) -> Iterator[Span]:
+    for pattern in (_BRITISH_MOBILE, _CALLED_A_PHONE):
+        yield from (m.span("number") for m in pattern.finditer(text) if not is_reference(text, m.start()))
+
+
+_OTHER_REFERENCE = re.compile(
+    r"\b(?:case|policy|claim|flight|parcel|account|member|licen[sc]e|patent|product|catalog|batch|lot)"
+    r"[ _](?:number|no\.?|id|code)(?: is| was)?[ :#=\"']{0,4}\Z",
+    re.IGNORECASE,
+)
+_CALL = re.compile(r"\b(?:call|text|ring|dial|reach(?:ed)?|contact|at|on|me|us)[ :]{1,3}\Z", re.IGNORECASE)
+_APPOINTMENT = re.compile(
+    rf"{YEAR}(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])|(?:[01]\d|2[0-3])[0-5][05]-(?:[01]\d|2[0-3])[0-5][05]"
+    r"|\d\d?\.[0-5]\d[- ]\d\d?\.[0-5]\d"
+)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[ .]\d{3})+(?<=000)")
+_ROUND_OR_SIGNED = re.compile(r"\d+00|\+\d+")
+# Few units, since in Chinese, any word may come straight after a phone number.
+_COUNTED = re.compile(
+    r" ?(?:元(?![旦宵月])|美元|次(?![日卧]))| (?:views|units|users|rows|bytes|dollars|USD|EUR)\b"
+)
+_TEXT_FIELD = re.compile(r"(?:\A|[\n\"'])text[\"']?: ?[\"']?\Z")
+
+
+def is_ordinary_number(text: str, start: int, end: int) -> bool:
+    """Whether what is shaped like a phone number is a date, a time, an amount or a reference."""
+    number = text[start:end]
+    if DATE_OR_TIME.fullmatch(number) or follows(_OTHER_REFERENCE, text, start):
+        return True
+    if _APPOINTMENT.fullmatch(number) and follows(_CALL, text, start):
+        return True
+    if number.isdigit() and len(number) < 10 and follows(_TEXT_FIELD, text, start):
+        return True
+    if _THOUSANDS.fullmatch(number) and len(number) <= len("10 000 000"):
+        return True
+    return bool(_ROUND_OR_SIGNED.fullmatch(number) and _COUNTED.match(text, end))
+
+
+_MAIL_ENDING = re.compile(r"com|net|org|edu|gov|info|biz|(?!js|ts|py|rb|md|[ap]m)[a-z]{2}|рф", re.IGNORECASE)
+_CODE_ENDING = re.compile(
+    "js|ts|py|rb|json|ya?ml|txt|pdf|avif|heic|tiff?|ico|bmp|mp4|service|socket|timer|target|mount|[ap]m"
+)
+_CODE_DOMAIN = re.compile(r"v?\d+(?:\.|\Z)|\dx\.|(?:self|np|torch)\.")
+_PACKAGE = re.compile(r"[\w.\0-]/\Z")
+_SHELL = re.compile(r"\b(?:ssh|scp|sftp|rsync|mosh)(?: -\w(?: \S{1,30})?){0,3} \Z")
+_REMOTE_PATH = re.compile(r":[~/]")
+
+
+def is_code(text: str, start: int, end: int) -> bool:
+    """Whether what is shaped like an email address is a pinned version, a file, or a login on a host."""
+    if follows(_SHELL, text, start) or _REMOTE_PATH.match(text, end):
+        return True
+    domain = text[start:end].rpartition("@")[2]
+    labels = domain.split(".")
+    if any(_MAIL_ENDING.fullmatch(label) for label in labels[1:]):
+        return False
+    return bool(
+        _CODE_ENDING.fullmatch(labels[-1]) or _CODE_DOMAIN.match(domain) or follows(_PACKAGE, text, start)
+    )

@@ -1,12 +1,14 @@
-"""Finds API keys, tokens, private keys and passwords. What it matches is fixed: see `finders`."""
+"""Finds API keys, tokens, private keys, and passwords that are named as such."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from graphmem.privacy.spans import MASK, Span
+from graphmem.privacy.fields import is_readable, is_secret_field, is_stand_in, looks_generated
+from graphmem.privacy.spans import DATE_OR_TIME, Span
 
+# Stored keys depend on exactly what this part matches: see `finders`.
 # Formats that their issuers made recognisable.
 _ISSUED = re.compile(
     r"""(?<![\w-])(?:
@@ -51,35 +53,24 @@ _NAMED = re.compile(
 )
 _REST_OF_VALUE = re.compile(r"[!#-&(-_a-~]*")
 _NEXT_PARAMETER = re.compile(r"[;&,][A-Za-z_]{2,30}=")
-# A variable, a call, a path or a blank to fill in: it says where the secret is, not what it is.
-_STAND_IN = re.compile(
-    r"\$[{(]|\$[A-Z_]+\Z|[<{\[(]|%\w+%|~?/[a-z]+/|https?:|[A-Za-z_.]+[(\[]|(?:self|os|env|config|settings)\."
-    r"|[A-Z]+(?:_[A-Z]+)+\Z|(?i:your|x+\Z|[*.]+\Z|(?:none|null|true|false|str|string|required"
-    r"|optional|unknown|unchanged|yes|no|n/a|password|api_key)\Z)"
-)
 _LINE_END = re.compile(r"[ \t]{0,8}(?:[\r\n]|\Z)")
 
 
 def find_recognisable(text: str) -> Iterator[Span]:
     yield from (match.span() for match in _ISSUED.finditer(text))
-    if "PRIVATE KEY" in text:
-        yield from _private_keys(text)
-    for match in _IN_URL.finditer(text):
-        part = "password" if match["password"] else "webhook"
-        if not is_stand_in(match[part]):
-            yield match.span(part)
-
-
-def _private_keys(text: str) -> Iterator[Span]:
     for begin in _KEY_BEGINS.finditer(text):
         end = _KEY_ENDS.search(text, begin.end())
         if end is None or end[0] == "-----":  # A key that was cut short is still most of a key.
             end = _KEY_BODY.match(text, begin.end())
         if end and end.end() > begin.end():
             yield begin.start(), end.end()
+    for match in _IN_URL.finditer(text):
+        part = "password" if match["password"] else "webhook"
+        if not is_stand_in(match[part]):
+            yield match.span(part)
 
 
-def find_named(text: str, unless: Callable[[re.Match[str], str], bool] | None = None) -> Iterator[Span]:
+def find_named(text: str, *, fixed: bool) -> Iterator[Span]:
     """The values that follow a name such as "password"."""
     if not _HINT.search(text.lower()):
         return
@@ -92,7 +83,7 @@ def find_named(text: str, unless: Callable[[re.Match[str], str], bool] | None = 
             value = (value[: cut.start()] if cut else value).rstrip(".,;:)]}?")
         if start < done or not value or is_stand_in(value) or not _is_secret(match, value):
             continue
-        if unless and unless(match, value):
+        if not fixed and _is_ordinary(match, value):
             continue
         done = start + len(value)
         if part == "bare" and not cut and (rest := _REST_OF_VALUE.match(text, match.end(part))) and rest[0]:
@@ -112,11 +103,49 @@ def _is_secret(match: re.Match[str], value: str) -> bool:
     return bool(match["quoted"] or (len(value) >= 4 and unlike_a_word))
 
 
-def looks_generated(value: str, length: int) -> bool:
-    if len(value) < length or " " in value or not re.search(r"[A-Za-z]", value):
+# This part may be improved.
+_UNIT = re.compile(
+    r" ?[年月次位天元人个条]|[ -](?:char(?:acter)?|digit|letter|bit|byte|time|minute|hour|day|week|month|year"
+    r"|view|unit|user|row|dollar|euro|won|yen|rupee)s?\b| ?(?:USD|EUR|GBP|CNY|[kMG]B|km|kg)\b"
+)
+_NAME_BEGINS = re.compile(r"(?:[A-Za-z0-9]{1,20} )?[A-Za-z0-9_-]{0,40}\Z")
+_AMOUNT = re.compile(r"\d{1,4}(?:-\d{1,3})?\+?")
+_DESCRIPTION = re.compile(
+    r"[\w-]{1,30}-(?:hashed|salted|encoded|encrypted|protected|generated|based|sensitive|only|compliant)"
+    r"|(?:out-of|up-to)-date|\w{2,6}-to-(?:guess|remember|type)|(?:SHA|AES)-?\d{1,3}"
+    r"|\d{1,3}-(?:char|character|digit|bit|minute|hour|day)s?",
+    re.IGNORECASE,
+)
+_MARKUP = re.compile(r"[A-Za-z][a-z]+[:.]?\*\*|[a-z-]+=")
+_STATUS = re.compile(
+    "done|ok|todo|set|reset|changed|updated|expired|forgot(?:ten)?|same|hidden", re.IGNORECASE
+)
+_VARIABLE = re.compile(r"(?:[A-Za-z_]+\.)+[A-Za-z_]*(?i:password|passwd|pwd)")
+
+
+def _is_ordinary(match: re.Match[str], value: str) -> bool:
+    """Whether a value only happens to follow a name such as "password"."""
+    if not match["name"]:
         return False
-    return bool(re.search(r"[0-9]", value)) or len(re.findall(r"[a-z][A-Z]", value)) >= 4
-
-
-def is_stand_in(value: str) -> bool:
-    return MASK in value or _STAND_IN.match(value) is not None
+    text, noun = match.string, match["name"].lower()
+    begins = _NAME_BEGINS.search(text, max(0, match.start() - 60), match.start())
+    name = (begins[0] if begins else "") + match["name"]
+    is_said = bool(match["sign"] or re.search(r"\b(?:is|was)\b|[是为]", match[0]))
+    if noun == "pass" and "=" in (match["sign"] or ""):
+        name = name.upper()  # A setting, as in a .env file.
+    if noun == "pass" or (noun == "key" and "_" in name):
+        return not is_secret_field(name.split()[-1], value)
+    if noun in ("token", "secret"):
+        return not is_secret_field(name, value) or (not match["sign"] and is_readable(value))
+    if not (match["password"] or match["key"]):
+        return False
+    if match["sign"] and not is_secret_field(name, value):
+        return True
+    if DATE_OR_TIME.fullmatch(value) and not is_said:
+        return True
+    if match["quoted"]:
+        return False
+    if match["sign"]:
+        return bool((match["sign"] == ":" and _STATUS.fullmatch(value)) or _VARIABLE.fullmatch(value))
+    is_amount = _AMOUNT.fullmatch(value) and _UNIT.match(text, match.start("bare") + len(value))
+    return bool(is_amount or _DESCRIPTION.fullmatch(value) or _MARKUP.fullmatch(value))

@@ -8,8 +8,14 @@ from __future__ import annotations
 
 import re
 
-from graphmem.privacy.credentials import is_stand_in, looks_generated
+from graphmem.privacy.spans import MASK
 
+# A variable, a call, a path or a blank to fill in: it says where the secret is, not what it is.
+_STAND_IN = re.compile(
+    r"\$[{(]|\$[A-Z_]+\Z|[<{\[(]|%\w+%|~?/[a-z]+/|https?:|[A-Za-z_.]+[(\[]|(?:self|os|env|config|settings)\."
+    r"|[A-Z]+(?:_[A-Z]+)+\Z|(?i:your|x+\Z|[*.]+\Z|(?:none|null|true|false|str|string|required"
+    r"|optional|unknown|unchanged|yes|no|n/a|password|api_key)\Z)"
+)
 _WORD = re.compile(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z][a-z0-9]*|[0-9]+|[一-鿿]+")
 _PLACEHOLDER = re.compile(r"\[redacted [a-z_]+\]")
 _STAGE = re.compile("prod|production|dev|staging|old|new|value|[0-9]+")
@@ -70,7 +76,11 @@ def is_secret_field(name: str, value: str) -> bool:
     if not words or not (value := value.strip()) or is_stand_in(value):
         return False
     if _PASSWORD.search(words[-1]):
-        return not _is_about_a_password(words, value)
+        if _ASKS.fullmatch(words[0]):  # As in has_password.
+            return not _ANSWER.fullmatch(value)
+        if _DATES_IT.fullmatch(words[0]):  # As in changed_password.
+            return not _ISO_DATE.fullmatch(value)
+        return not (words[-1] == "pwd" and _PATH.match(value))
     if _CREDENTIAL.search(" ".join(words)):
         return True
     if not (last := _NOUN.search(words[-1])):
@@ -81,9 +91,8 @@ def is_secret_field(name: str, value: str) -> bool:
     if noun == "pass":
         if _NAMES_A_LOGIN.fullmatch(qualifier) or (qualifier and name.isupper()):
             return True
-        return bool(_PASSWORD_LIKE.fullmatch(value)) and not (
-            re.search("[-./]", value) and is_readable(value)
-        )
+        is_slug = re.search("[-./]", value) and is_readable(value)
+        return bool(_PASSWORD_LIKE.fullmatch(value)) and not is_slug
     value = value.split()[-1]  # Less a scheme, such as "Bearer".
     if not looks_generated(value, 16):
         return False
@@ -95,6 +104,16 @@ def is_secret_field(name: str, value: str) -> bool:
     return bool(qualifier) and (not is_an_id or bool(_BASE64.fullmatch(value)))
 
 
+def looks_generated(value: str, length: int) -> bool:
+    if len(value) < length or " " in value or not re.search(r"[A-Za-z]", value):
+        return False
+    return bool(re.search(r"[0-9]", value)) or len(re.findall(r"[a-z][A-Z]", value)) >= 4
+
+
+def is_stand_in(value: str) -> bool:
+    return MASK in value or _STAND_IN.match(value) is not None
+
+
 def is_readable(value: str) -> bool:
     """Whether a value is put together from words and numbers, as a slug is, and not drawn at random."""
     if len(value) > 200 or not _REAL_WORD.search(value) or (value.isalnum() and _UNSPEAKABLE.search(value)):
@@ -102,12 +121,3 @@ def is_readable(value: str) -> bool:
     return all(
         len(piece) <= 24 and _READABLE_PIECE.fullmatch(piece) for piece in re.split(r"[-_./:#|]", value)
     )
-
-
-def _is_about_a_password(words: list[str], value: str) -> bool:
-    """As in has_password, changed_password with a date, and a shell's pwd."""
-    if _ASKS.fullmatch(words[0]):
-        return bool(_ANSWER.fullmatch(value))
-    if _DATES_IT.fullmatch(words[0]):
-        return bool(_ISO_DATE.fullmatch(value))
-    return words[-1] == "pwd" and bool(_PATH.match(value))

@@ -1,15 +1,18 @@
-"""Finds card numbers and national ids. python-stdnum does the checking, once a candidate is seen.
-
-What it matches is fixed: see `finders`.
-"""
+"""Finds card numbers with their details, IBANs and national ids. python-stdnum checks each candidate."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-from graphmem.privacy.spans import END, START, Span, digits_of, follows, is_reference
+from stdnum import iban, luhn
+from stdnum.cn import ric
+from stdnum.exceptions import ValidationError
+from stdnum.us import itin, ssn
 
+from graphmem.privacy.spans import DATE, END, IS, SIGNS, START, WHICH, Span, digits_of, follows, is_reference
+
+# Stored keys depend on exactly what this part matches: see `finders`.
 # A look-ahead, so that a candidate that fails does not hide a card that starts inside it.
 _CARD = re.compile(
     rf"""{START}(?=
@@ -66,24 +69,15 @@ def find_national_ids(text: str) -> Iterator[Span]:
 
 def _is_card(text: str, start: int, end: int) -> bool:
     number = digits_of(text[start:end])
-    if not _ISSUER.fullmatch(number) and not follows(_CARD_CUE, text, start):
-        return False
-    from stdnum import luhn
-
-    return luhn.is_valid(number)
+    return bool(_ISSUER.fullmatch(number) or follows(_CARD_CUE, text, start)) and luhn.is_valid(number)
 
 
 def _is_us_id(candidate: str) -> bool:
-    from stdnum.us import itin, ssn
-
     number = digits_of(candidate)
     return ssn.is_valid(number) or itin.is_valid(number)
 
 
 def _is_chinese_id(candidate: str) -> bool:
-    from stdnum.cn import ric
-    from stdnum.exceptions import ValidationError
-
     # Not ric.is_valid: it also wants the birthplace in its table, and ids outlive districts.
     number = re.sub("[- ]", "", candidate).upper()
     try:
@@ -91,3 +85,63 @@ def _is_chinese_id(candidate: str) -> bool:
     except ValidationError:
         return False
     return number[-1] == ric.calc_check_digit(number)
+
+
+# This part may be improved.
+# A look-ahead, since a candidate takes in the words after it, and they may be another IBAN.
+_IBAN = re.compile(rf"{START}(?=([A-Za-z]{{2}} ?[0-9]{{2}}(?:[ -]?[A-Za-z0-9]){{11,30}}))")
+_GROUP = re.compile("[A-Za-z0-9]+")
+_SHORTEST_IBAN = 15
+_AN_ID = re.compile(r"\b(?!(?:card|payment|account)[ _])[a-z]{2,20}[ _]id[ :=\"']{1,4}\Z", re.IGNORECASE)
+_CODE = rf"{START}[0-9]{{3,4}}{END}(?![,/:][0-9])"
+_MONTH = r"(?:0?[1-9]|1[0-2])"
+_EXPIRY = rf"{START}{_MONTH}[ ]?[/-][ ]?(?:20)?[2-9][0-9]{END}(?!/[0-9])"
+_EXPIRES = r"""(?:exp(?:iry|ires?|iring|iration)?\.?(?:[ _]date)?
+                 | (?:valid|good)[ ](?:thru|through|until|till|to) | 有效期至?)"""
+_NAMED_DETAIL = re.compile(
+    rf"""(?<![a-z])(?:(?:cv[vc]2?|card[ _](?:security|verification)[ _](?:code|value))
+            (?:[ ](?:code|number))?{WHICH}?{IS}?{SIGNS}(?P<code>{_CODE})
+          | card[ _]{_EXPIRES}["']?[ ]?[:=]{SIGNS}(?P<expiry>{_EXPIRY}))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# Away from a card, these are a door's code and a voucher's date.
+_NEAR_A_CARD = re.compile(
+    rf"""(?:(?<![a-z])(?:sec(?:urity)?[ _]code|csc|cid|pin|安全码|on[ ]the[ ]back)|[,;][ ]?code)
+            (?:{IS}|[ ]are)?{SIGNS}(?P<code>{_CODE})
+       | (?<![a-z]){_EXPIRES}{IS}?(?:[ ](?:in|on))?{SIGNS}
+            (?P<expiry>{_EXPIRY}|{START}(?:[a-z]{{3,9}}[ ]20|{_MONTH}[ .]?(?:20)?)[2-9][0-9]{END})""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# With no name, a number is the card's code only beside its date, or if nothing follows that it could count.
+_STRAIGHT_AFTER = re.compile(
+    rf"""[\s,;|/]{{1,3}}(?:(?P<first>{_CODE})(?=[\s,;|/]{{1,3}}{_EXPIRY}|[.,;]?[ ]*(?:\n|\Z))[\s,;|/]{{0,3}})?
+         (?:(?P<expiry>{_EXPIRY})(?:[\s,;|/]{{1,3}}(?P<last>{_CODE}))?)?""",
+    re.VERBOSE,
+)
+_NEAR = 100
+
+
+def find_card_details(text: str) -> Iterator[Span]:
+    """Card numbers, with their security codes and expiry dates."""
+    matches = list(_NAMED_DETAIL.finditer(text))
+    for start, end in find_cards(text):
+        if text[start:end].isdigit() and follows(_AN_ID, text, start):
+            continue  # One long id in ten passes a card's check by chance.
+        yield start, end
+        matches += _NEAR_A_CARD.finditer(text, max(0, start - _NEAR), end + _NEAR)
+        matches += filter(None, [_STRAIGHT_AFTER.match(text, end)])
+    yield from (match.span(name) for match in matches for name, value in match.groupdict().items() if value)
+
+
+def find_ibans(text: str) -> Iterator[Span]:
+    for match in _IBAN.finditer(text):
+        start = match.start()
+        for group in _GROUP.finditer(text, start + _SHORTEST_IBAN - 1, match.end(1)):
+            if iban.is_valid(text[start : group.end()], check_country=False):
+                yield start, group.end()
+                break
+
+
+def is_date(text: str, start: int, end: int) -> bool:
+    """As after "passport", where it is the day that it expires."""
+    return re.fullmatch(rf"(?:[a-z]{{2}} )?{DATE}", text[start:end].strip()) is not None

@@ -5,13 +5,12 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from graphmem.errors import PrivacyError
 from graphmem.privacy.policy import CATEGORIES
-from graphmem.privacy.spans import MASK
 
 _PLACEHOLDER = re.compile(rf"\[redacted (?:{'|'.join(CATEGORIES)})(?: [0-9a-f]{{12}})?\]")
 # One character for one, so that positions hold: full-width forms, and word processors' punctuation.
@@ -24,16 +23,9 @@ _PLAIN_FORMS = {
 }
 # A value glued to another is found only in the next round, so a long chain would take quadratic time.
 _MOST_ROUNDS = 10
-_SIX_DIGITS = re.compile(r"[0-9](?:[^0-9A-Za-z]{0,3}[0-9]){5}")
-# What a text must hold before a finder is worth running.
-_NEEDS = {
-    "secret": re.compile(""),
-    "card": re.compile("[0-9]{2}"),
-    "national_id": _SIX_DIGITS,
-    "email": re.compile("@"),
-    "phone": _SIX_DIGITS,
-    "address": re.compile("[0-9号號]"),
-}
+_SIX_DIGITS = r"[0-9](?:[^0-9A-Za-z]{0,3}[0-9]){5}"
+# What a text must hold before a category's finders are worth running.
+_NEEDS = {"card": "[0-9]{2}", "national_id": _SIX_DIGITS, "phone": _SIX_DIGITS, "address": "[0-9号號]"}
 
 
 @dataclass(frozen=True)
@@ -44,65 +36,72 @@ class Screened:
     redacted: tuple[str, ...] = ()
 
 
-def screen(text: str, policy: Mapping[str, str]) -> Screened:
-    """Put `[redacted CATEGORY]` for what the policy redacts; raise `PrivacyError` for what it refuses."""
-    return _screen(text, policy)
+def screen(
+    text: str, policy: Mapping[str, str], *, label: str = "", is_key: bool = False, fixed: bool = False
+) -> Screened:
+    """Put `[redacted CATEGORY]` for what the policy redacts; raise `PrivacyError` for what it refuses.
+
+    The finders see `label` before the text. A key's placeholders have its digest, so keys stay distinct.
+    """
+    digest = f" {hashlib.sha256(text.encode(errors='surrogatepass')).hexdigest()[:12]}" if is_key else ""
+    found, rounds = set[str](), 0
+    # Redacting moves words closer together, so look again until nothing is left: the result is then stable.
+    while findings := sorted(_find(text, label, policy, fixed), key=lambda each: (each[0], -each[1])):
+        if (rounds := rounds + 1) > _MOST_ROUNDS and not is_key:
+            raise PrivacyError(
+                f"This holds over {_MOST_ROUNDS} sensitive values that run into each other, which the "
+                "privacy screen cannot tell apart. Put spaces between them, or take them out."
+            )
+        pieces, done = [], 0
+        for start, end, category in findings:
+            if start >= done:
+                pieces += [text[done:start], f"[redacted {category}{digest}]"]
+                found.add(category)
+            done = max(done, end)
+        text = "".join([*pieces, text[done:]])
+    return Screened(text, in_order(found))
 
 
 def screen_key(key: str, policy: Mapping[str, str]) -> Screened:
-    """As `screen`, with the key's digest in the placeholder: keys stay distinct."""
+    """The fixed rules run first, so that a key from an export comes out as the caller's own does."""
     fixed = fixed_key(key, policy)
-    # Of the fixed form, so that a key from an export comes out as the caller's own does.
-    rest = _screen(fixed.text, policy, digest=_digest(fixed.text))
-    return Screened(rest.text, _in_order({*fixed.redacted, *rest.redacted}))
+    rest = screen(fixed.text, policy, is_key=True)
+    return Screened(rest.text, in_order(fixed.redacted + rest.redacted))
 
 
 def fixed_key(key: str, policy: Mapping[str, str]) -> Screened:
     """What the fixed rules alone make of a key. A store may hold it in this form, so look for both."""
-    return _screen(key, policy, digest=_digest(key), fixed=True)
+    return screen(key, policy, is_key=True, fixed=True)
 
 
-def _digest(key: str) -> str:
-    return hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()[:12]
-
-
-def screen_data(value: Any, policy: Mapping[str, str]) -> tuple[Any, tuple[str, ...]]:
+def screen_data(data: Any, policy: Mapping[str, str]) -> tuple[Any, tuple[str, ...]]:
     """A screened copy of JSON data, and the categories that were taken out of it."""
     found: set[str] = set()
-    return _screen_value(value, "", policy, found), _in_order(found)
+
+    def screened(name: str, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            copy, uses = dict[Any, Any](), Counter[str]()
+            for key, item in value.items():
+                new = base = screened("", key)
+                while new != key and (new in value or new in copy):  # Names that redact alike are numbered.
+                    uses[base] += 1
+                    new = f"{base} ({uses[base] + 1})"
+                copy[new] = screened(str(key), item)
+            return copy
+        if isinstance(value, list | tuple):
+            return [screened(name, item) for item in value]
+        if isinstance(value, bool) or not isinstance(value, str | int | float):
+            return value
+        text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+        result = _screen_field(name, text, policy)
+        found.update(result.redacted)
+        return result.text if result.redacted else value
+
+    return screened("", data), in_order(found)
 
 
-def _screen_value(value: Any, name: str, policy: Mapping[str, str], found: set[str]) -> Any:
-    if isinstance(value, Mapping):
-        names = _screen_names(value, policy, found)
-        return {names[key]: _screen_value(item, str(key), policy, found) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_screen_value(item, name, policy, found) for item in value]
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
-        return value
-    screened = _screen_field(
-        name, str(value).removesuffix(".0") if isinstance(value, float) else str(value), policy
-    )
-    found.update(screened.redacted)
-    return screened.text if screened.redacted else value
-
-
-def _screen_names(data: Mapping[Any, Any], policy: Mapping[str, str], found: set[str]) -> dict[Any, Any]:
-    """Each key's new name. Keys that redact alike are numbered."""
-    names = {key: key for key in data}
-    uses: Counter[str] = Counter()
-    taken = set(data)
-    for key in data:
-        screened = _screen(str(key), policy)
-        if screened.redacted:
-            found.update(screened.redacted)
-            name = screened.text
-            while name in taken:
-                uses[screened.text] += 1
-                name = f"{screened.text} ({uses[screened.text] + 1})"
-            taken.add(name)
-            names[key] = name
-    return names
+def in_order(categories: Collection[str]) -> tuple[str, ...]:
+    return tuple(category for category in CATEGORIES if category in categories)
 
 
 def _screen_field(name: str, value: str, policy: Mapping[str, str]) -> Screened:
@@ -113,49 +112,21 @@ def _screen_field(name: str, value: str, policy: Mapping[str, str]) -> Screened:
         return Screened("[redacted secret]", ("secret",))
     # The field's name is the value's context: {"phone": "4155550132"} reads as "phone: 4155550132".
     label = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name[-40:])
-    return _screen(value, policy, label=f"{label}: " if label else "")
+    return screen(value, policy, label=label and f"{label}: ")
 
 
-def _screen(
-    text: str, policy: Mapping[str, str], *, digest: str = "", label: str = "", fixed: bool = False
-) -> Screened:
-    found: set[str] = set()
-    mark = digest and f" {digest}"
-    rounds = 0
-    # Redacting moves words closer together, so look again until nothing is left: the result is then stable.
-    while findings := _find(text, label, policy, fixed=fixed):
-        if (rounds := rounds + 1) > _MOST_ROUNDS and not digest:
-            raise PrivacyError(
-                f"This holds over {_MOST_ROUNDS} sensitive values that run into each other, which the "
-                "privacy screen cannot tell apart. Put spaces between them, or take them out."
-            )
-        pieces, done = [], 0
-        for start, end, category in sorted(findings, key=lambda finding: (finding[0], -finding[1])):
-            if start >= done:
-                pieces += [text[done:start], f"[redacted {category}{mark}]"]
-                found.add(category)
-            done = max(done, end)
-        text = "".join([*pieces, text[done:]])
-    return Screened(text, _in_order(found))
-
-
-def _find(text: str, label: str, policy: Mapping[str, str], *, fixed: bool) -> list[tuple[int, int, str]]:
+def _find(text: str, label: str, policy: Mapping[str, str], fixed: bool) -> Iterator[tuple[int, int, str]]:
     # Imported on first use: a process that only searches need not compile the patterns.
     from graphmem.privacy.finders import FIXED, IN_TEXT
+    from graphmem.privacy.spans import MASK
 
-    finders = FIXED if fixed else IN_TEXT
-    seen = _PLACEHOLDER.sub(lambda match: MASK * len(match[0]), label + text)
-    if not seen.isascii():
-        seen = seen.translate(_PLAIN_FORMS)
-    findings = []
-    for category in CATEGORIES:
-        if policy[category] == "keep" or not _NEEDS[category].search(seen):
-            continue
-        for start, end in (span for find in finders[category] for span in find(seen)):
-            if start >= len(label) and seen[start:end].strip(MASK):
-                _check_allowed(category, policy)
-                findings.append((start - len(label), end - len(label), category))
-    return findings
+    seen = _PLACEHOLDER.sub(lambda match: MASK * len(match[0]), label + text).translate(_PLAIN_FORMS)
+    for category, finders in (FIXED if fixed else IN_TEXT).items():
+        if policy[category] != "keep" and re.search(_NEEDS.get(category, ""), seen):
+            for start, end in (span for find in finders for span in find(seen)):
+                if start >= len(label) and seen[start:end].strip(MASK):
+                    _check_allowed(category, policy)
+                    yield start - len(label), end - len(label), category
 
 
 def _check_allowed(category: str, policy: Mapping[str, str]) -> None:
@@ -164,7 +135,3 @@ def _check_allowed(category: str, policy: Mapping[str, str]) -> None:
             f"This holds something of the category {category!r}, which the scope's privacy policy refuses. "
             f"Take it out, or set the scope's policy for {category} to redact or keep."
         )
-
-
-def _in_order(categories: set[str]) -> tuple[str, ...]:
-    return tuple(category for category in CATEGORIES if category in categories)

@@ -1,10 +1,94 @@
-"""Tells a street address from a date, title, count or seat of the same shape, by the words around it."""
+"""Finds street addresses, and tells them from dates, titles, counts and seats of the same shape."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
-from graphmem.privacy.spans import follows
+from graphmem.privacy.spans import START, Span, follows
+
+# Stored keys depend on exactly what this part matches: see `finders`.
+_STREET = "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Terrace|Parkway|Pkwy|Crescent"
+# Also the last word of many titles and institutions.
+_MAYBE_STREET = "Drive|Dr|Court|Ct|Place|Pl|Way|Circle|Square|Close|Highway|Hwy|Loop|Trail|Plaza|Row|Gardens"
+_UNIT = (
+    r"(?i:\.?,? (?:(?:apt|apartment|suite|ste|unit|flat|floor)\.? #?|#)(?:[a-z]?[0-9]{1,5}[a-z]?|[a-z])\b)"
+)
+_TOWN = (
+    r"\.?,?\s(?:[A-Z][A-Za-z.]{1,20},? ){1,4}"
+    r"(?:[0-9]{5}(?:-[0-9]{4})?|[A-Z]{1,2}[0-9][A-Z0-9]? [0-9][A-Z]{2})\b"
+)
+_HOUSE = rf"{START}(?<![0-9][,:])(?P<house>[0-9]{{1,5}})(?:[A-Za-z]|-[0-9]{{1,4}})?"
+_ENGLISH = re.compile(
+    rf"{_HOUSE} (?:(?:[A-Z][A-Za-z'-]{{0,20}}|[NSEW]\.|St\.|[0-9]{{1,3}}(?:st|nd|rd|th)) ){{1,4}}"
+    rf"(?i:(?P<sure>{_STREET})|(?-i:{_MAYBE_STREET}))\b(?: [NS][EW]\b)?(?P<rest>{_UNIT}?(?:{_TOWN})?)"
+)
+_LOWER_CASE = re.compile(
+    rf"{_HOUSE} (?:(?!(?:the|a|in|on|at|to|of|by|and|[ap]m|minutes?|hours?|miles?) )"
+    r"[a-z0-9'.-]{1,20} ){1,3}"
+    rf"(?:{_STREET}|{_MAYBE_STREET})\b{_UNIT}?",
+    re.IGNORECASE,
+)
+_HOME_CUE = re.compile(
+    r"(?:address\b[^.\n]{0,12}|\b(?:live[sd]?|living|moved?|moving|ship|deliver|i'm) (?:at|to|on) )\Z",
+    re.IGNORECASE,
+)
+_PLACE_CUE = re.compile(r"(?:\b(?:at|to|is) |[:\n] ?|\A)\Z", re.IGNORECASE)
+_OTHER_ADDRESS = re.compile(
+    rf"""\b(?i:P\.?\ ?O\.?\ Box)\ [0-9]{{1,6}}\b(?:{_TOWN.replace(" ", "[ ]")})?
+      | \b(?:[A-ZÄÖÜ][\w-]{{1,30}}(?:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|straat|gatan)
+            | [A-ZÄÖÜ][\w-]{{1,30}}[ -](?:Stra(?:ß|ss)e|Str\.|Allee))\ [0-9]{{1,3}}[a-z]?\b
+      | \b[0-9]{{1,4}},?\ (?:[Rr]ue|avenue|boulevard|chemin|impasse|quai)[ ]
+            (?:(?:de|du|des|la)\ |[dl]'){{0,2}}
+            [A-ZÉ][\w-]{{1,30}}(?:\ [A-ZÉ][\w-]{{1,30}}){{0,2}}
+      | \b(?:Calle|Avenida|Rua)\ (?:(?:de|del|la|da|do)\ ){{0,2}}
+            (?:[A-Z]\w{{1,30}},?\ ){{1,3}}[0-9]{{1,3}}\b""",
+    re.VERBOSE,
+)
+_COUNT = "[0-9A-Za-z一二三四五六七八九十百零-]{1,6}"
+_CHINESE_NUMBER = re.compile(
+    rf"(?:[路街巷弄]|大道|胡同) ?[甲乙]?{_COUNT} ?[号號弄](?!线)院?"
+    rf"(?: ?{_COUNT} ?(?:号楼|单元|[号栋幢座楼层室])){{0,4}}"
+)
+# Chinese marks no start of a name, so this reaches back to the nearest word that usually comes before one.
+_CHINESE_STREET = re.compile(r"(?:(?![在是到于住址往至为的])[一-鿿]){1,20}\Z")
+
+
+def find_addresses(text: str) -> Iterator[Span]:
+    for match in _ENGLISH.finditer(text):
+        could_be_year = 1700 <= int(match["house"]) < 2100
+        signs = bool(match["sure"]) + (not could_be_year) + follows(_PLACE_CUE, text, match.start())
+        if signs >= 2 or match["rest"]:
+            yield match.span()
+    for match in _LOWER_CASE.finditer(text):
+        if follows(_HOME_CUE, text, match.start()):
+            yield match.span()
+    yield from (match.span() for match in _OTHER_ADDRESS.finditer(text))
+    for match in _CHINESE_NUMBER.finditer(text):
+        if street := _CHINESE_STREET.search(text, max(0, match.start() - 20), match.start()):
+            yield street.start(), match.end()
+
+
+# This part may be improved.
+_TYPED_IN_HASTE = re.compile(
+    r"""(?:\b(?:at|to|from)|\baddr:?)[ ]
+        (?P<address>[0-9]{1,5}[a-z]?[ ]
+          (?:(?!(?:the|an?|in|on|at|to|of|by|and|or|for|[ap]m|mins?|minutes?|hours?|miles?|km|lane|per)\ )
+             [a-z'-]{2,20}\ ){1,2}
+          (?:street|st|road|rd|avenue|ave|blvd)\b(?:,?\ (?:apt|flat|unit)\ [0-9]{1,5}[a-z]?\b)?)
+        (?=[,.!?;\n]|\Z|\ (?:in|on|at|by|and|if|for|now|today|tomorrow|please|pls|thanks)\b)""",
+    re.VERBOSE,
+)
+_ESTATE = re.compile(
+    r"(?:住在?|家在|址[是为:]|[寄送搬]到了?)(?P<address>[一-鿿]{2,20}[0-9]{1,3}(?:号楼|[栋幢座])"
+    r"(?:[0-9]{1,2}单元(?:[0-9]{3,4}室?)?|[0-9]{3,4}室?))"
+)
+
+
+def find_more_addresses(text: str) -> Iterator[Span]:
+    for pattern in (_TYPED_IN_HASTE, _ESTATE):
+        yield from (match.span("address") for match in pattern.finditer(text))
+
 
 _REACH = 80
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z])(?<!\b[A-Z])[.!?]\s|[\n。！？]")
@@ -49,14 +133,11 @@ _NUMBERED = re.compile(
     r"\b(?:chapter|page|part|day|week|step|level|stage|round|season|episode|track|top|lesson|volume) \Z",
     re.IGNORECASE,
 )
-_NAME_GOES_ON = re.compile(r" (?!I\b)[A-Z][a-z]")
+_NAME_GOES_ON = re.compile(r"(?: [A-Z][a-z]+){1,3}")
 _SAINT_OR_DOCTOR = re.compile(r"(?<=St|Dr)\.? [A-Z][a-z]")
 _PLURAL = re.compile(
     r" (?!(?:\w{1,20}(?:ss|us)|was|has|does|needs|looks|seems|belongs|its|his|this|thanks|pls)\b)"
     r"[a-z]{2,20}s\b"
-)
-_HAVING = re.compile(
-    r"\b(?:bought|got|ha(?:ve|s|d)|owns?|ordered|sold|need|want|wrote|the|all|about) \Z", re.IGNORECASE
 )
 _BY_AN_AUTHOR = re.compile(r"""["'*_]{0,2} (?:by [A-Z][a-z]+ [A-Z]|\((?:19|20)\d\d\))""")
 
@@ -87,11 +168,10 @@ def is_no_address(text: str, start: int, end: int) -> bool:
         return True
     if follows(_AT_A_WORK, text, start) or _BY_AN_AUTHOR.match(text, end):
         return True
-    if follows(_AT_A_PLACE, text, start) or (
-        _ABBREVIATED.search(found) and not _NAME_GOES_ON.match(text, end)
-    ):
+    is_abbreviated = _ABBREVIATED.search(found) and not _NAME_GOES_ON.match(text, end)
+    if is_abbreviated or follows(_AT_A_PLACE, text, start):
         return False
-    if (topic := _topic(text, start, end)) is not None:
+    if topic := _topic(text, start, end):
         return not (topic["home"] or topic["chinese_home"])
     return _is_count(text, start, end)
 
@@ -104,16 +184,14 @@ def _is_date(text: str, start: int, end: int) -> bool:
         return True
     if _STREET_WORD.fullmatch(day["rest"]):
         return False
-    return follows(_BEFORE_A_DAY, text, start) or (
-        " " in day["rest"] and not follows(_AT_A_PLACE, text, start)
-    )
+    is_followed_by_name = " " in day["rest"] and not follows(_AT_A_PLACE, text, start)
+    return is_followed_by_name or follows(_BEFORE_A_DAY, text, start)
 
 
 def _is_count(text: str, start: int, end: int) -> bool:
     """As in "3 Wall Street Journal articles" and "bought 2 Abbey Road posters"."""
-    if _NAME_GOES_ON.match(text, end):
-        name = re.match(r"(?: [A-Z][a-z]+){1,3}", text[end : end + _REACH])
-        return bool(name and _PLURAL.match(text, end + name.end())) or follows(_HAVING, text, start)
+    if name := _NAME_GOES_ON.match(text, end):
+        return _PLURAL.match(text, name.end()) is not None
     return _PLURAL.match(text, end) is not None and re.match(r"[2-9] |1\d ", text[start:end]) is not None
 
 

@@ -1,13 +1,12 @@
-"""Finds secrets, phone numbers and addresses that only a turn of phrase or a command gives away."""
+"""Finds passwords and PINs that only a turn of phrase or a command gives away."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-from graphmem.privacy.credentials import is_stand_in
-from graphmem.privacy.fields import is_readable
-from graphmem.privacy.spans import END, START, Span, is_reference
+from graphmem.privacy.fields import is_readable, is_stand_in
+from graphmem.privacy.spans import END, IS, SIGNS, START, WHICH, Span, follows
 
 _VALUE = r"""["'`]?(?P<value>[!#-&(-_a-~]{4,200})"""
 _PASSWORD = (
@@ -46,18 +45,6 @@ _IN_PLACE = [
         r"discord(?:app)?\.com/api/webhooks/[0-9]{1,20}/(?P<value>[\w-]{30,})",
     )
 ]
-
-
-def find_secrets(text: str) -> Iterator[Span]:
-    for match in (*_SAID.finditer(text), *_SAID_IN_ANY_LANGUAGE.finditer(text)):
-        value = match["value"].rstrip(".,;:)]}?")
-        is_description = "-" in value and value.islower() and is_readable(value)
-        if _UNLIKE_A_WORD.search(value) and not is_description and not is_stand_in(value):
-            yield match.start("value"), match.start("value") + len(value)
-    for pattern in _IN_PLACE:
-        yield from (m.span("value") for m in pattern.finditer(text) if not is_stand_in(m["value"]))
-
-
 # What is said of a password, and what goes on with the sentence. Any other word there is taken to be it.
 _SAID_OF_ONE = r"""(?:[a-z]{2,}[^\We]ed|[a-z]{3,}(?:[ai]ble|ous|less|ful|ive|some|ly(?=[ ]\w{3}))
     |[a-z]+(?=[ ]of\b)|(?:some|any|no|every)(?:thing|one|where|how|times)?|not|nor|auto
@@ -74,6 +61,7 @@ _SAID_OF_ONE = r"""(?:[a-z]{2,}[^\We]ed|[a-z]{3,}(?:[ai]ble|ous|less|ful|ive|som
     |temporary|important|essential|crucial|critical|key|enough|ready|fake|stupid|dumb|silly|weird|annoying
     |six|eight|ten|twelve|sixteen)\b"""
 _PLAIN_WORD = rf"(?!{_SAID_OF_ONE})[^\W\d_]{{3,30}}(?![\w'(\0-]|\.\w)"
+# An ordinary word, as in "my password is sunshine".
 _PLAIN_PASSWORD = re.compile(
     rf"""(?:(?<!\ba[ ])\bpass(?:word|phrase|code)
               (?:(?:[ ](?:for|to|on|at)(?:[ ][\w.'-]{{1,30}}){{1,3}}?)?[ ](?:is|was)|'s|,?[ ]it'?s)
@@ -84,44 +72,33 @@ _PLAIN_PASSWORD = re.compile(
         )[ ](?P<value>{_PLAIN_WORD}(?:[ ]{_PLAIN_WORD}){{0,5}})""",
     re.VERBOSE | re.IGNORECASE,
 )
+_PIN = r"(?<![a-z])pin(?:[ _-]?(?:code|number|码))?"
+_PIN_DIGITS = rf"{START}(?P<value>[0-9]{{4,8}}){END}"
+# In lower case it is also a verb and a part of a chip, so the words around it must make it a code.
+_PINS = [
+    re.compile(pattern, re.VERBOSE | re.IGNORECASE)
+    for pattern in (
+        rf"{_PIN}{WHICH}?(?:{IS}|[\"'*]{{0,2}}[ ]?[:=]){SIGNS}{_PIN_DIGITS}",
+        rf"""(?:(?=(?-i:PIN))|\b(?:my|his|her|our|their|new|card|debit|atm|bank|sim|phone)[ ])
+             {_PIN}(?:{WHICH}?[ ]to)?{SIGNS}{_PIN_DIGITS}""",
+        rf"{_PIN_DIGITS}[ ](?:is|as)[ ](?:my|his|her|our|their|the)[ ](?:[a-z]{{1,20}}[ ]){{0,2}}pin\b",
+    )
+]
+_POSTCODE = re.compile(r"[A-Z][a-z]+[, -]{1,3}(?i:pin(?: ?code)?)[ :-]{1,3}\Z")  # India's have six digits.
 
 
-def find_plain_passwords(text: str) -> Iterator[Span]:
-    """Passwords that are ordinary words, as in "my password is sunshine"."""
-    for match in _PLAIN_PASSWORD.finditer(text):
-        if not is_stand_in(match["value"]):
-            yield match.span("value")
+def find_passwords(text: str) -> Iterator[Span]:
+    for match in (*_SAID.finditer(text), *_SAID_IN_ANY_LANGUAGE.finditer(text)):
+        value = match["value"].rstrip(".,;:)]}?")
+        is_description = "-" in value and value.islower() and is_readable(value)
+        if _UNLIKE_A_WORD.search(value) and not is_description and not is_stand_in(value):
+            yield match.start("value"), match.start("value") + len(value)
+    for pattern in (*_IN_PLACE, _PLAIN_PASSWORD):
+        yield from (m.span("value") for m in pattern.finditer(text) if not is_stand_in(m["value"]))
 
 
-_BRITISH_MOBILE = re.compile(rf"{START}(?P<number>07[0-9]{{3}} [0-9]{{3}} ?[0-9]{{3}}){END}")
-_CALLED_A_PHONE = re.compile(
-    rf"""(?:\b(?:txt|sms|mob|handy|telefon|(?:'s|new|work|home|contact)\ number|my\ number's)(?:\ is|\ me)?
-          | [我他她]的号码[是为]?)[\ :.]{{0,3}}
-        (?P<number>[0-9](?:[-\ ]?[0-9]){{7,11}}){END}""",
-    re.VERBOSE | re.IGNORECASE,
-)
-
-
-def find_phones(text: str) -> Iterator[Span]:
-    for pattern in (_BRITISH_MOBILE, _CALLED_A_PHONE):
-        yield from (m.span("number") for m in pattern.finditer(text) if not is_reference(text, m.start()))
-
-
-_TYPED_IN_HASTE = re.compile(
-    r"""(?:\b(?:at|to|from)|\baddr:?)[ ]
-        (?P<address>[0-9]{1,5}[a-z]?[ ]
-          (?:(?!(?:the|an?|in|on|at|to|of|by|and|or|for|[ap]m|mins?|minutes?|hours?|miles?|km|lane|per)\ )
-             [a-z'-]{2,20}\ ){1,2}
-          (?:street|st|road|rd|avenue|ave|blvd)\b(?:,?\ (?:apt|flat|unit)\ [0-9]{1,5}[a-z]?\b)?)
-        (?=[,.!?;\n]|\Z|\ (?:in|on|at|by|and|if|for|now|today|tomorrow|please|pls|thanks)\b)""",
-    re.VERBOSE,
-)
-_ESTATE = re.compile(
-    r"(?:住在?|家在|址[是为:]|[寄送搬]到了?)(?P<address>[一-鿿]{2,20}[0-9]{1,3}(?:号楼|[栋幢座])"
-    r"(?:[0-9]{1,2}单元(?:[0-9]{3,4}室?)?|[0-9]{3,4}室?))"
-)
-
-
-def find_addresses(text: str) -> Iterator[Span]:
-    for pattern in (_TYPED_IN_HASTE, _ESTATE):
-        yield from (match.span("address") for match in pattern.finditer(text))
+def find_pins(text: str) -> Iterator[Span]:
+    if "pin" in text.lower():
+        for match in (match for pattern in _PINS for match in pattern.finditer(text)):
+            if len(match["value"]) != 6 or not follows(_POSTCODE, text, match.start("value")):
+                yield match.span("value")
