@@ -29,7 +29,6 @@ When: TypeAlias = datetime | date | str
 Duration: TypeAlias = timedelta | float | str
 Row: TypeAlias = Mapping[str, Any] | str
 
-_FIELDS = ("text", "key", "kind", "at", "thread", "speaker", "ttl", "pinned", "metadata", "source")
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _PROCESS_KEY = secrets.token_bytes(32)  # Never stored, so nobody can test guesses against a stored tag.
@@ -82,42 +81,31 @@ def draft(row: Row, scope: Scope, policy: Mapping[str, str]) -> Draft:
     named = given.pop("scope", scope)
     if (named if isinstance(named, Scope) else Scope(named)) != scope:
         raise InvalidInputError("The row names another scope than the call. Save each scope's rows apart.")
-    for name in given.keys() - _FIELDS:
-        nearest = difflib.get_close_matches(str(name), _FIELDS, n=1)
+    for name in given.keys() - _CHECKS:
+        nearest = difflib.get_close_matches(str(name), _CHECKS, n=1)
         fix = f"Did you mean {nearest[0]!r}?" if nearest else "Put your own fields in 'metadata'."
         raise InvalidInputError(f"A memory has no field {name!r}. {fix}")
-    checked = Draft(
-        text=memory_text(given.get("text")),
-        **{name: _CHECKS[name](value) for name, value in given.items() if name != "text"},
-        utc_offset=utc_offset(given.get("at")),
-    )
-    screened = _screened(checked, policy)
-    if screened.text == checked.text:
-        return screened
-    tag = hmac.digest(_PROCESS_KEY, f"{scope.node_set} {checked.text}".encode(), "sha256")
-    return replace(screened, tag=tag.hex()[:32])
+    fields = {name: _CHECKS[name](value) for name, value in ({"text": None} | given).items()}
+    screened, found = dict(fields), set[str]()
+    for name in fields.keys() & {"text", "source", "key", "thread", "speaker"}:
+        result = (privacy.screen if name in ("text", "source") else privacy.screen_key)(fields[name], policy)
+        screened[name] = result.text
+        found.update(result.redacted)
+    if "metadata" in fields:
+        screened["metadata"], categories = privacy.screen_data(fields["metadata"], policy)
+        found.update(categories)
+    if screened.get("key") != fields.get("key"):
+        screened["fixed_key"] = privacy.fixed_key(fields["key"], policy).text
+    if screened["text"] != fields["text"]:
+        tag = hmac.digest(_PROCESS_KEY, f"{scope.node_set} {fields['text']}".encode(), "sha256")
+        screened["tag"] = tag.hex()[:32]
+    return Draft(**screened, redacted=privacy.in_order(found), utc_offset=utc_offset(given.get("at")))
 
 
 def change(text: str | None, fields: Mapping[str, Any], scope: Scope, policy: Mapping[str, str]) -> Draft:
     """Check and screen a change to a memory. Its text is empty if none is given."""
     checked = draft({**fields, "text": "…" if text is None else text}, scope, policy)
     return replace(checked, text="") if text is None else checked
-
-
-def _screened(checked: Draft, policy: Mapping[str, str]) -> Draft:
-    found: list[str] = []
-    changes: dict[str, Any] = {}
-    for name in ("text", "key", "thread", "speaker", "source"):
-        if (value := getattr(checked, name)) is not None:
-            result = (privacy.screen if name in ("text", "source") else privacy.screen_key)(value, policy)
-            changes[name] = result.text
-            found += result.redacted
-    if checked.key and checked.key != changes["key"]:
-        changes["fixed_key"] = privacy.fixed_key(checked.key, policy).text
-    if checked.metadata:
-        changes["metadata"], categories = privacy.screen_data(checked.metadata, policy)
-        found += categories
-    return replace(checked, **changes, redacted=tuple(dict.fromkeys(found)))
 
 
 def memory_text(value: object) -> str:
@@ -280,7 +268,14 @@ def flag(value: object, what: str) -> bool:
     return value
 
 
+def wait(seconds: float | None) -> float:
+    if seconds is not None and not (isinstance(seconds, int | float) and seconds >= 0):
+        raise InvalidInputError(f"wait must be a number of seconds, 0 or more, not {seconds!r}.")
+    return seconds or 0
+
+
 _CHECKS: dict[str, Any] = {
+    "text": memory_text,
     "key": lambda value: label(value, "The key"),
     "thread": lambda value: label(value, "The thread"),
     "speaker": lambda value: label(value, "The speaker"),
@@ -291,9 +286,3 @@ _CHECKS: dict[str, Any] = {
     "ttl": duration,
     "metadata": metadata,
 }
-
-
-def wait(seconds: float | None) -> float:
-    if seconds is not None and not (isinstance(seconds, int | float) and seconds >= 0):
-        raise InvalidInputError(f"wait must be a number of seconds, 0 or more, not {seconds!r}.")
-    return seconds or 0

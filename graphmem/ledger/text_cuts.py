@@ -60,19 +60,23 @@ def rewrite(
     """It gets a new `uid` and is built again. The old text stays, read as `before`, in the state `keep`."""
     facts = readings.checked_facts(json.loads(row.facts), text, stored) if row.facts else None
     content = Draft(text, row.key, at=row.at if row.dated else None, thread=row.thread, speaker=row.speaker)
-    unbuilt: dict[str, Any] = {"build": "pending", "error": None, "in_dataset": False}
     # A revision of its own makes it a small save, which a turn reads without waiting for a build.
-    unbuilt["revision"] = scopes.next_revision(connection, stored.id)
-    connection.execute(
-        versions.update().where(versions.c.seq == row.seq),
-        unbuilt
-        | {"uid": secrets.token_hex(16), "copy_path": (path := row.copy_path or row.uid)}
-        | {"text": text, "fingerprint": fingerprint(content), "facts": facts}
-        | {"settled": None if settled is None else readings.to_text(settled)}
-        | {"heard": row.heard if keep else row.heard and mark(row.heard)},
-    )
+    revision, path = scopes.next_revision(connection, stored.id), row.copy_path or row.uid
+    unbuilt: dict[str, Any] = {"build": "pending", "error": None, "in_dataset": False, "revision": revision}
+    new = {
+        "uid": secrets.token_hex(16),
+        "copy_path": path,
+        "text": text,
+        "fingerprint": fingerprint(content),
+        "facts": facts,
+        "settled": None if settled is None else readings.to_text(settled),
+        "heard": row.heard if keep else row.heard and mark(row.heard),
+    }
+    if row.listed_as and row.listed_as not in (statement_id(row.memory_id, s.name) for s in settled or ()):
+        new["listed_as"] = ""
+    connection.execute(versions.update().filter_by(seq=row.seq), unbuilt | new)
     if keep:
-        old = {name: getattr(row, name) for name in versions.c.keys() if name not in ("seq", "heard")}  # noqa: SIM118
+        old = {name: value for name, value in row._asdict().items() if name not in ("seq", "heard")}
         closed = {
             "state": keep,
             "copy_path": f"{path}/{secrets.token_hex(4)}",
@@ -81,8 +85,6 @@ def rewrite(
             "settled": None if before is None else readings.to_text(before),
         }
         connection.execute(versions.insert(), old | unbuilt | closed)
-    if row.listed_as and row.listed_as not in (statement_id(row.memory_id, s.name) for s in settled or ()):
-        connection.execute(versions.update().where(versions.c.seq == row.seq).values(listed_as=""))
     for table in (schema.parts, schema.readings):
         connection.execute(table.delete().where(table.c.seq == row.seq))
     scopes.next_epoch(connection, stored.id)

@@ -14,12 +14,22 @@ from graphmem.talk.exchanges import MAX_CHARACTERS, as_dict, one_or_several
 
 Message: TypeAlias = dict[str, Any]
 
-_ROLES = ("system", "developer", "user", "assistant", "tool")
 _INSTRUCTION_ROLES = ("system", "developer")
+_ROLES = (*_INSTRUCTION_ROLES, "user", "assistant", "tool")
 _MESSAGE_TOKENS = 4  # What a model's chat template adds to each message.
 _ATTACHMENT_TOKENS = 1000  # A rough figure: the true one depends on the model and the picture.
 # Fields that hold more of the protocol's own structure. All others hold data, whose `id` is no protocol's.
-_STRUCTURE = {"content", "items", "tool_calls", "function_call", "image_url", "input_audio", "file", "source"}
+_PARTS = ("content", "items")
+_STRUCTURE = {
+    *_PARTS,
+    "tool_calls",
+    "function",
+    "function_call",
+    "image_url",
+    "input_audio",
+    "file",
+    "source",
+}
 _IDS = {"id", "call_id", "tool_call_id", "tool_use_id", "message_id", "file_id"}
 _NOT_READ = {"role", "type", "hosted", "additional_properties", *_IDS}  # By the model, so they cost nothing.
 _ENCODED = {"url", "uri", "data", "file_data", "signature", "protected_data", "encrypted_content"}
@@ -28,15 +38,14 @@ _BASE64 = re.compile(r"data:[\w.+/;=-]*;base64,[\w+/=-]*|[\w+/=-]{100,}", re.ASC
 
 def checked(messages: Mapping[str, Any] | Iterable[Mapping[str, Any]]) -> list[Message]:
     """One message or several, as a list of copies."""
-    return [_checked(as_dict(message)) for message in one_or_several(messages)]
-
-
-def _checked(message: Mapping[str, Any]) -> Message:
-    copy = inputs.json_object(message, "A message", MAX_CHARACTERS)
-    inputs.choice(message.get("role"), "A message's role", _ROLES)
-    if message.keys().isdisjoint(("content", "tool_calls")):
-        raise InvalidInputError("A message needs a 'content', or 'tool_calls'.")
-    return copy
+    copies = [
+        inputs.json_object(as_dict(each), "A message", MAX_CHARACTERS) for each in one_or_several(messages)
+    ]
+    for message in copies:
+        inputs.choice(message.get("role"), "A message's role", _ROLES)
+        if message.keys().isdisjoint(("content", "tool_calls")):
+            raise InvalidInputError("A message needs a 'content', or 'tool_calls'.")
+    return copies
 
 
 def screened(message: Message, policy: Mapping[str, str]) -> tuple[Message, set[str]]:
@@ -59,15 +68,11 @@ def screened(message: Message, policy: Mapping[str, str]) -> tuple[Message, set[
             return value
         if name in _STRUCTURE and isinstance(value, list):
             return [structure(name, item) for item in value]
-        if isinstance(value, dict) and _is_structure(name, value):
+        if isinstance(value, dict) and ("type" in value if name in _PARTS else name in _STRUCTURE):
             return {key: structure(key, item) for key, item in value.items()}
         return data(name, value)
 
     return {name: structure(name, value) for name, value in message.items()}, found
-
-
-def _is_structure(name: str, value: dict[str, Any]) -> bool:
-    return "type" in value if name in ("content", "items") else name in _STRUCTURE or name == "function"
 
 
 def _is_encoded(name: str, value: str) -> bool:
@@ -84,12 +89,12 @@ def trimmed(messages: Sequence[Message], max_tokens: int, count: Callable[[str],
     opening = 0
     while opening < len(messages) and messages[opening]["role"] in _INSTRUCTION_ROLES:
         opening += 1
-    room = max_tokens - sum(_tokens(message, count) for message in messages[:opening])
+    room = max_tokens - sum(_MESSAGE_TOKENS + _tokens(message, count) for message in messages[:opening])
     if room < 0:
         opening, room = 0, max_tokens
     start, tied = len(messages), _tied_to_previous(messages)
     for index in reversed(range(opening, len(messages))):
-        room -= _tokens(messages[index], count)
+        room -= _MESSAGE_TOKENS + _tokens(messages[index], count)
         if room < 0:
             break
         if index not in tied:
@@ -124,14 +129,11 @@ def _call_ids(message: Message) -> Iterator[tuple[str, bool]]:
             yield str(awaiting_approval.get("call_id")), False
 
 
-def _tokens(message: Message, count: Callable[[str], int]) -> int:
-    def cost(name: str, value: Any) -> int:
-        if value is None or name in _NOT_READ:
-            return 0
-        if isinstance(value, dict):
-            return sum(cost(key, item) for key, item in value.items())
-        if isinstance(value, list):
-            return sum(cost(name, item) for item in value)
-        return _ATTACHMENT_TOKENS if _is_encoded(name, str(value)) else count(str(value))
-
-    return _MESSAGE_TOKENS + cost("", message)
+def _tokens(value: Any, count: Callable[[str], int], name: str = "") -> int:
+    if value is None or name in _NOT_READ:
+        return 0
+    if isinstance(value, dict):
+        return sum(_tokens(item, count, key) for key, item in value.items())
+    if isinstance(value, list):
+        return sum(_tokens(item, count, name) for item in value)
+    return _ATTACHMENT_TOKENS if _is_encoded(name, str(value)) else count(str(value))

@@ -13,8 +13,7 @@ from graphmem.ledger import inputs, scopes
 from graphmem.ledger.inputs import Duration
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.sessions import rows
-from graphmem.ledger.sessions.entries import Change, Entries, in_order
-from graphmem.ledger.sessions.rows import SessionRows, sweep, sweep_or_warn
+from graphmem.ledger.sessions.entries import Change, Entries, Entry
 from graphmem.ledger.store import Store
 from graphmem.scheduling.background import BackgroundBuilds
 from graphmem.scheduling.runtime import Runtime
@@ -75,30 +74,31 @@ class Session:
 
     async def transcript(self) -> list[Message]:
         """Every message, oldest first."""
-        return [message for _, message in _timed(await self._runtime.call(self._read))]
+        entries = await self._runtime.call(self._read)
+        return [message for _, entry in _in_order(entries, _MESSAGES) for message in entry.value]
 
     # Working memory
 
     async def set_goal(self, text: str | None) -> None:
         """Replace the goal, or with None remove it."""
-        await self._runtime.call(self._note, "goal", None, text)
+        await self._runtime.call(self._note, "goal", "", text)
 
     async def set_finding(self, name: str, text: str) -> None:
         """Record something confirmed, in place of any finding or hypothesis of this name."""
-        await self._runtime.call(self._note, "finding", _name(name), inputs.text(text, "The finding"))
+        await self._runtime.call(self._note, "finding", name, inputs.text(text, "The finding"))
 
     async def set_hypothesis(self, name: str, text: str) -> None:
         """Record something still open, in place of any finding or hypothesis of this name."""
-        await self._runtime.call(self._note, "hypothesis", _name(name), inputs.text(text, "The hypothesis"))
+        await self._runtime.call(self._note, "hypothesis", name, inputs.text(text, "The hypothesis"))
 
     async def drop(self, name: str) -> None:
         """Remove the finding or hypothesis of this name, if there is one."""
-        await self._runtime.call(self._note, "finding", _name(name), None)
+        await self._runtime.call(self._note, "finding", name, None)
 
     async def working(self) -> WorkingMemory:
         entries = await self._runtime.call(self._read)
         sections: dict[str, dict[str, str]] = {"finding": {}, "hypothesis": {}}
-        for name, entry in in_order(entries, _NOTE):
+        for name, entry in _in_order(entries, _NOTE):
             sections[entry.value["section"]][name] = entry.value["text"]
         goal = entries[_GOAL].value["text"] if _GOAL in entries else None
         return WorkingMemory(goal, sections["finding"], sections["hypothesis"])
@@ -118,8 +118,7 @@ class Session:
             """
             try:
                 inputs.choice(section, "section", ("goal", "finding", "hypothesis"))
-                named = None if section == "goal" else _name(name)
-                await self._runtime.call(self._note, section, named, text or None)
+                await self._runtime.call(self._note, section, name, text or None)
             except InvalidInputError as error:
                 return f"Not recorded. {error}"
             return "Recorded." if text else "Removed."
@@ -133,58 +132,57 @@ class Session:
         saved = await self._runtime.call(self._remove, save=inputs.flag(save, "save"))
         if saved:
             self._background.start([self.scope])
-        await self._runtime.call(sweep_or_warn, self.scope)
+        await self._runtime.call(rows.sweep_or_warn, self.scope)
         return saved
 
     async def clear(self) -> None:
         """Remove the messages and the working memory, saving nothing."""
         await self._runtime.call(self._remove, save=False)
-        await self._runtime.call(sweep, self.scope)
+        await self._runtime.call(rows.sweep, self.scope)
 
     def _read(self, store: Store) -> Entries:
         return rows.read(store, self._wanted, self._stored_id)
 
     def _append(self, store: Store, name: str, batch: list[Message]) -> tuple[str, ...]:
         policy = store.policy(self._wanted)
-        results = [messages.screened(message, policy) for message in batch]
-        if results:
-            self._change(store, Change(add={_MESSAGES + name: [message for message, _ in results]}))
-        return tuple(name for name in privacy.CATEGORIES if any(name in found for _, found in results))
+        if results := [messages.screened(message, policy) for message in batch]:
+            change = Change(add={_MESSAGES + name: [message for message, _ in results]})
+            rows.apply(store, self._wanted, self._stored_id, change, self._ttl)
+        return privacy.in_order({category for _, found in results for category in found})
 
-    def _note(self, store: Store, section: str, name: str | None, text: str | None) -> None:
+    def _note(self, store: Store, section: str, name: str, text: str | None) -> None:
         policy = store.policy(self._wanted)
-        entry = _GOAL if name is None else _NOTE + privacy.screen_key(name, policy).text
-        forms = {entry} if name is None else {entry, _NOTE + privacy.fixed_key(name, policy).text}
-        if text is None:
-            return self._change(store, Change(drop=tuple(forms)))
-        # With its name, which is what shows that {"password": "..."} is a secret.
-        named = {name or section: inputs.text(text, f"The {section}", _MAX_NOTE)}
-        [screened] = privacy.screen_data(named, policy)[0].values()
-        note = {"section": section, "text": screened}
-        return self._change(store, Change(replace={entry: note}, drop=tuple(forms - {entry})))
-
-    def _change(self, store: Store, change: Change) -> None:
+        if section == "goal":
+            name = entry = fixed = _GOAL
+        else:
+            name = inputs.label(name, "The name").strip()
+            entry, fixed = (
+                _NOTE + form(name, policy).text for form in (privacy.screen_key, privacy.fixed_key)
+            )
+        new = {}
+        if text is not None:
+            # With its name, which is what shows that {"password": "..."} is a secret.
+            named = {name: inputs.text(text, f"The {section}", _MAX_NOTE)}
+            [screened] = privacy.screen_data(named, policy)[0].values()
+            new[entry] = {"section": section, "text": screened}
+        change = Change(replace=new, drop=tuple({entry, fixed} - new.keys()))
         rows.apply(store, self._wanted, self._stored_id, change, self._ttl)
 
     def _remove(self, store: Store, *, save: bool) -> Remembered:
-        scope, id = self.scope, self._stored_id
-        with rows.frozen(store, scope, id) if save else store.database.sessions(scope) as fetched:
-            with store.database.read() as connection:
-                timed = _timed(SessionRows(store, connection, fetched).read(scope, id)) if save else []
-            said = [message | {"at": inputs.moment(at)} for at, message in timed]
-            talk = remembering.prepare(store, self._runtime.index, said, self._wanted, self.id)
-            with store.database.write(scope) as connection:
-                saved = talk.save(store, connection)
-                SessionRows(store, connection, fetched).remove(scope, id)
+        with store.database.sessions(self.scope):
+            appends = _in_order(self._read(store), _MESSAGES) if save else []
+            said = [each | {"at": inputs.moment(at / 1e6)} for _, (at, batch) in appends for each in batch]
+            save_talk = remembering.prepare(store, self._runtime.index, said, self._wanted, self.id)
+            with store.database.write(self.scope) as connection:
+                saved = save_talk(connection)
+                rows.SessionRows(store, connection).remove(self.scope, self._stored_id)
         return saved
 
 
-def _timed(entries: Entries) -> list[tuple[float, Message]]:
-    return [(entry.at / 1e6, message) for _, entry in in_order(entries, _MESSAGES) for message in entry.value]
-
-
-def _name(name: str) -> str:
-    return inputs.label(name, "The name").strip()
+def _in_order(entries: Entries, prefix: str) -> list[tuple[str, Entry]]:
+    """The entries of one sort, oldest first, each with the rest of its name."""
+    found = [(name.removeprefix(prefix), entry) for name, entry in entries.items() if name.startswith(prefix)]
+    return sorted(found, key=lambda pair: (pair[1].at, pair[0]))
 
 
 def _digest(text: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -52,9 +52,8 @@ class Exchange:
     def row(self, user: str | None) -> dict[str, Any]:
         """As `add` takes it. `user` is the user's name among several authors."""
         label = self.name if user and self.name and self.name.casefold() != user.casefold() else "User"
-        text = f"{label}: {_indented(self.said)}" * bool(self.said) + (REPLY + _indented(self.reply)) * bool(
-            self.reply
-        )
+        said = self.said and f"{label}: {_indented(self.said)}"
+        text = said + (self.reply and REPLY + _indented(self.reply))
         return {"text": text.lstrip(), "kind": "episodic", "at": self.at, "speaker": self.name}
 
 
@@ -70,7 +69,7 @@ def spoken(content: Any) -> str:
 
 
 def as_said(text: str, speaker: str) -> str:
-    """Less reasoning, recalled text and a host's reminders. NULs and half emoji cannot be stored."""
+    """Without reasoning, recalled context, a host's reminders, NULs and lone surrogates."""
     text = (_REASONING if role_of(speaker) == "assistant" else _NOT_TYPED).sub("", text)
     return text.replace("\0", "").encode(errors="replace").decode().strip()
 
@@ -78,7 +77,17 @@ def as_said(text: str, speaker: str) -> str:
 def exchanges(messages: Any) -> list[Exchange]:
     """System and tool messages are left out. Each message of a person starts an exchange."""
     found: list[Exchange] = []
-    for role, text, name, at in _said(messages):
+    room = MAX_CHARACTERS
+    for number, given in enumerate(one_or_several(messages), 1):
+        try:
+            role, text, name, at = _checked(given)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"Message {number}: {error} Nothing was stored.") from None
+        if (room := room - len(text)) < 0:
+            raise InvalidInputError(
+                f"The messages have over {MAX_CHARACTERS:,} characters. Send fewer at once."
+            )
+        text = as_said(text, role)
         for piece in (text[start : start + _LONGEST] for start in range(0, len(text), _LONGEST)):
             if role == "user":
                 found.append(Exchange(piece, (), None if role_of(name) else name, at))
@@ -100,20 +109,6 @@ def as_dict(message: object) -> Mapping[str, Any]:
             f'A message is a dict like {{"role": "user", "content": "..."}}, not {type(message).__name__}.'
         )
     return message
-
-
-def _said(messages: Any) -> Iterator[tuple[str, str, str | None, inputs.When | None]]:
-    room = MAX_CHARACTERS
-    for number, given in enumerate(one_or_several(messages), 1):
-        try:
-            role, text, name, at = _checked(given)
-        except InvalidInputError as error:
-            raise InvalidInputError(f"Message {number}: {error} Nothing was stored.") from None
-        if (room := room - len(text)) < 0:
-            raise InvalidInputError(
-                f"The messages have over {MAX_CHARACTERS:,} characters. Send fewer at once."
-            )
-        yield role, as_said(text, role), name, at
 
 
 def _checked(given: Any) -> tuple[str, str, str | None, inputs.When | None]:

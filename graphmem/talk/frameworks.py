@@ -4,16 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-_ROLES = {
-    "human": "user",
-    "ai": "assistant",
-    "system": "system",
-    "tool": "tool",
-    "function": "tool",
-    "chat": "",
-}
+_ROLES = {"human": "user", "ai": "assistant", "system": "system", "tool": "tool", "function": "tool"}
 _BOOKKEEPING = ("reasoning", "item_reference", "compaction", "mcp_list_tools", "mcp_approval_request")
-_TOOL = {"role": "tool", "content": ""}
 
 
 def plain_message(value: Any) -> dict[str, Any] | None:
@@ -22,21 +14,17 @@ def plain_message(value: Any) -> dict[str, Any] | None:
         return None
     if kind == "constructor" and isinstance(value.get("kwargs"), dict) and "lc" in value:
         return plain_message(value["kwargs"])
-    if (role := _ROLES.get(kind.removesuffix("MessageChunk").lower())) is not None:
-        fields = value["data"] if isinstance(value.get("data"), dict) else value
-        if "content" in fields:
-            return _message(role or fields.get("role"), fields["content"], fields.get("name"), None)
+    fields = value["data"] if isinstance(value.get("data"), dict) else value
+    if (sort := kind.removesuffix("MessageChunk").lower()) in (*_ROLES, "chat") and "content" in fields:
+        return _message(_ROLES.get(sort) or fields.get("role"), fields["content"], fields.get("name"), None)
     if "role" in value and isinstance(value.get("contents"), list):
         role = value["role"]["value"] if isinstance(value["role"], dict) else value["role"]
         return _message(role, value["contents"], value.get("author_name"), value.get("created_at"))
     if kind == "message" and "role" in value and "content" in value:
         return _message(value["role"], value["content"], value.get("name"), value.get("created_at"))
-    is_call = kind.endswith(("_call", "_call_output")) and not value.keys().isdisjoint(("call_id", "id"))
-    return (
-        _TOOL
-        if is_call or (kind in _BOOKKEEPING and not value.keys().isdisjoint(("id", "summary")))
-        else None
-    )
+    is_call = kind.endswith(("_call", "_call_output")) and value.keys() & {"call_id", "id"}
+    is_bookkeeping = kind in _BOOKKEEPING and value.keys() & {"id", "summary"}
+    return {"role": "tool", "content": ""} if is_call or is_bookkeeping else None
 
 
 def _message(role: Any, content: Any, name: Any, at: Any) -> dict[str, Any]:

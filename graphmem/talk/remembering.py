@@ -1,17 +1,17 @@
-"""The one way in for talk: what of it is new, whose it is, and what may be kept."""
+"""Saves a conversation: decides which exchanges are new, whose they are, and what may be kept."""
 
 from __future__ import annotations
 
 import secrets
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
 from sqlalchemy import Connection
 
 from graphmem.index import Index
 from graphmem.ledger import forgetting, inputs, meta, scopes, seen_exchanges
-from graphmem.ledger.inputs import Draft
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.scopes import ScopeLike
 from graphmem.ledger.seen_exchanges import Heard, Repeat, Seen
@@ -23,39 +23,11 @@ from graphmem.statements.history import USER
 from graphmem.statements.message import Message
 from graphmem.talk import editing
 from graphmem.talk.exchanges import Exchange, exchanges
-from graphmem.talk.withholding import Withholding, is_among, lost
+from graphmem.talk.target import history_of, profile_of
+from graphmem.talk.withholding import Withholding, erased_clauses
 from graphmem.values import Remembered
 
 _MOST_DIGESTS = 100_000
-
-
-@dataclass(frozen=True)
-class Talk:
-    """A conversation, checked, screened and ready to be saved."""
-
-    scope: ScopeLike
-    thread: str | None
-    heard: Sequence[Heard]
-    new: dict[int, Draft | None]
-    """By its place, what may be kept of each exchange that is not old."""
-    off_the_record: int
-
-    def save(self, store: Store, connection: Connection) -> Remembered:
-        """With no `thread`, it goes on in the thread that it repeats, or else starts one."""
-        if not self.new:
-            return Remembered(repeated=len(self.heard))
-        meta.check_embedder(connection, store.settings.embedder_name)
-        writer = Writer(connection, scopes.to_write(connection, self.scope))
-        now = Seen(connection, writer.stored.id, self.heard).repeat(self.heard, self.thread)
-        thread, saved = self.thread or (now.last and now.last.thread) or f"talk-{secrets.token_hex(6)}", []
-        for place, draft in self.new.items():
-            if now.is_old(place):  # Another caller has saved it meanwhile.
-                continue
-            if draft:
-                saved.append(writer.append(replace(draft, thread=thread)))
-            else:
-                seen_exchanges.pass_over(connection, writer.stored.id, self.heard[place].whole, thread)
-        return Remembered(saved, repeated=now.old - now.opens_anew, off_the_record=self.off_the_record)
 
 
 def prepare(
@@ -68,60 +40,77 @@ def prepare(
     *,
     earlier: Any = (),
     with_replies: bool = True,
-) -> Talk:
-    """It forgets a saved exchange that these messages take back.
+) -> Callable[[Connection], Remembered]:
+    """Check and screen messages, and forget a saved exchange that they take back. The result saves them.
 
     `earlier` has messages that the assistant saw besides, which are not to be saved.
     """
-    named, policy, found = scopes.named(scope), store.policy(scope), exchanges(messages)
-    user = inputs.label(user, "user") if user is not None else None
+    named, policy, given = scopes.named(scope), store.policy(scope), exchanges(messages)
+    user = None if user is None else inputs.label(user, "user")
     common = {"thread": thread, "metadata": {USER: user} if user else None}
-    user = user or (named.name if len({each.name for each in found if each.said}) > 1 else None)
-    thread = inputs.draft(Exchange("…").row(user) | common, named, policy).thread
-    history = [*exchanges(earlier), *found]
+    thread = inputs.change(None, common, named, policy).thread
+    if not user and len({each.name for each in given if each.said}) > 1:
+        user = named.name
+    history = [*exchanges(earlier), *given]
     all_heard, first = (
         [_heard(each, named, policy, index.heard) for each in history],
-        len(history) - len(found),
+        len(history) - len(given),
     )
-    heard, repeat, left, gone = all_heard[first:], Repeat(0, None), list[str | None](), list[str]()
+    heard, repeat, remains, unwanted = all_heard[first:], Repeat(0, None), list[str | None](), list[str]()
     with store.database.read() as connection:
         if stored := scopes.find(connection, scope):
             seen = Seen(connection, stored.id, all_heard)
             repeat = seen.repeat(heard, thread)
-            left = [seen.left_of(each) for each in all_heard[: first + repeat.old + bool(repeat.begun)]]
-            gone = forgetting.forgotten_words(connection, stored)
-    for place, text in enumerate(left):
-        if text is not None:
-            gone += lost(index.reader, history[place].said, history[place - 1].reply * bool(place), text)
-    known = editing.still_known(store, index, stored) if stored and gone else []
-    gone = [words for words in gone if not is_among(words, known)]
-    withholding, new = (
-        Withholding(index.reader, gone, known, lambda: forgetting.has_just_removed(store, scope)),
-        {},
+            remains = [seen.left_of(each) for each in all_heard[: first + repeat.old + bool(repeat.begun)]]
+            unwanted = forgetting.forgotten_words(connection, stored)
+    for place, left in enumerate(remains):
+        if left is not None:
+            question = history[place - 1].reply if place else ""
+            unwanted += erased_clauses(index.reader, history[place].said, question, left)
+
+    def profile() -> list[str]:
+        return [line.words for line in profile_of(history_of(store, index, stored))] if stored else []
+
+    withholding = Withholding(
+        index.reader, unwanted, profile, lambda: forgetting.has_just_removed(store, scope)
     )
-    fresh = {place: each for place, each in enumerate(found) if not repeat.is_old(place)}
-    for place, exchange in fresh.items():
-        withholding.message(exchange.said, is_last=place == len(found) - 1)
+    new = {place: each for place, each in enumerate(given) if not repeat.is_old(place)}
+    for place, exchange in new.items():
+        withholding.message(exchange.said, is_last=place == len(given) - 1)
         if repeat.begun and place == repeat.old:
-            exchange = fresh[place] = exchange.after(repeat.begun)
-        withholding.reply(exchange.reply * with_replies)
-    for (place, exchange), said, reply in zip(
-        fresh.items(), withholding.kept[::2], withholding.kept[1::2], strict=True
-    ):
-        said *= bool(exchange.said)
-        is_whole = (said, reply) == (exchange.said, exchange.reply * with_replies)
-        row = replace(exchange, said=said, replies=(reply,)).row(user) | common
-        digest = heard[place].whole if is_whole else seen_exchanges.mark(heard[place].whole)
-        new[place] = replace(inputs.draft(row, named, policy), heard=digest) if said or reply else None
+            exchange = new[place] = exchange.after(repeat.begun)
+        withholding.reply(exchange.reply if with_replies else "")
+    drafts, kept = {}, withholding.kept
+    for (place, exchange), said, reply in zip(new.items(), kept[::2], kept[1::2], strict=True):
+        if (said := exchange.said and said) or reply:
+            is_whole = (said, reply) == (exchange.said, exchange.reply if with_replies else "")
+            digest = heard[place].whole if is_whole else seen_exchanges.mark(heard[place].whole)
+            row = replace(exchange, said=said, replies=(reply,)).row(user) | common
+            drafts[place] = replace(inputs.draft(row, named, policy), heard=digest)
     if stored and withholding.takes_back_earlier:
         with store.database.read() as connection:
-            id = seen_exchanges.last_kept(
-                connection, stored.id, (repeat.last and repeat.last.thread) or thread
-            )
+            id = seen_exchanges.last_kept(connection, stored.id, repeat.thread or thread)
         if id:
             editing.forget(store, index, id, scope)
             withholding.withheld += 1
-    return Talk(scope, thread, heard, new, withholding.withheld)
+
+    def save(connection: Connection) -> Remembered:
+        if not new:
+            return Remembered(repeated=len(heard))
+        meta.check_embedder(connection, store.settings.embedder_name)
+        writer = Writer(connection, scopes.to_write(connection, scope))
+        now = Seen(connection, writer.stored.id, heard).repeat(
+            heard, thread
+        )  # Others may have saved meanwhile.
+        into, saved = thread or now.thread or f"talk-{secrets.token_hex(6)}", []
+        for place in filterfalse(now.is_old, new):
+            if place in drafts:
+                saved.append(writer.append(replace(drafts[place], thread=into)))
+            else:
+                seen_exchanges.pass_over(connection, writer.stored.id, heard[place].whole, into)
+        return Remembered(saved, repeated=now.old - now.opens_anew, off_the_record=withholding.withheld)
+
+    return save
 
 
 def _heard(exchange: Exchange, scope: Scope, policy: Mapping[str, str], cache: dict[int, Heard]) -> Heard:
@@ -136,7 +125,7 @@ def _heard(exchange: Exchange, scope: Scope, policy: Mapping[str, str], cache: d
 
 
 class Listener:
-    """What `GraphMemory.remember` and an agent's provider hear talk with."""
+    """Takes conversations from `GraphMemory.remember` and from an agent's context provider."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
@@ -146,12 +135,12 @@ class Listener:
     ) -> Remembered:
         """The options are `prepare`'s."""
 
-        def save(store: Store) -> Remembered:
-            talk = prepare(store, self._runtime.index, messages, scope, thread, user, **options)
+        def remember(store: Store) -> Remembered:
+            save = prepare(store, self._runtime.index, messages, scope, thread, user, **options)
             with store.database.write(scopes.named(scope)) as connection:
-                return talk.save(store, connection)
+                return save(connection)
 
-        return await self._runtime.call(save)
+        return await self._runtime.call(remember)
 
     async def asks_to_forget(self, text: str) -> bool:
         message, reader = Message.of(text), self._runtime.index.reader

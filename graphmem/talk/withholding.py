@@ -4,36 +4,45 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
+from itertools import compress
 
+import numpy as np
+
+from graphmem.extraction.speech import FIRST_PERSON
 from graphmem.graph import Vectors
 from graphmem.ledger.text_cuts import spliced
+from graphmem.recall.splitter import weight
+from graphmem.recall.terms import terms
 from graphmem.statements.echoes import Echoes
 from graphmem.statements.message import Message
+from graphmem.statements.network import CHANGES
 from graphmem.statements.reader import Reader
-from graphmem.stretches import KINDS, LASTING
+from graphmem.stretches import KINDS, LASTING, OWN
 
-_LIKELY = 0.4
-_UNWANTED = ("secret", "forget")
+_LIKELY, _MAY_TELL, _ASKS, _SURELY_ASKS = 0.4, 0.3, 0.6, 0.85
+_MAY_POINT, _POINTS = 0.35, 0.8  # How likely a request is to say "that", and not to name a subject.
+_INTERJECTION = 10  # By `weight`. A shorter clause tells nothing, unless it has an "I".
 
 
 class Withholding:
     """Takes one conversation's messages in order. Then `kept` has what may be kept of each.
 
-    `gone` is what the user has had forgotten or erased, and `known` is what is still known of them.
-    `after_removal` says whether something went just now, so that a request to forget has been met.
+    `removed` is what the user has had forgotten or erased, and `profile` gives what is still known of them.
+    `after_removal` says whether something was removed just now, so that a request to forget has been met.
     """
 
     def __init__(
         self,
         reader: Reader,
-        gone: Sequence[str] = (),
-        known: Sequence[str] = (),
+        removed: Sequence[str] = (),
+        profile: Callable[[], Sequence[str]] = tuple,
         after_removal: Callable[[], bool] = bool,
     ) -> None:
-        self._reader, self._gone, self._known = reader, list(gone), list(known)
-        self._after_removal = functools.cache(after_removal)
-        self._said: str | None = ""
-        self._last: tuple[int, list[str]] | None = None  # The last message's place, and what it told.
+        self._reader, self._profile, self._after_removal = reader, profile, functools.cache(after_removal)
+        self._known = list(profile()) if removed else []
+        self._removed = not_among(removed, self._known)
+        self._said: str | None = ""  # The last message, or None if it was left out.
+        self._last: tuple[int, list[str]] | None = None  # Its place, and what it told.
         self.kept: list[str] = []
         self.withheld = 0
         """How many messages were left out, each with its reply."""
@@ -47,7 +56,7 @@ class Withholding:
 
     def reply(self, text: str) -> None:
         """The assistant's, to the last message."""
-        spans = (echoes := self._echoes()).of(text) if self._gone and self._said is not None else []
+        spans = (echoes := self._echoes()).of(text) if self._removed and self._said is not None else []
         if spans and not self._after_removal():
             spans = [span for span in spans if not echoes.is_prompted(span.of(text), self._said or "")]
         self.kept.append("" if self._said is None else spliced(text, (), spans)[0])
@@ -57,19 +66,48 @@ class Withholding:
         told = _clauses(message, labels, LASTING)  # It may be told again, on purpose.
         is_request = not told or KINDS.index("forget") in labels[:, : len(KINDS)].argmax(axis=1)
         asks = is_request and message.may_ask_to_forget(labels) and self._after_removal()
-        if message.takes_back(labels):
+        if self._points_back(message, labels):
             self._take_back()
             asks = True
         secret, rest = message.off_the_record(labels, asks)
-        self._last = len(self.kept), _clauses(message, labels, ("other", *LASTING)) * (not (secret or asks))
         if secret or asks:
-            self._said, self.withheld = None, self.withheld + 1
-            self._gone += secret
+            self._said, self._last = None, (len(self.kept), [])
+            self.withheld += 1
+            self._removed += secret
             return " ".join(rest)
+        self._last = len(self.kept), _clauses(message, labels, OWN)
         self._known += told
-        self._gone = [words for words in self._gone if not is_among(words, told)]
-        spans = self._echoes().of(text) if is_last and self._gone and self._after_removal() else []
+        self._removed = not_among(self._removed, told)
+        spans = self._echoes().of(text) if is_last and self._removed and self._after_removal() else []
         return spliced(text, (), spans)[0]
+
+    def _points_back(self, message: Message, labels: Vectors) -> bool:
+        """A request to forget means the message before it, if it has nothing else to refer to.
+
+        That could be something that it tells itself, or a statement from earlier that it names.
+        """
+        secret, forget = _chances(labels, ["secret"]), _chances(labels, ["forget"])
+        points = labels[forget >= _ASKS, CHANGES]
+        if not len(points) or secret.max() >= forget.max() or self._tells(message, labels):
+            return False
+        if points.max() >= _POINTS:
+            return True
+        may_point = points.min() >= _MAY_POINT and forget.max() >= _SURELY_ASKS
+        return bool(may_point) and not Echoes(self._reader, [*self._profile(), *self._known]).of(message.text)
+
+    def _tells(self, message: Message, labels: Vectors) -> bool:
+        """Whether a message says something of its writer, besides asking to forget."""
+        forget, clauses = _chances(labels, ["forget"]), [span.of(message.text) for span in message.spans]
+        before = compress(clauses[: forget.argmax()], _chances(labels, ["other"]) > _ASKS)
+        if any(len(terms(clause)) > 2 for clause in before):
+            return True
+        # Beside a request, any clause looks like a part of it. So each is also read by itself.
+        beside = (each.rstrip(",，") for each in compress(clauses, forget < _SURELY_ASKS))
+        alone = [
+            Message.of(each) for each in beside if weight(each) >= _INTERJECTION or FIRST_PERSON.search(each)
+        ]
+        readings = [labels, *(self._reader.labels(each) for each in alone if each.spans)]
+        return any(_chances(each, LASTING).max() >= _MAY_TELL for each in readings)
 
     def _take_back(self) -> None:
         if self._last is None:
@@ -79,28 +117,28 @@ class Withholding:
         self.withheld += bool(told)
         self.kept[place:] = [""] * (len(self.kept) - place)
         self._known = [words for words in self._known if words not in told]
-        self._gone += told
+        self._removed += told
 
     def _echoes(self) -> Echoes:
-        return Echoes(self._reader, self._gone, self._known)
+        return Echoes(self._reader, self._removed, self._known)
 
 
-def lost(reader: Reader, said: str, question: str, left: str) -> list[str]:
+def erased_clauses(reader: Reader, said: str, question: str, left: str) -> list[str]:
     """What a message that is sent again told, less what is `left` of it in the ledger."""
     if said in left or not (message := Message.of(said, reply=question)).spans:
         return []
-    told = _clauses(message, reader.labels(message), (*LASTING, *_UNWANTED))
-    return [words for words in told if not is_among(words, [left])]
+    return not_among(_clauses(message, reader.labels(message), (*LASTING, "secret", "forget")), [left])
 
 
-def is_among(words: str, texts: Sequence[str]) -> bool:
-    return any(words.casefold().rstrip(".!,;。！，； ") in text.casefold() for text in texts)
+def not_among(clauses: Sequence[str], texts: Sequence[str]) -> list[str]:
+    """The clauses that none of the texts contains."""
+    joined = "\0".join(texts).casefold()
+    return [clause for clause in clauses if clause.casefold().rstrip(".!,;。！，； ") not in joined]
+
+
+def _chances(labels: Vectors, kinds: Sequence[str]) -> Vectors:
+    return np.asarray(labels[:, [KINDS.index(kind) for kind in kinds]].sum(axis=1))
 
 
 def _clauses(message: Message, labels: Vectors, kinds: Sequence[str]) -> list[str]:
-    chances = labels[:, [KINDS.index(kind) for kind in kinds]].sum(axis=1)
-    return [
-        span.of(message.text)
-        for span, chance in zip(message.spans, chances, strict=True)
-        if chance >= _LIKELY
-    ]
+    return [span.of(message.text) for span in compress(message.spans, _chances(labels, kinds) >= _LIKELY)]

@@ -7,8 +7,7 @@ import redis
 
 from graphmem import ConfigurationError, GraphMemory, StorageError
 from graphmem.guards.root import load_settings
-from graphmem.ledger.sessions.redis_clients import RedisClients
-from graphmem.ledger.sessions.redis_server import probe
+from graphmem.ledger.sessions.redis_server import RedisServer, probe
 from tests.models.azure_fakes import OBJECT_ID, Fixed
 from tests.servers import Redis, free_port
 from tests.support import needs_server, until
@@ -70,6 +69,4 @@ def test_a_failed_sign_in_is_named(redis_server, tmp_path):
 
 def test_a_sign_in_goes_to_no_other_host(tmp_path):
     with pytest.raises(ConfigurationError, match="only to Azure"):
-        RedisClients(
-            load_settings(tmp_path, redis_url="rediss://cache.invalid?auth=azure")
-        )  # Nothing is sent.
+        RedisServer(load_settings(tmp_path, redis_url="rediss://cache.invalid?auth=azure"))  # Sends nothing.

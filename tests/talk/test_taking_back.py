@@ -11,6 +11,9 @@ REQUESTS = [
     "ugh shouldnt have said that. keep it out of your memory",
     "刚才那句别记下来",
     "por favor no guardes lo que acabo de decir",
+    "Delete my last message from your memory.",
+    "I shouldn't have told you. Please erase it from your memory.",
+    "请把我刚才说的忘掉。",
 ]
 
 
@@ -47,10 +50,33 @@ async def test_what_was_never_kept_does_not_cost_the_exchange_before_it(embedded
     assert await stored(embedded, user) == ["User: I keep bees.\nAssistant: I see."]
 
 
-@pytest.mark.parametrize("said", ["I cried at work today. Don't remember that.", "别记这个，我怀孕了"])
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I cried at work today. Don't remember that.",
+        "I'm gay. Keep that out of your memory.",
+        "I relapsed. don't remember that",
+        "Thanks. Also I've been drinking again, don't remember that.",
+        "别记这个，我怀孕了",
+        "别记这个，我被裁员了",
+    ],
+)
 async def test_a_request_about_its_own_message_costs_no_other(embedded, user, said):
     saved = await embedded.remember(talk(*TOLD, said, "I see."), scope=user)
     assert (saved.off_the_record, len(saved)) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("told", "said"),
+    [
+        ("We are going through IVF.", "That was private, what I said before about IVF. Please unsave it."),
+        ("我的车牌号是京A12345。", "我那个车牌号 不用记了 删"),
+    ],
+)
+async def test_a_request_that_names_something_earlier_spares_the_last_message(embedded, user, told, said):
+    await embedded.remember(talk(told, "Noted.", *TOLD), scope=user, thread="chat")
+    await embedded.remember(talk(said, "Right."), scope=user, thread="chat")
+    assert "zoster" in str(await stored(embedded, user))
 
 
 async def test_another_thread_is_left_alone(embedded, user):

@@ -27,30 +27,17 @@ class Change:
     replace: Mapping[str, Any] = field(default_factory=dict)
     drop: tuple[str, ...] = ()
 
+    def stamped(self, older: Entries, last: int = 0) -> tuple[int, Entries, Entries]:
+        """Its time, the `older` entries with those to add, and those to replace."""
+        # Another machine's clock may have run ahead, and entries must keep the order in which they arrived.
+        at = max(time.time_ns() // 1000, last + 1, *(entry.at + 1 for entry in older.values()))
+        added = {name: Entry(at, value) for name, value in self.add.items()} | older
+        return at, added, {name: Entry(at, value) for name, value in self.replace.items()}
+
     def applied_to(self, entries: Entries) -> Entries:
-        at = stamp_after(latest(entries))
-        changed = stamped(self.add, at) | entries | stamped(self.replace, at)
-        return {name: entry for name, entry in changed.items() if name not in self.drop}
-
-
-def stamp_after(last: int) -> int:
-    """Now, unless another machine's clock ran ahead: entries keep the order in which they arrived."""
-    return max(time.time_ns() // 1000, last + 1)
-
-
-def stamped(values: Mapping[str, Any], at: int) -> Entries:
-    return {name: Entry(at, value) for name, value in values.items()}
-
-
-def latest(entries: Entries) -> int:
-    return max((entry.at for entry in entries.values()), default=0)
+        _, added, replaced = self.stamped(entries)
+        return {name: entry for name, entry in (added | replaced).items() if name not in self.drop}
 
 
 def from_json(data: Mapping[str, Any]) -> Entries:
     return {name: Entry(*pair) for name, pair in data.items()}
-
-
-def in_order(entries: Entries, prefix: str) -> list[tuple[str, Entry]]:
-    """The entries of one sort, oldest first, each with the rest of its name."""
-    found = [(name.removeprefix(prefix), entry) for name, entry in entries.items() if name.startswith(prefix)]
-    return sorted(found, key=lambda pair: (pair[1].at, pair[0]))

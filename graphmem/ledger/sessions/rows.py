@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from sqlalchemy import ColumnElement, Connection, select, tuple_
@@ -24,16 +25,20 @@ from graphmem.errors import ConfigurationError, GraphMemoryError
 from graphmem.ledger import meta, scopes
 from graphmem.ledger.queries import batches
 from graphmem.ledger.records import Record, scope_of
+from graphmem.ledger.root_marker import MARKER
 from graphmem.ledger.schema import sessions
 from graphmem.ledger.scopes import ScopeLike
-from graphmem.ledger.sessions import ownership
 from graphmem.ledger.sessions.entries import Change, Entries, from_json
 from graphmem.ledger.sessions.redis_server import RedisServer
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
 
 _TOMBSTONE = "~"  # Goes before the scope's key, which never starts with it.
+_IS_TOMBSTONE = sessions.c.scope_key.startswith(_TOMBSTONE)
 _ROW_OUTLIVES_KEY = 3600  # Seconds, so that most writes to Redis need none to the ledger.
+_POSTGRES_IDENTITY = (
+    "SELECT oid || '/' || 'sessions'::regclass::oid FROM pg_database WHERE datname = current_database()"
+)
 _log = logging.getLogger("graphmem")
 _servers: weakref.WeakKeyDictionary[Store, RedisServer] = weakref.WeakKeyDictionary()
 Fetched: TypeAlias = Mapping[str, Entries]
@@ -53,12 +58,10 @@ class SessionRows:
     """A store's sessions, within one ledger transaction."""
 
     def __init__(self, store: Store, connection: Connection, fetched: Fetched | None = None) -> None:
-        self._store = store
-        self._fetched = fetched or {}
-        self._connection = connection
+        self._store, self._connection, self._fetched = store, connection, fetched or {}
 
-    def read(self, scope: Scope, id: str) -> Entries:
-        return self._entries(self.row(scope, id))
+    def row(self, scope: Scope, id: str) -> _Row:
+        return next(self._rows(_address(scope.node_set, id)), _Row(scope.node_set, id))
 
     def change(self, wanted: ScopeLike, id: str, change: Change, ttl: float) -> _Row:
         """Apply a change, or for a session in Redis only make its row name a key that will last."""
@@ -66,15 +69,20 @@ class SessionRows:
         expires_at = time.time() + ttl
         if row.redis_key or self._store.settings.redis_url:
             _server(self._store)  # Raises if there is none to use.
-            key = row.redis_key or self._new_key(row)
+            prefix = f"graphmem:{meta.get(self._connection, 'store_id')}:{row.scope_key}:"
+            key = row.redis_key or prefix + secrets.token_hex(16)
             row = replace(row, expires_at=expires_at + _ROW_OUTLIVES_KEY, redis_key=key)
         else:
             row = replace(row, expires_at=expires_at, entries=change.applied_to(row.entries))
         self._put(row)
-        self._purge_expired()
+        # This locks other scopes' rows, so the transaction must wait for nothing after it.
+        address = sessions.c.scope_key, sessions.c.session_id
+        expired = select(*address).where(sessions.c.expires_at <= time.time()).limit(100)
+        unclaimed = expired.with_for_update(skip_locked=True)
+        self._connection.execute(sessions.delete().where(tuple_(*address).in_(unclaimed)))
         return row
 
-    def let_go(self, scope: Scope, id: str, moved: Entries) -> None:
+    def drop_moved(self, scope: Scope, id: str, moved: Entries) -> None:
         """Drop from a row the entries that Redis now has. A restore may have added others since."""
         row = self.row(scope, id)
         self._put(replace(row, entries={name: e for name, e in row.entries.items() if name not in moved}))
@@ -98,7 +106,7 @@ class SessionRows:
     def dump(self, scope: Scope) -> Iterator[Record]:
         """A scope's sessions, for a snapshot or a backup."""
         for row in self._rows(_address(scope.node_set)):
-            if entries := self._entries(row):
+            if entries := _entries(self._store, row, self._fetched):
                 state = {"session": row.session_id, "expires_at": row.expires_at, "entries": entries}
                 yield {"type": "session", "scope": scope.to_json(), **state}
 
@@ -117,37 +125,35 @@ class SessionRows:
 
     def tombstones(self, scope: Scope | None = None) -> list[str]:
         """The Redis keys that are still to be deleted, of one scope or of all."""
-        which = (
-            _address(_TOMBSTONE + scope.node_set) if scope else sessions.c.scope_key.startswith(_TOMBSTONE)
-        )
+        which = _address(_TOMBSTONE + scope.node_set) if scope else _IS_TOMBSTONE
         return [row.redis_key for row in self._rows(which) if row.redis_key]
 
-    def redis_keys(self, scope: Scope | None, id: str | None = None) -> list[str]:
-        which = _address(scope.node_set, id) if scope else ~sessions.c.scope_key.startswith(_TOMBSTONE)
+    def redis_keys(self, scope: Scope | None) -> list[str]:
+        which = _address(scope.node_set) if scope else ~_IS_TOMBSTONE
         return [row.redis_key for row in self._rows(which) if row.redis_key]
 
     @cached_property
     def _here(self) -> dict[str, str]:
-        return ownership.this_store(self._connection, self._store.settings)
+        """What tells this store from its copies. A rename or a fail-over keeps the `identity`."""
+        if self._store.settings.database_url:
+            return {"identity": self._connection.exec_driver_sql(_POSTGRES_IDENTITY).scalar_one()}
+        marker = (self._store.settings.root / MARKER).stat()
+        return {"identity": f"{marker.st_dev}/{marker.st_ino}", "root": str(self._store.settings.root)}
 
-    def _new_key(self, row: _Row) -> str:
-        return f"graphmem:{meta.get(self._connection, 'store_id')}:{row.scope_key}:{secrets.token_hex(16)}"
-
-    def _entries(self, row: _Row) -> Entries:
-        if not row.redis_key:
-            return row.entries
-        held = self._fetched.get(row.redis_key)
-        return row.entries | (_server(self._store).read(row.redis_key) if held is None else held)
-
-    def row(self, scope: Scope, id: str) -> _Row:
-        return next(self._rows(_address(scope.node_set, id)), _Row(scope.node_set, id))
+    def _is_here(self, maker: dict[str, str]) -> bool:
+        """A copy of a store has the original's rows, and must leave its Redis keys alone."""
+        if maker["identity"] == self._here["identity"]:
+            return True
+        if "root" not in maker or "root" not in self._here:
+            return False
+        # Mounted anew in the same place, or moved to another disk.
+        return maker["root"] == self._here["root"] or not Path(maker["root"], MARKER).exists()
 
     def _rows(self, which: ColumnElement[bool]) -> Iterator[_Row]:
         live = select(sessions).where(which, sessions.c.expires_at > time.time())
         for row in self._connection.execute(live).all():
             state = json.loads(row.state)
-            ours = "redis_key" in state and ownership.is_same_store(state["made_by"], self._here)
-            key = state["redis_key"] if ours else None
+            key = state["redis_key"] if "redis_key" in state and self._is_here(state["made_by"]) else None
             yield _Row(row.scope_key, row.session_id, row.expires_at, from_json(state["entries"]), key)
 
     def _put(self, row: _Row) -> None:
@@ -160,19 +166,18 @@ class SessionRows:
             address = {"scope_key": row.scope_key, "session_id": row.session_id}
             self._connection.execute(sessions.insert(), address | values)
 
-    def _purge_expired(self) -> None:
-        """It locks other scopes' rows, so a transaction must wait for nothing after it."""
-        address = sessions.c.scope_key, sessions.c.session_id
-        expired = select(*address).where(sessions.c.expires_at <= time.time()).limit(100)
-        unclaimed = expired.with_for_update(skip_locked=True)
-        self._connection.execute(sessions.delete().where(tuple_(*address).in_(unclaimed)))
-
 
 def read(store: Store, wanted: ScopeLike, id: str) -> Entries:
     with store.database.read() as connection:
         scopes.find(connection, wanted)  # A wrong name must not read as an empty session.
         row = SessionRows(store, connection).row(scopes.named(wanted), id)
-    return row.entries | (_server(store).read(row.redis_key) if row.redis_key else {})
+    return _entries(store, row, {})
+
+
+def _entries(store: Store, row: _Row, fetched: Fetched) -> Entries:
+    if not (key := row.redis_key):
+        return row.entries
+    return row.entries | (fetched[key] if key in fetched else _server(store).read(key))
 
 
 def apply(store: Store, wanted: ScopeLike, id: str, change: Change, ttl: float) -> None:
@@ -188,22 +193,21 @@ def apply(store: Store, wanted: ScopeLike, id: str, change: Change, ttl: float) 
             _server(store).write(row.redis_key, change, ttl=ttl, older=row.entries)
             if row.entries:
                 with database.write(scope) as connection:
-                    SessionRows(store, connection).let_go(scope, id, row.entries)
+                    SessionRows(store, connection).drop_moved(scope, id, row.entries)
 
 
 @contextmanager
-def frozen(store: Store, scope: Scope | None, id: str | None = None) -> Iterator[Fetched]:
+def frozen(store: Store, scope: Scope | None) -> Iterator[Fetched]:
     """Keep sessions from changing, and fetch them from Redis for a write that will save and remove them."""
     with store.database.sessions(scope):
         with store.database.read() as connection:
-            keys = SessionRows(store, connection).redis_keys(scope, id)
+            keys = SessionRows(store, connection).redis_keys(scope)
         yield {key: _server(store).read(key) for key in keys}
 
 
 def rewrite_in_redis(store: Store, fetched: Fetched, changed: Callable[[Entries], Entries]) -> None:
     for key, held in fetched.items():
-        if entries := changed(held):
-            _server(store).rewrite(key, entries)
+        _server(store).rewrite(key, changed(held))
 
 
 def sweep(store: Store, scope: Scope | None = None) -> None:
@@ -213,9 +217,8 @@ def sweep(store: Store, scope: Scope | None = None) -> None:
     if keys:
         _server(store).delete(keys)
         with store.database.write(scope) as connection:
-            buried = sessions.delete().where(sessions.c.scope_key.startswith(_TOMBSTONE))
             for some in batches(keys):
-                connection.execute(buried.where(sessions.c.session_id.in_(some)))
+                connection.execute(sessions.delete().where(_IS_TOMBSTONE, sessions.c.session_id.in_(some)))
 
 
 def sweep_or_warn(store: Store, scope: Scope | None = None) -> None:
