@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import heapq
 import json
 import logging
 import os
@@ -11,7 +12,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import accumulate, chain
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any
@@ -33,7 +34,9 @@ from graphmem.scope import Scope
 
 _MANIFEST = "graphmem-backup.jsonl"
 _AUDIT_FIELDS = ("at", "action", "scope_key", "memories", "subject", "author", "author_key")
-_AUDIT_IDENTITY = itemgetter(0, 1, 3, 4)  # A rename or an erasure changes an entry's other fields.
+_AUDIT = select(*schema.audit.c[_AUDIT_FIELDS]).order_by(schema.audit.c.id)
+# A rename or an erasure changes an entry's other fields.
+_AUDIT_IDENTITY = itemgetter("at", "action", "memories", "subject")
 _log = logging.getLogger("graphmem")
 
 
@@ -74,9 +77,8 @@ def write_archive(store: Store, file: IO[bytes]) -> None:
                     member.write(json.dumps(dict(line), ensure_ascii=False).encode() + b"\n")
 
         kept = [row._asdict() for row in connection.execute(select(schema.snapshots))]
-        log = connection.execute(select(*schema.audit.c[_AUDIT_FIELDS]).order_by(schema.audit.c.id))
         names = connection.execute(select(former_names.c.key, schema.scopes.c.key).join(schema.scopes))
-        history = {"snapshots": kept, "audit": [row._asdict() for row in log]}
+        history = {"snapshots": kept, "audit": [row._asdict() for row in connection.execute(_AUDIT)]}
         write(_MANIFEST, [{"format": records.FORMAT, **history, "former_names": dict(names.tuples().all())}])
         covered, session_rows = scopes.every(connection), SessionRows(store, connection)
         sessions = (record for stored in covered for record in session_rows.dump(stored.scope))
@@ -108,7 +110,7 @@ def read_archive(store: Store, file: IO[bytes]) -> int:
 
 @contextmanager
 def _write_or_replace(store: Store) -> Iterator[Connection]:
-    """A write to the ledger or, if that is lost, to a new one in its place."""
+    """A transaction on the ledger or, if that is lost, on a new one in its place."""
     database, settings = store.database, store.settings
     if database.is_lost():
         try:
@@ -148,7 +150,7 @@ def _read_history(connection: Connection, archive: zipfile.ZipFile, manifest: Ma
 
 
 def _records(connection: Connection, archive: zipfile.ZipFile, name: str) -> Iterator[dict[str, Any]]:
-    """Those of a scope that has been renamed since go under its new name, and so do a user's as an author."""
+    """A scope or author that has been renamed since the backup gets its new name."""
     renamed = functools.cache(lambda key: scopes.renamed_to(connection, Scope.of_key(key)))
     for record in _lines(archive, name):
         if new := renamed(records.scope_of(record).node_set):
@@ -160,22 +162,17 @@ def _records(connection: Connection, archive: zipfile.ZipFile, name: str) -> Ite
 
 def _merge_audit(connection: Connection, entries: Iterable[Mapping[str, Any]]) -> None:
     """Interleave two logs by time. Each keeps its own order, also where its clock went back."""
-    ours = list(
-        map(tuple, connection.execute(select(*schema.audit.c[_AUDIT_FIELDS]).order_by(schema.audit.c.id)))
-    )
-    theirs = [tuple(map(entry.get, _AUDIT_FIELDS)) for entry in entries]
+    ours = [row._asdict() for row in connection.execute(_AUDIT)]
+    theirs = ({name: entry.get(name) for name in _AUDIT_FIELDS} for entry in entries)
     known = set(map(_AUDIT_IDENTITY, ours))
-    if not (new := {entry for entry in theirs if _AUDIT_IDENTITY(entry) not in known}):
-        return
-
-    def timed(log: list[tuple[Any, ...]]) -> Iterable[tuple[float, tuple[Any, ...]]]:
-        return zip(accumulate((entry[0] for entry in log), max), log, strict=True)
-
-    merged = sorted([*timed(ours), *(pair for pair in timed(theirs) if pair[1] in new)], key=lambda p: p[0])
-    connection.execute(schema.audit.delete())
-    connection.execute(
-        schema.audit.insert(), [dict(zip(_AUDIT_FIELDS, entry, strict=True)) for _, entry in merged]
+    logs = (
+        [(entry, True) for entry in ours],
+        [(entry, _AUDIT_IDENTITY(entry) not in known) for entry in theirs],
     )
+    merged = [entry for entry, is_kept in heapq.merge(*logs, key=lambda pair: pair[0]["at"]) if is_kept]
+    if len(merged) > len(ours):
+        connection.execute(schema.audit.delete())
+        connection.execute(schema.audit.insert(), merged)
 
 
 def _lines(archive: zipfile.ZipFile, name: str) -> Iterator[dict[str, Any]]:

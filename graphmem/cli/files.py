@@ -11,7 +11,7 @@ import typer
 
 from graphmem import GraphMemory, InvalidInputError
 from graphmem.cli.app import Json, NoBuild, command, run
-from graphmem.cli.output import show, tell
+from graphmem.cli.output import Output, show, tell
 from graphmem.cli.scopes import ManyScopes, NewScope
 from graphmem.display import listed
 from graphmem.files.values import ImportReport, counts_of
@@ -51,15 +51,13 @@ def import_files(
     Importing again takes up only what changed.
     With no scope, graphmem's and Mem0's exports go to the scopes that they name.
     """
-    if bool(paths) == (from_cognee is not None):
+    if bool(given := paths or []) == (from_cognee is not None):
         raise InvalidInputError("Give the files and folders to import, or else --from-cognee DIR.")
 
     async def save(memory: GraphMemory, me: list[str] | None) -> ImportReport:
         if from_cognee is not None:
             return await memory.import_cognee(from_cognee, scope=scope)
-        return await memory.import_files(
-            paths or [], scope=scope, encoding=encoding, date_order=date_order, me=me
-        )
+        return await memory.import_files(given, scope=scope, encoding=encoding, date_order=date_order, me=me)
 
     report = run(lambda memory: save(memory, me or None), allow_reset=allow_reset)
     if report.speakers and sys.stdin.isatty() and (chosen := _ask_who(report.speakers)):
@@ -113,18 +111,17 @@ def _summary(report: ImportReport) -> Iterator[str]:
 
 
 @command()
-def export(
+async def export(
+    memory: GraphMemory,
     path: Annotated[str, typer.Argument(help="A .jsonl or .csv file, or a folder for Markdown notes.")],
     scope: ManyScopes = None,
     format: Annotated[
         str | None, typer.Option(metavar="jsonl|csv|markdown", help="Default: what the path ends in.")
     ] = None,
-    as_json: Json = False,
-) -> None:
+) -> Output:
     """Write memories to a file or folder. With no scope, the whole store, users included."""
-    done = run(lambda memory: memory.export(path, scope=scope, format=format))
+    done = await memory.export(path, scope=scope, format=format)
     older = done.versions - done.memories
     history = f", and {older:,} earlier, expired or forgotten," if older else ""
     sessions = f" with {counted(done.sessions, 'session')}" if done.sessions else ""
-    tell(*done.remarks)
-    show(done, as_json, f"Wrote {done.memories:,} current{history}{sessions} to {done.path}")
+    return Output(done, f"Wrote {done.memories:,} current{history}{sessions} to {done.path}", done.remarks)

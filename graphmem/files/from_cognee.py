@@ -1,9 +1,10 @@
-"""Brings over the texts of a plain Cognee store. Cognee is not run, and its store is not written to."""
+"""Imports the texts of a plain Cognee store. Cognee is not run, and its store is not written to."""
 
 from __future__ import annotations
 
 import hashlib
 import json
+import os
 import re
 import shutil
 import sqlite3
@@ -40,6 +41,8 @@ _LONGEST_NOTE = 4000  # Characters. A longer text, or a file, is split as `impor
 # Cognee files everyone's sessions, and what it learns from them, under the same few node sets.
 _PERSONAL = {"user_sessions_from_cache", "agent_trace_feedbacks", "session_learnings", "user_preferences"}
 _SESSION_LABEL = re.compile(r"\n\n(Question|Answer): ")
+_DEPTH = 3
+_PASSED_OVER = {"node_modules", ".git", "__pycache__"}
 
 
 class _Item(NamedTuple):
@@ -151,8 +154,10 @@ def _scopes_of(item: _Item, has_users: bool) -> list[Scope]:
 
 
 def _walk(top: Path) -> Iterator[Path]:
-    """Files at most three folders down."""
-    return (path for depth in range(4) for path in sorted(top.glob("*/" * depth + "*")) if path.is_file())
+    for parent, folders, names in os.walk(top):
+        is_deep = len(Path(parent).relative_to(top).parts) >= _DEPTH
+        folders[:] = [] if is_deep else sorted(set(folders) - _PASSED_OVER)
+        yield from (Path(parent, name) for name in names)
 
 
 def _find_catalogue(top: Path) -> Path:

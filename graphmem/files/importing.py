@@ -8,8 +8,7 @@ import os
 import tempfile
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import chain
@@ -136,9 +135,7 @@ class _Import:
     def import_all(self, paths: Sequence[Path]) -> None:
         for path in stoppable(paths):
             if path.is_relative_to(self._store.settings.root):
-                self.reports[path] = FileReport(
-                    path, error="It is part of the store. Import an export instead."
-                )
+                self._fail(path, InvalidInputError("It is part of the store. Import an export instead."))
             elif os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where a parent may not be read)
                 self._import_folder(path)
             elif path not in self.reports:
@@ -149,11 +146,15 @@ class _Import:
         # Retiring comes last, since a file may only have moved.
         for folder, notes in self._notes.items():
             if not any(file.error and path.is_relative_to(folder) for path, file in self.reports.items()):
-                with self._failing(folder):
-                    self._add(notes.retire_deleted(self._store, self._scope, self._allow_reset))
+                self._retire(folder, partial(notes.retire_deleted, self._store, self._scope))
         for scope, folder in self._folders:
-            with self._failing(folder):
-                self._add(self._missing_files(scope).retire(folder, self.reports.values(), self._allow_reset))
+            self._retire(folder, partial(self._missing_files(scope).retire, folder, self.reports.values()))
+
+    def _retire(self, folder: Path, retire: Callable[[bool], list[FileReport]]) -> None:
+        try:
+            self.reports |= {report.path: report for report in retire(self._allow_reset)}
+        except HeldBack as error:
+            self._fail(folder, error)
 
     def _import_folder(self, folder: Path) -> None:
         found = walk(folder, self._store.settings.root, lambda error: self._fail(Path(error.filename), error))
@@ -172,10 +173,9 @@ class _Import:
                 self._notes.setdefault(path.parent, NotesFolder(path.parent, ()))
             if path not in self.reports:
                 self._import_file(path, path.relative_to(folder).as_posix(), path in extra)
-        if not wanted and folder not in self.reports:
-            self.reports[folder] = FileReport(
-                folder, remarks=("It has no file of a kind that graphmem reads.",)
-            )
+        if not wanted:
+            remark = "It has no file of a kind that graphmem reads."
+            self.reports.setdefault(folder, FileReport(folder, remarks=(remark,)))
         if self._scope:
             self._folders.append((self._scope, folder))
 
@@ -296,7 +296,7 @@ class _Import:
             if part.is_attached:
                 changes.remarks.append(f"Left out the attachment {member}: {part.error}")
             else:
-                self._add([FileReport(path / member.lstrip("/"), error=part.error)])
+                self._fail(path / member.lstrip("/"), InvalidInputError(part.error))
 
     def _file_drafts(
         self, scope: Scope, pieces: Sequence[Piece], part: Contents, name: str, origin: str
@@ -360,16 +360,6 @@ class _Import:
                 f"It holds {len(private)} scopes, and a user's private memories must not mix with others. "
                 "Import it with no scope, and each goes to its own."
             )
-
-    def _add(self, reports: Iterable[FileReport]) -> None:
-        self.reports |= {report.path: report for report in reports}
-
-    @contextmanager
-    def _failing(self, folder: Path) -> Iterator[None]:
-        try:
-            yield
-        except HeldBack as error:
-            self._fail(folder, error)
 
 
 def _summary(remarks: Sequence[tuple[str, str]]) -> list[str]:

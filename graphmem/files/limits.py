@@ -29,7 +29,10 @@ def size_of(path: Path) -> int:
 
 @contextmanager
 def damage_as(message: str, zipped: bytes | None = None) -> Iterator[None]:
-    """On a damaged file, pypdf, python-docx and openpyxl raise errors of nearly every built-in type."""
+    """On a damaged file, pypdf, python-docx and openpyxl raise errors of nearly every built-in type.
+
+    A file that is `zipped`, as Office's are, first has its unpacked size checked.
+    """
     try:
         if zipped is not None:
             members = zipfile.ZipFile(io.BytesIO(zipped)).infolist()

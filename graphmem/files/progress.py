@@ -18,7 +18,7 @@ _signal: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
 
 
 class Stopped(BaseException):
-    """No `Exception`, so that a reader does not take it for damage in its file."""
+    """Not an `Exception`, so that no reader reports it as damage in its file."""
 
 
 @contextmanager
@@ -47,7 +47,7 @@ def stoppable(items: Iterable[T]) -> Iterator[T]:
 def watched(
     label: str, items: Iterable[T], total: int, size: Callable[[T], int] = lambda _: 1
 ) -> Iterator[T]:
-    """`stoppable`, with a bar in a terminal or a notebook once the work has proved long."""
+    """`stoppable`, with a bar in a terminal or a notebook once the work has taken a few seconds."""
     in_notebook = "ipykernel" in sys.modules
     stream = sys.stdout if in_notebook else sys.stderr
     if not (in_notebook or (stream and stream.isatty())):

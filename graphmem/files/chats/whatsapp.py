@@ -35,7 +35,7 @@ _EDITED = re.compile(r"\s<([^<>\n/=@\d]{4,60})>\Z")
 
 
 def read(text: str, name: str, date_order: str | None) -> Iterator[Contents] | None:
-    """None for other text. A log has dated lines too, but a level where a chat has a name."""
+    """None if it is no chat. A log has dated lines too, but with a level in place of a name."""
     text = text.lstrip(" ")
     first = _HEADER.search(text, 0, len(text) - len(text.lstrip()) + _LONGEST_TITLE)
     if not first or ((title := text[: first.start()].strip()) and not is_named(name)):

@@ -48,7 +48,8 @@ def matches(
 ) -> dict[int, Earlier]:
     """The version that each draft continues. `wanted` has the hash of each one's identity, by its number."""
     # The last version under each key, so that a row which returns to its file is the same memory again.
-    ours = {r.key: r for r in sorted(before, key=validity.is_current) if (r.key or "").startswith(KEY_PREFIX)}
+    in_order = sorted(before, key=validity.is_current)
+    ours = {row.key: row for row in in_order if (row.key or "").startswith(KEY_PREFIX)}
     usable = (row for row in ours.values() if row.state != "forgotten" or not row.merged_into)
     known = defaultdict(list)  # Several, where the privacy screen left the same of different texts.
     for row in sorted(usable, key=lambda row: row.state == "forgotten"):
