@@ -61,6 +61,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--go-on", action="store_true", help="start from the shipped weights")
     parser.add_argument("--multilingual", action="store_true")
+    parser.add_argument("--bfloat16", action="store_true", help="faster on a processor that has it")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     torch.set_flush_denormal(True)
@@ -109,7 +110,8 @@ def main() -> None:
     for step, batch in enumerate(steps):
         ids = nn.utils.rnn.pad_sequence([torch.tensor(each[0]) for each in batch], batch_first=True)
         mask = torch.arange(ids.shape[1]) < torch.tensor([[len(each[0])] for each in batch])
-        states = model(ids, attention_mask=mask).last_hidden_state
+        with torch.autocast("cpu", torch.bfloat16, enabled=options.bfloat16):
+            states = model(ids, attention_mask=mask).last_hidden_state.float()
         pooled = [
             torch.from_numpy(e[1]) @ own[: len(e[0])] for e, own in zip(batch, states.unbind(), strict=True)
         ]
