@@ -9,7 +9,7 @@ import os
 import re
 import threading
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import TYPE_CHECKING
 
@@ -60,12 +60,14 @@ def frame(entries: Iterable[str], notes: Iterable[str] = (), *, with_user: bool 
 
 
 def of_hits(hits: Hits) -> str:
-    return frame(entries(hits, excerpt=True), unbuilt_notes(hits.pending, hits.failed))
+    clock = times(hits)
+    entries = (entry(hit, time=clock.get(hit.at), part=shown(hit)) for hit in hits)
+    return frame(entries, unbuilt_notes(hits.pending, hits.failed))
 
 
-def entries(memories: Sequence[Memory], *, with_id: bool = False, excerpt: bool = False) -> list[str]:
-    clock = times(memories)
-    return [entry(m, with_id=with_id, excerpt=excerpt, time=clock.get(m.at)) for m in memories]
+def shown(hit: Hit) -> str:
+    """Of a long memory, only the part that matched."""
+    return hit.excerpt if len(hit.text) > _LONG_MEMORY else hit.text
 
 
 def times(memories: Iterable[Memory]) -> dict[datetime, str]:
@@ -84,31 +86,18 @@ def _clock(times: set[datetime]) -> dict[datetime, str]:
     return {}
 
 
-def entry(
-    memory: Memory,
-    *,
-    with_id: bool = False,
-    excerpt: bool = False,
-    time: str | None = None,
-    part: str | None = None,
-) -> str:
-    """One memory. With `excerpt`, a long one is cut to the part that matched, and marked so.
-
-    `part` is a cut that the caller has made.
-    """
-    text = memory.text
+def entry(memory: Memory, *, with_id: bool = False, time: str | None = None, part: str | None = None) -> str:
+    """One memory, or a `part` of its text, which is marked as an excerpt."""
+    text = memory.text if part is None else part
     labels = {
         "id": memory.id if with_id else None,
         "date": memory.at.date().isoformat(),
         "time": time,
         "source": memory.source or ("user" if memory.scope.private else memory.scope.name),
-        "speaker": None if text.startswith(memory.speaker or "") else memory.speaker,
+        "speaker": None if memory.text.startswith(memory.speaker or "") else memory.speaker,
         "state": NOT_BUILT if memory.build == "pending" else None,
+        "excerpt": "true" if text != memory.text else None,
     }
-    if excerpt and isinstance(memory, Hit) and len(text) > _LONG_MEMORY:
-        text, labels["excerpt"] = memory.excerpt, "true"
-    if part is not None and part != text:
-        text, labels["excerpt"] = part, "true"
     spelled = "".join(f' {name}="{_label(value)}"' for name, value in labels.items() if value)
     return f"<memory{spelled}>{as_data(text)}</memory>"
 

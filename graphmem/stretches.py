@@ -20,6 +20,7 @@ KINDS = (*OWN, "foreign", "pretend", "resume", "secret", "forget")
 """`training/sittings/README.md` defines them, in this order."""
 CLOSES = 2.0
 """How sure a link is that an LLM has made. A guess is at most 1."""
+MAY_LAST = 0.15
 _STATEMENT_ID = re.compile(r"s_([0-9a-f]{16})[0-9a-f]{6}")
 
 
@@ -59,7 +60,7 @@ class Stretch:
     @property
     def may_last(self) -> bool:
         """A statement, or one too doubtful for the profile. An assistant may repeat either."""
-        return self.is_statement or (self.kind == "other" and self.sure >= 0.2)
+        return self.is_statement or (self.kind == "other" and self.sure >= MAY_LAST)
 
     def words(self, text: str) -> str:
         """An LLM's wording, or else what it spans of its memory's text."""
@@ -115,6 +116,11 @@ class Source:
 
     def said_by(self, *, assistant: bool) -> list[Span]:
         return [span for role, span in self.sides() if (role == "assistant") == assistant]
+
+
+def is_pretending_after(stretches: Sequence[Stretch], was_pretending: bool) -> bool:
+    marks = [each.kind == "pretend" for each in stretches if each.kind in ("pretend", "resume")]
+    return marks[-1] if marks else was_pretending
 
 
 def is_note(memory: Memory) -> bool:

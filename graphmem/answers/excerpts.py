@@ -39,18 +39,14 @@ def sentences_of(hit: Hit, only: Role | None = None) -> list[Sentence]:
     return found
 
 
-def share_of(asked: Collection[str], text: str) -> float:
-    return len(set(terms(text)).intersection(asked)) / max(1, len(asked))
-
-
 def best_excerpt(
     hit: Hit, sentences: list[Sentence], asked: Collection[str], fits: Callable[[str], bool]
 ) -> str:
     """The sentence with most of the question's terms, grown by its neighbours while it fits."""
     if not sentences or fits(whole := _joined(hit.text, sentences)):
         return whole if sentences else ""
-    shares = [share_of(asked, each.span.of(hit.text)) for each in sentences]
-    best, chosen = shares.index(max(shares)), [0] * (sentences[0].role == "user")
+    matched = [len(set(terms(each.span.of(hit.text))).intersection(asked)) for each in sentences]
+    best, chosen = matched.index(max(matched)), [0] * (sentences[0].role == "user")
     for n in sorted(range(len(sentences)), key=lambda n: 2 * (best - n) if n < best else n - best):
         if not fits(_joined(hit.text, [sentences[m] for m in sorted({*chosen, n})])):
             break

@@ -19,7 +19,6 @@ from graphmem.values import Saved, counted
 _LISTED = 100
 _RULES = 1000  # Tokens for pins and rules.
 _AMPLE = 100_000  # A budget for what is bounded otherwise.
-_WHOLE = 2000  # Characters. Of a longer hit, only the part that matched is given.
 _RIVALS = 3
 _MAY_REPLACE = 0.35  # The least cosine. The model decides, so this errs toward showing.
 _UNBUILT_READ = 20
@@ -39,9 +38,7 @@ def relevant(store: Store, look_up: LookUp, index: Index, request: Request) -> s
         nothing = "Nothing relevant is stored." if has_any else "Nothing is stored here yet."
         notes.insert(0, "Nothing else bears on this." if draft.items() else nothing)
     for hit in shown[: request.limit]:
-        draft.offer(
-            [Item(hit.id, hit, hit.excerpt if len(hit.text) > _WHOLE else hit.text), *rules.after(hit)]
-        )
+        draft.offer([Item(hit.id, hit, prompt.shown(hit)), *rules.after(hit)])
     return draft.text()
 
 

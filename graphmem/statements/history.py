@@ -20,9 +20,8 @@ from graphmem.recall.columns import Column, Mask, Scores
 from graphmem.recall.splitter import PART_SIZE
 from graphmem.recall.terms import terms
 from graphmem.statements.leads import last_words
-from graphmem.statements.message import goes_on
 from graphmem.statements.subjects import unit
-from graphmem.stretches import KINDS, Source, Stretch, mark, statement_id
+from graphmem.stretches import KINDS, Source, Stretch, is_pretending_after, mark, statement_id
 from graphmem.values import Memory
 
 USER = "user"
@@ -122,7 +121,9 @@ class History:
         ):
             self.until.values[held.rows] = 0
             self._add_rows(held)
-        held.pretending = goes_on([self.lines[row].stretch for row in held.rows], self.is_pretending(source))
+        held.pretending = is_pretending_after(
+            [self.lines[row].stretch for row in held.rows], self.is_pretending(source)
+        )
         is_pinned = memory.pinned or any(self.lines[row].stretch.pinned for row in held.rows)
         (self.pinned.add if is_pinned else self.pinned.discard)(source.seq)
         self.until.values[held.rows] = validity.current_until(memory)

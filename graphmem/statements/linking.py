@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from graphmem import validity
-from graphmem.recall.columns import Mask, best_rows
+from graphmem.recall.columns import Mask, Scores, best_rows
 from graphmem.statements.history import Entry, History
 from graphmem.statements.subjects import about_whom, may_lift, typical_allergy
-from graphmem.stretches import CLOSES, LASTING, STANDING, Reading, Source, Stretch
+from graphmem.stretches import CLOSES, LASTING, MAY_LAST, STANDING, Reading, Source, Stretch
 
 LIFTS = 1.0
 """The link from the end of a constraint to that constraint. Other guesses are less."""
@@ -19,7 +19,6 @@ _LINKED = 0.5  # The least bearing, to which a sign of change adds.
 _CHANGE = 0.45
 _OTHER_PERSON = 0.2
 _MOST_LINKS = 3
-_MAY_LAST = 0.15
 _LIFTED = 0.35
 _SAME_CONSTRAINT = 0.1
 _ALLERGY = 0.55
@@ -28,31 +27,21 @@ _ALLERGY = 0.55
 def linked(history: History, source: Source, reading: Reading) -> Reading:
     """The reading, with each stretch's links to what is known. Talk may be saved out of order."""
     among = history.live() & (history.seq.values != source.seq) & history.is_own.values
-    among &= history.are(*LASTING) | (history.are("other") & (history.sure.values >= _MAY_LAST))
+    among &= history.are(*LASTING) | (history.are("other") & (history.sure.values >= MAY_LAST))
     found = []
     for stretch, vector in zip(reading.stretches, reading.vectors, strict=True):
-        links = dict(stretch.links)
-        if among.any() and (stretch.is_statement or (stretch.kind == "other" and stretch.sure >= _MAY_LAST)):
+        guesses: dict[str, float] = {}
+        if among.any() and stretch.may_last:
             words = stretch.words(source.memory.text)
             bearing = history.bearing(words, {reading.multilingual: vector}) * among
-            links = (
-                dict(
-                    _guesses(
-                        history,
-                        stretch.at or source.at,
-                        replace(stretch, change=max(stretch.change, source.is_said_again)),
-                        words,
-                        bearing,
-                    )
-                )
-                | links
-            )
-        found.append(replace(stretch, links=tuple(links.items())))
+            told = replace(stretch, change=max(stretch.change, source.is_said_again))
+            guesses = dict(_guesses(history, stretch.at or source.at, told, words, bearing))
+        found.append(replace(stretch, links=tuple((guesses | dict(stretch.links)).items())))
     return replace(reading, stretches=found)
 
 
 def _guesses(
-    history: History, at: float, stretch: Stretch, words: str, bearing: np.typing.NDArray[np.float32]
+    history: History, at: float, stretch: Stretch, words: str, bearing: Scores
 ) -> Iterator[tuple[str, float]]:
     is_later = history.at.values > at
     for side in (~is_later, is_later):
@@ -129,17 +118,7 @@ class Timeline:
 
     def last_said(self, row: int) -> int:
         """Where the user last said the same words."""
-        same = self.history.repeats[self.history.lines[row].wording]
-        return (
-            max(
-                (
-                    r
-                    for r in same
-                    if self.live[r] and self.history.is_own.values[r] == self.history.is_own.values[row]
-                ),
-                key=self.order,
-                default=row,
-            )
-            if len(same) > 1
-            else row
+        same, is_own = self.history.repeats[self.history.lines[row].wording], self.history.is_own.values
+        return max(
+            (r for r in same if self.live[r] and is_own[r] == is_own[row]), key=self.order, default=row
         )

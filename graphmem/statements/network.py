@@ -12,6 +12,9 @@ from graphmem.graph import Vectors
 from graphmem.stretches import KINDS
 
 WEIGHTS = Path(__file__).with_name("network.npz")
+OTHER, FACT, HEALTH, CONSTRAINT, INSTRUCTION, FOREIGN, PRETEND, RESUME, SECRET, FORGET = range(len(KINDS))
+"""The columns of a clause's labels, which start with the probability of each of `KINDS`."""
+STATEMENT = slice(FACT, INSTRUCTION + 1)
 CHANGES, LIFTS, CONTINUES = range(len(KINDS), len(KINDS) + 3)
 """The columns after the kinds': the clause changes or lifts something, or is one with the clause before."""
 

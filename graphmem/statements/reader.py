@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,15 +19,23 @@ from graphmem.recall.language import needs_multilingual
 from graphmem.recall.splitter import PART_SIZE
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL
 from graphmem.statements import clauses, subjects
+from graphmem.statements.dividing import divide
 from graphmem.statements.history import History
 from graphmem.statements.linking import linked
-from graphmem.statements.message import Message, goes_on
-from graphmem.stretches import CLOSES, Fact, Reading, Source, Stretch, mark
+from graphmem.statements.message import Message
+from graphmem.stretches import CLOSES, Fact, Reading, Source, Stretch, is_pretending_after, mark
 
-_RECENT = 256  # A turn reads its message three times: to recall, to save, and as what was just said.
+_RECENT = 256  # A turn reads its message three times: to recall, to save, and while it is unbuilt.
 _RIDGE = 0.05
 _LIKE_ALLERGY = 0.3  # Likeness beyond this moves a health matter up, since a missed allergy costs the most.
 _log = logging.getLogger("graphmem")
+
+
+class _Plan(NamedTuple):
+    multilingual: bool
+    messages: list[Message]
+    texts: list[list[str]]
+    """What to embed for each message."""
 
 
 class Reader:
@@ -42,17 +51,22 @@ class Reader:
             (hint or needs_multilingual(text)) and self.embedders.has_multilingual(download=download)
         )
 
-    def embed(self, texts: Sequence[str], multilingual: bool) -> Vectors:
-        """An empty text gets zeros."""
+    def embed(self, texts: Sequence[str], multilingual: bool, *, or_zeros: bool = False) -> Vectors:
+        """An empty text gets zeros. With `or_zeros`, all do while the embedder fails: saving must work."""
         flag = multilingual and self.embedders.is_english
         model = self.embedders.name(flag)
         keys = {text: (hashlib.sha256(text.encode()).digest(), model) for text in texts if text}
         found = {text: vector for text, key in keys.items() if (vector := self.recent.get(key)) is not None}
         if new := [text for text in keys if text not in found]:
-            found.update(zip(new, self.translated(self.embedders.get(flag).embed(new)), strict=True))
-            self.recent = dict(
-                [*self.recent.items(), *((keys[t], found[t].copy()) for t in new[-_RECENT:])][-_RECENT:]
-            )
+            try:
+                found.update(zip(new, self.translated(self.embedders.get(flag).embed(new)), strict=True))
+            except ModelError as error:
+                if not or_zeros:
+                    raise
+                _log.warning("A message was judged by its words alone. %s", error)
+                return np.zeros((len(texts), 384), np.float32)
+            latest = [(keys[text], found[text].copy()) for text in new[-_RECENT:]]
+            self.recent = dict([*self.recent.items(), *latest][-_RECENT:])
         return np.array([found[t] if t else np.zeros(384) for t in texts], np.float32).reshape(-1, 384)
 
     def translated(self, vectors: Vectors) -> Vectors:
@@ -74,29 +88,16 @@ class Reader:
         ridge = _RIDGE * (centred**2).sum(axis=1).mean() * np.eye(given.shape[1])
         slope = np.linalg.solve(centred.T @ centred + ridge, centred.T @ targets)
         found = np.vstack([slope, targets.mean(axis=0) - given.mean(axis=0) @ slope]).astype(np.float32)
-        with (
-            suppress(OSError),
-            replacing(path) as draft,
-            draft.open("wb") as file,
-        ):  # The root may be read-only.
+        # The root may be read-only.
+        with suppress(OSError), replacing(path) as draft, draft.open("wb") as file:
             np.save(file, found)
         return found
 
     def labels(self, message: Message, watched: Sequence[str] = ("secret", "forget")) -> Vectors:
         """For a turn, which waits for no download."""
         flag = self.is_multilingual(message.text)
-        is_read = flag or not needs_multilingual(message.text)
-        return replace(message, has_tuned=self._is_built_in).labels(
-            self._at_hand([text * is_read for text in message.to_embed()], flag), flag, False, watched
-        )
-
-    def _at_hand(self, texts: Sequence[str], multilingual: bool) -> Vectors:
-        """Saving, forgetting and erasing must work while the embedder does not."""
-        try:
-            return self.embed(texts, multilingual)
-        except ModelError as error:
-            _log.warning("A message was judged by its words alone. %s", error)
-            return np.zeros((len(texts), 384), np.float32)
+        vectors = self.embed(_to_embed(message, flag), flag, or_zeros=True)
+        return replace(message, has_tuned=self._is_built_in).labels(vectors, flag, False, watched)
 
     def subjects(self, texts: Sequence[str], multilingual: bool) -> Vectors:
         return subjects.subjects(self.embed([clauses.to_embed(t) for t in texts], multilingual), multilingual)
@@ -119,48 +120,34 @@ class Reader:
         self, history: History, sources: Sequence[Source], *, download: bool = True
     ) -> Iterator[Source]:
         """All are embedded at once, and each is judged when it is asked for, after the one before it."""
-        among_others = any(each.multilingual for each in sources)
-        plans = [self._plan(history, source, download, among_others) for source in sources]
-        embed = self.embed if download else self._at_hand
-        vectors = {
-            flag: dict(zip(texts, embed(texts, flag), strict=True))
-            for flag in {flag for flag, _, _ in plans}
-            for texts in [
-                [text for its, _, wanted in plans if its == flag for some in wanted for text in some]
-            ]
-        }
+        is_mixed = history.multilingual.values.any() or any(each.multilingual for each in sources)
+        plans = [self._plan(history, source, download, bool(is_mixed)) for source in sources]
+        vectors = {}
+        for flag in {each.multilingual for each in plans}:
+            texts = [t for each in plans if each.multilingual == flag for some in each.texts for t in some]
+            vectors[flag] = dict(zip(texts, self.embed(texts, flag, or_zeros=not download), strict=True))
         for source, (flag, messages, wanted) in zip(sources, plans, strict=True):
             found: list[tuple[Stretch, Vectors]] = []
-            pretending, earlier = (
-                history.is_pretending(source),
-                [(each.stretch, each.words) for each in history.earlier(source)],
-            )
-            for message, texts in zip(messages, wanted, strict=True):
-                found += message.read(
-                    np.array([vectors[flag][text] for text in texts]), flag, pretending, earlier
-                )
+            pretending = history.is_pretending(source)
+            earlier = [(each.stretch, each.words) for each in history.earlier(source)]
+            for message, its in zip(messages, wanted, strict=True):
+                found += divide(message, np.array([vectors[flag][t] for t in its]), flag, pretending, earlier)
                 earlier = [(each, each.span.of(message.text)) for each, _ in found]
-                pretending = goes_on([each for each, _ in found], pretending)
-            yield replace(source, reading=self._finished(history, source, found, flag, embed))
+                pretending = is_pretending_after([each for each, _ in found], pretending)
+            yield replace(source, reading=self._finished(history, source, found, flag, download))
 
-    def _plan(
-        self, history: History, source: Source, download: bool, among_others: bool
-    ) -> tuple[bool, list[Message], list[list[str]]]:
+    def _plan(self, history: History, source: Source, download: bool, is_mixed: bool) -> _Plan:
         text, spans = source.memory.text, source.said_by(assistant=False)
         said = " ".join(span.of(text) for span in spans)
-        is_mixed = bool(history.multilingual.values.any()) or among_others
-        flag = self.is_multilingual(
-            said, hint=source.multilingual or (is_mixed and not said.isascii()), download=download
-        )
+        hint = source.multilingual or (is_mixed and not said.isascii())
+        flag = self.is_multilingual(said, hint=hint, download=download)
         pairs = zip(spans, history.replies(source), strict=True) if source.settled is None else ()
         messages = [
-            replace(m, has_tuned=self._is_built_in)
+            replace(message, has_tuned=self._is_built_in)
             for span, reply in pairs
-            if (m := Message.of(text, span, reply, is_note=source.is_note)).spans
+            if (message := Message.of(text, span, reply, is_note=source.is_note)).spans
         ]
-        # To the English model all text in another language looks alike, so then the words alone decide.
-        is_read = flag or not needs_multilingual(said)
-        return flag, messages, [[each * is_read for each in message.to_embed()] for message in messages]
+        return _Plan(flag, messages, [_to_embed(message, flag) for message in messages])
 
     def _finished(
         self,
@@ -168,18 +155,17 @@ class Reader:
         source: Source,
         found: list[tuple[Stretch, Vectors]],
         flag: bool,
-        embed: Callable[[Sequence[str], bool], Vectors],
+        download: bool,
     ) -> Reading:
         """What a person settled, or an LLM distilled, takes the place of what the network found there."""
         text = source.memory.text
-        given = (
-            source.settled
-            if source.settled is not None
-            else [_of_fact(history, f, found) for f in source.facts]
-        )
-        found = [pair for pair in found if not any(_covers(each, pair[0]) for each in given)]
+        given = source.settled
+        if given is None:
+            given = [_of_fact(history, fact, found) for fact in source.facts]
         words = [clauses.to_embed(each.words(text)) * (each.kind != "foreign") for each in given]
-        found = sorted([*found, *zip(given, embed(words, flag), strict=True)], key=lambda pair: pair[0].start)
+        found = [pair for pair in found if not any(_covers(each, pair[0]) for each in given)]
+        found += zip(given, self.embed(words, flag, or_zeros=not download), strict=True)
+        found.sort(key=lambda pair: pair[0].start)
         if source.is_note and len(text) > PART_SIZE:
             found = [pair for pair in found if pair[0].is_statement]
         elif source.is_note and len(found) == 1 and source.settled is None:
@@ -192,6 +178,12 @@ class Reader:
             for (each, _), more in zip(found, urgent, strict=True)
         ]
         return Reading(stretches, vectors, flag)
+
+
+def _to_embed(message: Message, multilingual: bool) -> list[str]:
+    """To the English model all text in another language looks alike, so then the words alone decide."""
+    is_read = multilingual or not needs_multilingual(message.said)
+    return [text * is_read for text in message.to_embed()]
 
 
 def _covers(given: Stretch, found: Stretch) -> bool:

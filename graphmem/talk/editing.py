@@ -17,6 +17,7 @@ from graphmem.ledger.saving import Writer, is_respelled
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
 from graphmem.ledger.store import Store
+from graphmem.statements.dividing import as_one
 from graphmem.statements.echoes import Echoes
 from graphmem.statements.message import Message
 from graphmem.stretches import LASTING, memory_id_of
@@ -71,7 +72,7 @@ def _change_statement(connection: Connection, target: Target, draft: inputs.Draf
         return
     if says_new := not is_respelled(old.words(text), draft.text):
         message = Message.of(draft.text, is_note=True)
-        judged = message.as_one(target.reader.labels(message, LASTING)) if message.spans else old
+        judged = as_one(message, target.reader.labels(message, LASTING)) if message.spans else old
         lead = old.lead if len(draft.text) < _SHORT_ANSWER else ""
         kind = judged.kind if judged.is_statement and not lead else old.kind
         new = replace(
