@@ -16,7 +16,7 @@ import py3langid
 from graphmem.extraction import lexicon
 from graphmem.extraction.english import STOP_WORDS, VAGUE_WORDS, VERBS
 from graphmem.extraction.text import HAN, HANGUL, UNSPACED
-from graphmem.recall.terms import CHINESE_GRAMMAR
+from graphmem.recall.terms import CHINESE_GRAMMAR, fold
 
 _READ = 1500
 _ENGLISH = (
@@ -24,9 +24,10 @@ _ENGLISH = (
 )
 # Latin, Nigerian Pidgin and "no language" are what py3langid calls English jargon, slang and code.
 _NOT_FOREIGN = ("en", "la", "pcm", "zxx")
-# The evidence needed: the log odds against English, times the unknown words after the first. A text that
-# starts in lower case needs more, since it may be a name such as "dulce de leche".
-_FOR_SENTENCE, _FOR_FRAGMENT = 15, 50
+# The log odds against English that a text with no long English word needs. A fragment needs more than a
+# sentence, since it may be a name such as "dulce de leche".
+_FOR_SENTENCE, _FOR_FRAGMENT = 15, 20
+_FOR_ANY = 60  # Enough for any text, once the odds are multiplied by its unknown words after the first.
 
 _SPEAKER = re.compile(r"^[A-Za-z]{1,20}: ", re.MULTILINE)
 # Code, links, brackets, quotations and lines of assignment.
@@ -64,7 +65,7 @@ def needs_multilingual(text: str) -> bool:
         if other > 2 * english + 0.4 * len(written):
             return True
     # A quotation by itself is how an assistant answers "How do I say this in Spanish?".
-    return not is_all_quoted and _is_foreign_latin(written)
+    return not is_all_quoted and _is_foreign_latin(written, text.rstrip().endswith((".", "?", "!")))
 
 
 def _other_script_words(text: str, among_latin: bool) -> float:
@@ -78,20 +79,23 @@ def _other_script_words(text: str, among_latin: bool) -> float:
     return count
 
 
-def _is_foreign_latin(written: list[str]) -> bool:
-    starts_sentence = bool(written) and written[0].istitle()
+def _is_foreign_latin(written: list[str], is_sentence: bool) -> bool:
     # After the first word, a capital suggests a name.
-    plain = [word.lower() for word in written[:starts_sentence]] + list(filter(str.islower, written))
+    lower = (word for place, word in enumerate(written) if word.islower() or (not place and word.istitle()))
+    plain = [word.lower().rstrip("'") for word in lower]
     # Many languages share the shortest English words, such as "a", "me" and "no".
-    english = sum(len(word) > 2 and word in _ENGLISH for word in plain)
-    unknown = sum(word not in _ENGLISH and not lexicon.entry(word.rstrip("'")) for word in set(plain))
+    common = sum(len(word) > 2 and word in _ENGLISH for word in plain)
+    long_english = {word for word in plain if len(word) > 4 and lexicon.entry(fold(word))}  # As is "résumé".
+    unknown = sum(not lexicon.entry(word) for word in set(plain) - _ENGLISH - long_english)
     # Nearly all English stops here, and so never waits half a second for the identifier to load.
-    if unknown < max(2, 2 * english + 1, min(len(written), 60) / 4):
+    if unknown < max(2, 2 * common + 1, min(len(written), 60) / 4):
         return False
-    odds = dict(py3langid.rank(" ".join(written)))
-    likeliest = next(iter(odds))
-    evidence: float = (odds[likeliest] - odds["en"]) * (unknown - 1)
-    return likeliest not in _NOT_FOREIGN and evidence >= (_FOR_SENTENCE if starts_sentence else _FOR_FRAGMENT)
+    scores: dict[str, float] = dict(py3langid.rank(" ".join(written)))
+    if (likeliest := next(iter(scores))) in _NOT_FOREIGN:
+        return False
+    odds = scores[likeliest] - scores["en"]
+    needed = _FOR_SENTENCE if is_sentence else _FOR_FRAGMENT
+    return (odds >= needed and not long_english) or odds * (unknown - 1) >= _FOR_ANY
 
 
 def is_unread(parts: Iterable[tuple[str, bool]]) -> bool:

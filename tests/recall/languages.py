@@ -34,6 +34,7 @@ Who wrote À la recherche du temps perdu?
 "¿Dónde está la estación?"
 crème brûlée recipe
 café résumé naïve
+It’s “fine” – naïve résumé.
 chili con carne, pico de gallo
 pie à la mode
 de facto, de jure, per se, et al.
@@ -169,6 +170,7 @@ A kulcs a kék fiókban van.
 Minulla on pähkinäallergia ja astma.
 Hindi ako kumakain ng karne.
 Llevo marcapasos.
+me duelen las manos
 Spor programı yaz
 nee, nächste Woche reicht
 Kräver ett lösenord varje gång

@@ -27,3 +27,8 @@ def test_a_scope_keeps_the_multilingual_model_though_some_of_its_parts_went_with
     missed = [("Llevo marcapasos.", False)]
     assert Languages(embedders, [*missed, ("Tengo dos gatos.", True)]).multilingual("Ich mag Tee.")
     assert not Languages(embedders, missed).multilingual("Ich mag Tee.")
+
+
+@pytest.mark.parametrize("text", ENGLISH)
+def test_a_capital_at_the_start_does_not_make_english_foreign(text):
+    assert not needs_multilingual(text[0].upper() + text[1:])
