@@ -53,7 +53,7 @@ def stages(sets: Sequence[DataSet], options: Namespace) -> Results:
     variants = {
         "All stages": [],
         **{f"Without {stage}": [stage] for stage in STAGES if stage != "sentences"},
-        "Keywords and vectors only": _all_but("keywords", "vectors"),
+        "Keywords and vectors only": [stage for stage in STAGES if stage not in ("keywords", "vectors")],
     }
     results = {}
     with System(options.work, "graphmem", "recall") as system:
@@ -63,9 +63,7 @@ def stages(sets: Sequence[DataSet], options: Namespace) -> Results:
                 name: _recall(data, _search(system, data, without=off)) for name, off in variants.items()
             }
             results[data.name] = {"k": data.k, "variants": scores}
-            if "freshness" in STAGES and all(
-                "at" in row for corpus in data.corpora for row in corpus.memories
-            ):
+            if all("at" in row for corpus in data.corpora for row in corpus.memories):
                 results[data.name]["on the last day"] = {
                     "with freshness": _on_the_last_day(system, data, []),
                     "without freshness": _on_the_last_day(system, data, ["freshness"]),
@@ -168,10 +166,6 @@ def _on_the_last_day(system: System, data: DataSet, without: list[str]) -> float
         end = max((row["at"] for row in corpus.memories), key=datetime.fromisoformat)
         found += system.search(corpus.scope, corpus.queries, _limit(data), as_of=end, without=without)
     return _recall(data, found)
-
-
-def _all_but(*kept: str) -> list[str]:
-    return [stage for stage in STAGES if stage not in kept]
 
 
 def _recall(data: DataSet, found: Sequence[Result]) -> float:

@@ -67,7 +67,7 @@ class Index:
         self.users = Users(self.reader)
         self.rules = SharedRules(self.reader)
         self.unbuilt: dict[tuple[tuple[int, int], ...], tuple[Corpus, list[Part], set[str]]] = {}
-        """For some scopes, the versions that await their build: ranked, as parts, and by `uid`."""
+        """For some scopes, the versions that await their build: their corpus, parts and `uid`s."""
         self.heard: dict[int, Heard] = {}
         """The digests of exchanges, by the hash of each as it was sent."""
         self._cache = ScopeCache()

@@ -1,4 +1,4 @@
-"""Ranks the few memories that were just saved, straight from the ledger. They have no graph yet."""
+"""Ranks a few unbuilt memories, straight from the ledger. They have no graph yet."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from graphmem.statements.matches import Matches
 from graphmem.stretches import is_note
 from graphmem.values import Hit
 
-_CACHED_READERS = 128
+_CACHED_CORPORA = 128
 _SPARE_VERSIONS = 10  # Those that have been built since stay in the corpus, hidden, up to about so many.
 
 
@@ -50,15 +50,14 @@ def unbuilt_hits(
     view = View([corpus], np.isin(corpus.table.values["version"], list(unbuilt.current)))
     ranked = rank(view, query, request.limit, ["graph"], list(users.values()))
     index.unbuilt[unbuilt.key] = corpus, parts, uids
-    for key in list(index.unbuilt)[:-_CACHED_READERS]:
+    for key in list(index.unbuilt)[:-_CACHED_CORPORA]:
         index.unbuilt.pop(key, None)
     hits, asked = [], set(terms(request.query))
     for each in ranked:
         part, (_, memory) = parts[each.part], unbuilt.current[each.version]
         if each.relevant or (not part.vector.any() and not asked.isdisjoint(part.terms)):
-            hits.append(
-                (each.version, Hit(**vars(memory), score=each.score, via=each.via, excerpt=part.text))
-            )
+            hit = Hit(**vars(memory), score=each.score, via=each.via, excerpt=part.text)
+            hits.append((each.version, hit))
     return hits
 
 

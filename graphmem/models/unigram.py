@@ -1,8 +1,7 @@
-"""A Unigram tokenizer that is ready in a fraction of the time that `Tokenizer.from_file` takes.
+"""A Unigram tokenizer that needs a fraction of the memory that `Tokenizer.from_file` takes.
 
-That call builds a trie of all 250,000 pieces, which every searching process would pay for in time
-and memory. A text can only be split into pieces that occur in it, so a tokenizer that is given
-just those splits it the same way.
+That call builds a trie of all 250,000 pieces, which every searching process would hold. A text can only
+be split into pieces that occur in it, so a tokenizer that is given just those splits it the same way.
 """
 
 from __future__ import annotations
@@ -36,8 +35,8 @@ class UnigramTokenizer:
     def encode(self, text: str) -> list[int]:
         """The ids of a text's pieces, with none added to mark its start and end."""
         ids = []
-        for stretch in filter(None, self._special.split(text)):
-            ids += [self._ids[stretch]] if self._special.fullmatch(stretch) else self._encode_plain(stretch)
+        for segment in filter(None, self._special.split(text)):
+            ids += [self._ids[segment]] if self._special.fullmatch(segment) else self._encode_plain(segment)
         return ids
 
     def _encode_plain(self, text: str) -> list[int]:

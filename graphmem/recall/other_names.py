@@ -19,8 +19,9 @@ def add_other_names(view: View, query: Query) -> None:
     mentioned = [name for name in query.spans if view.count(MENTION + name)]
     for name in query.spans:
         full = _full_name(view, name) if view.count(SHORT + name) else None
-        is_within = any(name != span and f" {name} " in f" {span} " for span in mentioned)
-        if (full or name in mentioned) and not is_within:
+        if not full and name not in mentioned:
+            continue
+        if not any(name != span and f" {name} " in f" {span} " for span in mentioned):
             full = full or name
             used = [short for short in sorted(short_forms(full)) if view.count(MENTION + short)]
             names = [full, *(short for short in used if _full_name(view, short) == full)]

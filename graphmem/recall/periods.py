@@ -1,4 +1,4 @@
-"""Turns the times that a text names into periods. Days are UTC days."""
+"""Turns the times that a text names into periods. Every time here is local: UTC plus its offset."""
 
 from __future__ import annotations
 

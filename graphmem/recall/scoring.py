@@ -36,7 +36,7 @@ class Scored:
         self.view, self.query = view, query
         on, nothing = set(STAGES).difference(without), view.zeros()
         self.matches = stages.match_terms(view, query) if "keywords" in on else []
-        self.shares = stages.keywords(view, self.matches)
+        self.shares = stages.keywords(view, self.matches)  # Of the query, as are those `borrowed`.
         self.similarity = stages.vectors(view, query) if "vectors" in on else nothing
         self.named = stages.names(view, query) if "names" in on else nothing
         self.implied = stages.implied(view, query) if "graph" in on else nothing

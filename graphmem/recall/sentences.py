@@ -32,7 +32,7 @@ class SentenceMatches(Protocol):
 
 
 class Sentences:
-    """The same, for each row of a view."""
+    """Users' `SentenceMatches`, laid out by the rows of a view. The `excluded` rows gain nothing."""
 
     def __init__(self, view: View, users: Sequence[SentenceMatches], excluded: Mask) -> None:
         self._view, self._users, versions = view, users, view.versions

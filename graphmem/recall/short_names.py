@@ -87,7 +87,7 @@ def told_apart(short: str, full: str) -> str:
 
 
 def doubted(text: str, speaker: str | None, graph: Extraction) -> set[str]:
-    """The `name_key`s that one part shows to be short for nobody."""
+    """The `name_key`s that one part shows not to be short for another name."""
     types = {name_key(name): kind for name, kind in entity_types(graph).items()}
     relations = [Relation(name_key(r.source), r.label, name_key(r.target)) for r in graph.relations]
     # Read from the text, so that it holds with any extractor.
