@@ -29,7 +29,6 @@ from graphmem.scheduling import backlog, monitoring
 from graphmem.scheduling.background import BackgroundBuilds
 from graphmem.scheduling.runtime import Runtime
 from graphmem.scope import Scope
-from graphmem.sessions.messages import screened
 from graphmem.sessions.session import Session
 from graphmem.settings import Settings, SettingsArguments
 from graphmem.talk import editing
@@ -515,7 +514,6 @@ class GraphMemory:
             date_order=date_order,
             me=me,
             allow_reset=self._allow_reset,
-            screen_message=screened,
         )
 
     async def import_cognee(self, folder: PathLike, *, scope: ScopeLike | None = None) -> ImportReport:

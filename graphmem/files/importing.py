@@ -82,7 +82,6 @@ def import_paths(
     date_order: str | None = None,
     me: str | Sequence[str] | None = None,
     allow_reset: bool = False,
-    screen_message: jsonl_exports.MessageScreen = privacy.screen_data,
     reader: Reader | None = None,
     stop: threading.Event | None = None,
 ) -> ImportReport:
@@ -100,7 +99,7 @@ def import_paths(
         store.policy(scope)  # A misspelled scope is the whole call's error, not each file's.
         scope = scopes.named(scope)
     reader, speakers = reader or Reader(Embedders(store.settings)), Speakers(store, me)
-    run = _Import(store, scope, encoding, date_order, allow_reset is True, screen_message, reader, speakers)
+    run = _Import(store, scope, encoding, date_order, allow_reset is True, reader, speakers)
     with stopped_by(stop):
         run.import_all(given)
     files = list(run.reports.values())
@@ -116,7 +115,6 @@ class _Import:
     _encoding: str | None
     _date_order: str | None
     _allow_reset: bool
-    _screen_message: jsonl_exports.MessageScreen
     _reader: Reader
     _speakers: Speakers
 
@@ -232,7 +230,7 @@ class _Import:
     def _load_records(self, path: Path, lines: Sequence[Record], changes: Changes) -> None:
         owners = list(dict.fromkeys(map(records.scope_of, lines)))
         self._refuse_mixing(owners)
-        jsonl_exports.load(self._store, lines, self._scope, self._screen_message, changes)
+        jsonl_exports.load(self._store, lines, self._scope, changes)
         self.written |= dict.fromkeys([self._scope] if self._scope else owners)
         self._missing_files.cache_clear()
         self._renamed_chats.cache_clear()

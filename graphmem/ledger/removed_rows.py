@@ -28,8 +28,10 @@ def identity(memory: Row[Any] | Draft) -> tuple[object, ...]:
 
 
 def mark(memory: Row[Any] | Draft) -> str:
+    """A dated message is known without its thread, since a chat can be renamed."""
     own_key = None if (memory.key or "").startswith(KEY_PREFIX) else memory.key
-    return _digest(own_key, *identity(memory))
+    text, thread, speaker, at = identity(memory)
+    return _digest(own_key, text, thread if at is None else None, speaker, at)
 
 
 def note(connection: Connection, rows: Iterable[Row[Any]]) -> None:

@@ -555,6 +555,27 @@ def test_a_renamed_chat_adds_only_what_is_new_and_brings_back_nothing(store, wri
     assert {memory.thread for memory in store.page(NOTES, Filter(), 10)} == {first["A."].thread}
 
 
+@pytest.mark.parametrize("program", CHATS)
+def test_a_chat_that_was_wholly_forgotten_stays_out_under_a_new_name(store, write, program):
+    import_paths(store, write("may.zip", zipped(CHATS[program]("ferns", "A.", "Bee."))), NOTES)
+    for memory in store.page(NOTES, Filter(), 10):
+        store.forget(memory.id)
+    import_paths(store, write("june.zip", zipped(CHATS[program]("moss", "A.", "Bee.", "Three."))), NOTES)
+    assert stored(store) == ["Three."]
+
+
+def test_forgetting_words_sent_to_two_chats_at_once_leaves_them_in_the_other(store, write):
+    paths = [
+        write(f"{name}.json", json.dumps(TELEGRAM | {"name": name, "id": id, "messages": [post("Hi.")]}))
+        for name, id in (("Choir", 1), ("Band", 2))
+    ]
+    import_paths(store, paths, NOTES)
+    gone, kept = store.page(NOTES, Filter(), 10)
+    store.forget(gone.id)
+    import_paths(store, paths, NOTES)
+    assert [memory.id for memory in store.page(NOTES, Filter(), 10)] == [kept.id]
+
+
 def test_chats_that_share_only_a_short_id_or_only_a_message_stay_apart(store, write):
     later = {"date": "2024-04-07T00:30:00", "date_unixtime": "1712442600"}
     chats = [("Choir", 145678, post("Hi.")), ("Band", 245678, post("Hi.", **later)), ("Kim", 7, post("Hi."))]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -20,15 +20,12 @@ from graphmem.ledger.schema import versions
 from graphmem.ledger.sessions.rows import SessionRows
 from graphmem.ledger.store import Store
 from graphmem.scope import Scope
+from graphmem.sessions import messages
 
-MessageScreen: TypeAlias = Callable[[Any, Mapping[str, str]], tuple[Any, Iterable[str]]]
-"""Gives a screened copy of a session's message under a policy, and the categories that it took out."""
 _SECTIONS = ("goal", "finding", "hypothesis")
 
 
-def load(
-    store: Store, lines: Sequence[Record], into: Scope | None, screen: MessageScreen, changes: Changes
-) -> None:
+def load(store: Store, lines: Sequence[Record], into: Scope | None, changes: Changes) -> None:
     targets = [into] if into else list({records.scope_of(line) for line in lines})
     with store.database.write() as connection:
         covered = [stored for scope in targets if (stored := scopes.find(connection, scope))]
@@ -45,18 +42,14 @@ def load(
             if row.state != "current" and (stored := scopes.by_id(connection, row.scope_id)):
                 changes.replaced(Writer(connection, stored), gained[seq])
                 changes.counts.update(added=-1, updated=1)
-        sessions = [
-            _session(connection, line, into, screen, changes) for line in lines if line["type"] == "session"
-        ]
+        sessions = [_session(connection, line, into, changes) for line in lines if line["type"] == "session"]
         list(SessionRows(store, connection).load(stoppable(sessions)))
     if sessions:
         live = sum(session["expires_at"] > time.time() for session in sessions)
         changes.remarks.append(f"Sessions: {live} restored, {len(sessions) - live} expired.")
 
 
-def _session(
-    connection: Connection, line: Record, into: Scope | None, screen: MessageScreen, changes: Changes
-) -> Record:
+def _session(connection: Connection, line: Record, into: Scope | None, changes: Changes) -> Record:
     """The record, checked and screened, for the scope that it goes to."""
     stored = scopes.to_write(connection, into or records.scope_of(line))
     policy = stored.policy
@@ -65,7 +58,7 @@ def _session(
         if isinstance(value, list):
             for message in value:
                 inputs.label(message["role"], "role")
-            results = [screen(message, policy) for message in value]
+            results = [messages.screened(message, policy) for message in value]
             changes.redacted.update(category for _, found in results for category in found)
             return name, (int(at), [message for message, _ in results])
         note = privacy.screen(value["text"], policy)

@@ -67,6 +67,7 @@ def save_file(writer: Writer, drafts: Drafts, earlier: str, changes: Changes, al
         _refuse_taken_keys(writer, drafts, earlier)
     removed, spared = _removed(writer, drafts, earlier, live)
     anywhere = removed_rows.marks(writer.connection, writer.stored.id)  # A later export is another file.
+    anywhere -= {row.mark for row in live} - removed  # The same words, sent to two chats at once.
     keyed, keyless, seen, left_out = [], {}, set(), 0
     for number, draft in enumerate(watched("Comparing", drafts, len(drafts))):
         unwanted = anywhere if draft.key is None and _is_message(draft) else removed
