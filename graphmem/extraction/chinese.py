@@ -73,7 +73,6 @@ _NOUNS = word_set("""n nr nrt nrfg ns nt nz ng vn an j eng b""")
 _ORGANISATION = re.compile(
     r"..(?:公司|集团|集團|大学|大學|学院|中学|小学|银行|銀行|医院|醫院|研究所|研究院|团队|协会)$"
 )
-_PLACE = re.compile(r"..[市省县縣区區镇村]$")
 
 
 class Word(NamedTuple):
@@ -93,19 +92,13 @@ def words(text: str) -> list[Word]:
     cut = [Word("", "x"), *_cut(text), Word("", "x"), Word("", "x")]
     for before, word, after in zip(cut, cut[1:], cut[2:], strict=False):
         # In "负责支付系统", the second verb says what kind of system.
-        modifies = (
-            word.tag == "v" and len(word.text) == 2 and before.text in _TAKE_A_NOUN and after.tag == "n"
-        )
-        is_deed = word.tag == "vn" and (before.tag == "person" or before.text in ("我", "他", "她"))
-        is_noun = (
-            (word.tag in _NOUNS or modifies) and word.text not in _NO_NOUNS and word.text[0] not in "我你"
-        )
-        if is_deed:
-            word, is_noun = Word(word.text, "v"), False
-        if run and (
-            not is_noun
-            or ((run[-1].tag == "ns") != (word.tag == "ns") and not _INSTITUTION.search(word.text))
-        ):
+        modifies = before.text in _TAKE_A_NOUN and (word.tag, len(word.text), after.tag) == ("v", 2, "n")
+        if word.tag == "vn" and (before.tag == "person" or before.text in ("我", "他", "她")):
+            word = Word(word.text, "v")
+        is_noun = modifies or word.tag in _NOUNS
+        is_noun = is_noun and word.text not in _NO_NOUNS and word.text[0] not in "我你"
+        is_apart = run and (run[-1].tag == "ns") != (word.tag == "ns") and not _INSTITUTION.search(word.text)
+        if run and (is_apart or not is_noun):
             joined.append(_entity(run))
             run = []
         if is_noun:
@@ -169,9 +162,7 @@ def _names_a_person(pieces: list[Word], before: str, after: str) -> bool:
     # Any name is known by its place, as the subject of what only people do.
     opens = not before[-1:].isalnum() and _OF_A_PERSON.match(after) and (is_guessed or len(pieces) > 1)
     is_placed = opens or (is_guessed and before[-1:] in tuple("向给由跟和") and _WITH_A_PERSON.match(after))
-    is_free = (
-        len(pieces) > 1 and len(pieces[0].text) == 1 and not (before[-1:].isalnum() and after[:1].isalnum())
-    )
+    is_free = len(pieces[0].text) == 1 and not (before[-1:].isalnum() and after[:1].isalnum())
     return is_one and bool(is_placed or (name[-1] in _GIVEN and (is_guessed or is_free)))
 
 
@@ -181,6 +172,6 @@ def _entity(run: list[Word]) -> Word:
         return Word(name, "n")
     if _ORGANISATION.search(name) or run[-1].tag == "nt":
         return Word(name, "organisation")
-    if run[-1].tag == "ns" or (_PLACE.search(name) and run[0].tag == "ns"):
+    if run[-1].tag == "ns":
         return Word(name, "place")
     return Word(name, "name" if len(run) == 1 and run[0].tag in ("nrt", "nz", "eng") else "phrase")

@@ -87,9 +87,7 @@ class Clause(Objects):
             self.place += step + 1
         is_ended = len(self._subjects) == 1 or self.peek(-2).text != ","
         last = self._subjects[-1]  # In "the import and export jobs", the two share a noun.
-        is_one = (
-            first.determiner == "the" and not last.determiner and last.type == "phrase" and " " in last.text
-        )
+        is_one = first.determiner == "the" and not (last.determiner or last.is_name) and " " in last.text
         self.place += self.peek().lower in ("both", "all")
         return is_ended and not is_one
 
@@ -115,17 +113,9 @@ class Clause(Objects):
         is_single = len(self._subjects) == 1 and one.form != "p" and one.lower not in ("i", "we")
         if len(self._subjects) > 1 and predicate.verbs[0].lower in ("is", "was", "has"):
             return False  # One name with an "and" in it.
-        if (
-            predicate.form == "auxiliary"
-            or one.tag != "thing"
-            or one.type == "person"
-            or one.head in RELATIVES
-        ):
+        is_a_person = one.tag != "thing" or one.type == "person" or one.head in RELATIVES
+        if is_a_person or predicate.form == "auxiliary":
             return predicate.form != ("v" if is_single else "z")
-        breaks = ("mark", "conjunction", "subordinator")
-        rest = takewhile(lambda token: token.tag not in breaks, self.tokens[predicate.end :])
-        if any(t.tag == "modal" or t.lower in ("is", "are", "was", "were", "has") for t in rest):
-            return False
         if predicate.form == "d" and self.peek(-2).lower == "and":
             return False  # "Supports Linux and BSD based systems".
         if predicate.form == "d":
@@ -140,9 +130,7 @@ class Clause(Objects):
         step, main = self.joint("but"), earlier.verbs[-1]
         joint = self.peek(step - 1).lower if step else ""
         if earlier.equates and self.peek(step).lower in ("who", "that", "which"):
-            return (
-                read_predicate(self.tokens, self.place + step + 1) if self.peek(-1).type == "phrase" else None
-            )
+            return None if self.peek(-1).is_name else read_predicate(self.tokens, self.place + step + 1)
         further = read_predicate(self.tokens, self.place + step)
         if joint == "but" or (joint and further and further.form == "auxiliary"):
             return further
@@ -158,8 +146,7 @@ class Clause(Objects):
     def _complete(self, predicate: Predicate) -> None:
         self.place = predicate.end
         if predicate.equates:
-            if not self._equate(predicate):
-                self.place = len(self.tokens)
+            self._equate(predicate)
             return
         objects = self.objects(predicate, self._subjects[0])
         words = self.in_full(predicate)
@@ -167,7 +154,7 @@ class Clause(Objects):
         for thing in objects:
             is_role = thing.role and words == ["has"]
             self._say([*words, thing.role if is_role else "no" * (thing.determiner == "no")], [thing])
-        if objects and not predicate.is_strict:
+        if objects:
             self._further(predicate, objects[-1])
         while objects and (gap := self.gapped(predicate, self._subjects[0], objects[0])):
             subject, link, thing = gap
@@ -190,7 +177,8 @@ class Clause(Objects):
         """ "Moved from Oslo" goes on "to Berlin", and "bought a bike" goes on "from Ana"."""
         link, used = predicate.preposition, {predicate.preposition}
         verb = predicate.words[:-1] if link else [*predicate.words, last.text]
-        while (word := self.peek().lower) in _FURTHER - used and (thing := self.peek(1)).type:
+        while not predicate.is_strict and (word := self.peek().lower) in _FURTHER - used:
+            thing = self.peek(1)
             is_role = word == "as" and thing.being == "person"
             is_when = thing.type == "date" and (predicate.is_past or predicate.is_passive)
             is_bound = (word == "to" and "from" in used) or (word == "by" and predicate.verbs[-1].form == "d")
@@ -202,7 +190,7 @@ class Clause(Objects):
             used.add(word)
             self._say([*verb, word], self.objects(predicate, self._subjects[0]))
 
-    def _equate(self, predicate: Predicate) -> bool:
+    def _equate(self, predicate: Predicate) -> None:
         """As in "Tom is a nurse", "Tom is Ana's manager" and "Lima is the capital of Peru"."""
         subject, what, words = self._subjects[0], self.peek(), predicate.words
         if subject.lower == "name" and subject.owner:
@@ -210,6 +198,7 @@ class Clause(Objects):
         sense = [word for word in words if word not in ("is", "was", "be")]
         having = [*sense, "had" if "was" in words else "have" if "be" in words else "has"]
         owner = self._voice.owner_of(subject)
+        is_known = owner or _is_particular(subject) or (what.is_name and " " in subject.text)
         if what.is_name and not subject.is_name and owner:
             names = [thing.text for thing in self.objects(predicate, subject) if is_closed(self.peek())]
             self._found += (Relation(owner, label_of(*having, subject.text), name) for name in names)
@@ -217,22 +206,17 @@ class Clause(Objects):
             self.place += 1
             names = [self._voice.name_of(s) for s in self._subjects if s.is_name or s.lower in ("he", "she")]
             self._found += (Relation(holder, label_of(*having, what.text), name) for name in names)
-        elif (
-            (what.is_name and not is_closed(self.peek(1)))
-            or subject.lower == "we"
-            or not (_is_particular(subject) or owner or (what.is_name and " " in subject.text))
-        ):
-            return False
+        elif not is_known or subject.lower == "we" or (what.is_name and not is_closed(self.peek(1))):
+            self.place = len(self.tokens)
         elif self.peek(1).lower == "of" and (self.peek(2).is_name or what.head == "fan"):
             self.place += 2
             label = [*(word for word in words if word != "is"), what.text, "of"]
             self._say(label, self.objects(predicate, subject))
+        elif kinds := self.objects(predicate, subject):
+            self._say(words, kinds)
+            self._further(predicate, kinds[-1])
         else:
-            self._say(words, kinds := self.objects(predicate, subject))
-            if kinds and not predicate.is_negative:
-                self._further(predicate, kinds[-1])
-            return bool(kinds)
-        return True
+            self.place = len(self.tokens)
 
     def _say(self, label: Sequence[str], things: Sequence[Token]) -> None:
         names = map(self._voice.name_of, self._subjects)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from graphmem.extraction.dates import CALENDAR_DATE
 from graphmem.extraction.text import HAN, KATAKANA
 from graphmem.graph import Entity, Relation
 
@@ -28,15 +29,14 @@ _TYPES = (
 )
 
 
-def entities(sentence: str) -> Iterator[Entity]:
-    for match in _PIECE.finditer(sentence):
+def read(sentence: str, speaker: str) -> Iterator[Entity | Relation]:
+    yield from (Entity(date[0], "date") for date in CALENDAR_DATE.finditer(sentence))
+    for match in _PIECE.finditer(CALENDAR_DATE.sub(" ", sentence)):
         name = match["thing"] or match["korean"] or ""
         if match["honorific"] and len(name) <= _LONGEST:
             yield Entity(name, "person")
         elif 2 <= len(name) <= _LONGEST:
             yield Entity(name, next((kind for kind, pattern in _TYPES if pattern.search(name)), "phrase"))
-
-
-def relate(sentence: str, speaker: str) -> Iterator[Relation]:
-    if match := _STATEMENT.fullmatch(sentence):
-        yield Relation(speaker if match[1] in ("私", "僕") else match[1], match[3], match[2])
+    yield from (Entity(name, "name") for name in re.findall(r"[A-Z][A-Za-z0-9]+", sentence))
+    if said := _STATEMENT.fullmatch(sentence):
+        yield Relation(speaker if said[1] in ("私", "僕") else said[1], said[3], said[2])

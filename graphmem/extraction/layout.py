@@ -68,20 +68,12 @@ def as_said(text: str, speaker: str | None, parts: Sequence[str]) -> list[Said]:
 def title_of(text: str, speaker: str | None) -> tuple[str, str]:
     """The title and the rest. What someone says has no title, nor has a text whose first line runs on."""
     title, body = title_and_body(text)
-    runs_on = title.endswith((",", ":", ";", "，", "：")) or (
-        len(title) >= _WRAPPED_FROM and body[:1].islower()
-    )
-    is_sentence = title.count(" ") >= _LONGEST_TITLE or bool(_SENTENCE.search(title))
-    if (
-        speaker
-        or runs_on
-        or is_sentence
-        or _RULE.match(body)
-        or _FENCE.match(text)
-        or _label(title, in_talk=False)
-    ):
-        return "", text
-    return title, body
+    is_wrapped = len(title) >= _WRAPPED_FROM and body[:1].islower()
+    runs_on = is_wrapped or title.endswith((",", ":", ";", "，", "："))
+    is_sentence = title.count(" ") >= _LONGEST_TITLE or _SENTENCE.search(title)
+    is_markup = _RULE.match(body) or _FENCE.match(text)
+    is_talk = speaker or _label(title, in_talk=False)
+    return ("", text) if runs_on or is_sentence or is_markup or is_talk else (title, body)
 
 
 def passages(text: str, speaker: str | None) -> Iterator[Passage]:
@@ -151,12 +143,9 @@ def _label(line: str, *, in_talk: bool) -> tuple[str, str] | None:
 
         return (name, rest) if is_person(name) else None
     first, *others = entity_key(name).split()
-    is_name = not lexicon.parts_of_speech(first)
-    is_given = "G" in lexicon.entry(first)
     if any(lexicon.commonness(word) > 1 and "N" not in lexicon.entry(word) for word in others):
         return None
-    tells = bool(speech.FIRST_PERSON.search(rest))
-    is_sure = (is_given and is_name and name.istitle()) or (
-        tells and (is_given or (is_name and name.istitle()))
-    )
+    # Any two of these signs will do.
+    is_given, is_proper = "G" in lexicon.entry(first), name.istitle() and not lexicon.parts_of_speech(first)
+    is_sure = is_given + is_proper + bool(speech.FIRST_PERSON.search(rest)) >= 2
     return (name, rest) if is_sure and not name.isupper() else None

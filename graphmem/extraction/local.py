@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from graphmem.extraction import grammar, japanese, layout, lexicon
 from graphmem.extraction.clause import Voice
-from graphmem.extraction.dates import CALENDAR_DATE
 from graphmem.extraction.names import with_names
 from graphmem.extraction.relations import relate
 from graphmem.extraction.tagging import tag
@@ -62,7 +61,7 @@ class _Reader:
         elif not passage.speaker and not self._is_titled and _FIRST_PERSON.search(passage.text):
             self.found.append(Entity(USER, "person"))
         is_unspaced = 8 * len(_CJK.findall(passage.text)) > len(passage.text)
-        read = list(self._unspaced(passage) if is_unspaced else self._english(passage))
+        read = list(_unspaced(passage) if is_unspaced else self._english(passage))
         entities = [each for each in read if isinstance(each, Entity)]
         stated = [each for each in read if isinstance(each, Relation)]
         if passage.row:  # A sentence about anything else is mostly a condition: "The key is missing".
@@ -112,22 +111,19 @@ class _Reader:
             is_subject = at(tokens, 1).tag in ("verb", "be", "have", "adverb", "mark")
             self._it = first.text if first.is_name and first.type != "person" and is_subject else ""
 
-    def _unspaced(self, passage: layout.Passage) -> Iterator[Entity | Relation]:
-        speaker = passage.speaker or USER
-        if _KANA_OR_HANGUL.search(passage.text):
-            for sentence in _UNSPACED_SENTENCE.findall(passage.text):
-                yield from (Entity(date[0], "date") for date in CALENDAR_DATE.finditer(sentence))
-                yield from japanese.entities(CALENDAR_DATE.sub(" ", sentence))
-                yield from (Entity(name, "name") for name in re.findall(r"[A-Z][A-Za-z0-9]+", sentence))
-                yield from japanese.relate(sentence.strip(), speaker)
-            return
-        from graphmem.extraction import chinese, chinese_relations  # jieba takes 0.3 s and 40 MB.
 
-        reader = chinese_relations.Reader(speaker)
-        for sentence in _UNSPACED_SENTENCE.findall(passage.text):
-            words = chinese.words(sentence)
-            yield from (Entity(*word) for word in words if word.tag in chinese.TYPES)
-            yield from reader.relate(words)
+def _unspaced(passage: layout.Passage) -> Iterator[Entity | Relation]:
+    speaker, said = passage.speaker or USER, _UNSPACED_SENTENCE.findall(passage.text)
+    if _KANA_OR_HANGUL.search(passage.text):
+        for sentence in said:
+            yield from japanese.read(sentence.strip(), speaker)
+        return
+    from graphmem.extraction import chinese, chinese_relations  # jieba takes 0.3 s and 40 MB.
+
+    reader = chinese_relations.Reader(speaker)
+    for words in map(chinese.words, said):
+        yield from (Entity(*word) for word in words if word.tag in chinese.TYPES)
+        yield from reader.relate(words)
 
 
 def _cell_name(cell: str) -> str:
@@ -155,10 +151,8 @@ def _most_telling(found: list[Entity], stated: list[Relation], asides: list[Enti
     entities: dict[str, Entity] = {}
     ends = [name for relation in stated for name in (relation.source, relation.target)]
     implied = [Entity(name, "person" if name == USER else "phrase") for name in ends]
-    kinds = (
-        (r.target, Token(r.label.replace("_", " "), "word")) for r in stated if r.label.startswith("has_")
-    )
-    implied += (Entity(name, "animal") for name, kind in kinds if kind.being == "animal")
+    roles = {r.target: Token(r.label.replace("_", " "), "word") for r in stated if r.label.startswith("has_")}
+    implied += (Entity(name, "animal") for name, role in roles.items() if role.being == "animal")
     for entity in [*found, *implied, *asides]:
         key = entity_key(entity.name)
         known = entities.get(key)

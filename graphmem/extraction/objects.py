@@ -59,9 +59,8 @@ class Objects:
             step = self.joint("or" if predicate.is_negative else "&")
             if self.peek(step).lower == "or":
                 return []
-            if not step or joint not in ("", ",") or not self._is_listed(step, thing):
-                break
-            if self._is_a_subject(step, predicate, subject, found[0]):
+            is_listed = step and joint in ("", ",") and self._is_listed(step, thing)
+            if not is_listed or self._is_a_subject(step, predicate, subject, found[0]):
                 break
             joint = self.peek(step - 1).lower
             self.place += step
@@ -69,11 +68,9 @@ class Objects:
             return []  # "Vegan, plant-based soap".
         if joint == ",":  # "I live in Porto, Portugal" and "I met Ana, my sister" list nothing.
             self.place, found = ends[found[-1].type == "place" and len(found) == 2], found[:1]
-        if not found or (len(found) > 1 and any(t.determiner == "no" or _is_no_noun(t) for t in found)):
-            return []
-        if not self._ends_plainly(predicate, found[-1]):
+        if found and not self._ends_plainly(predicate, found[-1]):
             found = [] if predicate.is_strict or is_one_of(_TAKE_A_CLAUSE, predicate.verbs) else found[:-1]
-        elif " of " in found[-1].text and not found[-1].determiner and found[0].determiner == "the":
+        elif found and " of " in found[-1].text and not found[-1].determiner and found[0].determiner == "the":
             return []  # "The history and culture of Peru".
         return [thing for thing in found if _is_an_object(thing, predicate, subject)]
 
@@ -94,10 +91,9 @@ class Objects:
     def _is_listed(self, step: int, last: Token) -> bool:
         other, after = self.peek(step), self.peek(step + 1)
         has_a_verb = read_predicate(self.tokens, self.place + step + 1) or after.lower == "i"
-        is_inner = not other.determiner and last.determiner in _UNSPECIFIC  # "Their routines and hobbies".
-        is_inner |= last.is_name and other.determiner in ("a", "an") and self.peek(step - 1).text == ","
         is_a_verb = "v" in lexicon.parts_of_speech(other.lower) and after.tag == "preposition"
         has_a_verb = has_a_verb or (is_a_verb and not other.determiner and not other.is_name)
+        is_inner = not other.determiner and last.determiner in _UNSPECIFIC  # "Their routines and hobbies".
         return other.tag in ("thing", "date") and not has_a_verb and not is_inner
 
     def _is_a_subject(self, step: int, predicate: Predicate, subject: Token, first: Token) -> bool:
@@ -106,15 +102,9 @@ class Objects:
         if other.tag != "thing" or predicate.equates:
             return False
         is_given = other.text[:1].isupper() and "G" in lexicon.entry(other.lower.partition(" ")[0])
-        is_someone = (
-            other.type == "person" or other.head in grammar.RELATIVES or (is_given and not other.is_name)
-        )
-        if (
-            link.lower == predicate.preposition
-            and last.type
-            and (last.type == "date") == (first.type == "date")
-        ):
-            return other.is_name or is_someone or not first.is_name
+        is_someone = other.head in grammar.RELATIVES or (is_given and other.type in ("person", "phrase"))
+        if link.lower == predicate.preposition and last.type not in ("", "date"):
+            return other.is_name or is_someone
         is_unlike = is_someone and subject.is_name and "person" not in (first.type, first.being)
         return is_unlike or (link.tag == "thing" and bool(link.type))
 
@@ -157,26 +147,24 @@ class Objects:
     def _ends_plainly(self, predicate: Predicate, last: Token) -> bool:
         """Whether what follows the object leaves the statement true: not so in "I avoid films with gore"."""
         tail, after = self.peek(), self.peek(1)
-        if tail.lower in ("and", ",") and not last.is_name and after.tag in ("adjective", "not"):
-            return after.tag == "not" and not predicate.is_strict  # "I dislike loud and crowded bars".
+        if tail.lower in ("and", ",") and not last.is_name and after.tag == "adjective":
+            return False  # "I dislike loud and crowded bars".
         if is_closed(tail) or (tail.lower, after.lower) in (("at", "all"), ("any", "more")):
             return True
         if tail.tag in ("mark", "owns") or tail.lower in ("of", "than") or predicate.is_negative:
             return tail.tag == "mark" and tail.text not in "/=+%'’<>"
-        is_direct = not predicate.preposition and not predicate.equates
         if tail.form in ("g", "d") or (tail.lower == "to" and after.tag in ("verb", "be", "have", "do")):
-            takes_a_clause = is_one_of(_TAKE_A_CLAUSE, predicate.verbs[-1:]) or last.type == "person"
+            takes_a_clause = is_one_of(_TAKE_A_CLAUSE, predicate.verbs[-1:]) and not predicate.preposition
             is_narrowed = predicate.is_strict or (predicate.equates and tail.lower == "to")
-            return "J" not in lexicon.entry(last.lower) and not (
-                is_narrowed or (is_direct and takes_a_clause)
-            )
+            return not (is_narrowed or takes_a_clause or "J" in lexicon.entry(last.lower))
         if not last.is_name and (predicate.is_strict or is_one_of({"keep", "kept"}, predicate.verbs[-1:])):
             return tail.lower in ("over", "to") and is_one_of({"prefer"}, predicate.chain)
         if tail.tag == "subordinator":  # "Projects that ..." is cut short.
             return last.is_name or " " in last.text or predicate.equates or tail.lower in ("when", "where")
         if tail.tag == "adverb":
-            goes_on = after.tag in ("thing", "adjective") or "g" in lexicon.parts_of_speech(last.lower)
-            return not goes_on and (after.form != "d" or predicate.equates)
+            is_a_verb = "g" in lexicon.parts_of_speech(last.lower)  # "Started caring more".
+            goes_on = after.tag in ("thing", "adjective") or (after.form == "d" and not predicate.equates)
+            return not goes_on and not is_a_verb
         return tail.tag in ("preposition", "date") or (tail.tag == "thing" and not tail.type)
 
 
@@ -186,9 +174,7 @@ def _spelled(thing: Token) -> str:
 
 def _is_no_noun(thing: Token) -> bool:
     """As in "became sick" and "got lost"."""
-    likeliest = (
-        lexicon.parts_of_speech(thing.lower)[:1] if " " not in thing.text and not thing.is_name else ""
-    )
+    likeliest = "" if thing.is_name else lexicon.parts_of_speech(thing.lower)[:1]
     return likeliest in ("a", "r") or (likeliest == "d" and not thing.determiner)
 
 
@@ -196,17 +182,12 @@ def _is_an_object(thing: Token, predicate: Predicate, subject: Token) -> bool:
     if thing.type != "phrase":
         return bool(thing.type)
     is_anothers = thing.determiner in ("his", "her", "its") and subject.lower == "i"
-    is_any = thing.determiner == "any" and not predicate.is_strict
     is_taken = thing.being and is_one_of({"take", "took"}, predicate.chain[-1:])  # But where to?
+    is_any = thing.determiner == "any" and not predicate.is_strict
     if thing.determiner in _UNSPECIFIC or is_anothers or is_any or is_taken or _is_no_noun(thing):
         return False
-    # In "to learn from experts and network with nurses", the second is a verb.
-    forms = lexicon.parts_of_speech(thing.lower.partition(" ")[0]) if not thing.determiner else ""
-    is_bare = not thing.determiner and thing.form == "n" and " " not in thing.text
-    if is_bare and (predicate.equates or "-" in thing.text):
-        return False  # "Was broadcast", "stay up-to-date".
-    if forms == "v" or (
-        " " not in thing.text and "v" in forms[: None if predicate.preposition == "to" else 1]
-    ):
-        return False
-    return thing.determiner != "the" or not predicate.is_strict or " " in thing.text
+    if " " in thing.text or thing.determiner:
+        return " " in thing.text or thing.determiner != "the" or not predicate.is_strict
+    # One bare word is often a verb: "was broadcast", "wants to experiment".
+    forms = lexicon.parts_of_speech(thing.lower)[: None if predicate.preposition == "to" else 1]
+    return "v" not in forms and not (thing.form == "n" and (predicate.equates or "-" in thing.text))

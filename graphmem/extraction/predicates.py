@@ -73,8 +73,7 @@ class Predicate:
     @property
     def is_telling(self) -> bool:
         says_little = is_one_of(_SAY_LITTLE, self.verbs[-1:]) and not self.preposition and not self.equates
-        is_cut = self.verbs[-1].tag in ("modal", "do") or self.chain[-1].tag == "adjective"
-        return not says_little and not is_cut and len(self.words) <= _LONGEST
+        return not says_little and self.verbs[-1].tag not in ("modal", "do") and len(self.words) <= _LONGEST
 
     @cached_property
     def words(self) -> list[str]:

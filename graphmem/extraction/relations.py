@@ -7,6 +7,7 @@ clause's own verbs, so negation, ending and doubt stay in it: `no_longer_works_a
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from graphmem.extraction import grammar
 from graphmem.extraction.clause import Clause, Voice
@@ -29,19 +30,17 @@ def relate(sentence: Sequence[Token], ending: str, voice: Voice) -> Iterator[Rel
             yield Relation(owner, label_of("has", thing.role), thing.text)
         elif thing.type == "animal":
             yield Relation(thing.text, "is", thing.role)
-    for part in _asserted(tokens):
-        only_past, done = any(token.lower in ("when", "whenever", "until") for token in part), 0
-        for start, token in enumerate(part):
-            if _has_a_clause(part, start) or (start >= done and _may_start(part, start, done)):
-                clause = Clause(part, start, voice)
-                found = clause.relations(only_past=only_past)
-                done = max(done, clause.place) if found else done
-                # Of a question, only what the asker first says of themselves.
-                is_told = (
-                    at(part, clause.place).text in (",", "-", "–", "—", "so") or part[-1] is not tokens[-1]
-                )
-                if "?" not in ending or (token.lower == "i" and is_told):
-                    yield from found
+    part = _unhedged(tokens)
+    only_past, done = any(token.lower in ("when", "whenever", "until") for token in part), 0
+    for start, token in enumerate(part):
+        if _has_a_clause(part, start) or (start >= done and _may_start(part, start, done)):
+            clause = Clause(part, start, voice)
+            found = clause.relations(only_past=only_past)
+            done = max(done, clause.place) if found else done
+            # Of a question, only what the asker first says of themselves.
+            is_told = at(part, clause.place).text in (",", "-", "–", "—", "so") or len(part) < len(tokens)
+            if "?" not in ending or (token.lower == "i" and is_told):
+                yield from found
 
 
 def _without_asides(tokens: Sequence[Token]) -> list[Token]:
@@ -54,59 +53,45 @@ def _without_asides(tokens: Sequence[Token]) -> list[Token]:
     return kept
 
 
-def _asserted(tokens: Sequence[Token]) -> list[Sequence[Token]]:
-    """The parts of a sentence that no hedge reaches. One holds until a "but"; a closing remark covers all."""
-    words = [token.lower for token in tokens]
-    pairs = list(zip(words, [*words[1:], ""], strict=False))
-    cuts = [
-        index
-        for index, (word, after) in enumerate(pairs)
-        if word in (";", "but") or (word in (",", "and", "so", "-") and after in ("i", "we", "if"))
-    ]
-    kept, is_doubted = list[tuple[int, int]](), False
-    for start, end in zip([0, *cuts], [*cuts, len(tokens)], strict=True):
-        if words[start + 1 : start + 4] in (["if", "i", "remember"], ["if", "i", "recall"]):
-            continue
-        hedges = [word for word, after in pairs[start:end] if word in grammar.HEDGES and after != "about"]
-        if hedges and start and (end - start <= _LONGEST_REMARK or pairs[start] == (",", "if")):
-            return []
-        is_doubted = bool(hedges) or (is_doubted and words[start] not in (";", "but"))
-        if start < end and not is_doubted:
-            kept.append((kept.pop()[0] if kept and kept[-1][1] == start else start, end))
-    return [tokens[start:end] for start, end in kept]
+def _unhedged(tokens: Sequence[Token]) -> list[Token]:
+    """A hedge reaches from its clause to the next "but". A closing remark or condition covers all."""
+    kept, start, is_hedged = list[Token](), 0, False
+    for index, (word, after) in enumerate(pairwise([*(token.lower for token in tokens), ";", ""])):
+        is_hedged |= word in grammar.HEDGES and after != "about"
+        opens = word in (",", "and", "so", "-") and after in ("i", "we", "if")
+        if word in (";", "but") or (opens and not is_hedged):
+            if is_hedged and start and (index - start <= _LONGEST_REMARK or tokens[start + 1].lower == "if"):
+                return []
+            kept += [] if is_hedged else tokens[start:index]
+            start, is_hedged = index, False
+    return kept
 
 
 def _has_a_clause(tokens: Sequence[Token], index: int) -> bool:
     """As in "Priya, who works at Acme". In "the brother of Priya, who", it may be either."""
-    place = index + 1 + (at(tokens, index + 1).text == ",")
-    word, is_past = at(tokens, place).lower, at(tokens, place + 1).form == "d"
+    word = at(tokens, index + 1 + (at(tokens, index + 1).text == ",")).lower
     is_free = tokens[index].is_name and at(tokens, index - 1).lower not in ("of", "in", "from", "at")
-    return is_free and (word == "who" or (word == "which" and not is_past))
+    return is_free and word in ("who", "which")
 
 
 def _may_start(tokens: Sequence[Token], start: int, done: int) -> bool:
-    """A subject stands at the start of a clause, after nothing but adverbs, times and places."""
+    """A subject stands at the start of a clause, after nothing but adverbs and times."""
     subject, index = tokens[start], start
     if subject.tag not in ("thing", "pronoun", "verb"):
         return False
-    while index > done:
-        token, before = tokens[index - 1], at(tokens, index - 2)
-        is_set = before.lower in ("in", "on", "at", "since") and (token.is_name or token.tag == "date")
-        if is_set and index - 2 >= done and at(tokens, index - 3).tag not in ("thing", "verb", "adjective"):
-            index -= 2
-        elif token.tag in ("adverb", "filler", "time", "date") or token.lower in _NOTES:
-            index -= 1
-        else:
-            break
+    while index > done and (
+        tokens[index - 1].tag in ("adverb", "filler", "time", "date")
+        or tokens[index - 1].lower in _NOTES
+        or (index == 1 and tokens[1].tag == "date")  # "In 2019 I moved".
+    ):
+        index -= 1
     previous, before, earlier = at(tokens, index - 1), at(tokens, index - 2), tokens[: max(0, index - 1)]
     runs_on = index == done and previous.type != "phrase"  # But not "the bag I got".
-    if previous is EDGE or (subject.lower == "i" and (runs_on or previous.text == ",")):
+    if previous is EDGE or (subject.lower == "i" and runs_on):
         return True
-    if previous.lower == "while" and subject.tag == "pronoun":
-        return False  # "I will shop while I am in Tokyo."
-    if previous.lower not in _BREAKS or (at(earlier, 0).form == "v" and earlier[0].lower not in _NOTES):
-        explains = subject.is_name and any(token.tag == "be" for token in earlier)
-        return previous.text == ":" and (before.lower in _NOTES or explains)
+    is_meanwhile = previous.lower == "while" and subject.tag == "pronoun"  # "I will shop while I am away."
+    if previous.lower not in _BREAKS or is_meanwhile:
+        return previous.text == ":" and before.lower in _NOTES
     if subject.tag != "thing" or before.tag != "thing" or previous.lower not in (",", "and"):
         return True
     # After "Ana and", "Tom" is half a subject, unless a clause has ended there.

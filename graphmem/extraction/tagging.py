@@ -12,8 +12,8 @@ from graphmem.extraction.tokens import Token, at
 NOUNS, VERBS = frozenset("np"), frozenset("vzdg")
 AUXILIARIES = frozenset({"be", "have", "do", "modal"})
 _TAGS = dict.fromkeys(NOUNS, "noun") | dict.fromkeys(VERBS, "verb") | {"a": "adjective", "r": "adverb"}
-_GUESSES = {"s": "p", "ly": "r", "ed": "d", "using": "g", "ing": "gn"}
-_SHAPES = {"name": "N", **dict.fromkeys(("verb", *AUXILIARIES), "v")}
+_GUESSES = {"s": "p", "ly": "r", "ed": "d", "ing": "gn"}
+_CORRECTIONS = {"lives": "zp", "using": "g", "like": "v", "texted": "d"}
 _SUBJECTS = word_set("""i we you they he she it who which that""")
 _BEFORE_NOUNS = frozenset({"determiner", "possessive", "adjective", "number", "owns"})
 _AFTER_IS = ("determiner", "not", "possessive")
@@ -21,11 +21,10 @@ _TAKES_A_GERUND = re.compile(
     "start|beg[aiu]n|stop|quit|finish|continu|keep|kept|lov|lik|enjoy|prefer|hat|dislik|avoid|consider|tr[iy]"
     "|suggest|recommend|miss|go|went|support|involv"
 )
-_READY = word_set("""eager excited happy glad keen ready willing unable afraid""")
 _TAKE_A_VERB = word_set(
     """want wants wanted need needs needed plan plans planned planning used like likes love loves hope
     hopes hoping try tries tried trying decided have has had prefer prefers started able how refuse
-    refuses supposed"""
+    refuses supposed eager excited happy glad keen ready willing unable afraid"""
 )
 
 
@@ -58,11 +57,9 @@ def _forms(token: Token) -> str:
     if token.tag != "word" or token.lower in grammar.CLOSED:
         return ""
     word = token.lower
-    forms = "zp" if word == "lives" else lexicon.parts_of_speech(word)  # The lexicon counts "life".
+    forms = _CORRECTIONS.get(word) or lexicon.parts_of_speech(word)
     if "-" in word and forms[:1] in ("r", "d"):
         return "a"
-    if word == "using" or (forms == "n" and word.endswith("ted")):
-        forms = ""
     return forms or next((guess for ending, guess in _GUESSES.items() if word.endswith(ending)), "n")
 
 
@@ -96,9 +93,7 @@ def _closed_tag(token: Token, previous: Token, following: Token) -> str:
 
 def _form(tokens: Sequence[Token], index: int, previous: Token, last_verb: str) -> str:
     token, following = tokens[index], at(tokens, index + 1)
-    forms = "v" if token.lower == "like" else _forms(token) or "n"
-    if lexicon.entry(token.lower)[:1] == "J":
-        forms = "an"
+    forms = "an" if lexicon.entry(token.lower)[:1] == "J" else _forms(token) or "n"
 
     def first(wanted: str) -> str:
         return next((form for form in wanted if form in forms), "")
@@ -123,12 +118,11 @@ def _form(tokens: Sequence[Token], index: int, previous: Token, last_verb: str) 
         return (first("g") if not modifies or forms[0] == "g" else "") or first("da") or noun
     if previous.tag == "have" and first("d"):
         return "d"
-    if previous.lower in _SUBJECTS and previous.tag != "determiner" and first("vzd"):
-        return first("dv" if previous.lower in ("i", "we", "you", "they") else "zdv") or forms[0]
-    if previous.lower == "to" and "v" in forms:
-        is_wanted = at(tokens, index - 2).lower in _TAKE_A_VERB or at(tokens, index - 2).lower in _READY
-        if is_wanted or forms[0] == "v" or _opens_object(following):
-            return "v"
+    if previous.lower in _SUBJECTS and first("zdv"):
+        return first("zdv")
+    is_infinitive = at(tokens, index - 2).lower in _TAKE_A_VERB or forms[0] == "v" or _opens_object(following)
+    if previous.lower == "to" and "v" in forms and is_infinitive:
+        return "v"
     if previous.tag in ("preposition", "verb", "have"):
         takes_more = _opens_object(following) or modifies or _closed(following) == "preposition"
         if "g" in forms and modifies and previous.tag == "verb" and not _TAKES_A_GERUND.match(previous.lower):
@@ -138,36 +132,23 @@ def _form(tokens: Sequence[Token], index: int, previous: Token, last_verb: str) 
         return as_thing if first("npg") or modifies else forms[0]
     if previous.tag in ("noun", "name", "date"):
         return _after_noun(forms, previous, following, last_verb)
-    if previous.text == "," and _ends_an_aside(tokens[: index - 1]) and first("zd"):
-        return first("zd")  # "Tom, my manager, lives ..."
-    if previous.tag == "conjunction" or previous.text == ",":
-        is_verb = (forms[0] in VERBS and not first("np")) or _opens_object(following)
-        if last_verb and last_verb in forms and is_verb:
-            return last_verb
-        if first("zd") and forms[0] in "zd" and (last_verb in ("z", "d") or not first("np")):
-            return forms[0]
+    # After "and" or an aside, as in "Tom, my manager, lives ...", a verb is like the one before.
+    is_verb = (forms[0] in VERBS and not first("np")) or _opens_object(following)
+    if previous.text in (",", "and", "but") and is_verb and first(last_verb or "zd"):
+        return first(last_verb or "zd")
     # "Use the key" and "Use Redis" start with a verb; "Work is hard" and "Support tickets pile up" do not.
     if first("vzdg") and _opens_object(following):
         return next(form for form in forms if form in VERBS)
     if forms[0] in VERBS and first("np") and _closed(following) in AUXILIARIES:
         return noun
-    return as_thing if forms[0] == "a" and modifies else forms[0]
-
-
-def _ends_an_aside(before: Sequence[Token]) -> bool:
-    shape = "".join("," if t.text == "," else _SHAPES.get(t.tag, "x") for t in before)
-    return bool(re.fullmatch("[xN]*(?:N,|,N)[^,]*", shape))
+    return forms[0]
 
 
 def _is_in_a_row(tokens: Sequence[Token], index: int, forms: str, previous: Token) -> bool:
     """Whether it is one of the adjectives in "a quiet, welcoming corner"."""
-    if previous.text in (",", "and") and at(tokens, index - 2).tag == "adjective":
-        is_before_noun = _is_nominal(at(tokens, index + 1)) and at(tokens, index - 3).tag not in (
-            "be",
-            "adverb",
-        )
-        return is_before_noun and not {"a", "d", "g"}.isdisjoint(forms)
     joint, second, third = (at(tokens, index + ahead) for ahead in (1, 2, 3))
+    if previous.text in (",", "and") and at(tokens, index - 2).tag == "adjective":
+        return _is_nominal(joint) and not {"a", "d", "g"}.isdisjoint(forms)
     is_placed = previous.tag in _BEFORE_NOUNS or (previous.tag in ("verb", "preposition") and forms[0] != "n")
     is_pair = "a" in forms and joint.text in (",", "and") and "a" in _forms(second)
     return is_placed and is_pair and _is_nominal(third)

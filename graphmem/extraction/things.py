@@ -32,7 +32,7 @@ def with_things(tokens: Sequence[Token]) -> list[Token]:
 def _read(tokens: Sequence[Token], start: int) -> tuple[Token | None, int]:
     determiner = ""
     while at(tokens, start).tag in ("determiner", "possessive"):
-        determiner = determiner if determiner in ("no", "few") else tokens[start].lower
+        determiner = determiner if determiner == "no" else tokens[start].lower
         start += 1
     thing, end = _bare(tokens, start)
     if thing is None:
@@ -55,26 +55,21 @@ def _with_apposition(thing: Token, tokens: Sequence[Token], end: int) -> tuple[l
     joint = at(tokens, end).lower
     if thing.is_name and joint == ",":
         role, after = _read(tokens, end + 1)
-        is_own = role and role.type == "phrase" and (role.owner or role.determiner in ("my", "our"))
+        is_own = role and not role.is_name and (role.owner or role.determiner in ("my", "our"))
         if role and is_own and role.being and at(tokens, after).text in (",", ""):
             return [_named(thing, role)], after + 1
-    is_aside = joint in (",", ":") and (
-        thing.being == "animal" or thing.head.rstrip("s") in grammar.RELATIVES
-    )
+    is_kin = thing.being == "animal" or thing.head.rstrip("s") in grammar.RELATIVES
+    is_aside = is_kin and joint in (",", ":")
     if thing.type != "phrase" or not (is_aside or joint in ("named", "called")):
         return [thing], end
-    after = end
-    while at(tokens, after + 1).tag == "name" and (after == end or _lists(thing, tokens[after])):
+    after, joints = end, (",", "and") if thing.form == "p" else ()
+    while at(tokens, after + 1).tag == "name" and (after == end or tokens[after].lower in joints):
         after += 2
     # Not so in "Unlike my sister, Ana likes jazz."
     if after == end or (is_aside and at(tokens, after).tag not in ("mark", "conjunction", "subordinator")):
         return [thing], end
     names = [_named(token, thing) if token.tag == "name" else token for token in tokens[end + 1 : after]]
     return names, after + (at(tokens, after).text == "," and at(tokens, after + 1).form in ("z", "d"))
-
-
-def _lists(thing: Token, joint: Token) -> bool:
-    return thing.form == "p" and joint.lower in (",", "and")
 
 
 def _bare(tokens: Sequence[Token], start: int) -> tuple[Token | None, int]:
@@ -87,13 +82,11 @@ def _bare(tokens: Sequence[Token], start: int) -> tuple[Token | None, int]:
         elif head > start:  # "An American professional player".
             if token.tag != "adjective" or "J" not in lexicon.entry(before.lower.rpartition(" ")[2]):
                 break
-        elif token.tag in ("adverb", "date"):
-            if before.tag not in ("determiner", "possessive") or following.tag not in (*_HEADS, "adjective"):
-                break
-        elif token.text in (",", "and"):
-            if end == start or not before.tag == following.tag == "adjective":
-                break
-        elif token.tag not in ("adjective", "number"):
+        elif not (
+            token.tag in ("adjective", "number")
+            or (token.tag in ("adverb", "date") and before.tag in ("determiner", "possessive"))
+            or (token.text in (",", "and") and end > start and before.tag == following.tag == "adjective")
+        ):
             break
         end += 1
     if head == start:

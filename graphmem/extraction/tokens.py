@@ -35,6 +35,7 @@ _ADVERBIALS = re.compile(
     r"|(?<!\w )(?:heads up|(?:it )?turns out(?: that)?))\b",
     re.IGNORECASE,
 )
+_OTHER_PETS = word_set("kitty turtle bunny labrador cockatiel")  # The lexicon has another sense first.
 _CONTRACTION = re.compile(r"(.+?)(n't|'m|'re|'ve|'ll|'d)")
 _IN_FULL = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would"}
 _NEGATED = word_set("do does did is are was were has have had would could should")
@@ -84,13 +85,7 @@ class Token:
     def being(self) -> str:
         """Whether its last noun is one for a "person" or an "animal"."""
         entry = lexicon.entry(self.head)
-        is_a_pet = "A" in entry or self.head.removesuffix("s") in (
-            "kitty",
-            "turtle",
-            "bunny",
-            "labrador",
-            "cockatiel",
-        )
+        is_a_pet = "A" in entry or self.head.removesuffix("s") in _OTHER_PETS
         return "animal" if is_a_pet else "person" * ("H" in entry)
 
     def entities(self) -> list[Entity]:
