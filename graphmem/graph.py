@@ -91,7 +91,7 @@ class BuiltPart:
 
 
 class Said(NamedTuple):
-    """A part of a memory, as an extractor has to read it apart from the parts before it."""
+    """A part of a memory, with what an extractor needs to read it alone."""
 
     part: str
     text: str

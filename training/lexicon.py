@@ -10,11 +10,11 @@ from __future__ import annotations
 import gzip
 import importlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib import resources
 from pathlib import Path
 
-from graphmem.extraction.lexicon import FILE
+from graphmem.extraction.lexicon import WORDS
 from graphmem.graph import entity_key
 
 _WORDNET = Path("/usr/share/wordnet")
@@ -42,7 +42,7 @@ def _rows(name: str) -> Iterator[list[str]]:
     return (line.split() for line in (_WORDNET / name).read_text().splitlines() if not line.startswith(" "))
 
 
-class _WordNet:
+class WordNet:
     def __init__(self) -> None:
         self.synsets = {row[0]: row for row in _rows("data.noun")}
         self.senses = {
@@ -95,16 +95,17 @@ class _WordNet:
         being = _BEINGS.get(ordinary[0][1], "") if ordinary else ""
         return "".join(order) or "np"[word.endswith("s")], being + str(level or "")
 
-    def places(self) -> Iterator[str]:
+    def places(self) -> Iterator[tuple[str, str]]:
+        """Each with its definition."""
         for (lemma, kind), offsets in self.senses.items():
             names = [self.synsets[offset] for offset in offsets if kind == "n"]
             names = [row for row in names if lemma not in self.spellings(row)]
             if names and "@i" in names[0] and names[0][1] in _PLACE_FILES and lemma.count("_") < 3:
-                yield lemma.replace("_", " ")
+                yield lemma.replace("_", " "), " ".join(names[0]).partition("| ")[2]
 
 
-def _names(wordnet: _WordNet) -> Iterator[tuple[str, str]]:
-    yield from ((place, "L") for place in wordnet.places() if not place.startswith("capital of"))
+def _names(wordnet: WordNet) -> Iterator[tuple[str, str]]:
+    yield from ((place, "L") for place, _ in wordnet.places() if not place.startswith("capital of"))
     for row in _rows("data.adj"):
         yield from (
             (word.lower(), "J") for word in wordnet.spellings(row) if word.istitle() and word.isalpha()
@@ -122,18 +123,26 @@ def _names(wordnet: _WordNet) -> Iterator[tuple[str, str]]:
 
 
 def main() -> None:
-    wordnet = _WordNet()
+    wordnet = WordNet()
     listed = {word for path in _WORD_LISTS for word in path.read_text().split() if word.isalpha()}
     ordinary = {word for word in listed if word.islower()}
     flags: defaultdict[str, set[str]] = defaultdict(set)
     for word, flag in [*_names(wordnet), *((entity_key(word), "N") for word in listed - ordinary)]:
         flags[word].add(flag)
-    by_entry: defaultdict[str, list[str]] = defaultdict(list)
-    for word in sorted(ordinary | flags.keys()):
+    entries = {}
+    for word in ordinary | flags.keys():
         forms, rest = wordnet.entry(word) if word in ordinary else ("", "")
-        by_entry[forms + "".join(sorted(flags[word])) + rest].append(word)
-    lines = ("\t".join([entry, *words]) + "\n" for entry, words in sorted(by_entry.items()))
-    FILE.write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
+        entries[word] = forms + "".join(sorted(flags[word])) + rest
+    write(WORDS, entries)
+
+
+def write(file: Path, entries: Mapping[str, str]) -> None:
+    """One line for each entry, with the words that have it."""
+    words: defaultdict[str, list[str]] = defaultdict(list)
+    for word in sorted(entries):
+        words[entries[word]].append(word)
+    lines = ("\t".join([entry, *words[entry]]) + "\n" for entry in sorted(words))
+    file.write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
 
 
 if __name__ == "__main__":

@@ -8,129 +8,105 @@ from typing import Annotated
 
 import typer
 
-from graphmem import InvalidInputError
+from graphmem import GraphMemory, InvalidInputError
 from graphmem.answers.graph.values import Edge
-from graphmem.cli.app import Json, command, run
+from graphmem.cli.app import command
 from graphmem.cli.finding import AsOf, Limit, Pending
-from graphmem.cli.output import memory_block, show, table_text, tell
+from graphmem.cli.output import Output, memory_block, table_text
 from graphmem.cli.scopes import ManyScopes
 from graphmem.display import Table, as_table
 from graphmem.ledger import inputs
 from graphmem.values import counted, unbuilt_notes
 
+_ENDINGS = ".html, .graphml or .json"
 _SHOWN = 300  # Characters of a memory.
 
 
 @command()
-def entity(
+async def entity(
+    memory: GraphMemory,
     name: str,
-    scope: ManyScopes = None,
+    scope: ManyScopes,
     limit: Annotated[int, typer.Option(min=0, help="Print at most this many of its memories.")] = 10,
     as_of: AsOf = None,
     on_pending: Pending = "build",
-    as_json: Json = False,
-) -> None:
+) -> Output:
     """Show one entity: its relations, and the latest memories that mention it."""
-    node = run(lambda memory: memory.entity(name, scope=scope, as_of=as_of, on_pending=on_pending))
+    node = await memory.entity(name, scope=scope, as_of=as_of, on_pending=on_pending)
     about, *notes = as_table(node).notes
     latest = node.memories[max(0, len(node.memories) - limit) :]
     mentions = "\n".join(memory_block(m, m.text[:_SHOWN] + "…" * (len(m.text) > _SHOWN)) for m in latest)
     title = "Memories:" if latest == node.memories else f"The last {len(latest)} memories:"
-    show(
-        node,
-        as_json,
-        "\n\n".join(filter(None, [about, _edges(node.relations), mentions and f"{title}\n{mentions}"])),
-    )
-    tell(*notes)
+    sections = [about, _edges(node.relations), mentions and f"{title}\n{mentions}"]
+    return Output(node, "\n\n".join(filter(None, sections)), notes)
 
 
 @command()
-def entities(
-    scope: ManyScopes = None,
+async def entities(
+    memory: GraphMemory,
+    scope: ManyScopes,
     type: Annotated[str | None, typer.Option(help="Only this type, such as person or place.")] = None,
     limit: Limit = 100,
     as_of: AsOf = None,
     on_pending: Pending = "build",
-    as_json: Json = False,
-) -> None:
+) -> Output:
     """List the entities, the most mentioned first."""
     limit = inputs.count(limit, "--limit")
-    nodes = run(lambda memory: memory.entities(scope=scope, type=type, as_of=as_of, on_pending=on_pending))
+    nodes = await memory.entities(scope=scope, type=type, as_of=as_of, on_pending=on_pending)
     table = as_table(nodes)
-    show(
-        [node.summary() for node in nodes[:limit]],
-        as_json,
-        table_text(Table(table.columns, table.rows[:limit])),
-    )
-    tell(*table.notes, *[f"{limit:,} of {len(nodes):,}. --limit gives more."] * (limit < len(nodes)))
+    text = table_text(Table(table.columns, table.rows[:limit]))
+    more = [f"{limit:,} of {len(nodes):,}. --limit gives more."] if limit < len(nodes) else []
+    return Output([node.summary() for node in nodes[:limit]], text, [*table.notes, *more])
 
 
 @command()
-def path(
-    a: str,
-    b: str,
-    scope: ManyScopes = None,
-    as_of: AsOf = None,
-    on_pending: Pending = "build",
-    as_json: Json = False,
-) -> None:
+async def path(
+    memory: GraphMemory, a: str, b: str, scope: ManyScopes, as_of: AsOf = None, on_pending: Pending = "build"
+) -> Output:
     """Show the steps from one entity to another."""
-    steps = run(lambda memory: memory.path(a, b, scope=scope, as_of=as_of, on_pending=on_pending))
-    show(steps, as_json, _edges(steps))
-    tell(*as_table(steps).notes)
+    steps = await memory.path(a, b, scope=scope, as_of=as_of, on_pending=on_pending)
+    return Output(steps, _edges(steps), as_table(steps).notes)
 
 
 def _edges(edges: Iterable[Edge]) -> str:
-    return "\n".join(
-        memory_block(
-            edge.memories[-1],
-            str(edge),
-            edge.quote and f"“{edge.quote}”",
-            len(edge.memories) > 1 and f"and {len(edge.memories) - 1} earlier",
-        )
-        for edge in edges
-    )
+    blocks = []
+    for edge in edges:
+        *earlier, last = edge.memories
+        details = edge.quote and f"“{edge.quote}”", earlier and f"and {len(earlier)} earlier"
+        blocks.append(memory_block(last, str(edge), *details))
+    return "\n".join(blocks)
 
 
 @command()
-def graph(
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="A .html, .graphml or .json file to write.")
-    ],
-    scope: ManyScopes = None,
+async def graph(
+    memory: GraphMemory,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help=f"A {_ENDINGS} file.")],
+    scope: ManyScopes,
     query: Annotated[str | None, typer.Option(help="In a page, show how this search finds its hits.")] = None,
     limit: Annotated[int, typer.Option(help="In a page, mark at most this many hits.")] = 5,
-    max_memories: Annotated[
-        int, typer.Option(help="In a page, keep this many memories, the latest.")
-    ] = 10_000,
+    max_memories: Annotated[int, typer.Option(help="In a page, keep this many latest memories.")] = 10_000,
     as_of: AsOf = None,
     on_pending: Pending = "build",
-    as_json: Json = False,
-) -> None:
+) -> Output:
     """Write the graph as an offline page, or as GraphML or JSON. By default, every shared scope."""
     from graphmem.answers.graph import formats
 
-    if output.suffix.lower() in formats.BY_ENDING:
-        if query is not None:
-            raise InvalidInputError(
-                "Only a page shows a query's hits. Name a .html file, or leave --query out."
-            )
-        whole = run(lambda memory: memory.graph(scope=scope, as_of=as_of, on_pending=on_pending))
-        written, notes = formats.save(whole, output), unbuilt_notes(**whole.graph)
-        counts = {"entities": whole.number_of_nodes(), "relations": whole.number_of_edges()}
-        summary = f"{counted(counts['entities'], 'entity')}, {counted(counts['relations'], 'relation')}"
-    elif output.suffix.lower() in (".gexf", ".gml", ".xml", ".dot", ".csv", ".png", ".svg", ".pdf"):
-        raise InvalidInputError(
-            f"The graph cannot be written as {output.suffix}. Use .html, .graphml or .json."
-        )
-    else:
-        page = run(
-            lambda memory: memory.visualize(
-                query, scope=scope, limit=limit, max_memories=max_memories, as_of=as_of, on_pending=on_pending
-            )
+    ending = output.suffix.lower()
+    if ending in (".gexf", ".gml", ".xml", ".dot", ".csv", ".png", ".svg", ".pdf"):
+        raise InvalidInputError(f"The graph cannot be written as {output.suffix}. Use {_ENDINGS}.")
+    if ending not in formats.BY_ENDING:
+        page = await memory.visualize(
+            query, scope=scope, limit=limit, max_memories=max_memories, as_of=as_of, on_pending=on_pending
         )
         written, notes = page.save(output), list(page.notes)
         counts = {"memories": page.memories, "entities": page.entities, "hits": page.hits}
         summary = f"{counted(page.memories)}, {counted(page.entities, 'entity')}"
-    show({"path": written, **counts, "notes": notes}, as_json, f"Wrote {written}: {summary}.")
-    tell(*notes)
+    elif query is None:
+        whole = await memory.graph(scope=scope, as_of=as_of, on_pending=on_pending)
+        written = formats.save(formats.BY_ENDING[ending](whole), output, [".graphml"])
+        notes = unbuilt_notes(**whole.graph)
+        counts = {"entities": whole.number_of_nodes(), "relations": whole.number_of_edges()}
+        summary = f"{counted(counts['entities'], 'entity')}, {counted(counts['relations'], 'relation')}"
+    else:
+        raise InvalidInputError("Only a page shows a query's hits. Name a .html file, or leave --query out.")
+    return Output({"path": written, **counts, "notes": notes}, f"Wrote {written}: {summary}.", notes)

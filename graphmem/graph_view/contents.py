@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -44,26 +43,19 @@ def read(
     if total > (shown := len({part.seq for part in graph.parts})):
         notes.append(f"This page holds {shown:,} of {total:,} memories. Older ones are left out.")
     scopes = {scope: number for number, scope in enumerate(source.scopes.values())}
-    stated, implied = defaultdict(list), defaultdict(list)
-    for triple, claims in graph.stated.items():
-        for claim in claims:
-            stated[claim.part].append(triple)
-    for triple, parts in graph.implied.items():
-        for part in parts:
-            implied[part].append(triple)
+    parts = {part: _part(graph, part, scopes[part.memory.scope]) for part in graph.parts}
+    for triple in graph.triples:
+        for claim in graph.stated.get(triple, ()):
+            parts[claim.part]["relations"].append(triple)
+        for part in graph.implied.get(triple, ()):
+            parts[part]["implied"].append(triple)
     return {
         "query": query,
         "notes": notes,
         "scopes": list(map(str, scopes)),
-        "entities": [_entity(graph, number) for number in range(len(graph.names))],
-        "parts": [
-            _part(graph, part)
-            | {"scope": scopes[part.memory.scope], "relations": stated[part], "implied": implied[part]}
-            for part in graph.parts
-        ],
-        "replaced": [
-            [old, new.part.memory.at.date().isoformat(), new.by] for old, new in graph.replaced.items()
-        ],
+        "entities": [_entity(graph, number) for number in graph.names],
+        "parts": list(parts.values()),
+        "replaced": [[old, str(new.part.memory.at.date()), new.by] for old, new in graph.replaced.items()],
         "hits": list(_hits(graph, query or "", hits)),
     }
 
@@ -74,7 +66,7 @@ def _entity(graph: Graph, number: int) -> dict[str, Any]:
     return {"name": name, "type": kind, "weight": weight, "also": list(graph.names.also[number])}
 
 
-def _part(graph: Graph, part: GraphPart) -> dict[str, Any]:
+def _part(graph: Graph, part: GraphPart, scope: int) -> dict[str, Any]:
     """One part of a memory: all of a short one."""
     memory, mentions = part.memory, graph.mentions[part]
     said = [span.of(part.text) for span in own_spans(part)]
@@ -82,6 +74,7 @@ def _part(graph: Graph, part: GraphPart) -> dict[str, Any]:
     related = {name for relation in part.graph.relations for name in (relation.source, relation.target)}
     return {
         "id": memory.id,
+        "scope": scope,
         "text": part.text,
         "at": memory.at.timestamp(),
         "date": memory.at.date().isoformat(),
@@ -89,6 +82,8 @@ def _part(graph: Graph, part: GraphPart) -> dict[str, Any]:
         "key": memory.key,
         "source": memory.source,
         "entities": list(dict.fromkeys(mentions.values())),
+        "relations": [],
+        "implied": [],
         "asides": [n for name, n in mentions.items() if entity_key(name) not in own and name not in related],
     }
 
@@ -113,27 +108,16 @@ def _hits(graph: Graph, query: str, hits: Sequence[Hit]) -> Iterator[dict[str, A
 
 def _ways_from(graph: Graph, query: str, scopes: Iterable[Scope]) -> dict[int, list[int]]:
     """By entity, the way to it from one that the query names, along relations that the query words."""
-    said, asked = f" {' '.join(words(query))} ", set(terms(query))
-    named = [
-        number
-        for number in range(len(graph.names))
-        if any(
-            f" {form} " in said for form in spellings([graph.names.name(number), *graph.names.also[number]])
-        )
-    ]
-    users = [graph.names.number_of(scope, USER) for scope in scopes if FIRST_PERSON.search(query)]
+    names, said, asked = graph.names, f" {' '.join(words(query))} ", set(terms(query))
+    forms = {number: spellings([names.name(number), *names.also[number]]) for number in names}
+    named = [number for number in names if any(f" {form} " in said for form in forms[number])]
+    users = [names.number_of(scope, USER) for scope in scopes if FIRST_PERSON.search(query)]
     worded = [t for t in graph.triples if t not in graph.replaced and asked.intersection(name_terms(t.label))]
     # "Manager" is an entity too, but as a word of a relation it is a step and no start.
     roles = {word for triple in worded for word in name_terms(triple.label)}
-    starts = [
-        n
-        for n in named
-        if graph.names.type(n) != "phrase" or not roles >= set(name_terms(graph.names.name(n)))
-    ]
+    starts = [n for n in named if names.type(n) != "phrase" or not roles >= set(name_terms(names.name(n)))]
     ways = {number: [number] for number in (*starts, *users) if number is not None}
+    steps = [pair for source, _, target in worded for pair in ((source, target), (target, source))]
     for _ in range(_MOST_STEPS):
-        for a, b in [
-            pair for t in worded for pair in ((t.source, t.target), (t.target, t.source)) if pair[0] in ways
-        ]:
-            ways.setdefault(b, [*ways[a], b])
+        ways |= {b: [*ways[a], b] for a, b in reversed(steps) if a in ways and b not in ways}
     return ways

@@ -15,8 +15,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from graphmem.atomic import replacing
-from graphmem.errors import InvalidInputError, StorageError
+from graphmem.answers.graph import formats
 from graphmem.graph_view import contents
 from graphmem.guards import gate
 from graphmem.index import Request
@@ -41,7 +40,6 @@ _SCRIPTS = (
     "assets/panel.js",
     "assets/main.js",
 )
-_START = "<!doctype html>\n<!-- graphmem graph view -->"
 
 
 @dataclass(frozen=True)
@@ -69,25 +67,7 @@ class GraphPage:
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the page whole, readable only by its owner. It replaces no file but an HTML one."""
-        target = Path(path).expanduser().resolve()
-        try:
-            _check_target(target)
-            with replacing(target) as draft:
-                draft.write_bytes(self.html.encode())
-        except OSError as error:
-            raise StorageError(f"Cannot write {target}: {error.strerror}. Choose another place.") from error
-        return target
-
-
-def _check_target(target: Path) -> None:
-    if not target.exists():
-        return
-    if not target.is_file():
-        raise InvalidInputError(f"{target} is not a file. Name one, such as graph.html.")
-    with target.open("rb") as existing:
-        start = existing.read(len(_START))
-    if target.suffix.lower() not in (".html", ".htm") and start not in (b"", _START.encode()):
-        raise InvalidInputError(f"{target} holds something else. Give a name that ends in .html.")
+        return formats.save(self.html.encode(), Path(path), [".html", ".htm"])
 
 
 async def visualize(

@@ -5,10 +5,12 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
+from typing import TypeGuard
 from urllib.parse import unquote
 
-from rdflib import DC, DCTERMS, FOAF, OWL, RDF, RDFS, SDO, SKOS, XSD, Graph, Literal, URIRef
+from rdflib import DC, DCTERMS, FOAF, OWL, RDF, RDFS, SDO, SKOS, XSD, Graph, Literal, Namespace, Node, URIRef
 
 from graphmem.errors import ConfigurationError
 from graphmem.extraction.text import label_of
@@ -21,23 +23,14 @@ _LONGEST_NAME = 120
 _SUFFIXES = (".ttl", ".owl", ".rdf", ".xml", ".nt")
 _SAVE_AS = "Save it as Turtle (.ttl) or RDF/XML (.owl), in UTF-8."
 _VOCABULARIES = tuple(map(str, (RDF, RDFS, OWL, XSD, SKOS)))
-_LABELS = {RDF.type: IS_A, RDFS.subClassOf: IS_A, SKOS.broader: IS_A, SKOS.related: "related_to"}
-_LABELS |= dict.fromkeys((OWL.sameAs, OWL.equivalentClass), "same_as")
-_LABELS |= {SKOS.broaderTransitive: IS_A, SKOS.broadMatch: IS_A, SKOS.exactMatch: "same_as"}
+_LABELS: dict[Node, str] = {RDF.type: IS_A, RDFS.subClassOf: IS_A, SKOS.related: "related_to"}
+_LABELS |= dict.fromkeys((SKOS.broader, SKOS.broaderTransitive, SKOS.broadMatch), IS_A)
+_LABELS |= dict.fromkeys((OWL.sameAs, OWL.equivalentClass, SKOS.exactMatch), "same_as")
 _INVERSES = dict.fromkeys((SKOS.narrower, SKOS.narrowerTransitive, SKOS.narrowMatch), SKOS.broader)
-_SCHEMA = (str(SDO), str(SDO).replace("https", "http"))
-_NAMES = (
-    *(
-        SKOS.prefLabel,
-        RDFS.label,
-        FOAF.name,
-        *(URIRef(f"{each}name") for each in _SCHEMA),
-        DCTERMS.title,
-        DC.title,
-    ),
-    *(SKOS.altLabel, FOAF.nick, *(URIRef(f"{each}alternateName") for each in _SCHEMA), SKOS.hiddenLabel),
-)
-"""The properties that name a term, the most fitting first."""
+_OLD_SDO = Namespace("http://schema.org/")
+# The properties that name a term, the most fitting first.
+_NAMES = (SKOS.prefLabel, RDFS.label, FOAF.name, SDO.name, _OLD_SDO.name, DCTERMS.title, DC.title)
+_OTHER_NAMES = (SKOS.altLabel, FOAF.nick, SDO.alternateName, _OLD_SDO.alternateName, SKOS.hiddenLabel)
 _NO_TERMS = (OWL.Ontology, OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty, RDF.Property)
 
 
@@ -68,9 +61,7 @@ def _read(path: Path, *version: int) -> Ontology:
     ends = {end for source, _, target in facts for end in (source, target)}
     terms: dict[URIRef, Term] = {}
     taken: set[str] = set()
-    for node in sorted(
-        each for each in classes | listed | ends if isinstance(each, URIRef) and _is_own(each)
-    ):
+    for node in sorted(filter(_is_own, classes | listed | ends)):
         aliases = _names(graph, node)
         choices = (*aliases, f"{aliases[0]} ({len(taken)})")
         name = next(name for name in choices if name_key(name) not in taken)
@@ -86,22 +77,18 @@ def _parse(path: Path) -> Graph:
     # Editors save both syntaxes as .owl.
     is_xml = path.suffix.lower() not in (".ttl", ".nt") and bool(re.match(rb"\W{0,4}\s*<\0?[?!rO]", content))
     if is_xml and re.search(rb"<(?:\w+:)?Declaration>", content):
-        raise ConfigurationError(
-            f"The ontology {path} is in the OWL/XML syntax, which is not read. {_SAVE_AS}"
-        )
+        raise ConfigurationError(f"The ontology {path} is in OWL/XML, which is not read. {_SAVE_AS}")
+    syntax, its_name = ("xml", "RDF/XML") if is_xml else ("turtle", "Turtle")
     try:
         data = content if is_xml else content.decode("utf-8-sig")
-        return Graph().parse(
-            data=data, format="xml" if is_xml else "turtle", publicID="urn:graphmem:ontology/"
-        )
+        return Graph().parse(data=data, format=syntax, publicID="urn:graphmem:ontology/")
     except Exception as error:  # rdflib's parsers raise many kinds.
         cause = " ".join(str(error).split())[:200] or type(error).__name__
-        raise ConfigurationError(
-            f"The ontology {path} is not valid {'RDF/XML' if is_xml else 'Turtle'}: {cause}. {_SAVE_AS}"
-        ) from error
+        message = f"The ontology {path} is not valid {its_name}: {cause}. {_SAVE_AS}"
+        raise ConfigurationError(message) from error
 
 
-def _is_own(node: object) -> bool:
+def _is_own(node: object) -> TypeGuard[URIRef]:
     return isinstance(node, URIRef) and not str(node).startswith(_VOCABULARIES)
 
 
@@ -113,20 +100,14 @@ def _facts(graph: Graph) -> Iterator[tuple[URIRef, str, URIRef]]:
     for property, domain in graph.subject_objects(RDFS.domain):
         triples += [(domain, property, each) for each in graph.objects(property, RDFS.range)]
     for kind, restriction in graph.subject_objects(RDFS.subClassOf):
-        for property in graph.objects(restriction, OWL.onProperty):
-            values = (
-                v for how in (OWL.someValuesFrom, OWL.hasValue) for v in graph.objects(restriction, how)
-            )
-            triples += [(kind, property, value) for value in values]
+        values = graph.objects(restriction, OWL.someValuesFrom | OWL.hasValue)
+        triples += product([kind], graph.objects(restriction, OWL.onProperty), values)
     for source, property, target in triples:
-        if isinstance(source, URIRef) and isinstance(property, URIRef) and isinstance(target, URIRef):
-            label = _LABELS.get(property) or (_is_own(property) and _label(graph, property))
-            if label and _is_own(source) and _is_own(target):
-                yield source, label, target
-
-
-def _label(graph: Graph, property: URIRef) -> str:
-    return label_of(_names(graph, property)[0]) or "related_to"
+        if _is_own(source) and _is_own(target):
+            if property in _LABELS:
+                yield source, _LABELS[property], target
+            elif _is_own(property):
+                yield source, label_of(_names(graph, property)[0]) or "related_to", target
 
 
 def _names(graph: Graph, node: URIRef) -> tuple[str, ...]:
@@ -140,7 +121,7 @@ def _names(graph: Graph, node: URIRef) -> tuple[str, ...]:
         return (label.language or "en")[:2] != "en", name_key(label) != name_key(apart), str(label)
 
     names: list[str] = []
-    for property in _NAMES:
+    for property in (*_NAMES, *_OTHER_NAMES):
         labels = [each for each in graph.objects(node, property) if isinstance(each, Literal)]
         names += map(str, sorted(labels, key=rank))
     names += [apart, own]

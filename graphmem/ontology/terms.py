@@ -79,9 +79,8 @@ class Ontology:
 
     def implied(self, name: str, fact: Relation | None) -> Implied:
         term = self.terms[name]
-        kind = (
-            CLASS if term.is_class else next((f.target for f in self._from[name] if f.label == IS_A), "name")
-        )
+        classes = (fact.target for fact in self._from[name] if fact.label == IS_A)
+        kind = CLASS if term.is_class else next(classes, "name")
         return Implied(name, kind.lower(), tuple(alias for alias in term.aliases if alias != name), fact)
 
     def _walk(self, starts: Sequence[str], *, forward: bool, classes: bool, hops: int) -> list[Relation]:

@@ -1,14 +1,14 @@
-"""The graph that some parts make."""
+"""Joins the entities and relations of memories' parts into one graph."""
 
 from __future__ import annotations
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from graphmem.answers.graph.claims import Claim
+from graphmem.answers.graph.claims import Claim, Triple
 from graphmem.answers.graph.names import Names
-from graphmem.answers.graph.replacing import Replacement, Triple, replacements
+from graphmem.answers.graph.replacing import Replacement, replacements
 from graphmem.answers.graph.values import Edge, Node
 from graphmem.index.graph_parts import GraphPart, GraphParts
 from graphmem.recall.names import entity_types
@@ -16,7 +16,7 @@ from graphmem.values import Memory
 
 
 class Graph:
-    """Entities go by their numbers in `names`. Nothing is cached, so it is as the ledger is now."""
+    """Entities go by their numbers in `names`. It is made anew for each read."""
 
     def __init__(self, source: GraphParts) -> None:
         self.parts = source.loaded
@@ -33,18 +33,15 @@ class Graph:
         scope, types = part.memory.scope, entity_types(part.graph)
         for phrase in [name for name, kind in types.items() if kind == "phrase"]:
             types |= {topic: "phrase" for topic in self.names.topics_in(phrase) if topic not in types}
-        self.mentions[part] = {name: self.names.note(scope, name, kind) for name, kind in types.items()}
+        self.mentions[part] = {name: self.names.count(scope, name, kind) for name, kind in types.items()}
         for number in set(self.mentions[part].values()):
             self.mentioned_in[number].append(part)
-        terms = {term.name: self.names.note(scope, term.name, term.type) for term in part.graph.implied}
+        terms = {term.name: self.names.count(scope, term.name, term.type) for term in part.graph.implied}
         numbers = self.mentions[part] | terms
         for relation in part.graph.relations:
-            triple, claim = (
-                Triple(numbers[relation.source], relation.label, numbers[relation.target]),
-                Claim(part, relation),
-            )
-            if triple.source != triple.target and claim.holds(as_of):
-                self.stated[triple].append(claim)
+            source, target, claim = numbers[relation.source], numbers[relation.target], Claim(part, relation)
+            if source != target and claim.holds(as_of):
+                self.stated[Triple(source, relation.label, target)].append(claim)
         for fact in (term.fact for term in part.graph.implied if term.fact):
             if numbers[fact.source] != numbers[fact.target]:
                 self.implied[Triple(numbers[fact.source], fact.label, numbers[fact.target])].append(part)
@@ -63,33 +60,20 @@ class Graph:
         words = self.names.name(triple.source), triple.label, self.names.name(triple.target)
         if not (claims := self.stated.get(triple)):
             return Edge(*words, memories_of(self.implied[triple]), basis="ontology")
-        later = self.replaced.get(triple)
-        return Edge(
-            *words,
-            memories_of(claim.part for claim in claims),
-            claims[-1].quote,
-            replaced=later is not None,
-            replaced_by=later.part.memory if later else None,
-        )
+        later, memories = self.replaced.get(triple), memories_of(claim.part for claim in claims)
+        replaced_by = later.part.memory if later else None
+        return Edge(*words, memories, claims[-1].quote, replaced=bool(later), replaced_by=replaced_by)
 
-    def nodes(self, numbers: Iterable[int]) -> list[Node]:
+    def nodes(self, numbers: Iterable[int]) -> Iterator[Node]:
         edges: dict[int, list[Edge]] = {number: [] for number in numbers}
         for triple in self.triples:
-            if ends := [end for end in (triple.source, triple.target) if end in edges]:
+            if ends := edges.keys() & {triple.source, triple.target}:
                 edge = self.edge(triple)
                 for end in ends:
                     edges[end].append(edge)
-        names = self.names
-        return [
-            Node(
-                names.name(n),
-                names.type(n),
-                tuple(names.also[n]),
-                tuple(own),
-                memories_of(self.mentioned_in[n]),
-            )
-            for n, own in edges.items()
-        ]
+        for number, own in edges.items():
+            also, memories = tuple(self.names.also[number]), memories_of(self.mentioned_in[number])
+            yield Node(self.names.name(number), self.names.type(number), also, tuple(own), memories)
 
 
 def memories_of(parts: Iterable[GraphPart]) -> tuple[Memory, ...]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from graphmem import voices
 from graphmem.extraction.speech import sentences
@@ -12,35 +13,19 @@ from graphmem.graph import USER, Relation, entity_key
 from graphmem.index.graph_parts import GraphPart
 from graphmem.recall.names import name_terms
 from graphmem.recall.terms import terms
-from graphmem.stretches import Stretch
+from graphmem.stretches import Stretch, statement_id
 from graphmem.voices import Span
 
 _LONGEST_QUOTE = 300
 _NOT_MEANT = ("foreign", "pretend", "forget")
 
 
-def own_spans(part: GraphPart) -> list[Span]:
-    """The part, less what an assistant says in it. The later parts of an exchange are its reply."""
-    memory = part.memory
-    start = memory.text.find(part.text) if voices.LABEL.search(memory.text, 0, 200) or memory.speaker else -1
-    if start < 0:
-        return [Span(0, len(part.text))]
-    sides = voices.sides(memory.text, memory.speaker, is_turn=memory.thread is not None)
-    own = (
-        Span(max(0, s.start - start), min(len(part.text), s.end - start))
-        for r, s in sides
-        if r != "assistant"
-    )
-    return [span for span in own if span.start < span.end]
+class Triple(NamedTuple):
+    """A relation between two entities, given by their numbers."""
 
-
-def quote(part: GraphPart, relation: Relation) -> str:
-    spans = [
-        each for span in own_spans(part) or [Span(0, len(part.text))] for each in sentences(part.text, span)
-    ]
-    said = [span.of(part.text) for span in spans] or [part.text]
-    words = " ".join(said[_best(said, relation) or 0].split())
-    return words if len(words) <= _LONGEST_QUOTE else words[: _LONGEST_QUOTE - 1] + "…"
+    source: int
+    label: str
+    target: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +36,22 @@ class Claim:
 
     @functools.cached_property
     def quote(self) -> str:
-        return quote(self.part, self.relation)
+        """The sentence that states it."""
+        text = self.part.text
+        spans = own_spans(self.part) or [Span(0, len(text))]
+        said = [sentence.of(text) for span in spans for sentence in sentences(text, span)] or [text]
+        words = " ".join(said[self._best(said) or 0].split())
+        return words if len(words) <= _LONGEST_QUOTE else words[: _LONGEST_QUOTE - 1] + "…"
 
     @functools.cached_property
     def stretch(self) -> Stretch | None:
-        """Of a user's message, the one that states it."""
-        stretches, text = self.part.stretches, self.part.memory.text
-        place = _best([each.span.of(text) for each in stretches], self.relation) if stretches else None
-        return None if place is None else stretches[place]
+        """Of a user's message, the span that states it."""
+        place = self._best([each.span.of(self.part.memory.text) for each in self.part.stretches])
+        return None if place is None else self.part.stretches[place]
+
+    @property
+    def statement_id(self) -> str:
+        return statement_id(self.part.memory.id, self.stretch.name) if self.stretch else ""
 
     @property
     def order(self) -> tuple[float, int]:
@@ -71,16 +64,23 @@ class Claim:
             return False
         return as_of is None or self.order[0] <= as_of
 
+    def _best(self, texts: Sequence[str]) -> int | None:
+        """The index of the last text that has the most of the relation. None if none names an end of it."""
+        source, target = entity_key(self.relation.source), entity_key(self.relation.target)
+        scores = (4 * (target in text) + 2 * (source in text) for text in map(entity_key, texts))
+        named = {place: score for place, score in enumerate(scores) if score}
+        if len(named) < 2:
+            return next(iter(named), None)
+        label = set(name_terms(self.relation.label))
+        return max(reversed(named), key=lambda n: named[n] + len(label.intersection(terms(texts[n]))))
 
-def _best(texts: Sequence[str], relation: Relation) -> int | None:
-    """The place of the last text that has the most of a relation. None if none names an end of it."""
-    ends = [(entity_key(name), worth) for name, worth in ((relation.target, 4), (relation.source, 2))]
-    named = {
-        place: score
-        for place, text in enumerate(map(entity_key, texts))
-        if (score := sum(worth for name, worth in ends if name in text))
-    }
-    if len(named) < 2:
-        return next(iter(named), None)
-    label = set(name_terms(relation.label))
-    return max(reversed(named), key=lambda place: named[place] + len(label.intersection(terms(texts[place]))))
+
+def own_spans(part: GraphPart) -> list[Span]:
+    """The part, less what an assistant says in it. The later parts of an exchange are its reply."""
+    memory, length = part.memory, len(part.text)
+    start = memory.text.find(part.text) if voices.LABEL.search(memory.text, 0, 200) or memory.speaker else -1
+    if start < 0:
+        return [Span(0, length)]
+    sides = voices.sides(memory.text, memory.speaker, is_turn=memory.thread is not None)
+    own = (side for role, side in sides if role != "assistant" and side.overlaps(Span(start, start + length)))
+    return [Span(max(0, side.start - start), min(length, side.end - start)) for side in own]

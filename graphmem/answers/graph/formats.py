@@ -5,14 +5,16 @@ from __future__ import annotations
 import io
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
 
 from graphmem.atomic import replacing
-from graphmem.errors import InvalidInputError
+from graphmem.errors import InvalidInputError, StorageError
 
+_OPENING = 40  # Bytes, which all files of one format share.
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -35,17 +37,20 @@ def as_graphml(graph: nx.MultiDiGraph[str]) -> bytes:
 BY_ENDING = {".json": as_json, ".graphml": as_graphml}
 
 
-def save(graph: nx.MultiDiGraph[str], path: Path) -> Path:
-    """Write the file whole, readable only by its owner. It replaces no JSON but an earlier graph."""
+def save(content: bytes, path: Path, overwrites: Sequence[str]) -> Path:
+    """Write a file whole and owner-only. It replaces only an earlier graph, or files with these endings."""
     target = path.expanduser().resolve()
-    if target.is_dir():
-        raise InvalidInputError(f"{target} is a folder. Name a file.")
-    if target.exists() and path.suffix.lower() == ".json":
-        with target.open("rb") as existing:
-            if (start := existing.read(100)) and b'"multigraph"' not in start:
-                raise InvalidInputError(f"{target} holds something else. Give another name.")
-    with replacing(target) as draft:
-        draft.write_bytes(BY_ENDING[path.suffix.lower()](graph))
+    try:
+        if target.exists() and not target.is_file():
+            raise InvalidInputError(f"{target} is not a file. Name one, such as graph{overwrites[0]}.")
+        if target.exists() and target.suffix.lower() not in overwrites:
+            with target.open("rb") as existing:
+                if existing.read(_OPENING) not in (b"", content[:_OPENING]):
+                    raise InvalidInputError(f"{target} holds something else. Give another name.")
+        with replacing(target) as draft:
+            draft.write_bytes(content)
+    except OSError as error:
+        raise StorageError(f"Cannot write {target}: {error.strerror}. Choose another place.") from error
     return target
 
 

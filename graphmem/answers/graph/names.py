@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from graphmem import voices
 from graphmem.extraction import lexicon
@@ -57,12 +57,12 @@ class Names:
         self._designated: dict[tuple[Scope, str], tuple[str, str]] = {}
         self._doubted: set[tuple[Scope, str]] = set()
         for part in parts:
-            self._survey(part)
+            self._learn_names(part)
 
-    def __len__(self) -> int:
-        return len(self._numbers)
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._names)
 
-    def _survey(self, part: GraphPart) -> None:
+    def _learn_names(self, part: GraphPart) -> None:
         scope = part.memory.scope
         for name, kind in entity_types(part.graph).items():
             key = name_key(name)
@@ -78,8 +78,8 @@ class Names:
             if name_key(term.name) not in self._terms:
                 self._terms |= dict.fromkeys(spellings((term.name, *term.aliases)), (term.name, term.type))
 
-    def note(self, scope: Scope, name: str, kind: str) -> int:
-        """Count a mention. Returns its entity."""
+    def count(self, scope: Scope, name: str, kind: str) -> int:
+        """Count a mention, and return its entity."""
         full, kind = self.resolved(scope, name, kind)
         number = self._numbers.setdefault(entity_key(full), len(self._numbers))
         self._names[number][full] += 1
@@ -119,9 +119,7 @@ class Names:
 
     def bearers(self, short: str) -> list[tuple[Scope, str]]:
         """The people whom a short name's key fits."""
-        return [
-            (each, full) for each in self._scopes for full in self._bearers.get((each, short), {}).values()
-        ]
+        return [(s, full) for s in self._scopes for full in self._bearers.get((s, short), {}).values()]
 
     def is_user(self, name: str, scope: Scope) -> bool:
         """Whether it is a way to say the scope's "I"."""
@@ -144,11 +142,8 @@ class Names:
         bearers = {} if (scope, key) in self._doubted else self._bearers.get((scope, key), {})
         if kind in ("person", "name", "") and (full := short_names.only_bearer(bearers)):
             return bearers[full], "person"
-        if (longer := self._designated.get((scope, undesignated(key)))) and kind not in (
-            "person",
-            "place",
-            "date",
-        ):
+        longer = self._designated.get((scope, undesignated(key)))
+        if longer and kind not in ("person", "place", "date"):
             is_common_noun = kind and name.islower() and lexicon.commonness(name) > 1
             return (name, kind) if is_common_noun else longer
         if kind == "phrase":

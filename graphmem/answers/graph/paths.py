@@ -1,4 +1,4 @@
-"""The best way from one entity to another."""
+"""The best path from one entity to another."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ import itertools
 import networkx as nx
 
 from graphmem.answers.graph.assembly import Graph, memories_of
-from graphmem.answers.graph.claims import quote
-from graphmem.answers.graph.values import MENTIONED_WITH, Edge
+from graphmem.answers.graph.claims import Claim
+from graphmem.answers.graph.values import Edge
 from graphmem.graph import Relation
 
 # What a step costs: four relations that hold are a better answer than one mention of both ends.
@@ -26,8 +26,7 @@ def path(graph: Graph, start: int, end: int) -> list[Edge]:
     for triple in sorted(graph.triples, key=lambda triple: triple not in graph.replaced):
         cost = _REPLACED if triple in graph.replaced else _STATED
         ways.add_edge(triple.source, triple.target, weight=cost, triple=triple)
-    others = (number for number in range(len(graph.names)) if number not in (start, end))
-    ways.remove_nodes_from(number for number in others if graph.names.type(number) in _NOT_BRIDGES)
+    ways.remove_nodes_from({n for n in graph.names if graph.names.type(n) in _NOT_BRIDGES} - {start, end})
     try:
         stops = nx.shortest_path(ways, start, end, weight="weight")
     except nx.NetworkXNoPath:
@@ -43,6 +42,6 @@ def _mentioned_together(graph: Graph, a: int, b: int) -> Edge:
     seqs, words = {part.seq for part in others}, ""
     for part in [part for part in graph.mentioned_in[a] if part in others][-1:]:
         spelled = {number: name for name, number in graph.mentions[part].items()}
-        words = quote(part, Relation(spelled[a], "", spelled[b]))
+        words = Claim(part, Relation(spelled[a], "", spelled[b])).quote
     memories = memories_of(part for part in graph.mentioned_in[a] if part.seq in seqs)
-    return Edge(graph.names.name(a), MENTIONED_WITH, graph.names.name(b), memories, words, "mentioned")
+    return Edge(graph.names.name(a), "mentioned_with", graph.names.name(b), memories, words, "mentioned")

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from graphmem.answers.graph.assembly import Graph
 from graphmem.answers.graph.surroundings import Surroundings
@@ -22,33 +21,33 @@ from graphmem.values import unbuilt_notes
 
 if TYPE_CHECKING:
     import networkx as nx
+    from sqlalchemy import Connection
 
 Unbuilt: TypeAlias = dict[str, int]
-_SUGGESTED = 3
 _SPELLINGS = {"organization": "organisation", "location": "place"}
 
 
 def entity(store: Store, look_up: LookUp, name: str, as_of: inputs.When | None) -> Node:
     name = inputs.label(name, "The entity's name")
-    with _reading(store, look_up, as_of) as (source, unbuilt):
+    with store.database.read() as connection:
+        source, unbuilt = _source(connection, look_up, as_of)
         if source.has_keys:
             near = Surroundings(source)
             graph = near.of_name(name)
-            number = _find(graph, name, unbuilt, source.names)
-            graph = near.of_entity(graph.names.name(number))
+            graph = near.of_entity(graph.names.name(_find(graph, name, unbuilt, source.names)))
         else:
-            graph = _whole(source)
-    node = graph.nodes([_find(graph, name, unbuilt)])[0]
+            source.load_latest()
+            graph = Graph(source)
+    [node] = graph.nodes([_find(graph, name, unbuilt)])
     return replace(node, pending=unbuilt["pending"], failed=unbuilt["failed"])
 
 
 def entities(store: Store, look_up: LookUp, type: str | None, as_of: inputs.When | None) -> Nodes:
     wanted = None if type is None else _spelled(inputs.label(type, "type"))
-    with _reading(store, look_up, as_of) as (source, unbuilt):
-        graph = _whole(source)
-    numbers = [n for n in range(len(graph.names)) if wanted in (None, _spelled(graph.names.type(n)))]
-    types = {_spelled(graph.names.type(number)) for number in range(len(graph.names))}
-    if wanted and not numbers and (near := difflib.get_close_matches(wanted, types, 1, 0.7)):
+    graph, unbuilt = _read(store, look_up, as_of)
+    types = {number: _spelled(graph.names.type(number)) for number in graph.names}
+    numbers = [number for number in types if wanted in (None, types[number])]
+    if wanted and not numbers and (near := difflib.get_close_matches(wanted, set(types.values()), 1, 0.7)):
         raise InvalidInputError(f"No entity has the type {type!r}. Did you mean {near[0]!r}?")
     return Nodes(sorted(graph.nodes(numbers), key=lambda n: (-len(n.memories), -len(n.relations))), **unbuilt)
 
@@ -57,8 +56,7 @@ def path(store: Store, look_up: LookUp, a: str, b: str, as_of: inputs.When | Non
     from graphmem.answers.graph import paths  # networkx takes a tenth of a second.
 
     names = [inputs.label(name, "The entity's name") for name in (a, b)]
-    with _reading(store, look_up, as_of) as (source, unbuilt):
-        graph = _whole(source)
+    graph, unbuilt = _read(store, look_up, as_of)
     return Steps(paths.path(graph, *(_find(graph, name, unbuilt) for name in names)), **unbuilt)
 
 
@@ -68,33 +66,27 @@ def whole(store: Store, look_up: LookUp, as_of: inputs.When | None) -> nx.MultiD
     nodes = entities(store, look_up, None, as_of)
     graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(pending=nodes.pending, failed=nodes.failed)
     for node in nodes:
-        graph.add_node(
-            node.name, type=node.type, also=list(node.also), memories=[m.id for m in node.memories]
-        )
+        ids = [memory.id for memory in node.memories]
+        graph.add_node(node.name, type=node.type, also=list(node.also), memories=ids)
     for edge in (edge for node in nodes for edge in node.relations if edge.source == node.name):
-        facts: dict[str, Any] = {
-            name: getattr(edge, name) for name in ("label", "basis", "quote", "replaced")
-        }
+        facts = {name: getattr(edge, name) for name in ("label", "basis", "quote", "replaced")}
         facts |= {"memories": [m.id for m in edge.memories], "at": edge.memories[-1].at.isoformat()}
-        graph.add_edge(
-            edge.source, edge.target, **facts, replaced_by=edge.replaced_by and edge.replaced_by.id
-        )
+        facts["replaced_by"] = edge.replaced_by and edge.replaced_by.id
+        graph.add_edge(edge.source, edge.target, **facts)
     return graph
 
 
-@contextmanager
-def _reading(
-    store: Store, look_up: LookUp, as_of: inputs.When | None
-) -> Iterator[tuple[GraphParts, Unbuilt]]:
+def _source(connection: Connection, look_up: LookUp, as_of: inputs.When | None) -> tuple[GraphParts, Unbuilt]:
     moment = None if as_of is None else inputs.timestamp(as_of, "as_of", end_of_day=True)
+    found = look_up(connection)
+    return GraphParts(connection, found.scopes, moment), {"pending": found.pending, "failed": found.failed}
+
+
+def _read(store: Store, look_up: LookUp, as_of: inputs.When | None) -> tuple[Graph, Unbuilt]:
     with store.database.read() as connection:
-        found = look_up(connection)
-        yield GraphParts(connection, found.scopes, moment), {"pending": found.pending, "failed": found.failed}
-
-
-def _whole(source: GraphParts) -> Graph:
-    source.load_latest()
-    return Graph(source)
+        source, unbuilt = _source(connection, look_up, as_of)
+        source.load_latest()
+    return Graph(source), unbuilt
 
 
 def _spelled(type: str) -> str:
@@ -107,25 +99,16 @@ def _find(graph: Graph, name: str, unbuilt: Unbuilt, other_names: Callable[[], I
     if len(meant) == 1:
         return meant[0]
     if meant:
-        raise UnknownEntityError(
-            f"{name!r} may be {listed([repr(graph.names.name(n)) for n in meant], 8)}. Name one."
-        )
-    known = [graph.names.name(number) for number in range(len(graph.names))]
-    known += [also for names in graph.names.also.values() for also in names]
-    near = _nearest(name, [*other_names(), *known])
-    advice = (
-        f"Did you mean {' or '.join(map(repr, near))}?" if near else "List the entities to see their names."
-    )
+        choices = listed([repr(graph.names.name(number)) for number in meant], 8)
+        raise UnknownEntityError(f"{name!r} may be {choices}. Name one.")
+    known = (each for n in graph.names for each in (graph.names.name(n), *graph.names.also[n]))
+    near = " or ".join(map(repr, _nearest(name, [*other_names(), *known])))
+    advice = f"Did you mean {near}?" if near else "List the entities to see their names."
     raise UnknownEntityError(" ".join([f"No entity is called {name!r}.", advice, *unbuilt_notes(**unbuilt)]))
 
 
 def _nearest(name: str, names: Iterable[str]) -> list[str]:
-    """By the whole name, or nearly as well by one of its words: "Kestral" is near "Project Kestrel"."""
-    matcher, scores = difflib.SequenceMatcher(b=name_key(name)), dict[str, float]()
-    for key, other in {name_key(other): other for other in sorted(set(names), reverse=True)}.items():
-        for piece, worth in [(key, 1.0), *((word, 0.9) for word in key.split())]:
-            matcher.set_seq1(piece)
-            if matcher.real_quick_ratio() >= 0.6 and matcher.quick_ratio() >= 0.6 and matcher.ratio() >= 0.6:
-                scores[other] = max(scores.get(other, 0.0), worth * matcher.ratio())
-    best = sorted(scores, key=lambda other: (-scores[other], other))[:_SUGGESTED]
-    return [other for other in best if scores[other] >= scores[best[0]] - 0.1]
+    """By the whole name, or by one of its words: "Kestral" is near "Project Kestrel"."""
+    by_key = {name_key(other): other for other in sorted(set(names), reverse=True)}
+    by_key = {word: other for key, other in by_key.items() for word in key.split()} | by_key
+    return list(dict.fromkeys(by_key[key] for key in difflib.get_close_matches(name_key(name), by_key)))

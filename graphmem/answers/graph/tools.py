@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from graphmem import prompt
 from graphmem.answers.graph import questions
@@ -15,6 +15,7 @@ from graphmem.ledger.store import Store
 from graphmem.values import Tool, counted, unbuilt_notes
 
 T = TypeVar("T", Node, Nodes, Steps)
+_Answer: TypeAlias = tuple[list[str], list[str]]  # Lines of stored text, and notes.
 _RELATIONS, _MEMORIES, _ENTITIES = 30, 5, 100
 _SHOWN = 400  # Characters of a memory.
 
@@ -23,9 +24,7 @@ def graph_tools(bounds: Sequence[Bound], refusal: Callable[[str], str]) -> list[
     """Over all that `bounds` read between them."""
     runtime = bounds[0].runtime
 
-    async def answer(
-        say: Callable[[T], tuple[list[str], list[str]]], question: Callable[..., T], *args: Any
-    ) -> str:
+    async def answer(say: Callable[[T], _Answer], question: Callable[..., T], *args: Any) -> str:
         waited: list[str] = []
         for bound in bounds:
             waited += await bound.wait()
@@ -71,31 +70,27 @@ def graph_tools(bounds: Sequence[Bound], refusal: Callable[[str], str]) -> list[
     return [look_up_entity, find_path, list_entities]
 
 
-def _about(node: Node) -> tuple[list[str], list[str]]:
+def _about(node: Node) -> _Answer:
     edges = sorted(node.relations, key=lambda edge: not edge.replaced)[-_RELATIONS:]
     cited = {edge.memories[-1].id for edge in edges if edge.quote}
     others = [memory for memory in node.memories if memory.id not in cited]
     lines = [_title(node), *map(_line, edges)]
     for memory in others[-_MEMORIES:]:
-        start = max(0, memory.text.casefold().find(node.name.casefold()) - _SHOWN // 2) * (
-            len(memory.text) > _SHOWN
-        )
-        words = (
-            "…" * bool(start)
-            + memory.text[start : start + _SHOWN]
-            + "…" * (len(memory.text) > start + _SHOWN)
-        )
-        lines.append(f"- Mentioned ({memory.at.date()}, {memory.id}): {words}")
-    return lines, _left_out(len(node.relations) - _RELATIONS, "relation") + _left_out(
-        len(others) - _MEMORIES, "memory"
-    )
+        lines.append(f"- Mentioned ({memory.at.date()}, {memory.id}): {_around(node.name, memory.text)}")
+    notes = _left_out(len(node.relations) - _RELATIONS, "relation")
+    return lines, notes + _left_out(len(others) - _MEMORIES, "memory")
 
 
-def _steps(steps: Steps) -> tuple[list[str], list[str]]:
+def _around(name: str, text: str) -> str:
+    start = max(0, text.casefold().find(name.casefold()) - _SHOWN // 2) if len(text) > _SHOWN else 0
+    return "…" * bool(start) + text[start : start + _SHOWN] + "…" * (len(text) > start + _SHOWN)
+
+
+def _steps(steps: Steps) -> _Answer:
     return [_line(step) for step in steps], [] if steps else ["No steps lead from one to the other."]
 
 
-def _listing(nodes: Nodes) -> tuple[list[str], list[str]]:
+def _listing(nodes: Nodes) -> _Answer:
     notes = _left_out(len(nodes) - _ENTITIES, "entity") if nodes else ["No such entities are known."]
     return [f"- {_title(node)}" for node in nodes[:_ENTITIES]], notes
 

@@ -10,7 +10,7 @@ from graphmem.display import Displayed, Table
 from graphmem.values import Memory, Results, counted, unbuilt_notes
 
 Basis: TypeAlias = Literal["stated", "ontology", "mentioned"]
-MENTIONED_WITH = "mentioned_with"
+_NOTES = {"stated": "", "ontology": "from the ontology", "mentioned": "only mentioned together"}
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,7 @@ class Edge:
     @property
     def note(self) -> str:
         """Why it is not simply a fact, if it is not."""
-        if self.replaced_by:
-            return f"replaced on {self.replaced_by.at.date()}"
-        return {"stated": "", "ontology": "from the ontology", "mentioned": "only mentioned together"}[
-            self.basis
-        ]
+        return f"replaced on {self.replaced_by.at.date()}" if self.replaced_by else _NOTES[self.basis]
 
     def __str__(self) -> str:
         return f"{self.source} {self.label} {self.target}" + (f" ({self.note})" if self.note else "")

@@ -1,6 +1,6 @@
-"""What is known of each English word and name. `NOTICE.txt` credits the sources.
+"""What is known of each English word and name, and where places lie. `NOTICE.txt` credits the sources.
 
-`training/lexicon.py` makes the file.
+`training/lexicon.py` and `training/places.py` make the files.
 
 An entry is a string of letters. The lower-case ones are the word's parts of speech, the likeliest first:
 
@@ -18,25 +18,20 @@ import gzip
 import re
 from pathlib import Path
 
-FILE = Path(__file__).with_name("words.txt.gz")
+WORDS = Path(__file__).with_name("words.txt.gz")
+PLACES = WORDS.with_name("places.txt.gz")
 _NOT_A_PART_OF_SPEECH = re.compile("[^a-z]")
 
 
 @functools.cache
-def _entries() -> dict[str, str]:
-    lines = (line.split("\t") for line in gzip.decompress(FILE.read_bytes()).decode().splitlines())
+def _entries(file: Path) -> dict[str, str]:
+    lines = (line.split("\t") for line in gzip.decompress(file.read_bytes()).decode().splitlines())
     return {word: entry for entry, *words in lines for word in words}
-
-
-@functools.cache
-def first_words() -> frozenset[str]:
-    """Those of the places that have more than one, such as "new"."""
-    return frozenset(name.partition(" ")[0] for name in _entries() if " " in name) - {"the"}
 
 
 def entry(word: str) -> str:
     """Of a word or a place's name in lower case. An unknown one has an empty entry."""
-    return _entries().get(word, "")
+    return _entries(WORDS).get(word, "")
 
 
 @functools.lru_cache(maxsize=20_000)
@@ -49,3 +44,12 @@ def commonness(word: str) -> int:
     """From 0, for a rare or unknown word, to 3."""
     last = entry(word)[-1:]
     return int(last) if last.isdigit() else 0
+
+
+def locations(place: str) -> list[str]:
+    """Where the places with this `entity_key` lie, as paths.
+
+    "/BE/" is Belgium, and "/BE/VLG/7/" a town in it. A district has its town's path, and a region of
+    unknown extent has "/".
+    """
+    return _entries(PLACES).get(place, "").split()

@@ -26,10 +26,31 @@ CASES = [
     (["{} works at Acme.", "{} also works at Norvane."], []),
     (["{} works at Acme.", "{} joined the Chess Club."], []),
     (["{} founded Acme.", "{} left Acme."], []),
+    # Wider, narrower or additional.
+    (["{} lives in Ghent.", "{} lives in Belgium."], []),
+    (["{} lives in Belgium.", "{} moved to Ghent."], []),
+    (["{} lives in Berlin.", "{} now lives in Kreuzberg."], []),
+    (["{} lives in Ghent.", "{} moved to Patershol."], []),
+    (["{} lives in Texas.", "{} lives in Houston.", "{} lives in North America."], []),
+    (["{} lives in Ghent.", "{} lives in Gent."], []),
+    (["{} lives in Ghent.", "{} lives in Porto during term time."], []),
+    (["{} works at Acme.", "{} works at Norvane."], []),
+    (["{} works at Acme.", "{} now works at Acme Labs."], []),
+    (["{} works at Acme.", "{} started working at Norvane on Saturdays."], []),
+    (["{} works at Acme.", "{} joined Norvane as an adviser."], []),
+    (["{} reports to Nuno Reis.", "{} reports to Ada Quill on safety matters."], []),
+    (["{} lives in Tribeca.", "{} lives in New York."], []),
+    (["{} lives in Paducah.", "{} now lives in Kentucky."], []),
+    # Surely another.
+    (["{} lives in Leeds.", "{} lives in York."], [0]),
+    (["{} lives in Ghent.", "{} lives in Belgium.", "{} moved to Portugal for work."], [0, 1]),
+    (["{} lives in Zennor.", "{} moved to Porto."], [0]),
+    (["{} lives in Ghent.", "{} moved from Ghent to Zennor."], [0]),
+    (["{} works at Acme.", "{} works at Norvane now."], [0]),
+    (["{} works at Acme.", "{} joined Norvane last week, and loves it."], [0]),
 ]
-NAMES = [
-    f"{a} {b}" for a in ("Ivan", "Nora", "Omar", "Greta", "Hugo") for b in ("Roth", "Lind", "Vance", "Moss")
-]
+GIVEN = ("Ivan", "Nora", "Omar", "Greta", "Hugo", "Lena", "Priya", "Paolo")
+NAMES = [f"{a} {b}" for a in GIVEN for b in ("Roth", "Lind", "Vance", "Moss", "Okafor", "Weber")]
 
 
 @pytest.fixture
@@ -56,3 +77,19 @@ async def test_in_chinese(embedded, user):
     await embedded.add_many(rows, scope=user)
     relations = (await embedded.entity("我", scope=user)).relations
     assert [(each.target, each.replaced) for each in relations] == [("杭州", True), ("上海", False)]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["我住在杭州。", "我现在住在浙江。", "我住在西湖区。"],
+        ["I live in Ghent.", "I now live in Belgium."],
+        ["I drive a Honda.", "I now drive a Volvo on Sundays."],
+    ],
+)
+async def test_a_users_wider_or_additional_word_replaces_nothing(embedded, user, said):
+    await embedded.add_many(
+        [{"text": text, "at": f"202{n}-01-01"} for n, text in enumerate(said)], scope=user
+    )
+    relations = (await embedded.entity("me", scope=user)).relations
+    assert [each.replaced for each in relations] == [False] * len(said)
