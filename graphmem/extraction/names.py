@@ -34,7 +34,9 @@ _NO_PLACE_DOES = re.compile(
     r"(?:and \S+ (?:\S+ )?)?(?:(?:\w+ly|almost|just|also|still|never|no longer|used to|might|may|will) )?"
     r"(?:(?:mov|liv|lik|lov|hat|manag)e[sd]?|(?:work|join|ask|want|start)(?:s|ed)?|quit|left|told|thinks)\b"
 )
-_DESCRIBED = re.compile(r"(?:is|was|[,(]) (?:an?|my|our|his|her|their) (?:[\w-]+ ){0,2}?(\w+)(?:$| \W| and)")
+_DESCRIBED = re.compile(
+    r"(?:(?:is|was|[,(]) (?:an?|my|our|his|her|their)|the) (?:[\w-]+ ){0,2}?(\w+)(?:$| \W| and)"
+)
 _INTRODUCED = re.compile(r"\b(?:my name(?: is| 's)|call me)$")
 
 
@@ -113,7 +115,7 @@ def _is_a_name(tokens: Sequence[Token], start: int, end: int, is_heading: bool) 
     if first.text.isupper() and len(first.text) > 1:  # An acronym, or shouting.
         is_common = is_closed or lexicon.commonness(first.lower)
         return first.text == "US" or (len(first.text) < 4 and not is_common)
-    is_caption = is_heading or (opens and after.text == ":")
+    is_caption = (is_heading or (opens and after.text == ":")) and not _is_a_full_name(tokens, start)
     if (is_closed and "G" not in _entry(first)) or (is_caption and all(map(_is_ordinary, tokens[start:end]))):
         return False
     if not opens:
@@ -136,6 +138,14 @@ def _may_be_a_name(token: Token) -> bool:
     if "G" in _entry(token):
         return lexicon.commonness(token.lower) < 2 or token.lower in _ALSO_NAMES
     return "L" in _entry(token) and lexicon.commonness(token.lower) < 2
+
+
+def _is_a_full_name(tokens: Sequence[Token], start: int) -> bool:
+    """A given name and a surname, though either may be an ordinary word: "Rose Miller", "grace kelly"."""
+    first, last = tokens[start], at(tokens, start + 1)
+    is_given = "G" in _entry(first) and (lexicon.commonness(first.lower) < 3 or first.lower in _ALSO_NAMES)
+    is_surname = "N" in _entry(last) and lexicon.commonness(last.lower) < 2
+    return is_given and is_surname and last.lower not in grammar.CLOSED
 
 
 def _is_name_word(token: Token) -> bool:
@@ -161,6 +171,8 @@ def _lower_case_end(tokens: Sequence[Token], start: int) -> int:
     for end in (start + 3, start + 2):
         if end <= len(tokens) and "L" in lexicon.entry(entity_key(_words(tokens, start, end))):
             return _run_end(tokens, end)
+    if _is_a_full_name(tokens, start) and _is_name_word(tokens[start + 1]):
+        return _run_end(tokens, start + 2)
     if not (_is_name_word(first) or _may_be_a_name(first)):
         return start
     end, before = _run_end(tokens, start + 1), _words(tokens, start - 3, start)
@@ -186,8 +198,7 @@ def _run_end(tokens: Sequence[Token], start: int) -> int:
     """Where a name in lower case ends: it takes further names, and a word such as "university"."""
     for end in range(start, start + 4):
         token = at(tokens, end)
-        is_surname = "G" in _entry(tokens[end - 1]) and "N" in _entry(token) and not _is_verb(token)
-        is_surname = is_surname and token.lower not in grammar.CLOSED and lexicon.commonness(token.lower) < 3
+        is_surname = _is_a_full_name(tokens, end - 1) and not _is_verb(token)
         is_link = token.lower in _NAME_LINKS and not _is_ordinary(at(tokens, end + 1))
         if not (_is_name_word(token) or is_surname or is_link):
             return end + (token.lower in _INSTITUTIONS)

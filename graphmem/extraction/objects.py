@@ -68,9 +68,11 @@ class Objects:
             return []  # "Vegan, plant-based soap".
         if joint == ",":  # "I live in Porto, Portugal" and "I met Ana, my sister" list nothing.
             self.place, found = ends[found[-1].type == "place" and len(found) == 2], found[:1]
-        if found and not self._ends_plainly(predicate, found[-1]):
+        if not found or any(thing.determiner == "no" for thing in found[:-1]):
+            return []  # "No meat and dairy".
+        if not self._ends_plainly(predicate, found[-1]):
             found = [] if predicate.is_strict or is_one_of(_TAKE_A_CLAUSE, predicate.verbs) else found[:-1]
-        elif found and " of " in found[-1].text and not found[-1].determiner and found[0].determiner == "the":
+        elif " of " in found[-1].text and not found[-1].determiner and found[0].determiner == "the":
             return []  # "The history and culture of Peru".
         return [thing for thing in found if _is_an_object(thing, predicate, subject)]
 

@@ -17,6 +17,7 @@ from graphmem.extraction.tokens import EDGE, Token, at
 from graphmem.graph import Relation
 
 _BREAKS = word_set(", ; - – — and but so because although though since while whereas")
+_LEAD_INS = ("adverb", "filler", "time", "date")
 _NOTES = word_set("note update fyi btw remember reminder news correction")
 _FRAMES = word_set('translate imagine pretend suppose hypothetically " “ ”')
 """Nothing in a sentence with one of these is the writer's own."""
@@ -55,14 +56,15 @@ def _without_asides(tokens: Sequence[Token]) -> list[Token]:
 
 def _unhedged(tokens: Sequence[Token]) -> list[Token]:
     """A hedge reaches from its clause to the next "but". A closing remark or condition covers all."""
-    kept, start, is_hedged = list[Token](), 0, False
+    kept, start, is_hedged, is_doubted = list[Token](), 0, False, False
     for index, (word, after) in enumerate(pairwise([*(token.lower for token in tokens), ";", ""])):
         is_hedged |= word in grammar.HEDGES and after != "about"
-        opens = word in (",", "and", "so", "-") and after in ("i", "we", "if")
-        if word in (";", "but") or (opens and not is_hedged):
+        if word in (";", "but") or (word in (",", "and", "so", "-") and after in ("i", "we", "if")):
             if is_hedged and start and (index - start <= _LONGEST_REMARK or tokens[start + 1].lower == "if"):
                 return []
-            kept += [] if is_hedged else tokens[start:index]
+            is_doubted |= is_hedged
+            kept += [] if is_doubted else tokens[start:index]
+            is_doubted &= word not in (";", "but")
             start, is_hedged = index, False
     return kept
 
@@ -79,11 +81,9 @@ def _may_start(tokens: Sequence[Token], start: int, done: int) -> bool:
     subject, index = tokens[start], start
     if subject.tag not in ("thing", "pronoun", "verb"):
         return False
-    while index > done and (
-        tokens[index - 1].tag in ("adverb", "filler", "time", "date")
-        or tokens[index - 1].lower in _NOTES
-        or (index == 1 and tokens[1].tag == "date")  # "In 2019 I moved".
-    ):
+    if start == 2 and tokens[0].lower in ("in", "on", "at", "since") and tokens[1].type not in ("", "phrase"):
+        return True  # "In 2019 I moved".
+    while index > done and (tokens[index - 1].tag in _LEAD_INS or tokens[index - 1].lower in _NOTES):
         index -= 1
     previous, before, earlier = at(tokens, index - 1), at(tokens, index - 2), tokens[: max(0, index - 1)]
     runs_on = index == done and previous.type != "phrase"  # But not "the bag I got".

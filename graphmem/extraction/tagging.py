@@ -134,6 +134,7 @@ def _form(tokens: Sequence[Token], index: int, previous: Token, last_verb: str) 
         return _after_noun(forms, previous, following, last_verb)
     # After "and" or an aside, as in "Tom, my manager, lives ...", a verb is like the one before.
     is_verb = (forms[0] in VERBS and not first("np")) or _opens_object(following)
+    is_verb |= tokens[0].tag == "name" and not last_verb and _closed(following) == "preposition"
     if previous.text in (",", "and", "but") and is_verb and first(last_verb or "zd"):
         return first(last_verb or "zd")
     # "Use the key" and "Use Redis" start with a verb; "Work is hard" and "Support tickets pile up" do not.
