@@ -1,7 +1,7 @@
 """A hosted chat model: plain replies, and replies in a given shape.
 
 litellm knows a model's parameters from a table, which cannot cover a user's own server or deployment name,
-and takes six times as long to import as the OpenAI SDK. instructor leaves the JSON mode to its caller.
+and takes seconds to import. instructor leaves the JSON mode to its caller.
 """
 
 from __future__ import annotations
@@ -15,10 +15,8 @@ from pydantic import BaseModel, ValidationError
 
 from graphmem.blocking import detached
 from graphmem.models.base import BadReply
-from graphmem.models.service import Service, tokens
-from graphmem.models.usage import record
+from graphmem.models.service import Refused, Service
 from graphmem.settings import Settings
-from graphmem.values import Usage
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -81,7 +79,7 @@ class Chat:
         form = self._form
         try:
             reply = self._post(stage, form, instructions, text, schema)
-        except BadReply:
+        except Refused:
             if (accepted := self._accepted(stage, form, instructions, schema)) == form:
                 raise
             self._form = accepted
@@ -94,8 +92,8 @@ class Chat:
             try:
                 self._post(stage, form, instructions, _HARMLESS, schema)
                 return form
-            except BadReply as refusal:
-                if schema and form.json_modes and not (refusal.names_tokens and form.limits):
+            except Refused as refusal:
+                if schema and form.json_modes and not (refusal.is_about_tokens and form.limits):
                     form = form._replace(json_modes=form.json_modes[1:])
                 elif form.limits:
                     form = form._replace(limits=form.limits[1:])
@@ -113,10 +111,7 @@ class Chat:
             instructions = _with_schema(instructions, schema)
             body |= {"response_format": {"type": "json_object"}} if form.json_modes else {}
         body["messages"] = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
-        reply = self._service.post(stage, "/chat/completions", body)
-        if isinstance(reply, dict):
-            record(Usage(tokens(reply, "prompt_tokens"), tokens(reply, "completion_tokens")))
-        return reply
+        return self._service.post(stage, "/chat/completions", body)
 
     def _said(self, stage: str, reply: Any) -> str:
         fix = "Try again, or reword or shorten the text."

@@ -7,11 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from graphmem.graph import Vectors
-from graphmem.models.base import BadReply
-from graphmem.models.service import Service, tokens
-from graphmem.models.usage import record
+from graphmem.models.service import Refused, Service
 from graphmem.settings import Settings
-from graphmem.values import Usage
 
 _STAGE = "embedding"
 _TEXTS_PER_REQUEST = 64
@@ -33,7 +30,7 @@ class HostedEmbedder:
         """Services limit a request's texts or tokens. A size that worked where more failed is kept."""
         try:
             return self._request(texts)
-        except BadReply:
+        except Refused:
             if len(texts) == 1:
                 self._require_service()
                 raise
@@ -45,7 +42,7 @@ class HostedEmbedder:
     def _require_service(self) -> None:
         try:
             self._request(["Hello."])
-        except BadReply:
+        except Refused:
             raise self._service.refuses_everything(_STAGE) from None
 
     def _request(self, texts: Sequence[str]) -> Vectors:
@@ -62,6 +59,5 @@ class HostedEmbedder:
             or not (np.isfinite(lengths) & (lengths > 0)).all()
         ):
             raise self._service.unreadable(_STAGE)
-        record(Usage(embedding_tokens=tokens(reply, "prompt_tokens")))
         unit: Vectors = vectors / lengths
         return unit

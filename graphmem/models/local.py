@@ -48,13 +48,8 @@ def once(name: str, load: Callable[[], T]) -> T:
 
 
 def is_cached(model: str) -> bool:
-    """Whether the model is on this machine, so that loading it downloads nothing."""
-    if model == MULTILINGUAL_MODEL:
-        return hub.cached(model, _MULTILINGUAL_FILES) is not None
-    if model.startswith("Xenova/"):
-        return hub.cached(model, ONNX_FILES) is not None
-    weights = ("model.safetensors", "pytorch_model.bin")
-    return Path(model).is_dir() or any(hub.cached(model, ("config.json", name)) for name in weights)
+    """Whether a built-in model is on this machine, so that loading it downloads nothing."""
+    return hub.cached(model, _MULTILINGUAL_FILES if model == MULTILINGUAL_MODEL else ONNX_FILES) is not None
 
 
 def preload(model: str) -> None:

@@ -111,7 +111,6 @@ def test_another_sentence_transformers_model_runs_through_the_extra():
     model, texts = "sentence-transformers/all-MiniLM-L6-v2", ["The key is in the blue drawer."]
     expected = load_local_embedder(DEFAULT_EMBEDDING_MODEL).embed(texts)
     np.testing.assert_allclose(load_local_embedder(model).embed(texts), expected, atol=1e-4)
-    assert is_cached(model)
 
 
 def test_the_demos_advice_for_no_network_works(tmp_path):

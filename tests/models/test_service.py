@@ -95,7 +95,7 @@ async def test_debug_logs_hold_neither_text_nor_key(settings, caplog):
     caplog.set_level(logging.DEBUG)
     await load_chat(settings()).reply("answer", "Be brief.", TEXT)
     hosted(settings).embed([TEXT])
-    assert "Request options" in caplog.text
+    assert "HTTP Request" in caplog.text
     assert KEY not in caplog.text and "quince" not in caplog.text
 
 
