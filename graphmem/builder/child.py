@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -17,18 +17,21 @@ from typing import IO, Any, NoReturn
 
 import psutil
 
-from graphmem.builder import protocol
+from graphmem.builder import build_job, datasets, protocol
 from graphmem.builder.address import Address
-from graphmem.builder.jobs import Jobs
 from graphmem.builder.protocol import Message, Outbox
-from graphmem.builder.resources import BuilderResources, StartAfresh
+from graphmem.builder.resources import BuilderResources
 from graphmem.engine.failures import as_graphmem_error
-from graphmem.errors import ModelError, UsageError
+from graphmem.errors import GraphMemoryError, ModelError, UsageError
 from graphmem.settings import Settings
 
+_JOBS: dict[str, Callable[..., Awaitable[object]]] = {
+    job.__name__: job for job in (build_job.build, build_job.warm_up, datasets.search, datasets.sweep)
+}
 _MAX_MEMORY = 1_500_000_000
-_MIN_GROWTH = 300_000_000  # Under a large embedder, a restart would free little and come after every pack.
+_MIN_GROWTH = 300_000_000  # Under a large embedder, a restart would free little and follow every batch.
 _LOOK_SECONDS = 0.1
+_TIDY_SECONDS = 2
 _GREETING_SECONDS = 10
 _STALLS_IN_A_TURN = 60  # One turn may take so many times `stall_timeout`, since an LLM can be slow.
 
@@ -41,7 +44,6 @@ class Child:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._resources = BuilderResources(settings)
-        self._jobs = Jobs(self._resources)
         self._loop = asyncio.new_event_loop()
         self._tasks: set[asyncio.Task[None]] = set()
         self._asked: dict[Outbox, set[int]] = {}
@@ -59,7 +61,7 @@ class Child:
                 _in_thread(self._admit, listener, address)
         _in_thread(self._serve_parent, requests, replies)
         asyncio.set_event_loop(self._loop)
-        self._loop.run_until_complete(self._rest())
+        self._loop.run_until_complete(self._run_until_idle())
 
     def _watch_parent(self, parent: int) -> NoReturn:
         """The pipe alone cannot tell of the parent's death, since a fork of the parent holds it open."""
@@ -94,7 +96,7 @@ class Child:
             if request["job"] != "stop":
                 asked.add(request["id"])
                 self._loop.call_soon_threadsafe(self._begin, self._work(outbox, request))
-            elif self._resources.has_engine:
+            elif self._resources.engine:
                 self._loop.call_soon_threadsafe(self._begin, self._stop())
             else:
                 self._exit()
@@ -106,19 +108,17 @@ class Child:
         task.add_done_callback(self._tasks.discard)
 
     async def _work(self, outbox: Outbox, request: Message) -> None:
-        id, job = request["id"], getattr(self._jobs, request["job"])
+        id, job = request["id"], _JOBS[request["job"]]
         try:
-            result = await job(partial(self._step, outbox, id), **request["arguments"])
+            result = await job(self._resources, partial(self._step, outbox, id), **request["arguments"])
             outbox.put({"id": id, "result": result})
         except _Left:
             pass
-        except StartAfresh:
-            self._exit()
         except Exception as error:
             traceback.print_exc()
             failure = as_graphmem_error(error)
             outbox.put({"id": id, "error": type(failure).__name__, "message": str(failure)})
-            if self._resources.has_engine and not isinstance(failure, UsageError | ModelError):
+            if self._resources.engine and not isinstance(failure, UsageError | ModelError):
                 self._exit()  # Cognee may be left with dead connections or half-open files.
         self._asked.get(outbox, set()).discard(id)
         self._busy_at = time.monotonic()
@@ -132,21 +132,34 @@ class Child:
 
     def _check_memory(self) -> None:
         """Not in the middle of a long text, which would start again from its beginning."""
-        if self._resources.has_engine and not self._resources.turns.suspended:
+        if self._resources.engine and not self._resources.turns.suspended:
             used = psutil.Process().memory_info().rss
             self._memory_limit = self._memory_limit or max(_MAX_MEMORY, used + _MIN_GROWTH)
             if used > self._memory_limit:
                 self._begin(self._stop())
 
-    async def _rest(self) -> None:
+    async def _run_until_idle(self) -> None:
+        tidy_at = 0.0
         try:
             while self._tasks or time.monotonic() - self._busy_at < self._settings.builder_idle:
                 await asyncio.sleep(_LOOK_SECONDS)
-                if await self._jobs.tidy():
-                    self._busy_at = time.monotonic()
+                if self._resources.engine and time.monotonic() > tidy_at:
+                    tidy_at = await self._tidy() + time.monotonic()
             await self._stop()
         finally:
             self._exit()
+
+    async def _tidy(self) -> float:
+        """What a builder does unasked, a little at a time. Returns the seconds until it should go on."""
+        try:
+            self._resources.drop_erased_users()
+            if not await datasets.drop_surplus(self._resources):
+                return _TIDY_SECONDS
+        except GraphMemoryError:
+            traceback.print_exc()  # Nobody waits for this. A job that needs the same will report it.
+            return 30 * _TIDY_SECONDS
+        self._busy_at = time.monotonic()
+        return 0
 
     async def _stop(self) -> None:
         await self._resources.turns.end_with(self._exit)

@@ -6,7 +6,6 @@ A search fills its scope's from the ledger, with no model. Builds never touch th
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -14,12 +13,13 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, Row
 
+from graphmem.builder.batch import SLICE
 from graphmem.builder.languages import Languages
-from graphmem.builder.packs import SLICE
+from graphmem.builder.protocol import Message, Step
 from graphmem.builder.resources import BuilderResources
+from graphmem.builder.turns import LockWait
 from graphmem.engine.values import Found
-from graphmem.errors import BuildError
-from graphmem.graph import BuiltPart
+from graphmem.graph import BuiltPart, Vectors
 from graphmem.ledger import builds, parts, scopes
 from graphmem.ledger.queries import batches
 from graphmem.ledger.scopes import StoredScope
@@ -30,94 +30,113 @@ if TYPE_CHECKING:
     from graphmem.engine.cognee_engine import Engine
 
 KEPT = 64
+_searches = asyncio.Semaphore(8)  # Far fewer than are kept, so that none pushes out another's dataset.
 
 
-class Datasets:
-    def __init__(self, resources: BuilderResources) -> None:
-        self._resources = resources
+async def search(
+    resources: BuilderResources, step: Step, scope_id: int, query: str, query_type: str, limit: int
+) -> Message:
+    """Cognee's own search, once the dataset holds just what is current."""
+    async with _searches:
+        while stored := resources.read(scopes.by_id, scope_id):
+            resources.settle_embedder()
+            async with _turn(resources, stored.scope.node_set) as engine:
+                if await _is_ready(resources, engine, stored):
+                    found = await _search(resources, engine, stored, query, query_type, limit)
+                    if not resources.read(
+                        _is_outdated, stored
+                    ):  # Something may have been forgotten meanwhile.
+                        return {"context": found.context, "chunk_ids": [id.hex for id in found.chunk_ids]}
+            step({})
+            await drop_surplus(resources)
+    return {"context": "", "chunk_ids": []}
 
-    @asynccontextmanager
-    async def turn(self, key: str) -> AsyncIterator[Engine | None]:
-        """Cognee, with the sole use of one dataset; or None while another builder has it."""
-        async with self._resources.turns.scope(key), self._resources.turn(key) as engine:
-            try:
-                if engine:
-                    await self._set_up(engine)
-                yield engine
-            finally:
-                if engine and engine.is_set_up:
-                    await engine.let_go()
 
-    async def search(
-        self, engine: Engine, stored: StoredScope, query: str, query_type: str, limit: int
-    ) -> Found | None:
-        """None after a turn that went to filling the dataset with just what is current."""
-        key = stored.scope.node_set
+async def sweep(resources: BuilderResources, step: Step) -> None:
+    """Drop every condemned dataset."""
+    while keys := resources.read(builds.condemned):
+        async with _turn(resources, keys[0]) as engine:
+            if resources.read(builds.is_unsound, keys[0]):
+                await _drop(resources, engine, keys[0])
+        step({})
 
-        def outdated(connection: Connection) -> bool:
-            return builds.is_unsound(connection, key) or builds.holds_retired(connection, stored.id)
 
-        if self._resources.read(outdated):
-            await self.drop(engine, key)
-        if missing := self._resources.read(lambda connection: builds.next_missing(connection, stored.id)):
-            await self._fill(engine, stored, missing)
-            return None
-        with self._resources.database.write(stored.scope) as connection:
-            if not builds.note_use(connection, key):
-                return Found("", ())
-            latest = parts.latest(connection, stored.id)
-        self._resources.languages = Languages(self._resources.embedders, latest)
-        found = await engine.search(stored.scope, query, query_type, limit)
-        # Something may have been forgotten while Cognee searched.
-        return None if self._resources.read(outdated) else found
+async def drop_surplus(resources: BuilderResources) -> bool:
+    """Drop one that is not among the last used. False if there is none, or it is in use."""
+    key = resources.read(builds.surplus_dataset, KEPT)
+    if key is None or resources.turns.scope(key).locked():
+        return False
+    async with resources.turns.scope(key), resources.turn(key) as engine:
+        if engine:
+            await _drop(resources, engine, key)
+        return engine is not None
 
-    async def drop(self, engine: Engine, key: str) -> None:
-        stored = self._resources.read(lambda connection: scopes.by_key(connection, key))
-        scope = stored.scope if stored else Scope.of_key(key)
-        with self._resources.database.write(scope) as connection:
-            builds.condemn(connection, key)
-        await engine.drop(scope)
-        with self._resources.database.write(scope) as connection:
-            builds.dropped(connection, key)
 
-    async def drop_one_too_many(self) -> bool:
-        """False if there is none, or it is in use."""
-        key = self._resources.read(lambda connection: builds.surplus_dataset(connection, KEPT))
-        if key is None or self._resources.turns.scope(key).locked():
-            return False
-        async with self.turn(key) as engine:
+@asynccontextmanager
+async def _turn(resources: BuilderResources, key: str) -> AsyncIterator[Engine]:
+    """Cognee, with the sole use of one dataset. Waits while another builder has that."""
+    waiting = LockWait(resources.turns, resources.settings)
+    while True:
+        async with resources.turns.scope(key), resources.turn(key) as engine:
             if engine:
-                await self.drop(engine, key)
-            return engine is not None
-
-    async def _fill(self, engine: Engine, stored: StoredScope, rows: Sequence[Row[Any]]) -> None:
-        scope, seqs = stored.scope, [row.seq for row in rows]
-        with self._resources.database.write(scope) as connection:
-            if not builds.is_unchanged(connection, stored):
+                yield engine
                 return
-            built = [part for some in parts.built_parts(connection, seqs).values() for part in some]
-            # From here on, an erasure finds the dataset's row and waits for it to be dropped.
-            pack = builds.open_pack(connection, scope.node_set)
-        if (ontology := load_ontology(self._resources.settings)) is None:
-            built = list(map(_with_implied_facts, built))
-        for number, some in enumerate(batches(built, SLICE if builds.is_long(rows) else len(built) + 1)):
-            if number:
-                await self._resources.turns.give_way()
-                if not self._resources.read(lambda connection: builds.is_unchanged(connection, stored)):
-                    return
-            await engine.fill(scope, some, ontology)
-        with self._resources.database.write(scope) as connection:
-            builds.close_pack(connection, scope.node_set, pack, seqs)
+        stored = resources.read(scopes.by_key, key)
+        await waiting.pause(stored and stored.revision)
 
-    async def _set_up(self, engine: Engine) -> None:
-        deadline = time.monotonic() + 4 * self._resources.settings.stall_timeout
-        while not engine.is_set_up:
-            with self._resources.database.builder_lock("Cognee's set-up") as taken:
-                if taken:
-                    return await engine.set_up()
-            if time.monotonic() > deadline:
-                raise BuildError("Another builder hangs while it sets up Cognee's tables. End its process.")
-            await asyncio.sleep(0.1)
+
+async def _is_ready(resources: BuilderResources, engine: Engine, stored: StoredScope) -> bool:
+    """False after adding one batch that the dataset lacked. One that is outdated or lost starts anew."""
+    is_recorded = resources.write(stored.scope, builds.note_use, stored.scope.node_set)
+    if is_recorded != await engine.has_dataset(stored.scope) or resources.read(_is_outdated, stored):
+        await _drop(resources, engine, stored.scope.node_set)
+    if missing := resources.read(builds.next_missing, stored.id):
+        await _fill(resources, engine, stored, missing)
+    return not missing
+
+
+def _is_outdated(connection: Connection, stored: StoredScope) -> bool:
+    return builds.is_unsound(connection, stored.scope.node_set) or builds.holds_retired(connection, stored.id)
+
+
+async def _search(
+    resources: BuilderResources, engine: Engine, stored: StoredScope, query: str, query_type: str, limit: int
+) -> Found:
+    languages = Languages(resources.embedders, resources.read(parts.latest, stored.id))
+
+    def embed(texts: Sequence[str]) -> Vectors:
+        return resources.embedders.embed(texts, [languages.multilingual(text) for text in texts])
+
+    return await engine.search(stored.scope, query, query_type, limit, embed)
+
+
+async def _drop(resources: BuilderResources, engine: Engine, key: str) -> None:
+    stored = resources.read(scopes.by_key, key)
+    scope = stored.scope if stored else Scope.of_key(key)
+    resources.write(scope, builds.condemn, key)
+    await engine.drop(scope)
+    resources.write(scope, builds.dropped, key)
+
+
+async def _fill(
+    resources: BuilderResources, engine: Engine, stored: StoredScope, rows: Sequence[Row[Any]]
+) -> None:
+    scope, seqs = stored.scope, [row.seq for row in rows]
+    with resources.database.write(scope) as connection:
+        if not builds.is_unchanged(connection, stored):
+            return
+        built = [part for some in parts.built_parts(connection, seqs).values() for part in some]
+        # From here on, an erasure finds the dataset's row and waits for it to be dropped.
+        token = builds.open_pack(connection, scope.node_set)
+    if (ontology := load_ontology(resources.settings)) is None:
+        built = list(map(_with_implied_facts, built))
+    for number, some in enumerate(batches(built, SLICE if builds.is_long(rows) else len(built))):
+        if number:
+            await resources.turns.give_way()
+            if not resources.read(builds.is_unchanged, stored):
+                return
+        await engine.fill(scope, some, ontology)
+    resources.write(scope, builds.close_pack, scope.node_set, token, seqs)
 
 
 def _with_implied_facts(part: BuiltPart) -> BuiltPart:

@@ -1,11 +1,16 @@
-"""Which extractor the settings choose."""
+"""Loading the extractor that the settings choose, and reporting how it failed on a text."""
 
 from __future__ import annotations
 
+import hashlib
 import inspect
 import pkgutil
-from collections.abc import Awaitable, Callable
+import re
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeAlias
+from urllib.parse import unquote
 
 from graphmem.errors import ConfigurationError
 from graphmem.extraction import LocalExtractor
@@ -15,6 +20,11 @@ from graphmem.ontology import load_ontology
 from graphmem.settings import Settings
 
 Extract: TypeAlias = Callable[[Said], Awaitable[Extraction]]
+
+_QUOTE = 12  # A run of this many characters shared with a memory is a quotation of it.
+_MAX_CAUSE = 300
+_PASSWORD = re.compile(r"://[^:/]*:([^@]+)@|[?&](?:ssl)?password=([^&]+)")
+_FATAL_CRASHES = 2  # One may have been a kill from outside.
 
 
 def check(settings: Settings) -> None:
@@ -47,3 +57,41 @@ def load_extractor(settings: Settings) -> Extract:
     if "speaker" in inspect.signature(extract).parameters:
         return lambda said: extract(said.text, speaker=said.speaker)
     return lambda said: extract(said.part)
+
+
+def describe(error: BaseException, settings: Settings, text: str = "") -> str:
+    """The exception's type and first line, less any password, key or quotation from the text."""
+    message = str(error).partition("\n")[0]
+    urls = (settings.database_url, settings.redis_url)
+    passwords = [found[1] or found[2] for url in urls for found in _PASSWORD.finditer(url)]
+    for secret in filter(None, (settings.llm_api_key, *passwords, *map(unquote, passwords))):
+        message = message.replace(secret, "***")
+    message = re.sub("[\0\ud800-\udfff]", "?", message[:_MAX_CAUSE])
+    masked, size, text = list(message), min(_QUOTE, len(text)), text.casefold()
+    for start in range(len(message) - size + 1):
+        if message[start : start + size].casefold() in text:
+            masked[start : start + size] = "\0" * size
+    message = re.sub("\0+", "…", "".join(masked))
+    return f"{type(error).__name__}: {message}" if message else type(error).__name__
+
+
+class CrashMark:
+    """A file that marks a text while it is extracted. One that is left tells the next builder of a crash."""
+
+    def __init__(self, root: Path, uid: str, text: str) -> None:
+        self._file = root / f"extracting-{hashlib.sha256((uid + text).encode()).hexdigest()[:32]}.lock"
+
+    def is_fatal(self) -> bool:
+        return self._file.exists() and self._file.stat().st_size >= _FATAL_CRASHES
+
+    def clear(self) -> None:
+        self._file.unlink(missing_ok=True)
+
+    @contextmanager
+    def during(self) -> Iterator[None]:
+        with self._file.open("ab") as file:
+            file.write(b"x")
+        try:
+            yield
+        finally:
+            self.clear()

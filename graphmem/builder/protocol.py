@@ -11,6 +11,8 @@ from contextlib import suppress
 from typing import IO, Any, TypeAlias
 
 Message: TypeAlias = dict[str, Any]
+Step: TypeAlias = Callable[[Message], None]
+"""With which a job reports its progress, after each batch."""
 BEAT_SECONDS = 0.5
 
 

@@ -1,4 +1,4 @@
-"""The readings of a user's pack, with the facts that an LLM distils from it if there is one."""
+"""The readings of a user's batch, with the facts that an LLM distils from it if there is one."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from graphmem.stretches import Source
 
 
 class StatementBuilder:
-    """They are made before the pack goes to Cognee, and stored as it is published."""
+    """They are made before the batch goes to Cognee, and stored as it is published."""
 
     def __init__(self, resources: BuilderResources, stored: StoredScope) -> None:
         self._resources = resources

@@ -1,4 +1,4 @@
-"""Cognee, driven one call at a time. Import this only in a process that has `cognee_environment`."""
+"""Cognee, on one dataset at a time. Import this only in a process that has `cognee_environment`."""
 
 from __future__ import annotations
 
@@ -7,206 +7,162 @@ from graphmem.engine import patches
 patches.import_cognee()
 
 # ruff: noqa: E402
-import asyncio
 import os
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
-from contextlib import asynccontextmanager
-from typing import Any, ParamSpec, TypeVar
-from uuid import UUID
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import TYPE_CHECKING, Any
+from uuid import NAMESPACE_OID, UUID, uuid4, uuid5
 
 import cognee
-from cognee.context_global_variables import set_database_global_context_variables
-from cognee.infrastructure.databases.unified import get_unified_engine
+from cognee.infrastructure.files.storage.config import file_storage_config
 from cognee.modules.engine.models import NodeSet
+from cognee.modules.retrieval.register_retriever import use_retriever
 from cognee.tasks.storage import add_data_points
 
-from graphmem.engine import adapters, catalogue, vectors
-from graphmem.engine.backends import Embedded, Postgres, remove_folder
-from graphmem.engine.catalogue import Entry
-from graphmem.engine.document import PackDocument, confirm
+from graphmem.engine import embedded, vectors
+from graphmem.engine.catalogue import Catalogue
+from graphmem.engine.document import BatchDocument, confirm
 from graphmem.engine.environment import cognee_environment, cognee_folder
 from graphmem.engine.failures import plain_errors
-from graphmem.engine.scratch import Scratch
+from graphmem.engine.retriever import NearbyRetriever
 from graphmem.engine.values import Found
-from graphmem.errors import ConfigurationError
+from graphmem.engine.vectors import Embed, Stores
+from graphmem.errors import ConfigurationError, require_extra
 from graphmem.graph import BuiltPart
-from graphmem.models.base import Embedder
 from graphmem.ontology.terms import Ontology
 from graphmem.scope import Scope
 from graphmem.settings import Settings
 
-P = ParamSpec("P")
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from graphmem.engine.postgres import Schemas
 
 _CHUNKS_ONLY = ("CHUNKS", "RAG_COMPLETION")
-_EMBEDDED_AT_ONCE = 400
-_turn = asyncio.Lock()
-
-
-def _in_turn(method: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[Any, Any, T]]:
-    """One call at a time, in a task of its own: Cognee leaves the last dataset in its caller's context."""
-
-    async def run(*args: P.args, **kwargs: P.kwargs) -> T:
-        async with _turn:
-            try:
-                with plain_errors():
-                    return await asyncio.create_task(method(*args, **kwargs))
-            finally:
-                patches.forget_runs()
-
-    return run
 
 
 class Engine:
-    """One engine to a process. `build` keeps nothing. The other calls are for the scopes' kept datasets:
-    they come after `set_up`, and the caller holds the scope's lock.
-    """
+    """Calls must not overlap. All but `build` are for a scope's kept dataset, and need the scope's lock."""
 
-    def __init__(self, settings: Settings, embedder: Embedder, dimensions: int) -> None:
+    def __init__(self, settings: Settings, dimensions: int) -> None:
         if not cognee_environment(settings, {}).items() <= os.environ.items():
             raise ConfigurationError("Start the builder with the environment from cognee_environment().")
-        os.environ["EMBEDDING_DIMENSIONS"] = str(dimensions)  # Read on first use, unlike the rest.
-        self._folder = cognee_folder(settings)
-        self._embedding = vectors.Embedding(embedder, dimensions)
-        self._backend = Postgres(settings) if settings.database_url else Embedded(settings)
-        self._scratch = Scratch()
-        self.is_set_up = False
-        patches.apply(self._embedding)
-        adapters.register()
+        self.dimensions = dimensions
+        self._documents = cognee_folder(settings) / "data" / uuid4().hex  # Not another builder's.
+        self._embedding = vectors.Embedding(dimensions)
+        self._catalogue = Catalogue()
+        self._kept = (
+            _schemas(settings) if settings.database_url else embedded.Folders(cognee_folder(settings))
+        )
+        patches.apply()
+        use_retriever(cognee.SearchType.GRAPH_COMPLETION, NearbyRetriever)
 
-    @_in_turn
     async def build(
         self, scope: Scope, parts: Sequence[BuiltPart], ontology: Ontology | None = None
     ) -> list[BuiltPart]:
-        """Add and cognify one pack under the scope's key, and return it as read back."""
-        async with self._scratch.under_key_of(scope) as (entry, user):
-            return await self._confirmed(scope, entry, user, parts, ontology)
+        """Add and cognify one batch under the scope's key, and return it as read back. Nothing is kept."""
+        async with self._using(scope, embedded.scratch(self._embedding)) as stores:
+            return await self._confirmed(scope, stores, parts, ontology)
 
-    @_in_turn
-    async def set_up(self) -> None:
-        await self._backend.set_up()
-        self.is_set_up = True
+    async def has_dataset(self, scope: Scope) -> bool:
+        with plain_errors():
+            return await self._kept.has(_dataset_name(scope))
 
-    @_in_turn
     async def fill(
         self, scope: Scope, parts: Sequence[BuiltPart], ontology: Ontology | None = None
     ) -> list[BuiltPart]:
         """As `build`, but into the scope's kept dataset. After a failure, drop that."""
-        async with self._opened(entry := await Entry.of(scope)) as user:
-            built = await self._confirmed(scope, entry, user, parts, ontology)
-            await entry.add_waiting([part.id for part in parts])
+        if not await self.has_dataset(scope):
+            await self.drop(scope)  # What is left of an earlier one.
+        async with self._using(scope, self._kept.open(_dataset_name(scope), self._embedding)) as stores:
+            built = await self._confirmed(scope, stores, parts, ontology)
+            await vectors.add_waiting(stores, [part.id for part in parts])
         return built
 
-    @_in_turn
-    async def search(self, scope: Scope, query: str, query_type: str, limit: int) -> Found:
+    async def search(self, scope: Scope, query: str, query_type: str, limit: int, embed: Embed) -> Found:
         """Cognee's own search under the scope's key, by one of `QUERY_TYPES`. No dataset gives no context."""
-        entry = await Entry.of(scope)
-        if await entry.is_empty():
+        if not await self.has_dataset(scope):
             return Found("", ())
-        async with self._opened(entry) as user:
+        async with self._using(scope, self._kept.open(_dataset_name(scope), self._embedding)) as stores:
             if query_type not in _CHUNKS_ONLY:
-                await self._embed_waiting(entry)
-            with self._embedding.answering(await self._embedding.embed([query])):
-                (result,) = await cognee.search(
-                    query,
-                    cognee.SearchType[query_type],
-                    user=user,
-                    node_type=NodeSet,
-                    top_k=limit,
-                    only_context=True,
-                    verbose=True,
-                    **scope.read_arguments(),
-                )
+                await vectors.embed_waiting(stores, embed)
+            self._embedding.answer_with(list(embed([query])))
+            (result,) = await cognee.search(
+                query,
+                cognee.SearchType[query_type],
+                user=self._catalogue.user,
+                node_type=NodeSet,
+                top_k=limit,
+                only_context=True,
+                verbose=True,
+                **scope.read_arguments(),
+            )
         ids = _chunk_ids(query_type, result["objects_result"] or [])
         return Found(result["context_result"] or "", tuple(dict.fromkeys(UUID(str(id)) for id in ids)))
 
-    @_in_turn
     async def drop(self, scope: Scope) -> None:
         """Remove the scope's dataset without trace, whatever state it is in."""
-        entry = await Entry.of(scope)
-        await self._backend.drop(entry)
-        self._remove_documents(entry)
-
-    @_in_turn
-    async def let_go(self) -> None:
-        """Hold no file open."""
-        await self._backend.let_go()
-
-    @_in_turn
-    async def prune(self) -> None:
-        """Remove every dataset. The engine cannot be used afterwards."""
-        await self._backend.prune()
-        remove_folder(self._folder)
+        with plain_errors():
+            await self._kept.drop(_dataset_name(scope))
 
     @asynccontextmanager
-    async def _opened(self, entry: Entry) -> AsyncIterator[Any]:
-        """Yields a kept dataset's user. Afterwards, another process may change the dataset."""
-        await self._backend.take(entry)
-        try:
-            yield await catalogue.user_with_id(entry.user_id)
-        finally:
-            await self._backend.release(entry)
-            await entry.forget_runs()
+    async def _using(
+        self, scope: Scope, dataset: AbstractAsyncContextManager[Stores]
+    ) -> AsyncIterator[Stores]:
+        """Within this, Cognee has no dataset but this one, under the scope's key."""
+        with plain_errors():
+            async with dataset as stores:
+                patches.use_databases(self._catalogue, *stores)
+                file_storage_config.set({"data_root_directory": str(self._documents)})
+                await self._catalogue.name_dataset(scope.write_arguments()["dataset_name"])
+                try:
+                    yield stores
+                finally:
+                    patches.forget_runs()
+                    await self._catalogue.forget_runs()
+                    embedded.remove_folder(self._documents)
 
     async def _confirmed(
-        self, scope: Scope, entry: Entry, user: Any, parts: Sequence[BuiltPart], ontology: Ontology | None
+        self, scope: Scope, stores: Stores, parts: Sequence[BuiltPart], ontology: Ontology | None
     ) -> list[BuiltPart]:
-        pack = PackDocument(parts, ontology)
-        confirm(len(pack.parts) == len(parts), "two parts have one id")
-        try:
-            await _cognify(scope, entry, user, pack)
-        finally:
-            self._remove_documents(entry)
-        async with _stores(entry) as stores:
-            points = [vectors.Indexed.of(part.id, part.text, [scope.node_set]) for part in parts]
-            given = [part.vector for part in parts]
-            await vectors.store(stores.vector, self._embedding, vectors.CHUNKS, points, given)
-            if pack.from_ontology:
-                await add_data_points(pack.from_ontology, graph_only=True)
-            return await pack.read_back(stores, scope.read_arguments()["node_name"])
-
-    async def _embed_waiting(self, entry: Entry) -> None:
-        """Finish what builds left. Each batch is recorded, so that any process can go on from there."""
-        waiting = await entry.waiting()
-        if not waiting:
-            return
-        self._backend.discard_half_made(entry)
-        async with _stores(entry) as stores:
-            for collection in vectors.COLLECTIONS:
-                await stores.vector.create_vector_index(*collection.split("_", 1))
-            for start in range(0, len(waiting), _EMBEDDED_AT_ONCE):
-                batch = waiting[start : start + _EMBEDDED_AT_ONCE]
-                await vectors.embed_around(stores, self._embedding, list(map(str, batch)))
-                await stores.vector.compact()
-                await entry.end_waiting(batch)
-
-    def _remove_documents(self, entry: Entry) -> None:
-        remove_folder(self._folder / "data" / str(entry.user_id))
+        batch, user = BatchDocument(parts, ontology), self._catalogue.user
+        added = await cognee.add(
+            batch.document(),
+            user=user,
+            incremental_loading=False,
+            data_cache=False,
+            **scope.write_arguments(),
+        )
+        await cognee.cognify(
+            [added.dataset_id],
+            user=user,
+            chunker=batch.chunker(),
+            chunk_size=1024,  # Unused by the chunker. Left out, Cognee would ask an LLM client for it.
+            extractor="llm",
+            calculate_chunk_graphs=batch.graphs,
+            config={"ontology_config": {"ontology_resolver": batch.resolver, "ontology_mode": "annotate"}},
+            cache_entity_embeddings=batch.note_nodes,
+            summary_method="from_extraction",
+            early_chunk_indexing=False,
+        )
+        confirm(await self._catalogue.has_completed(batch.id), "cognify did not complete the document")
+        chunks = [vectors.Indexed.of(part.id, part.text, [scope.node_set]) for part in parts]
+        await vectors.store(stores.vector, vectors.CHUNKS, chunks, [part.vector for part in parts])
+        if batch.from_ontology:
+            await add_data_points(batch.from_ontology, graph_only=True)
+        return await batch.read_back(stores, scope.read_arguments()["node_name"])
 
 
-@asynccontextmanager
-async def _stores(entry: Entry) -> AsyncIterator[Any]:
-    """The dataset's `graph` and `vector` adapters."""
-    async with set_database_global_context_variables(entry.dataset_id, entry.user_id):
-        yield await get_unified_engine()
+def _schemas(settings: Settings) -> Schemas:
+    for driver in ("asyncpg", "pgvector"):
+        require_extra(driver, "postgres")
+    from graphmem.engine.postgres import Schemas
+
+    return Schemas(settings)
 
 
-async def _cognify(scope: Scope, entry: Entry, user: Any, pack: PackDocument) -> None:
-    always_new = {"incremental_loading": False, "data_cache": False}
-    added = await cognee.add(pack.document(), user=user, **always_new, **scope.write_arguments())
-    await cognee.cognify(
-        [added.dataset_id],
-        user=user,
-        chunker=pack.chunker(),
-        chunk_size=1024,  # Unused by the chunker. Left out, Cognee would ask an LLM client for it.
-        extractor="llm",
-        calculate_chunk_graphs=pack.graphs,
-        config={"ontology_config": {"ontology_resolver": pack.resolver, "ontology_mode": "annotate"}},
-        cache_entity_embeddings=pack.note_nodes,
-        summary_method="from_extraction",
-        early_chunk_indexing=False,
-    )
-    confirm(await entry.has_completed(pack.id), "cognify did not complete the document")
+def _dataset_name(scope: Scope) -> str:
+    """Of its folder or schema. It follows from the key, and is the same as in earlier releases."""
+    owner = uuid5(NAMESPACE_OID, f"graphmem:{scope.node_set}")
+    return uuid5(NAMESPACE_OID, f"{scope.node_set}{owner}None").hex
 
 
 def _chunk_ids(query_type: str, objects: Any) -> list[Any]:

@@ -1,4 +1,4 @@
-"""A pack in Cognee's terms: a document, its chunker, and a chunk and a graph for each part."""
+"""A batch in Cognee's terms: a document, its chunker, and a chunk and a graph for each part."""
 
 from __future__ import annotations
 
@@ -12,16 +12,17 @@ from cognee.tasks.ingestion.data_item import DataItem
 
 from graphmem.engine.ontology import Resolver
 from graphmem.engine.part_graph import PartGraph
-from graphmem.engine.vectors import CHUNKS, chunk_vectors
+from graphmem.engine.vectors import CHUNKS, Stores, chunk_vectors
 from graphmem.errors import BuildError
 from graphmem.graph import BuiltPart
 from graphmem.ontology.terms import Ontology
 
 
-class PackDocument:
+class BatchDocument:
     def __init__(self, parts: Sequence[BuiltPart], ontology: Ontology | None) -> None:
         self.id = uuid4()
         self.parts = {str(part.id): part for part in parts}
+        confirm(len(self.parts) == len(parts), "two parts have one id")
         self.resolver = Resolver(ontology) if ontology else None
         self.from_ontology: list[Any] = []
         """The nodes that Cognee took from the ontology. It stores only those that a new edge leads to."""
@@ -35,7 +36,7 @@ class PackDocument:
         """For `cognify(chunker=…)`: turns each id in the document into its chunk."""
         parts = self.parts
 
-        class PackChunker:
+        class Chunker:
             def __init__(self, document: Any, get_text: Any, max_chunk_size: int) -> None:
                 self._document, self._get_text = document, get_text
 
@@ -52,7 +53,7 @@ class PackDocument:
                         contains=[],
                     )
 
-        return PackChunker
+        return Chunker
 
     def graphs(self, chunks: Sequence[Any], *_: Any, **__: Any) -> list[Any]:
         """For `cognify(calculate_chunk_graphs=…)`, in place of an LLM."""
@@ -62,7 +63,7 @@ class PackDocument:
         """For `cognify(cache_entity_embeddings=…)`, which is shown the nodes once they are made."""
         self.from_ontology += [node for node in nodes if getattr(node, "ontology_valid", False)]
 
-    async def read_back(self, stores: Any, node_sets: list[str]) -> list[BuiltPart]:
+    async def read_back(self, stores: Stores, node_sets: list[str]) -> list[BuiltPart]:
         """The parts as Cognee has stored them under a read key: its texts, vectors, nodes and edges."""
         ids = list(self.parts)
         found, links = await stores.graph.get_id_filtered_graph_data(ids)
@@ -88,16 +89,11 @@ class PackDocument:
         nearest = await stores.vector.search(CHUNKS, query_vector=asked, limit=1, node_name=node_sets)
         confirm(bool(nearest) and nearest[0].score < 1e-3, "a search under the scope's key missed a chunk")
         return [
-            replace(
-                part,
-                text=nodes[id]["text"],
-                vector=vectors[id],
-                graph=self._graphs[id].read(contained[id], edges),
-            )
+            replace(part, vector=vectors[id], graph=self._graphs[id].as_stored(contained[id]))
             for id, part in self.parts.items()
         ]
 
 
 def confirm(holds: bool, otherwise: str) -> None:
     if not holds:
-        raise BuildError(f"Cognee's build could not be confirmed: {otherwise}. The next build tries again.")
+        raise BuildError(f"Cognee failed: the build could not be confirmed, as {otherwise}. Build again.")

@@ -43,8 +43,6 @@ _FIXED = {
     "CACHING": "false",
     "AUTO_FEEDBACK": "false",
     "IMPROVE_AUTO_ENABLED": "false",
-    # Without access control, `datasets=` isolates nothing.
-    "ENABLE_BACKEND_ACCESS_CONTROL": "true",
     # Otherwise each dataset gets worker processes of its own.
     "GRAPH_DATABASE_SUBPROCESS_ENABLED": "false",
     "VECTOR_DB_SUBPROCESS_ENABLED": "false",
@@ -54,37 +52,16 @@ _FIXED = {
     "COGNEE_PROVENANCE_MODE": "disabled",
 }
 
-_EMBEDDED = {
-    "DB_PROVIDER": "sqlite",
-    "VECTOR_DB_PROVIDER": "lancedb",
-    # Cognee's SQL graph adapter. Its default, Ladybug, rewrites the graph's edges on every write.
+_BUILDER = {
+    # Cognee is handed one dataset's adapters at a time, so it has no other to keep apart.
+    "ENABLE_BACKEND_ACCESS_CONTROL": "false",
+    # These only keep Cognee from setting up its own embedder and graph store, and from loading litellm.
+    "EMBEDDING_PROVIDER": "graphmem",
+    "EMBEDDING_MODEL": "graphmem",
+    "EMBEDDING_DIMENSIONS": "1",
     "GRAPH_DATABASE_PROVIDER": "turso",
-    # Cognee would open a new connection for each of a pack's hundred queries.
-    "POOL_ARGS": '{"pool_size": 2, "max_overflow": 20, "pool_pre_ping": false}',
-}
-
-SERVER_PLACEHOLDER = "graphmem"
-"""Cognee's name for the PostgreSQL database and user. Connections are made from `database_url`."""
-
-_POSTGRES = {
-    "DB_PROVIDER": "postgres",
-    # Pings would be a third of a pack's round trips. No connection gets old enough for a firewall to drop.
-    "POOL_ARGS": '{"pool_size": 2, "max_overflow": 20, "pool_pre_ping": false, "pool_recycle": 60}',
-    "VECTOR_DB_PROVIDER": "pgvector",
-    "VECTOR_DATASET_DATABASE_HANDLER": "pgvector_shared",
-    "GRAPH_DATABASE_PROVIDER": "postgres_demo",
-    "GRAPH_DATASET_DATABASE_HANDLER": "postgres_graph_shared",
-    **{
-        f"{prefix}_{part}": value
-        for prefix in ("DB", "VECTOR_DB", "GRAPH_DATABASE")
-        for part, value in [
-            ("HOST", "unused.invalid"),
-            ("PORT", "1"),
-            ("USERNAME", SERVER_PLACEHOLDER),
-            ("PASSWORD", "unused"),
-            ("NAME", SERVER_PLACEHOLDER),
-        ]
-    },
+    # For PostgreSQL. No connection gets old enough for a firewall to drop.
+    "POOL_ARGS": '{"pool_size": 2, "max_overflow": 20, "pool_recycle": 60}',
 }
 
 
@@ -95,9 +72,7 @@ def cognee_folder(settings: Settings) -> Path:
 
 def cognee_environment(settings: Settings, base: Mapping[str, str]) -> dict[str, str]:
     """The whole environment of a builder: what it needs of the host's `base`, and Cognee's settings."""
-    stores = _POSTGRES if settings.database_url else _EMBEDDED
-    embedder = {"EMBEDDING_PROVIDER": "graphmem", "EMBEDDING_MODEL": "graphmem"}
-    return plain_environment(cognee_folder(settings), base) | embedder | stores
+    return plain_environment(cognee_folder(settings), base) | _BUILDER
 
 
 def plain_environment(folder: Path, base: Mapping[str, str]) -> dict[str, str]:

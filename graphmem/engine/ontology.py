@@ -20,7 +20,7 @@ _NO_CLASSES = ("name", "phrase", "title", "date")  # Types that say how a word i
 
 
 class Resolver(BaseOntologyResolver):  # type: ignore[misc]
-    """Knows the names and types of one pack, as Cognee will ask for them."""
+    """Knows the names and types of one batch, as Cognee will ask for them."""
 
     def __init__(self, ontology: Ontology) -> None:
         super().__init__()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from cognee.modules.engine.models import Entity as CogneeEntity
@@ -28,14 +28,19 @@ class PartGraph:
             self._types.setdefault(relation.target, "")
         self._terms: dict[str, Term] = {}
         self._classes: dict[str, Term] = {}
+        self._facts: list[Relation] = []
+        """Those of the ontology that lead on from the part's names and their types."""
         if resolver:
+            ontology = resolver.ontology
             self._classes = {
                 name: term for name, kind in self._types.items() if (term := resolver.match_type(kind))
             }
             # An extractor misses terms that do not look like names.
-            for term in resolver.ontology.mentioned_in(part.text):
+            for term in ontology.mentioned_in(part.text):
                 self._types.setdefault(term.name, "")
             self._terms = {name: term for name in self._types if (term := resolver.match(name))}
+            self._facts += (fact for term in self._terms.values() for fact in ontology.around(term))
+            self._facts += (fact for term in self._classes.values() for fact in ontology.above(term))
         named = {name: self._terms[name].name if name in self._terms else name for name in self._types}
         self.ids = {name: str(CogneeEntity.id_for(stored)) for name, stored in named.items()}
         """Of each name, the node that Cognee will make of it."""
@@ -56,24 +61,19 @@ class PartGraph:
         return KnowledgeGraph(nodes=list(nodes.values()), edges=edges)
 
     def edges(self) -> set[EdgeId]:
-        """Those that this part may claim. All of a scope's parts share their nodes, and so their edges."""
-        resolver = self._resolver
-        return {
-            *self._stated(),
-            *(resolver.edge(fact) for _, facts in self._reach() for fact in facts if resolver),
-        }
+        """Those that Cognee must store for this part."""
+        return {*self._stated(), *(map(self._resolver.edge, self._facts) if self._resolver else ())}
 
-    def read(self, contained: Mapping[str, str], stored: Set[EdgeId]) -> Extraction:
-        """From the nodes that Cognee links to the chunk, by id, and the edges that it has.
+    def as_stored(self, contained: Mapping[str, str]) -> Extraction:
+        """Once its nodes and edges are confirmed. `contained` names the nodes linked to the chunk, by id.
 
         Cognee folds names to lower case and keeps one type for a node, so those come from the text.
         """
         known = set(self.ids.values())
-        entities = [entity for entity in self._given.entities if self.ids[entity.name] in contained]
-        entities += [Entity(name, "name") for id, name in contained.items() if id not in known]
+        added = (Entity(name, "name") for id, name in contained.items() if id not in known)
         pairs = zip(self._given.relations, self._stated(), strict=True)
-        relations = (Relation(given.source, edge[2], given.target) for given, edge in pairs if edge in stored)
-        return Extraction(tuple(entities), tuple(relations), self._implied(contained, stored))
+        relations = (Relation(given.source, label, given.target) for given, (_, _, label) in pairs)
+        return Extraction((*self._given.entities, *added), tuple(relations), self._implied())
 
     def _stated(self) -> list[EdgeId]:
         return [
@@ -85,22 +85,14 @@ class PartGraph:
             for each in self._given.relations
         ]
 
-    def _reach(self) -> Iterator[tuple[str, list[Relation]]]:
-        """Each name that the ontology knows, or whose type it knows, with the facts that lead on."""
-        if self._resolver:
-            yield from ((name, self._resolver.ontology.around(term)) for name, term in self._terms.items())
-            yield from ((name, self._resolver.ontology.above(term)) for name, term in self._classes.items())
-
-    def _implied(self, contained: Mapping[str, str], stored: Set[EdgeId]) -> tuple[Implied, ...]:
+    def _implied(self) -> tuple[Implied, ...]:
         if self._resolver is None:
             return ()
-        reached: dict[str, Relation | None] = {
-            term.name: None for name, term in self._terms.items() if self.ids[name] in contained
-        }
+        reached: dict[str, Relation | None] = {term.name: None for term in self._terms.values()}
         for name, term in self._classes.items():
             reached.setdefault(term.name, Relation(name, IS_A, term.name))
-        for fact in (fact for _, facts in self._reach() for fact in facts):
-            if self._resolver.edge(fact) in stored and (fact.source in reached or fact.target in reached):
+        for fact in self._facts:
+            if fact.source in reached or fact.target in reached:
                 reached.setdefault(fact.source, fact)
                 reached.setdefault(fact.target, fact)
         return tuple(self._resolver.ontology.implied(*each) for each in reached.items())[:_MOST_IMPLIED]

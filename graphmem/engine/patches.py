@@ -8,8 +8,6 @@ from __future__ import annotations
 import gc
 import importlib
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
 from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
@@ -33,51 +31,35 @@ def import_cognee() -> None:
         gc.enable()
 
 
-def apply(embedding_engine: object) -> None:
-    # Cognee can only choose among its own embedders, and each loads a model or a tokenizer.
-    _replace(
-        f"{_DATABASES}.vector.embeddings.get_embedding_engine:create_embedding_engine",
-        lambda *_: embedding_engine,
-    )
+def apply() -> None:
     # cognify's last task embeds every node and edge, and tracks their owners for per-item deletion.
     _replace("cognee.api.v1.cognify.cognify:add_data_points", _store_graph)
     # Parses every chunk for dates, to hint an LLM that is not called.
     _replace("cognee.tasks.documents.extract_chunks_from_documents:hint_lines", lambda text, base: ([], base))
     # Walks all that each entity can reach, once for each entity, to stamp it with the task's name.
     _replace("cognee.tasks.graph.extract_graph_from_data:_stamp_provenance_deep", lambda *_: None)
-    # Lists all the tables, four times for each pack.
+    # Takes a catalogue that is in memory for a missing file, and would migrate it.
     _replace("cognee.modules.migrations.startup:_relational_schema_exists", _returning(True))
-    # Records how many of a run's documents are done. A pack is one document.
+    # Records how many of a run's documents are done. A batch is one document.
     _replace("cognee.modules.pipelines.operations.run_tasks:log_pipeline_run_progress", _returning(None))
     # Each search scans the graph for conflicts, which only `improve()` records.
     _replace("cognee.modules.retrieval.utils.resolved_context:_read_user_resolutions", _returning([]))
-    # Cognee walks a pack's graph by recursion, one level for each entity on a path.
+    # Compaction rewrites up to 20,000 vectors after each batch, and keeps the old files for five minutes.
+    _replace(f"{_DATABASES}.vector.lancedb.LanceDBAdapter:DEFAULT_TARGET_ROWS_PER_FRAGMENT", 1000)
+    _replace(f"{_DATABASES}.vector.lancedb.LanceDBAdapter:DEFAULT_RETENTION_SECONDS", 0)
+    # Cognee walks a batch's graph by recursion, one level for each entity on a path.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 50_000))
 
 
-def apply_embedded() -> None:
-    # Compaction rewrites up to 20,000 vectors after each pack, and keeps the old files for five minutes.
-    _replace(f"{_DATABASES}.vector.lancedb.LanceDBAdapter:DEFAULT_TARGET_ROWS_PER_FRAGMENT", 1000)
-    _replace(f"{_DATABASES}.vector.lancedb.LanceDBAdapter:DEFAULT_RETENTION_SECONDS", 0)
-
-
-def using_catalogue(adapter: object) -> AbstractContextManager[None]:
-    """Cognee has one relational store for the process, where it can have other stores for each dataset."""
-    maker = f"{_DATABASES}.relational.get_relational_engine:create_relational_engine"
-    return _replacing({maker: lambda **_: adapter})
-
-
-def with_one_dataset(user: Any, dataset: object, stores: object) -> AbstractContextManager[None]:
-    """Cognee reads a dataset's rows and its user's 35 times for each pack."""
+def use_databases(catalogue: Any, graph: object, vector: object) -> None:
+    """Cognee would make its adapters from its configuration, and keep them open in caches."""
+    _replace(f"{_DATABASES}.relational.get_relational_engine:create_relational_engine", lambda **_: catalogue)
+    _replace(f"{_DATABASES}.graph.get_graph_engine:create_graph_engine", lambda **_: graph)
+    _replace(f"{_DATABASES}.graph.get_graph_engine:acreate_graph_engine", _returning(graph))
+    _replace(f"{_DATABASES}.vector.get_vector_engine:create_vector_engine", lambda **_: vector)
+    # Looking up the user's permissions would be a third of a small batch's time.
     resolver = "cognee.modules.pipelines.layers.resolve_authorized_user_datasets"
-    return _replacing(
-        {
-            f"{resolver}:get_authorized_existing_datasets": _returning([dataset]),
-            "cognee.context_global_variables:_get_dataset_owner_id": _returning(user.id),
-            "cognee.context_global_variables:get_user": _returning(user),
-            "cognee.context_global_variables:get_or_create_dataset_database": _returning(stores),
-        }
-    )
+    _replace(f"{resolver}:get_authorized_existing_datasets", catalogue.datasets)
 
 
 def forget_runs() -> None:
@@ -87,22 +69,9 @@ def forget_runs() -> None:
 
 
 def _replace(name: str, replacement: object) -> None:
-    module, _, path = name.partition(":")
-    owner, _, attribute = path.rpartition(".")
+    module, _, attribute = name.partition(":")
     originals.setdefault(attribute, resolve_name(name))  # Fails on a Cognee that has moved it.
-    setattr(resolve_name(f"{module}:{owner}"), attribute, replacement)
-
-
-@contextmanager
-def _replacing(replacements: Mapping[str, object]) -> Iterator[None]:
-    before = {name: resolve_name(name) for name in replacements}
-    for name, replacement in replacements.items():
-        _replace(name, replacement)
-    try:
-        yield
-    finally:
-        for name, original in before.items():
-            _replace(name, original)
+    setattr(importlib.import_module(module), attribute, replacement)
 
 
 def _returning(value: object) -> Any:

@@ -1,23 +1,23 @@
 """What goes into Cognee's vector store, and when. Cognee embeds nothing on its own.
 
-A build stores the chunks' vectors, which the caller has made. The rest waits for a search that needs it.
+A batch brings its chunks' vectors. Entities and relations wait for a search that needs them.
 """
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+from uuid import UUID
 
 import numpy as np
-from cognee.infrastructure.databases.vector.embeddings.EmbeddingEngine import EmbeddingResult
+import sqlalchemy as sa
 from cognee.infrastructure.engine import DataPoint
 from cognee.modules.graph.models.EdgeType import EdgeType
 
 from graphmem.errors import ConfigurationError
 from graphmem.graph import Vectors
-from graphmem.models.base import Embedder
+
+Embed: TypeAlias = Callable[[Sequence[str]], Vectors]
 
 CHUNKS = "DocumentChunk_text"
 SUMMARIES = "TextSummary_text"
@@ -26,47 +26,38 @@ DOCUMENTS = "TextDocument_name"
 RELATIONS = "EdgeType_relationship_name"
 COLLECTIONS = (CHUNKS, SUMMARIES, ENTITIES, DOCUMENTS, RELATIONS)
 
+WAITING = sa.Table("graphmem_waiting", sa.MetaData(), sa.Column("chunk_id", sa.Uuid, primary_key=True))
+"""Beside a kept dataset's graph: the chunks whose entities and relations are not embedded yet."""
+_EMBEDDED_AT_ONCE = 400
+
+
+class Stores(NamedTuple):
+    """Cognee's adapters for one dataset."""
+
+    graph: Any
+    vector: Any
+
 
 class Embedding:
-    """Cognee's embedding engine. It answers with the vectors that it was handed for the occasion."""
+    """Cognee's embedding engine. It answers with the vectors that it was last handed."""
 
-    model = "graphmem"
-
-    def __init__(self, embedder: Embedder, dimensions: int) -> None:
-        self._embedder = embedder
+    def __init__(self, dimensions: int) -> None:
         self._dimensions = dimensions
         self._ready: Sequence[Vectors] = ()
 
-    async def embed(self, texts: Sequence[str]) -> list[Vectors]:
-        return list(await asyncio.to_thread(self._embedder.embed, texts)) if texts else []
-
-    @contextmanager
-    def answering(self, vectors: Sequence[Vectors]) -> Iterator[None]:
+    def answer_with(self, vectors: Sequence[Vectors]) -> None:
         if any(vector.shape != (self._dimensions,) for vector in vectors):
             raise ConfigurationError(
                 f"A vector does not have the store's {self._dimensions} dimensions. "
                 "After a change of embedding model, run: graphmem build --rebuild"
             )
         self._ready = vectors
-        try:
-            yield
-        finally:
-            self._ready = ()
 
-    async def embed_text(self, texts: Sequence[str]) -> Any:
-        return EmbeddingResult([v.tolist() for v, _ in zip(self._ready, texts, strict=True)], tokens=0)
+    async def embed_text(self, texts: Sequence[str]) -> list[list[float]]:
+        return [vector.tolist() for vector, _ in zip(self._ready, texts, strict=True)]
 
     def get_vector_size(self) -> int:
         return self._dimensions
-
-
-async def store(
-    engine: Any, embedding: Embedding, collection: str, nodes: Sequence[Any], vectors: Sequence[Vectors]
-) -> None:
-    """Enter nodes, given as `Indexed` values, in a collection."""
-    if nodes:
-        with embedding.answering(vectors):
-            await engine.index_data_points(*collection.split("_", 1), nodes)
 
 
 class Indexed(DataPoint):  # type: ignore[misc]
@@ -81,12 +72,38 @@ class Indexed(DataPoint):  # type: ignore[misc]
         return cls(id=id, text=text, belongs_to_set=list(node_sets), source_chunk_id=chunk, metadata=metadata)
 
 
+async def store(engine: Any, collection: str, nodes: Sequence[Indexed], vectors: Sequence[Vectors]) -> None:
+    engine.embedding_engine.answer_with(vectors)
+    await engine.index_data_points(*collection.split("_", 1), nodes)
+
+
 async def chunk_vectors(engine: Any, ids: Sequence[str]) -> dict[str, Vectors]:
     rows = await engine.retrieve(CHUNKS, ids, include_vector=True)
     return {str(row.id): np.asarray(row.payload["vector"], dtype=np.float32) for row in rows}
 
 
-async def embed_around(stores: Any, embedding: Embedding, chunk_ids: Sequence[str]) -> None:
+async def add_waiting(stores: Stores, chunk_ids: Sequence[UUID]) -> None:
+    async with stores.graph.engine.begin() as connection:
+        await connection.run_sync(WAITING.create, checkfirst=True)
+        await connection.execute(WAITING.insert(), [{"chunk_id": id} for id in chunk_ids])
+
+
+async def embed_waiting(stores: Stores, embed: Embed) -> None:
+    """A few chunks at a time, so that after a failure any process can go on from there."""
+    while True:
+        async with stores.graph.engine.connect() as connection:
+            ids = (await connection.scalars(sa.select(WAITING).limit(_EMBEDDED_AT_ONCE))).all()
+        if not ids:
+            return
+        for collection in COLLECTIONS:
+            await stores.vector.create_vector_index(*collection.split("_", 1))
+        await _embed_around(stores, embed, list(map(str, ids)))
+        await stores.vector.compact()
+        async with stores.graph.engine.begin() as connection:
+            await connection.execute(WAITING.delete().where(WAITING.c.chunk_id.in_(ids)))
+
+
+async def _embed_around(stores: Stores, embed: Embed, chunk_ids: Sequence[str]) -> None:
     """Store the vectors of what these chunks brought with them. A summary takes its chunk's."""
     engine = stores.vector
     nodes, edges = await stores.graph.get_neighborhood(chunk_ids, depth=1)
@@ -98,13 +115,13 @@ async def embed_around(stores: Any, embedding: Embedding, chunk_ids: Sequence[st
             if node["type"] == name
         ]
 
-    summaries, lent = of_type("TextSummary", "text"), await chunk_vectors(engine, chunk_ids)
+    summaries, of_chunk = of_type("TextSummary", "text"), await chunk_vectors(engine, chunk_ids)
     # Cognee sums up no chunk that lacks a relation. That one stands for itself, or it could not be found.
-    bare = lent.keys() - {str(summary.source_chunk_id) for summary in summaries}
+    bare = of_chunk.keys() - {str(summary.source_chunk_id) for summary in summaries}
     summaries += [
         Indexed.of(id, node["text"], node["belongs_to_set"], str(id)) for id, node in nodes if str(id) in bare
     ]
-    await store(engine, embedding, SUMMARIES, summaries, [lent[str(s.source_chunk_id)] for s in summaries])
+    await store(engine, SUMMARIES, summaries, [of_chunk[str(each.source_chunk_id)] for each in summaries])
 
     entities = of_type("Entity", "name")
     entity_ids = {str(entity.id) for entity in entities}
@@ -116,5 +133,5 @@ async def embed_around(stores: Any, embedding: Embedding, chunk_ids: Sequence[st
     ):
         known = await engine.retrieve(collection, [str(point.id) for point in points]) if points else []
         known_ids = {row.id for row in known}
-        new = [point for point in points if point.id not in known_ids]
-        await store(engine, embedding, collection, new, await embedding.embed([point.text for point in new]))
+        if new := [point for point in points if point.id not in known_ids]:
+            await store(engine, collection, new, list(embed([point.text for point in new])))

@@ -32,7 +32,7 @@ def require_opt_in(allow_reset: bool, act: str) -> None:
 async def reset(runtime: Runtime, scope: ScopeLike | None, *, allow_reset: bool) -> Snapshot:
     require_opt_in(allow_reset, "A reset")
     snapshot = await runtime.call(resetting.reset, None if scope is None else scopes.named(scope))
-    await finish_deleting(runtime, prune=scope is None and not runtime.settings.database_url)
+    await finish_deleting(runtime)
     return snapshot
 
 

@@ -21,6 +21,7 @@ from graphmem.models.usage import Meter
 from graphmem.ontology import ontology_digest
 from graphmem.scheduling import readings
 from graphmem.scheduling.cleanup import finish_deleting
+from graphmem.scheduling.delegation import done_by_workers
 from graphmem.scheduling.progress import progress_bar
 from graphmem.scheduling.runtime import Runtime
 from graphmem.values import BuildReport, Failure, Progress, Usage
@@ -45,6 +46,9 @@ class Backlog:
     def of(cls, found: Coverage) -> Backlog:
         upto = builds.last_seq(found.connection) if found.pending else 0
         return cls([stored.id for stored in found.scopes], upto, found.pending)
+
+    def left(self, connection: Connection) -> int:
+        return sum(builds.backlog(connection, self.scope_ids, self.upto).values())
 
 
 async def build(
@@ -91,15 +95,22 @@ async def work_off(
     with progress_bar() as bar:
         show = progress or bar
 
-        def on_step(step: dict[str, Any]) -> None:
-            nonlocal built, unread
-            unread |= step.get("unread", False)
-            built += step["built"]
-            meter.add(Usage(**step["usage"]))
-            show(Progress(max(0, waiting.size - step["left"]), waiting.size))
+        def on_progress(more: int, left: int) -> None:
+            nonlocal built
+            built += more
+            show(Progress(max(0, waiting.size - left), waiting.size))
 
-        show(Progress(0, waiting.size))
-        await runtime.builder.run("build", on_step, scope_ids=waiting.scope_ids, upto=waiting.upto, wait=wait)
+        def on_step(step: dict[str, Any]) -> None:
+            nonlocal unread
+            unread |= step.get("unread", False)
+            meter.add(Usage(**step["usage"]))
+            on_progress(step["built"], step["left"])
+
+        on_progress(0, waiting.size)
+        if not await done_by_workers(runtime, waiting.left, on_progress):
+            await runtime.builder.run(
+                "build", on_step, scope_ids=waiting.scope_ids, upto=waiting.upto, wait=wait
+            )
     if unread and await runtime.call(_is_first_hint):
         warnings.warn(_LANGUAGE_HINT, LanguageHint, stacklevel=1)
     return BuildReport(built, meter.usage)

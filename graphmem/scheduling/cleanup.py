@@ -8,15 +8,17 @@ from __future__ import annotations
 from graphmem.ledger import builds, meta
 from graphmem.ledger.sessions.rows import SessionRows, sweep_or_warn
 from graphmem.ledger.store import Store
+from graphmem.scheduling.delegation import done_by_workers
 from graphmem.scheduling.runtime import Runtime
 
 
-async def finish_deleting(runtime: Runtime, *, prune: bool = False, redis: bool = True) -> None:
+async def finish_deleting(runtime: Runtime, *, redis: bool = True) -> None:
     condemned, scrub_due, tombstones = await runtime.call(due)
     if tombstones and redis:
         await runtime.call(sweep_or_warn)
-    if condemned:
-        await runtime.builder.run("prune" if prune else "sweep")
+    # Datasets that are condemned later are others' concern.
+    if condemned and not await done_by_workers(runtime, lambda c: len({*condemned} & {*builds.condemned(c)})):
+        await runtime.builder.run("sweep")
     if scrub_due:
         await runtime.call(_scrub, scrub_due)
 

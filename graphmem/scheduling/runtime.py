@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextvars
+import math
 import os
 import threading
 import weakref
@@ -25,10 +26,15 @@ _THREADS = 256  # Started only when all are busy. One that waits on a lock or a 
 class Runtime:
     """Everything opens on first use, and again after `close`. None of it belongs to an event loop."""
 
-    def __init__(self, settings: Settings, open_store: Callable[[Settings], Store]) -> None:
+    def __init__(
+        self, settings: Settings, open_store: Callable[[Settings], Store], *, is_worker: bool = False
+    ) -> None:
         self.settings = settings
         self.open_store = open_store
-        self.builder = BuilderClient(settings)
+        self.is_worker = is_worker
+        self.worker_seen_at = -math.inf
+        # PostgreSQL locks each scope apart, so there each worker adds a builder.
+        self.builder = BuilderClient(settings, shares=not (is_worker and settings.database_url))
         weakref.finalize(self, self.builder.stop)
         self._start_empty()
 

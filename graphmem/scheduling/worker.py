@@ -48,8 +48,7 @@ async def work(runtime: Runtime, *, interval: float = 0.2, purging: Purging | No
     if isinstance(interval, bool) or not isinstance(interval, int | float) or not 0 < interval < math.inf:
         raise InvalidInputError(f"interval must be a positive number of seconds, not {interval!r}.")
     # A runtime of its own, so that the caller's can wait for this worker like any other process.
-    own = Runtime(runtime.settings, runtime.open_store)
-    own.builder.delegates = False
+    own = Runtime(runtime.settings, runtime.open_store, is_worker=True)
     pause, purger = _FIRST_PAUSE, purging and asyncio.create_task(_keep_purging(own, *purging))
     try:
         while True:

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from graphmem import BuildError, GraphMemory, Scope
-from graphmem.builder.crash_marks import CrashMark
+from graphmem.builder.extractors import CrashMark
 from graphmem.extraction import LocalExtractor
 from tests.support import texts
 

@@ -1,6 +1,7 @@
 """Only `cognee_search` makes a dataset, and only so many are kept."""
 
 import re
+import shutil
 
 import psycopg
 
@@ -74,3 +75,16 @@ async def test_a_process_without_the_ontology_fills_a_dataset_with_its_facts(tmp
         await memory.build()
     async with GraphMemory(tmp_path / "store") as memory:
         assert "forklift" in (await memory.cognee_search("What is Bertha?")).context.lower()
+
+
+async def test_a_dataset_that_is_lost_or_has_an_earlier_layout_is_filled_again(embedded, scope):
+    async def search():
+        assert texts((await embedded.cognee_search("kiln", scope=scope)).hits) == ["The kiln is cold."]
+
+    await embedded.add("The kiln is cold.", scope=scope)
+    await search()
+    for graph in embedded.root.glob("cognee/v/*/graph.db"):
+        graph.unlink()
+    await search()
+    shutil.rmtree(embedded.root / "cognee")
+    await search()

@@ -5,12 +5,14 @@ from contextlib import closing
 
 import pytest
 
-from graphmem import GraphMemory
-from graphmem.builder.delegation import Workers
+from graphmem import GraphMemory, Progress
 from graphmem.guards.root import load_settings, open_store
 from graphmem.ledger import builds
 from graphmem.ledger.schema import versions
-from tests.support import until
+from graphmem.scheduling.cleanup import finish_deleting
+from graphmem.scheduling.delegation import done_by_workers
+from graphmem.scheduling.runtime import Runtime
+from tests.support import builders, until
 
 
 @pytest.fixture
@@ -20,43 +22,40 @@ def store(tmp_path):
 
 
 @pytest.fixture
-def workers(store):
-    with closing(Workers(store.settings)) as workers:
-        yield workers
+def runtime(store):
+    with closing(Runtime(store.settings, open_store)) as runtime:
+        yield runtime
 
 
-async def started(workers, *job):
-    """Starts the wait, and returns its task once it has seen what there is to do."""
-    look, seen = workers._work_left, []
+def watch(monkeypatch, name):
+    """The list grows with each answer that this function of `builds` gives."""
+    look, seen = getattr(builds, name), []
 
     def watched(*arguments):
-        seen.append(look(*arguments))
-        return seen[-1]
+        seen.append(answer := look(*arguments))
+        return answer
 
-    workers._work_left = watched
-    waiting = asyncio.create_task(workers.wait_for_job(*job))
-    await until(lambda: seen)
-    return waiting
+    monkeypatch.setattr(builds, name, watched)
+    return seen
 
 
-async def test_a_build_waits_for_a_worker_only_if_there_is_one(store, workers, scope, other):
+async def test_a_build_waits_for_a_worker_only_if_there_is_one(store, runtime, scope, other, monkeypatch):
+    assert not await done_by_workers(runtime, lambda connection: 2)
+    seen, steps = watch(monkeypatch, "backlog"), []
     async with GraphMemory(store.settings.root) as memory:
         await memory.add_many(["Oak.", "Ash."], scope=scope)
         await memory.add("Yew.", scope=other)
-    with store.database.read() as connection:
-        ours = next(id for id, pending in builds.backlog(connection, range(99), 99).items() if pending == 2)
-    job, steps = {"scope_ids": [ours], "upto": 99}, []
-    assert not await workers.wait_for_job("build", job, steps.append)
-
-    with store.database.as_worker(lambda: None):
-        waiting = await started(workers, "build", job, steps.append)
-        with store.database.write() as connection:
-            connection.execute(versions.update().where(versions.c.scope_id == ours).values(build="ready"))
-        assert await waiting
-    assert steps == [{"built": 2, "left": 0, "usage": {}}]
+        with store.database.as_worker(lambda: None):
+            waiting = asyncio.create_task(memory.build(scope=scope, progress=steps.append))
+            await until(lambda: seen)
+            with store.database.write() as connection:
+                connection.execute(versions.update().where(versions.c.text != "Yew.").values(build="ready"))
+            assert (await waiting).built == 2
+        assert not builders(memory.root)
+    assert steps == [Progress(0, 2), Progress(2, 2)]
 
 
-async def test_a_sweep_does_not_wait_for_datasets_condemned_later(store, workers):
+async def test_a_sweep_does_not_wait_for_datasets_condemned_later(store, runtime, monkeypatch):
     def change(*, condemn=(), drop=()):
         with store.database.write() as connection:
             for key in condemn:
@@ -66,11 +65,14 @@ async def test_a_sweep_does_not_wait_for_datasets_condemned_later(store, workers
                 builds.dropped(connection, key)
 
     change(condemn=["first", "second"])
-    steps = []
+    seen = watch(monkeypatch, "condemned")
     with store.database.as_worker(lambda: None):
-        waiting = await started(workers, "sweep", {}, steps.append)
+        waiting = asyncio.create_task(finish_deleting(runtime))
+        await until(lambda: seen)
         change(condemn=["later"], drop=["first"])
-        await until(lambda: steps, 30)
+        await until(lambda: "later" in seen[-1], 30)
+        assert not waiting.done()
         change(drop=["second"])
-        assert await waiting
-    assert [step["left"] for step in steps] == [1, 0]
+        await waiting
+    assert seen[-1] == ["later"]
+    assert not builders(store.settings.root)

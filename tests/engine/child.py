@@ -11,7 +11,7 @@ import sys
 import traceback
 
 import graphmem.engine.cognee_engine as cognee_engine
-from graphmem.engine import catalogue
+from graphmem.engine import vectors
 from graphmem.errors import ModelError
 from graphmem.models import load_embedder
 
@@ -47,12 +47,20 @@ class Probe:
     async def fail_embedding_after(self, calls):
         self._calls_left = calls
 
+    async def search(self, *arguments):
+        return await self.engine.search(*arguments, self.embed)
+
     async def count(self, scope):
-        """How many confirmed chunks the scope's dataset holds."""
-        entry, chunks = await cognee_engine.Entry.of(scope), catalogue._chunks
-        return len(
-            (await catalogue.execute(chunks.select().where(chunks.c.dataset_id == entry.dataset_id))).all()
-        )
+        """How many confirmed chunks the scope's dataset holds, before any search of its graph."""
+        if not await self.engine.has_dataset(scope):
+            return 0
+        name = cognee_engine._dataset_name(scope)
+        async with (
+            self.engine._kept.open(name, self.engine._embedding) as stores,
+            stores.graph.engine.begin() as connection,
+        ):
+            await connection.run_sync(vectors.WAITING.create, checkfirst=True)
+            return len((await connection.execute(vectors.WAITING.select())).all())
 
     async def hosts_dialled(self):
         return self._hosts
@@ -73,7 +81,7 @@ class Probe:
         from unittest import mock
 
         with mock.patch(target, broken):
-            return await getattr(self.engine, method)(*arguments)
+            return await getattr(self, method)(*arguments)
 
     def _stay_on_this_machine(self, event, arguments):
         if event == "socket.getaddrinfo":
@@ -92,8 +100,7 @@ class Probe:
 async def serve(requests, replies):
     settings, dimensions = pickle.load(requests)
     probe = Probe(settings)
-    probe.engine = cognee_engine.Engine(settings, probe, dimensions)
-    await probe.engine.set_up()
+    probe.engine = cognee_engine.Engine(settings, dimensions)
     while requests.peek(1):
         method, arguments = pickle.load(requests)
         try:

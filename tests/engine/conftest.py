@@ -1,3 +1,4 @@
+import psycopg
 import pytest
 
 from graphmem.settings import Settings
@@ -14,6 +15,8 @@ def engines(request, tmp_path_factory):
     if request.param == "postgres":
         with needs_server():
             url = request.getfixturevalue("postgres").new_database()
+        with psycopg.connect(url) as connection:
+            connection.execute("CREATE EXTENSION vector")  # As the ledger does.
         roots = [folder / "one", folder / "two"]
     for root in roots:
         root.mkdir(exist_ok=True)

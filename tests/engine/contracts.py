@@ -1,6 +1,7 @@
 """Runs in the engine's process: shows what the Cognee internals in `patches.py` do when left alone."""
 
 import importlib
+import os
 import sys
 from unittest import mock
 
@@ -8,13 +9,11 @@ from graphmem.engine import patches
 
 
 async def texts_that_cognify_would_embed(engine, scope, chunks):
-    from cognee.infrastructure.databases.vector.embeddings.EmbeddingEngine import EmbeddingResult
-
     texts = []
 
     async def embed_text(batch):
         texts.extend(batch)
-        return EmbeddingResult([chunks[0].vector.tolist()] * len(batch), tokens=0)
+        return [chunks[0].vector.tolist()] * len(batch)
 
     cognify = importlib.import_module("cognee.api.v1.cognify.cognify")
     with (
@@ -49,14 +48,18 @@ async def use_litellm(engine):
 
 
 async def scratch_contents(engine, scope):
-    """What the next pack would find: nodes, vector collections, and the catalogue's rows by table."""
+    """What the next batch would find: nodes, vector collections, and the catalogue's rows by table."""
     import sqlalchemy as sa
 
-    from graphmem.engine import catalogue, cognee_engine
+    from graphmem.engine import catalogue, embedded
 
-    async with engine._scratch.under_key_of(scope) as (entry, _), cognee_engine._stores(entry) as stores:
+    async with (
+        engine._using(scope, embedded.scratch(engine._embedding)) as stores,
+        engine._catalogue.engine.connect() as connection,
+    ):
+        await stores.graph.initialize()
         rows = {
-            table.name: len((await catalogue.execute(sa.select(table))).all()) for table in catalogue._TABLES
+            table.name: len((await connection.execute(sa.select(table))).all()) for table in catalogue._TABLES
         }
         collections = await (await stores.vector.get_connection()).table_names()
         return (await stores.graph.get_graph_data())[0], list(collections), rows
@@ -67,3 +70,15 @@ async def build_under_another_key(engine, scope, chunks):
         type(scope), "write_arguments", lambda _: {"dataset_name": "a", "node_set": ["a"]}
     ):
         await engine.build(scope, chunks)
+
+
+async def die_while_dropping(engine, scope):
+    """After the first of the dataset's files is deleted."""
+    unlink = os.unlink
+
+    def unlink_and_die(*arguments, **options):
+        unlink(*arguments, **options)
+        os._exit(1)
+
+    with mock.patch.object(os, "unlink", unlink_and_die):
+        await engine.drop(scope)

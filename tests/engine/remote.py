@@ -30,13 +30,6 @@ class Remote:
     def __getattr__(self, method):
         return lambda *arguments: self._call(method, arguments)
 
-    def turn(self, method, scope, *arguments):
-        """One call as a builder makes it: no file stays open afterwards."""
-        try:
-            return self._call(method, (scope, *arguments))
-        finally:
-            self.let_go()
-
     def close(self):
         if self._process:
             self._process.kill()

@@ -22,10 +22,10 @@ def graph_adapter(engine):
     return f"cognee.infrastructure.databases.graph.{name}Adapter"
 
 
-def test_a_pack_is_read_back_as_it_was_sent_with_nothing_embedded(engine, scope):
+def test_a_batch_is_read_back_as_it_was_sent_with_nothing_embedded(engine, scope):
     sent = notes()
     engine.embedded()
-    assert_read_back(engine.turn("fill", scope, sent), sent)
+    assert_read_back(engine.fill(scope, sent), sent)
     assert engine.embedded() == []
     assert engine.count(scope) == 3
 
@@ -33,8 +33,8 @@ def test_a_pack_is_read_back_as_it_was_sent_with_nothing_embedded(engine, scope)
 def test_text_is_never_a_path_or_a_url_and_may_repeat(engine, scope):
     texts = [".", str(engine.log), "http://127.0.0.1:1/page", "postgresql://a@localhost/b", "同じ", "同じ"]
     sent = [chunk(text) for text in texts]
-    assert_read_back(engine.turn("fill", scope, sent), sent)
-    found = engine.turn("search", scope, "anything", "CHUNKS", 10)
+    assert_read_back(engine.fill(scope, sent), sent)
+    found = engine.search(scope, "anything", "CHUNKS", 10)
     assert set(found.chunk_ids) == {c.id for c in sent}
 
 
@@ -49,7 +49,7 @@ def test_names_and_labels_that_cognee_folds_or_reserves_are_confirmed(engine, sc
     )
     for way in ("build", "fill", "fill"):
         sent = [dataclasses.replace(odd, id=chunk("").id)]
-        (built,) = engine.turn(way, scope, sent)
+        (built,) = getattr(engine, way)(scope, sent)
         assert built.graph.entities == odd.graph.entities
         assert [(r.source, r.target) for r in built.graph.relations] == [
             (r.source, r.target) for r in odd.graph.relations
@@ -60,13 +60,13 @@ def test_names_and_labels_that_cognee_folds_or_reserves_are_confirmed(engine, sc
             "belongs_to_set",
             "contains",
         ]
-    assert engine.turn("search", scope, "odd", "GRAPH_COMPLETION", 50).chunk_ids
+    assert engine.search(scope, "odd", "GRAPH_COMPLETION", 50).chunk_ids
 
 
 def test_a_long_chain_of_entities_under_the_longest_key_builds(engine):
     sent = [chunk("A chain.", *((f"link {n}", "leads_to", f"link {n + 1}") for n in range(1200)))]
     for way in ("build", "fill"):
-        assert_read_back(engine.turn(way, Scope("k" * 200), sent), sent)
+        assert_read_back(getattr(engine, way)(Scope("k" * 200), sent), sent)
 
 
 def test_a_write_that_cognee_loses_is_not_confirmed(engine, scope):
@@ -80,20 +80,20 @@ def test_a_failure_quotes_no_text_and_the_dataset_builds_after_a_drop(engine, sc
         engine.sabotaged(f"{graph_adapter(engine)}.add_nodes", "raise", "fill", scope, notes())
     assert "lovelace" not in (str(raised.value) + engine.log.read_text()).lower()
     engine.drop(scope)
-    assert len(engine.turn("fill", scope, notes())) == 3
+    assert len(engine.fill(scope, notes())) == 3
 
 
 def test_a_vector_of_another_model_is_refused(engine, scope):
     with pytest.raises(ConfigurationError, match="--rebuild"):
-        engine.turn("fill", scope, [dataclasses.replace(chunk("x"), vector=np.ones(3, np.float32))])
+        engine.fill(scope, [dataclasses.replace(chunk("x"), vector=np.ones(3, np.float32))])
 
 
 def test_every_query_type_finds_the_evidence_and_stays_in_its_scope(engine, scope, other):
-    ours = engine.turn("fill", scope, notes())
-    engine.turn("fill", other, [chunk("Ada Lovelace hides in Zanzibar.", ("Ada Lovelace", "in", "Zanzibar"))])
-    engine.turn("search", other, ADA, "GRAPH_COMPLETION", 10)
+    ours = engine.fill(scope, notes())
+    engine.fill(other, [chunk("Ada Lovelace hides in Zanzibar.", ("Ada Lovelace", "in", "Zanzibar"))])
+    engine.search(other, ADA, "GRAPH_COMPLETION", 10)
     for query_type in QUERY_TYPES:
-        found = engine.turn("search", scope, ADA, query_type, 10)
+        found = engine.search(scope, ADA, query_type, 10)
         assert found.chunk_ids[0] == ours[0].id, query_type
         assert set(found.chunk_ids) <= {c.id for c in ours}
         assert "lives in london" in found.context.lower()
@@ -101,12 +101,12 @@ def test_every_query_type_finds_the_evidence_and_stays_in_its_scope(engine, scop
 
 
 def test_a_scope_without_a_dataset_is_empty(engine, scope):
-    assert engine.turn("search", scope, ADA, "GRAPH_COMPLETION", 5) == Found("", ())
+    assert engine.search(scope, ADA, "GRAPH_COMPLETION", 5) == Found("", ())
 
 
 def test_a_graph_search_that_cannot_read_the_graph_raises(engine, scope):
-    engine.turn("fill", scope, notes())
-    engine.turn("search", scope, ADA, "GRAPH_COMPLETION", 5)
+    engine.fill(scope, notes())
+    engine.search(scope, ADA, "GRAPH_COMPLETION", 5)
     with pytest.raises(BuildError):
         target = f"{graph_adapter(engine)}.get_neighborhood"
         engine.sabotaged(target, "raise", "search", scope, ADA, "GRAPH_COMPLETION", 5)
@@ -114,21 +114,21 @@ def test_a_graph_search_that_cannot_read_the_graph_raises(engine, scope):
 
 def test_entities_are_embedded_once_by_whichever_process_first_searches_the_graph(engines, scope):
     first, second = engines
-    first.turn("fill", scope, notes())
+    first.fill(scope, notes())
     first.embedded()
-    first.turn("search", scope, ADA, "CHUNKS", 5)
+    first.search(scope, ADA, "CHUNKS", 5)
     assert first.embedded() == [ADA]
 
     first.fail_embedding_after(1)
     with pytest.raises(ModelError):
-        first.turn("search", scope, ADA, "GRAPH_COMPLETION", 5)
+        first.search(scope, ADA, "GRAPH_COMPLETION", 5)
     second.embedded()
-    second.turn("search", scope, ADA, "GRAPH_COMPLETION", 5)
+    second.search(scope, ADA, "GRAPH_COMPLETION", 5)
     texts = first.embedded() + second.embedded()
     assert {"ada lovelace", "compiler", "ada lovelace lives in london."} <= set(texts)
     assert len(texts) == len(set(texts))
 
-    first.turn("search", scope, ADA, "GRAPH_COMPLETION", 5)
+    first.search(scope, ADA, "GRAPH_COMPLETION", 5)
     assert first.embedded() == [ADA]
 
 
@@ -136,23 +136,23 @@ def test_processes_see_what_the_other_added_dropped_and_made_anew(engines, scope
     first, second = engines
 
     def ids(engine):
-        return set(engine.turn("search", scope, ADA, "GRAPH_COMPLETION", 50).chunk_ids)
+        return set(engine.search(scope, ADA, "GRAPH_COMPLETION", 50).chunk_ids)
 
-    old = first.turn("fill", scope, notes()[:1])
+    old = first.fill(scope, notes()[:1])
     assert ids(first) == {old[0].id}
-    more = second.turn("fill", scope, notes()[1:])
+    more = second.fill(scope, notes()[1:])
     assert ids(first) == {c.id for c in old + more}
     second.drop(scope)
-    new = second.turn("fill", scope, notes()[:1])
+    new = second.fill(scope, notes()[:1])
     assert ids(second) == ids(first) == {new[0].id}
     second.drop(scope)
-    last = first.turn("fill", scope, notes()[1:2])
+    last = first.fill(scope, notes()[1:2])
     assert ids(second) == ids(first) == {last[0].id}
 
 
 def test_cognee_dials_no_host_and_ignores_the_nearest_env_file(engines, engine, scope):
-    engine.turn("fill", scope, notes())
-    engine.turn("search", scope, ADA, "HYBRID_COMPLETION", 5)
+    engine.fill(scope, notes())
+    engine.search(scope, ADA, "HYBRID_COMPLETION", 5)
     assert engine.hosts_dialled() == []
     beside = {path.name for path in engine.settings.root.parent.iterdir()}
     assert beside == {".env", *(each.settings.root.name for each in engines)}

@@ -21,8 +21,8 @@ def test_left_alone_cognee_keeps_a_queue_for_each_run(engine, scope):
 
 @on_sqlite
 def test_litellm_loads_only_once_it_is_used(engine, scope):
-    engine.turn("build", scope, notes())
-    engine.turn("search", scope, "Ada", "GRAPH_COMPLETION", 5)
+    engine.build(scope, notes())
+    engine.search(scope, "Ada", "GRAPH_COMPLETION", 5)
     assert not engine.run(CONTRACTS, "litellm_is_loaded")
     assert engine.run(CONTRACTS, "use_litellm") is False
     assert engine.run(CONTRACTS, "litellm_is_loaded")

@@ -19,7 +19,7 @@ def test_a_build_is_confirmed_and_stores_neither_text_nor_key(engine, scope):
     assert scope.node_set.encode() not in everything
 
 
-def test_no_pack_finds_anything_of_the_last_even_if_that_failed(engine, scope, other):
+def test_no_batch_finds_anything_of_the_last_even_if_that_failed(engine, scope, other):
     before = engine.run(CONTRACTS, "scratch_contents", other)
     assert before[:2] == ([], [])
     engine.build(scope, notes())

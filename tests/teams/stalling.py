@@ -1,13 +1,13 @@
-"""Stalls a builder in the middle of a pack, for as long as its root has the file `stall`."""
+"""Stalls a builder in the middle of a batch, for as long as its root has the file `stall`."""
 
 import time
 from pathlib import Path
 
-from graphmem.engine.document import PackDocument
+from graphmem.engine.document import BatchDocument
 from graphmem.extraction import LocalExtractor
 
 Extractor = LocalExtractor
-_read_back = PackDocument.read_back
+_read_back = BatchDocument.read_back
 
 
 async def _late_read_back(*arguments):
@@ -18,4 +18,4 @@ async def _late_read_back(*arguments):
     return await _read_back(*arguments)
 
 
-PackDocument.read_back = _late_read_back
+BatchDocument.read_back = _late_read_back

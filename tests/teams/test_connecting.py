@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from graphmem import ConfigurationError, GraphMemory, Scope
-from graphmem.builder.failure_causes import describe
+from graphmem.builder.extractors import describe
 from graphmem.errors import StorageError
 from graphmem.guards.root import load_settings
 from graphmem.index import part_rows

@@ -8,6 +8,12 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
+from graphmem.errors import BuildError
+from graphmem.settings import Settings
+
+_RETRY_SECONDS = 0.1
+_STALLS_FOR_A_LOCK = 20  # Times `stall_timeout`. Another builder may have a long text in hand.
+
 
 class Turns:
     def __init__(self) -> None:
@@ -16,7 +22,7 @@ class Turns:
         self._last_act: Callable[[], object] | None = None
         self._since: float | None = None
         self.suspended = 0
-        """How many packs have given way in the middle."""
+        """How many batches have given way in the middle."""
 
     @property
     def seconds(self) -> float:
@@ -57,3 +63,24 @@ class Turns:
     def _leave(self) -> None:
         self._since = None
         self._turn.release()
+
+
+class LockWait:
+    """Bounds the wait for a scope that another builder has."""
+
+    def __init__(self, turns: Turns, settings: Settings) -> None:
+        self._turns = turns
+        self._limit = _STALLS_FOR_A_LOCK * settings.stall_timeout
+        self._state: object = self
+        self._since = 0.0
+
+    async def pause(self, state: object) -> None:
+        """`state` changes when the work makes progress."""
+        if state != self._state or self._turns.suspended:
+            self._state, self._since = state, time.monotonic()
+        if time.monotonic() - self._since > self._limit:
+            raise BuildError(
+                f"Another process's builder has held this store's lock for {self._limit:g} s without getting "
+                "on. End that process, or raise GRAPHMEM_STALL_TIMEOUT. Saved memories are kept."
+            )
+        await asyncio.sleep(_RETRY_SECONDS)
