@@ -47,7 +47,7 @@ def setup(
     scope: Annotated[str | None, typer.Option(metavar="NAME", help="The server's shared scope.")] = None,
 ) -> None:
     """Give a coding agent a memory of each project. Its other settings stay as they are."""
-    from graphmem.hooks.team_server import TeamServer
+    from graphmem.hooks.stores import TeamServer
 
     (root, source), project = find_root(options.root), Scope.project()
     file, folder = settings or AGENTS[agent].home() / AGENTS[agent].settings, HookFolder(root)
@@ -119,8 +119,6 @@ def _token() -> str:
 
 
 async def told_at_start(memory: GraphMemory, project: Scope) -> str:
-    from graphmem.hooks.briefing import OwnStore
-    from graphmem.hooks.team_server import TeamServer
+    from graphmem.hooks.stores import store_of
 
-    memories = TeamServer.of(HookFolder(memory.root), project) or OwnStore(memory)
-    return await memories.tell(project, "", True, set())
+    return await store_of(memory, project).brief("", True, set())

@@ -4,30 +4,22 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
 from graphmem.consolidate.sameness import wording
-from graphmem.ledger import audit, lineage, queries, scopes
+from graphmem.consolidate.values import Merge
+from graphmem.ledger import audit, lineage, queries
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
-from graphmem.ledger.scopes import Scopes, StoredScope
+from graphmem.ledger.scopes import StoredScope
 from graphmem.ledger.store import Store
 from graphmem.values import Memory
 
 
-@dataclass(frozen=True)
-class Merge:
-    kept: Memory
-    merged: tuple[Memory, ...]
-
-
-def merge_duplicates(store: Store, wanted: Scopes, *, dry_run: bool) -> tuple[Merge, ...]:
-    with store.database.read() as connection:
-        covered = scopes.every(connection, wanted)
+def merge_duplicates(store: Store, covered: Sequence[StoredScope], *, dry_run: bool) -> list[Merge]:
     merges = []
     for stored in covered:
         with store.database.read() if dry_run else store.database.write(stored.scope) as connection:
@@ -38,7 +30,7 @@ def merge_duplicates(store: Store, wanted: Scopes, *, dry_run: bool) -> tuple[Me
                     audit.log(connection, "consolidate", stored.scope, 1, duplicate.memory_id)
                 first, *rest = (Memory(**queries.memory_fields(row, stored.scope)) for row in (kept, *merged))
                 merges.append(Merge(first, tuple(rest)))
-    return tuple(merges)
+    return merges
 
 
 def _duplicates(connection: Connection, stored: StoredScope) -> list[list[Row[Any]]]:

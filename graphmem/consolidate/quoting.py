@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from graphmem.answers.rules import quotes
 from graphmem.consolidate.values import Rule
 from graphmem.index import Index
-from graphmem.ledger import scopes
-from graphmem.ledger.scopes import Scopes, StoredScope
+from graphmem.ledger.scopes import StoredScope
 from graphmem.ledger.store import Store
 from graphmem.statements.linking import Timeline
 
 
-def quoted_rules(store: Store, wanted: Scopes, index: Index) -> tuple[Rule, ...]:
+def quoted_rules(store: Store, covered: Sequence[StoredScope], index: Index) -> tuple[Rule, ...]:
     """Those of the built conversations, each scope's oldest first."""
-    with store.database.read() as connection:
-        covered = list(scopes.every(connection, wanted))
     return tuple(rule for stored in covered for rule in _of_scope(store, stored, index))
 
 
 def _of_scope(store: Store, stored: StoredScope, index: Index) -> Iterator[Rule]:
-    if not stored.scope.private:
-        said = sorted(index.rules.of(store.database, stored, ()).standing, key=lambda each: each.order)
-        talk = (each for each in said if each.stands < 1)  # Not pins and procedural memories.
-        yield from (Rule(each.text, stored.scope, (each.memory,), quoted=True) for each in talk)
+    if stored.scope.is_project or not stored.scope.private:
+        for each in reversed(index.rules.of(store.database, stored, (), index.baseline).lasting):
+            if each.says.stands and not each.says.is_given:
+                yield from (
+                    Rule(text, stored.scope, (each.source.memory,), quoted=True) for text in quotes(each)
+                )
         return
     with index.users.history(store.database, stored) as history:
         timeline = Timeline(history)

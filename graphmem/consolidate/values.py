@@ -5,9 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from graphmem.consolidate.merging import Merge
 from graphmem.scope import Scope
 from graphmem.values import Memory, Usage
+
+
+@dataclass(frozen=True)
+class Merge:
+    kept: Memory
+    merged: tuple[Memory, ...]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Memory for coding agents.
 
-agent ─► client ─► inbox ─► resident ─► sessions ─► briefing (this store) or team_server
+agent ─► client ─► resident ─► sessions ─► stores (this root, or a team's server)
+           └─► inbox ─┘
 
 `client` runs before every prompt, so it and `agents` import nothing heavy.
 """

@@ -45,5 +45,7 @@ AGENTS = {
         ticks=1000,
     ),
 }
-PATIENCE = {"start": 10.0, "prompt": 5.0, "stop": 1.0, "compact": 0.0, "end": 0.0}
+PATIENCE = {"start": 10.0, "prompt": 5.0, "stop": 1.0, "compact": 0.5, "end": 0.5}
 """How many seconds a hook waits for the resident process, which takes a few to start."""
+ANSWERED = ("start", "prompt")
+"""The events at which an agent is told something."""

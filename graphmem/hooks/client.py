@@ -1,4 +1,4 @@
-"""`graphmem hook AGENT`. It leaves the event in the inbox, where none is lost, and waits for an answer."""
+"""`graphmem hook AGENT`. It hands the event to the resident process, or else leaves it in the inbox."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ from typing import Any
 from graphmem.errors import GraphMemoryError, InvalidInputError
 from graphmem.guards.root import claim, find_root
 from graphmem.hook_folder import HookFolder, read, write
-from graphmem.hooks.agents import AGENTS, PATIENCE
+from graphmem.hooks.agents import AGENTS, ANSWERED, PATIENCE
 
 LONGEST = 12
 """Seconds after which a hook ends, whatever it is waiting for."""
-_ALIVE = 10  # Seconds for which an address counts since it was touched. Its port may be another's by now.
-_MOST_BYTES = 20_000_000
+_GREETING = 0.25  # Seconds in which a resident process that is ready gives its password.
+_MOST_BYTES, _LONGEST_QUEUED = 20_000_000, 100_000
 
 
 def main(root: str | None, arguments: Sequence[str]) -> None:
@@ -66,16 +66,6 @@ def described(error: Exception) -> str:
     return f"Unexpected {type(error).__name__} at {place.filename}:{place.lineno}."
 
 
-def ring(folder: HookFolder) -> bool:
-    """Have the resident process look into its inbox. Nothing is sent, so the port needs no password."""
-    with suppress(OSError, ValueError), socket.socket() as bell:
-        if (address := read(folder.address)) and time.time() - folder.address.stat().st_mtime < _ALIVE:
-            bell.settimeout(0.25)
-            bell.connect(("127.0.0.1", address["port"]))
-            return True
-    return False
-
-
 def _event(arguments: Sequence[str]) -> dict[str, Any] | None:
     """None for one that is not ours, such as a tool's or a subagent's."""
     if len(arguments) != 1 or (agent := arguments[0]) not in AGENTS:
@@ -106,26 +96,37 @@ def _event(arguments: Sequence[str]) -> dict[str, Any] | None:
 
 
 def _deliver(event: dict[str, Any], folder: HookFolder, start_in: Path) -> str:
-    name, patience = f"{time.time_ns():020}-{os.getpid()}.json", PATIENCE[event["kind"]]
-    write(folder.inbox / name, event)
-    answer, has_ended, next_ring = folder.answers / name, None, 0.0
-    while not answer.exists():
-        if (now := time.time()) >= next_ring:
-            next_ring = now + 0.25
-            if not ring(folder) and (has_ended := has_ended or _start(folder, start_in))():
-                raise GraphMemoryError(
-                    "The resident process ended at once. The event waits for the next one."
-                )
-        if now >= event["at"] + patience:
-            if event["kind"] in ("start", "prompt"):
-                folder.note(
-                    f"{event['name']} got no memories: the resident process took over {patience:g} s."
-                )
-            return ""
-        time.sleep(0.002 if now < event["at"] + 0.3 else 0.02)
-    context = str(read(answer))
-    answer.unlink()
-    return context
+    """Redacting takes half as long as the whole hook, so the inbox is only for when nobody answers."""
+    if (context := _ask(event, folder)) is not None:
+        return context
+    queued = event | {"text": folder.redacted(event["text"], _LONGEST_QUEUED)}
+    write(folder.inbox / f"{time.time_ns():020}-{os.getpid()}.json", queued)
+    has_failed, patience = _start(folder, start_in), PATIENCE[event["kind"]]
+    if event["kind"] not in ANSWERED:
+        return ""
+    while time.time() < event["at"] + patience:
+        if (context := _ask(event, folder)) is not None:
+            return context
+        if has_failed():
+            raise GraphMemoryError("The resident process ended at once. The event waits for the next one.")
+        time.sleep(0.05)
+    folder.note(f"{event['name']} got no memories: the resident process took over {patience:g} s.")
+    return ""
+
+
+def _ask(event: dict[str, Any], folder: HookFolder) -> str | None:
+    """None if no answer came. Each side gives a password first, since the port may be another's by now."""
+    with suppress(OSError, ValueError, KeyError), socket.socket() as link, link.makefile("rb") as incoming:
+        address = read(folder.address) or {}
+        link.settimeout(_GREETING)
+        link.connect(("127.0.0.1", address["port"]))
+        link.sendall(address["hook"].encode())
+        if incoming.read(len(address["resident"])) == address["resident"].encode():
+            link.settimeout(max(_GREETING, event["at"] + PATIENCE[event["kind"]] - time.time()))
+            link.sendall(json.dumps(event).encode())
+            link.shutdown(socket.SHUT_WR)
+            return str(json.load(incoming))
+    return None
 
 
 def _start(folder: HookFolder, start_in: Path) -> Callable[[], bool]:

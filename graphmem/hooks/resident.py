@@ -3,94 +3,64 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import os
-import select
+import secrets
 import socket
 import sys
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from graphmem.hook_folder import HookFolder, read, write
-from graphmem.hooks.client import described, ring
+from graphmem.hook_folder import HookFolder, write
+from graphmem.hooks.client import described
 
 _TAKE_OVER = 40  # Seconds that a process which is ending may take to stop its builder.
-_TIDY_EVERY = 60
 
 
 def main(root: Path) -> None:
     folder = HookFolder(root)
     lock, deadline = FileLock(folder.path / "resident.lock"), time.time() + _TAKE_OVER
     while not lock.is_locked:
-        if ring(folder) or time.time() > deadline:
-            return
-        with suppress(Timeout):
+        try:
             lock.acquire(0.2)
-    rung, ending = threading.Event(), threading.Event()
-    # Before the slow imports, so that hooks start no second process meanwhile.
-    bell = socket.create_server(("127.0.0.1", 0))
-    write(folder.address, {"port": bell.getsockname()[1], "pid": os.getpid()})
-    threading.Thread(target=_listen, args=(bell, folder, rung, ending), daemon=True).start()
+        except Timeout:
+            if folder.address.exists() or time.time() > deadline:
+                return
+    # Before the slow imports, so that a second process that hooks start meanwhile ends at once.
+    port, hooks, own = socket.create_server(("127.0.0.1", 0)), secrets.token_hex(), secrets.token_hex()
+    write(folder.address, {"port": port.getsockname()[1], "pid": os.getpid(), "hook": hooks, "resident": own})
     try:
-        asyncio.run(_serve(folder, rung, ending))
+        asyncio.run(_serve(folder, port, hooks.encode(), own.encode()))
     except Exception as error:
         folder.note(f"The resident process stopped. {described(error)}")
         folder.address.unlink(missing_ok=True)
         sys.exit(1)
 
 
-def _listen(bell: socket.socket, folder: HookFolder, rung: threading.Event, ending: threading.Event) -> None:
-    while not ending.is_set():
-        with suppress(OSError):  # A hook hangs up at once.
-            if select.select([bell], [], [], 1)[0]:
-                bell.accept()[0].close()
-        try:
-            os.utime(folder.address)
-        except FileNotFoundError:
-            ending.set()
-        rung.set()
-
-
-@contextmanager
-def _noting(folder: HookFolder) -> Iterator[None]:
-    """Whatever is wrong with one event, it must not stop those behind it."""
-    try:
-        yield
-    except Exception as error:
-        folder.note(described(error))
-
-
-async def _serve(folder: HookFolder, rung: threading.Event, ending: threading.Event) -> None:
+async def _serve(folder: HookFolder, port: socket.socket, hooks_password: bytes, own_password: bytes) -> None:
     from graphmem.hooks.sessions import Event, Sessions
     from graphmem.memory import GraphMemory
 
-    async def empty_inbox() -> bool:
-        for file in (files := sorted(folder.inbox.glob("*.json"))):
-            context = ""
-            with _noting(folder):
-                context = await sessions.handle(Event(**read(file)))
-            file.unlink()
-            write(folder.answers / file.name, context)
-        return bool(files)
+    async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with closing(writer), suppress(OSError, EOFError, json.JSONDecodeError):  # The hook has hung up.
+            if secrets.compare_digest(await reader.readexactly(len(hooks_password)), hooks_password):
+                writer.write(own_password)
+                event = Event(**json.loads(await reader.read()))
+                if (context := await sessions.answer(event)) is not None:
+                    writer.write(json.dumps(context).encode())
 
     async with GraphMemory(folder.path.parent) as memory:
         os.chdir(memory.root)
-        sessions, used, tidied = Sessions(memory, folder), time.time(), 0.0
-        while not ending.is_set() and time.time() < used + memory.settings.hook_idle:
-            rung.clear()
-            if await empty_inbox():
-                used = time.time()
-            elif time.time() > tidied + _TIDY_EVERY:
-                with _noting(folder):
-                    await sessions.tidy()
-                tidied = time.time()
-            await asyncio.to_thread(rung.wait, 1)
-        folder.address.unlink(missing_ok=True)
-        await empty_inbox()
+        sessions = Sessions(memory, folder)
+        with closing(await asyncio.start_server(answer, sock=port)):
+            while folder.address.exists() and time.time() < sessions.used + memory.settings.hook_idle:
+                await sessions.catch_up()
+                await asyncio.sleep(0.5)
+            folder.address.unlink(missing_ok=True)
+        await sessions.catch_up()
 
 
 if __name__ == "__main__":

@@ -1,47 +1,30 @@
-"""What stands in shared scopes whatever is asked: pins, procedural memories, and rules said in talk.
-
-A document is never read for rules. A message or a short note may replace one.
-"""
+"""Judges the memories of shared scopes and projects for rules, and keeps that in step with the ledger."""
 
 from __future__ import annotations
 
-import re
 import threading
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-from sqlalchemy import Row, exists, func, select
+from sqlalchemy import Connection, Row, exists, func, select
 
-from graphmem import validity, voices
-from graphmem.extraction import speech
-from graphmem.graph import Vectors
+from graphmem import validity
+from graphmem.graph import BuiltPart
+from graphmem.ledger import parts, readings, schema
 from graphmem.ledger.database import Database
-from graphmem.ledger.queries import BUILT, memory_fields
+from graphmem.ledger.queries import BUILT
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.recall.splitter import PART_SIZE
-from graphmem.recall.terms import terms
-from graphmem.statements.conventions import chances
-from graphmem.statements.message import INSTRUCTS, Message
+from graphmem.statements.conventions import judge
+from graphmem.statements.history import History
 from graphmem.statements.reader import Reader
-from graphmem.stretches import KINDS
-from graphmem.values import Memory
-from graphmem.voices import Span
+from graphmem.statements.reversals import MAY_REVERSE, Judged, Rules
+from graphmem.voices import own_words
 
-STANDS, CHANGES, SURELY_CHANGES = 0.3, 0.08, 0.4
-"""The least chance of a rule; of a change that may replace one; and of a change in talk that stands itself,
-since no likeness shows that "we moved to bun" ends "always use pnpm"."""
-REPLACES, TERMS, CHANGE = 0.58, 0.3, 0.35
-"""The least sum of two sayings' cosine, their share of terms and the later one's change; and two weights."""
-_COMPARED, _MOST_LATER = 40, 2  # Later sayings that are embedded for a rule, and that come with it.
+_DOUBTFUL = 0.05  # From this chance by its wording, talk with no reading gets the slower classifier.
 _MOST_NOTES = 2000  # A process starts with so many of the latest.
-_DOUBTFUL, _PASTED = 0.05, 0.7  # From these chances the reader is asked about a rule, and calls it pasted.
-_SHORT, _LONGEST = 240, 500  # Characters of a message that is given whole, and of a sentence that is a rule.
-_FRAMED = re.compile(r'[\n:："“「<]')
-_CODE_OR_QUOTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
 
 _OTHER = versions.alias()
 _IS_SHORT = func.length(versions.c.text) <= PART_SIZE
@@ -50,85 +33,29 @@ _IS_SAVED = versions.c.origin.is_(None)  # As against imported from a file.
 _WAS_HEARD = exists().where(_OTHER.c.memory_id == versions.c.memory_id, _OTHER.c.heard.is_not(None))
 _IS_TALK = _IS_SAVED & versions.c.thread.is_not(None) & _WAS_HEARD
 _MAY_STAND = versions.c.pinned | _IS_TALK | ((versions.c.kind == "procedural") & _IS_SHORT)
+_VERSIONS = select(
+    versions, _IS_TALK.label("is_talk"), *schema.readings.c["stretches", "vectors", "multilingual"]
+).outerjoin(schema.readings)
 
 
-@dataclass(frozen=True, eq=False)
-class Saying:
-    """A rule, or words that may replace one."""
-
-    seq: int
-    memory: Memory
-    text: str
-    stands: float
-    """How likely it is a rule. It is 1 for a whole memory that was saved as one."""
-    change: float
-    terms: frozenset[str]
-    is_multilingual: bool
-    vectors: dict[bool, Vectors] = field(default_factory=dict)
-    """Of its subject, by whether the multilingual model made it. One is made when it is first needed."""
-
-    @property
-    def order(self) -> tuple[float, int]:
-        return self.memory.at.timestamp(), self.seq
+@dataclass
+class _Cached:
+    identity: object
+    revision: int = -1
+    built: dict[int, Judged | None] = field(default_factory=dict)
+    unbuilt: dict[Row[Any], Judged | None] = field(default_factory=dict)
+    rules: Rules | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-class Rules:
-    """Of one scope, as one read sees them."""
-
-    def __init__(self, sayings: Sequence[Saying], reader: Reader) -> None:
-        self.sayings, self.standing = sayings, [each for each in sayings if each.stands >= STANDS]
-        self._reader, self._in_order = reader, sorted(sayings, key=lambda each: each.order)
-        self._change = np.array([each.change for each in self._in_order])
-        self._later: dict[Saying, list[Saying]] = {}
-        self._holders: defaultdict[str, list[int]] = defaultdict(list)
-        for row, each in enumerate(self._in_order):
-            for term in each.terms:
-                self._holders[term].append(row)
-
-    def with_later(self, rule: Saying) -> list[Saying]:
-        """A rule, what may replace it, and what may replace those in turn. A model may run."""
-        found = [rule]
-        for each in found:
-            if each not in self._later:
-                self._later[each] = self._replacing(each)
-            found += [later for later in self._later[each] if later not in found]
-        return found
-
-    def _replacing(self, rule: Saying) -> list[Saying]:
-        shared, start = np.zeros(len(self._in_order)), self._in_order.index(rule) + 1
-        rarities = {term: len(self._holders[term]) ** -0.5 for term in rule.terms}
-        for term, rarity in rarities.items():
-            shared[self._holders[term]] += rarity / max(1.5, sum(rarities.values()) / 2)
-        by_words = TERMS * shared.clip(max=1) + CHANGE * self._change
-        rows = start + (-by_words[start:]).argsort(kind="stable")[:_COMPARED]
-        later = [self._in_order[row] for row in rows]
-        sure = dict(zip(later, by_words[rows] + self._cosines(rule, later), strict=True))
-        later.sort(key=lambda each: -sure[each])
-        found = [each for each in later if sure[each] >= REPLACES][:_MOST_LATER]
-        # The nearest of the changes that stand comes in any case.
-        changes = [each for each in later if each.stands >= STANDS and each.change >= SURELY_CHANGES]
-        return list(dict.fromkeys(found + changes[: rule.change < SURELY_CHANGES]))
-
-    def _cosines(self, rule: Saying, others: Sequence[Saying]) -> list[float]:
-        """By the English model where both texts are English, since it is the better one."""
-        flags = [rule.is_multilingual or each.is_multilingual for each in others]
-        for flag in set(flags):
-            needed = [rule, *(each for each, its in zip(others, flags, strict=True) if its == flag)]
-            if new := [each for each in needed if flag not in each.vectors]:
-                vectors = self._reader.subjects([each.text[:_LONGEST] for each in new], flag)
-                for each, vector in zip(new, vectors, strict=True):
-                    each.vectors[flag] = vector
-        return [float(rule.vectors[f] @ each.vectors[f]) for each, f in zip(others, flags, strict=True)]
-
-
-class SharedRules:
-    """Those of the scopes that a process has read, kept in step with the ledger."""
-
+class RulesCache:
     def __init__(self, reader: Reader) -> None:
         self._reader, self._lock = reader, threading.Lock()
         self._scopes: dict[int, _Cached] = {}
 
-    def of(self, database: Database, stored: StoredScope, unbuilt: Sequence[Row[Any]]) -> Rules:
+    def of(
+        self, database: Database, stored: StoredScope, unbuilt: Sequence[Row[Any]], baseline: float
+    ) -> Rules:
         """With those `unbuilt` versions that are the scope's. Hold no transaction: a model may run."""
         with self._lock:
             cached = self._scopes.get(stored.id)
@@ -138,101 +65,64 @@ class SharedRules:
             if cached.revision < stored.revision:
                 self._catch_up(cached, database, stored)
             cached.unbuilt = {
-                key: cached.unbuilt[key] if key in cached.unbuilt else self._read(row, stored)
+                row: cached.unbuilt[row] if row in cached.unbuilt else self._judge(row, stored)
                 for row in unbuilt
-                if row.scope_id == stored.id and row.seq not in cached.built
-                for key in [(row.uid, row.state, row.pinned)]
+                if row.scope_id == stored.id and row.seq not in cached.built and _may_matter(row, stored)
             }
-            held = (each for some in (*cached.built.values(), *cached.unbuilt.values()) for each in some)
-            sayings = [each for each in held if validity.is_current(each.memory)]
-            if cached.rules is None or cached.rules.sayings != sayings:
-                cached.rules = Rules(sayings, self._reader)
+            held = filter(None, [*cached.built.values(), *cached.unbuilt.values()])
+            judged = [each for each in held if validity.is_current(each.source.memory)]
+            if cached.rules is None or cached.rules.judged != judged:
+                cached.rules = Rules(judged, self._reader.embedders, baseline)
             return cached.rules
 
     def drop(self, erased: StoredScope) -> None:
         self._scopes.pop(erased.id, None)
 
     def _catch_up(self, cached: _Cached, database: Database, stored: StoredScope) -> None:
-        """Until something may stand, a scope's notes are not read."""
-        own = select(versions, _IS_TALK.label("is_talk")).where(versions.c.scope_id == stored.id)
-        changed = own.where(versions.c.revision > cached.revision)
         with database.read() as connection:
-            if cached.built:
-                rows = [*connection.execute(changed)]
-            elif rows := [*connection.execute(changed.where(_MAY_STAND, BUILT))]:
-                notes = own.where(BUILT, _IS_SAVED, _IS_SHORT, ~_MAY_STAND).order_by(versions.c.seq.desc())
-                rows += connection.execute(notes.limit(_MOST_NOTES))
-        cached.built |= {row.seq: self._read(row, stored) for row in rows if row.build == "ready"}
-        cached.built = {seq: some for seq, some in cached.built.items() if some}
+            changed = _changed(connection, stored, cached.revision, has_any=bool(cached.built))
+            rows = [row for row in changed if row.build == "ready" and _may_matter(row, stored)]
+            built = parts.built_parts(connection, [row.seq for row in rows])
+        for row in changed:
+            cached.built.pop(row.seq, None)
+        cached.built |= {row.seq: self._judge(row, stored, built.get(row.seq, ())) for row in rows}
         cached.revision = stored.revision
 
-    def _read(self, row: Row[Any], stored: StoredScope) -> list[Saying]:
-        is_short, is_saved = len(row.text) <= PART_SIZE, row.origin is None
-        found: list[tuple[str, float, float]] = []
-        if row.state != "current":
-            return []
-        if row.pinned or (row.kind == "procedural" and is_short):
-            found = [(row.text, 1.0, chances(row.text)[1])]
-        elif row._mapping.get("is_talk", row.heard and is_saved):
-            sides = voices.sides(row.text, row.speaker, is_turn=True)
-            found = [
-                each for role, side in sides if role != "assistant" for each in self._said(side.of(row.text))
-            ]
-        elif is_short and is_saved:  # A note that is worded as a rule may replace one, and does not stand.
-            rule, change = chances(row.text)
-            found = [(row.text, 0, max(change, CHANGES * (rule >= STANDS)))]
-        return [
-            Saying(
-                row.seq,
-                Memory(**memory_fields(row, stored.scope)),
-                text,
-                stands,
-                change,
-                frozenset(terms(text[:PART_SIZE])),
-                self._reader.is_multilingual(text[:_LONGEST]),
-            )
-            for text, stands, change in found
-            if stands >= STANDS or change >= CHANGES
-        ]
-
-    def _said(self, message: str) -> list[tuple[str, float, float]]:
-        """A message's rules and its other words, each with its two chances. A question is neither."""
-        said = _CODE_OR_QUOTED.sub("", message).strip()
-        judged = {
-            span: chances(span.of(said))
-            for span in speech.sentences(said, Span(0, len(said)))
-            if span.end - span.start <= _LONGEST and not span.of(said).endswith(("?", "？"))
-        }
-        sure = [s for s, (rule, change) in judged.items() if rule >= STANDS or change >= SURELY_CHANGES]
-        if sure and not sure[0].start and sure[0].of(said).endswith((":", "：")):  # "Our house rules:"
-            return [(span.of(said), max(judged[sure[0]]), judged[span][1]) for span in judged if span.start]
-        if (sure and _FRAMED.search(said)) or any(_DOUBTFUL <= rule < STANDS for rule, _ in judged.values()):
-            judged = self._reread(said, judged)
-        rules = [(span.of(said), *pair) for span, pair in judged.items() if pair[0] >= STANDS]
-        others = [(span.of(said), change) for span, (rule, change) in judged.items() if rule < STANDS]
-        if others and not rules and len(said) <= _SHORT:  # "It is too slow. Drop it." is read as a whole.
-            others = [(said, max(change for _, change in others))]
-        return [*rules, *((text, change * (change >= SURELY_CHANGES), change) for text, change in others)]
-
-    def _reread(self, said: str, judged: dict[Span, tuple[float, float]]) -> dict[Span, tuple[float, float]]:
-        """The slower reader drops what the writer only handed over, and settles the doubtful rules."""
-        message, found = Message.of(said), {}
-        if not message.spans:
-            return judged
-        labels = self._reader.labels(message, ("foreign", "instruction"))
-        for span, (rule, change) in judged.items():
-            own = labels[[clause.overlaps(span) for clause in message.spans]].max(axis=0, initial=0)
-            foreign, instructs = (float(own[KINDS.index(kind)]) for kind in ("foreign", "instruction"))
-            if foreign < _PASTED or not _FRAMED.search(said):
-                found[span] = max(rule, STANDS * (rule >= _DOUBTFUL and instructs >= INSTRUCTS)), change
-        return found
+    def _judge(self, row: Row[Any], stored: StoredScope, built: Sequence[BuiltPart] = ()) -> Judged | None:
+        """None for a note that can reverse nothing."""
+        source, is_own, vectors = readings.source_of(row, stored), _is_own(row, stored), {}
+        if built and len(built[0].vector):
+            flag = built[0].multilingual
+            vectors[flag] = built[0].vector
+        else:
+            said = own_words(row.text, row.speaker, row.text)
+            flag = self._reader.embedders.is_english and self._reader.is_multilingual(said)
+        says = judge(source := replace(source, multilingual=flag))
+        if is_own and not source.reading and (stored.scope.private or says.best >= _DOUBTFUL):
+            [read] = self._reader.readings(History(0), [source], download=False)
+            says = judge(read)
+        is_kept = is_own or says.best >= MAY_REVERSE
+        return Judged(source, says, is_own or says.is_given, vectors) if is_kept else None
 
 
-@dataclass
-class _Cached:
-    identity: object
-    revision: int = -1
-    built: dict[int, list[Saying]] = field(default_factory=dict)
-    unbuilt: dict[object, list[Saying]] = field(default_factory=dict)
-    rules: Rules | None = None
-    lock: threading.Lock = field(default_factory=threading.Lock)
+def _changed(connection: Connection, stored: StoredScope, since: int, *, has_any: bool) -> list[Row[Any]]:
+    """Until something may stand, a shared scope's notes are not read."""
+    own = _VERSIONS.where(versions.c.scope_id == stored.id)
+    changed = own.where(versions.c.revision > since)
+    if has_any or stored.scope.private:
+        return [*connection.execute(changed)]
+    if rows := [*connection.execute(changed.where(_MAY_STAND, BUILT))]:
+        notes = own.where(BUILT, _IS_SAVED, _IS_SHORT, ~_MAY_STAND).order_by(versions.c.seq.desc())
+        rows += connection.execute(notes.limit(_MOST_NOTES))
+    return rows
+
+
+def _is_own(row: Row[Any], stored: StoredScope) -> bool:
+    """Whose words may be rules: in a shared scope only talk, and in a project whatever has statements too."""
+    has_statements = stored.scope.private and row._mapping.get("stretches") != "[]"
+    return bool(has_statements or row._mapping.get("is_talk", row.heard and row.origin is None))
+
+
+def _may_matter(row: Row[Any], stored: StoredScope) -> bool:
+    is_short_note = len(row.text) <= PART_SIZE and (row.origin is None or row.kind == "procedural")
+    return row.state == "current" and bool(row.pinned or is_short_note or _is_own(row, stored))

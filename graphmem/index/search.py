@@ -15,7 +15,7 @@ from graphmem.index import postgres
 from graphmem.index.cache import Overtaken, ScopeCache
 from graphmem.index.coverage import Coverage, LookUp, Unbuilt
 from graphmem.index.request import Request
-from graphmem.index.rules import SharedRules
+from graphmem.index.rules import RulesCache
 from graphmem.index.users import User, Users
 from graphmem.index.working_set import rank_on_server
 from graphmem.ledger import queries
@@ -65,7 +65,7 @@ class Index:
         self._baselines: dict[str, float] = {}
         self.reader = Reader(self.embedders)
         self.users = Users(self.reader)
-        self.rules = SharedRules(self.reader)
+        self.rules = RulesCache(self.reader)
         self.unbuilt: dict[tuple[tuple[int, int], ...], tuple[Corpus, list[Part], set[str]]] = {}
         """For some scopes, the versions that await their build: their corpus, parts and `uid`s."""
         self.heard: dict[int, Heard] = {}

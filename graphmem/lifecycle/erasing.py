@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, func, select
 
 from graphmem.errors import GraphMemoryError
+from graphmem.hook_folder import HookFolder
 from graphmem.index import Index
 from graphmem.ledger import (
     audit,
@@ -27,6 +28,7 @@ from graphmem.ledger.queries import batches, within
 from graphmem.ledger.root_marker import damaged_ledgers
 from graphmem.ledger.schema import snapshot_records, versions
 from graphmem.ledger.scopes import ScopeLike, StoredScope
+from graphmem.ledger.sessions.entries import Entry
 from graphmem.ledger.sessions.rows import SessionRows, frozen, rewrite_in_redis, sweep
 from graphmem.ledger.store import Store, owner
 from graphmem.scheduling.cleanup import finish_deleting
@@ -54,6 +56,7 @@ async def erase_scope(runtime: Runtime, scope: Scope) -> int:
 
 def _erase_scope(store: Store, index: Index, scope: Scope) -> int:
     key = scope.node_set
+    HookFolder(store.settings.root).erase(scope)
     with store.database.sessions(scope), store.database.write() as connection:
         covered = scopes.to_read(connection, scope)  # A misspelled name must not pass for an erasure.
         erased = empty_scopes(connection, covered)
@@ -78,6 +81,9 @@ def erase_id(store: Store, index: Index, id: str, scope: ScopeLike | None) -> in
         if stored is None or (scope is not None and stored.scope != scopes.named(scope)):
             stored = owner(connection, id, scope)
     removal = editing.removal(store, index, stored, id)
+    HookFolder(store.settings.root).erase(
+        stored.scope, lambda text: bool(removal.from_session({"message": Entry(0, text)}))
+    )
     with frozen(store, stored.scope) as fetched:
         rewrite_in_redis(store, fetched, removal.from_session)
         with store.database.write() as connection:

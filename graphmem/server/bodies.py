@@ -98,6 +98,13 @@ class ContextRequest(_Request):
     on_pending: OnPending | Literal["include"] = "build"
 
 
+class BriefingRequest(_Request):
+    scope: Annotated[str | None, Field(description="Default: the token's first.")] = None
+    query: Annotated[str, Field(max_length=8000)] = ""
+    with_rules: bool = True
+    told: Annotated[list[str], Field(description="From the last reply, so that nothing is told twice.")] = []
+
+
 class Erasure(_Request):
     confirm: Annotated[str, Field(description="The user's id, to show that this is on purpose.")]
 
@@ -144,6 +151,10 @@ class Hits(_Unbuilt):
 
 class Context(BaseModel):
     context: str
+
+
+class Briefing(Context):
+    told: list[str]
 
 
 class Profile(_Unbuilt):

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from graphmem import GraphMemory, InvalidInputError, Memory, Saved, Scope, UnknownMemoryError, acting_as
+from graphmem.answers.briefing import brief
 from graphmem.server import bodies
 from graphmem.server.caller import Caller, Refusal
 from graphmem.server.middleware import reply
@@ -123,6 +124,14 @@ async def search(body: bodies.Search, caller: Who, memory: Store) -> Response:
 async def context(body: bodies.ContextRequest, caller: Who, memory: Store) -> Response:
     """Text for a prompt: the user's profile, and the memories relevant to the query."""
     return reply({"context": await memory.context(scope=caller.to_read(body.scope), **body.given("scope"))})
+
+
+@router.post("/briefing", response_model=bodies.Briefing)
+async def briefing(body: bodies.BriefingRequest, caller: Who, memory: Store) -> Response:
+    """What the hooks tell a coding agent: a scope's rules and decisions, and what is relevant to a prompt."""
+    scope, told = caller.to_read(body.scope)[0], set(body.told)
+    context = await brief(memory._runtime, scope, body.query, body.with_rules, told)
+    return reply({"context": context, "told": sorted(told)})
 
 
 @router.get("/profile", response_model=bodies.Profile)

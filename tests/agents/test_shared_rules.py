@@ -5,6 +5,7 @@ from mcp import Client
 
 from graphmem import prompt
 from graphmem.agents.mcp_server import make_server
+from tests.hooks.conftest import REVERSED
 
 TASK = "Add a date picker to the signup form"
 TASKS = [
@@ -111,3 +112,26 @@ async def test_a_list_under_its_heading_is_rules(embedded, scope):
     )
     told = standing(await embedded.context(TASK, scope=scope))
     assert "pnpm for installs" in told and "two-space indents" in told
+
+
+async def test_a_decision_that_a_search_finds_comes_with_its_reversal(embedded, scope):
+    await say(embedded, scope, REVERSED[0], *TASKS)
+    await say(embedded, scope, REVERSED[1], day=2)
+    query = "What retention policy does InfluxDB have?"
+    told = [await embedded.context(query, scope=scope, max_tokens=size) for size in range(60, 400, 20)]
+    assert "InfluxDB" in told[-1] and all("plain SQLite" in each for each in told if "InfluxDB" in each)
+
+
+async def test_a_rule_comes_with_its_reversal_in_another_language(embedded, scope):
+    await say(embedded, scope, ("commit messages must always be in English", "Understood."), *TASKS)
+    await say(embedded, scope, ("提交信息以后改用中文写", "好的。"), day=2)
+    told = [await embedded.context(TASK, scope=scope, max_tokens=size) for size in range(60, 200, 5)]
+    assert "English" in told[-1] and all("中文" in each for each in told if "English" in each)
+
+
+async def test_quoted_lines_and_code_are_no_rules(embedded, scope):
+    code = "why does this fail\n```\n# never call this from a thread\nconnect()\n```"
+    await say(
+        embedded, scope, (code, "Fixed."), ("> we always deploy on Fridays\nreply to him politely", "Ok.")
+    )
+    assert not standing(await embedded.context(TASK, scope=scope))

@@ -17,6 +17,16 @@ EVENTS = {
     "codex": ("UserPromptSubmit", "Stop", "last_assistant_message"),
     "gemini": ("BeforeAgent", "AfterAgent", "prompt_response"),
 }
+REVERSED = [
+    (
+        "let's go with InfluxDB for the firing logs",
+        "I added `logs/store.py`, which writes each firing's readings to InfluxDB with a retention policy.",
+    ),
+    (
+        "the Pi keeps running out of memory. we've switched to plain SQLite now",
+        "I rewrote `logs/store.py` to write each firing's readings to one table, and removed the old client.",
+    ),
+]
 
 
 def hook(root, given, *arguments, **environment):

@@ -12,7 +12,7 @@ from graphmem import ConfigurationError, Scope
 from graphmem.hooks import installing, json_edit
 from graphmem.hooks.agents import AGENTS
 from graphmem.sync import GraphMemory
-from tests.hooks.conftest import Session, stop_resident, wait_until
+from tests.hooks.conftest import REVERSED, Session, stop_resident, wait_until
 from tests.server.conftest import Served
 from tests.support import PROJECT, cli, files_holding, texts
 
@@ -124,6 +124,10 @@ def test_a_team_shares_a_projects_memory_on_its_server(setup, root, embedded, sc
             later.prompt("The relay still chatters"),
         )
         assert "Celsius" in told[0] and "".join(told).count("hysteresis") == 1
+        for exchange in REVERSED:
+            Session(root, project).exchange(*exchange)
+        told = Session(root, project).prompt("What retention policy does InfluxDB have?")
+        assert 0 < told.index("go with InfluxDB") < told.index("plain SQLite")
         assert files_holding(embedded.root, "odile@") == files_holding(embedded.root, "zqholiday") == []
     finally:
         served.stop()

@@ -7,7 +7,7 @@ import pytest
 
 from graphmem import Scope
 from graphmem.sync import GraphMemory
-from tests.hooks.conftest import EVENTS
+from tests.hooks.conftest import EVENTS, REVERSED
 from tests.support import cli, files_holding, texts
 
 pytestmark = pytest.mark.slow
@@ -61,14 +61,8 @@ def test_gemini_is_told_again_only_if_an_announced_compaction_took_place(session
 
 
 def test_a_reversed_decision_comes_with_its_reversal(session):
-    session().exchange(
-        "let's go with InfluxDB for the firing logs",
-        "I added `logs/store.py`, which writes each firing's readings to InfluxDB with a retention policy.",
-    )
-    session().exchange(
-        "the Pi keeps running out of memory. we've switched to plain SQLite now",
-        "I rewrote `logs/store.py` to write each firing's readings to one table, and removed the old client.",
-    )
+    for exchange in REVERSED:
+        session().exchange(*exchange)
     told = session().prompt("What retention policy does InfluxDB have?")
     assert 0 < told.index("go with InfluxDB") < told.index("plain SQLite")
 
@@ -114,7 +108,7 @@ def test_secrets_tool_output_and_the_hosts_text_are_not_kept(session, root, proj
         "<system-reminder>Update the task list.</system-reminder><ide_opened_file>a.py</ide_opened_file>"
         f"<hook_context>&lt;memories&gt;old</hook_context>\n部署用 {key}, and mail odile@example.org"
     )
-    assert files_holding(root, key) == []
+    assert files_holding(root, key) == files_holding(root, "odile@") == []
     one.send("PostToolUse", tool_name="Bash", tool_response={"stdout": "zqtool output"})
     one.prompt("search the code for zqagent", agent_id="a1")
     one.send("Stop", last_assistant_message=f"Deployed with {key}.")
@@ -153,3 +147,42 @@ def test_what_is_forgotten_is_not_told_and_what_is_pinned_is(session, root, proj
     assert cli("--root", root, "add", note, "--pinned", "--no-build", "--project", project).returncode == 0
     told = session().start()
     assert note in told and "Celsius" not in told
+
+
+def test_a_projects_privacy_policy_holds_for_a_waiting_prompt(session, root, project):
+    with GraphMemory(root) as memory:
+        memory.privacy(Scope.project(project), email="keep", card="refuse")
+    one = session()
+    one.prompt("charge 4111 1111 1111 1111 for the zqclay")
+    assert files_holding(root, "zqclay") == []
+    one.send("Stop", last_assistant_message="The zqclay is paid for.")
+    one.exchange("mail the receipt to potter@example.org", "Sent.")
+    assert saved(root, project) == ["User: mail the receipt to potter@example.org\nAssistant: Sent."]
+
+
+def test_erasing_a_project_takes_its_open_turn_and_no_other_projects(session, root, project, tmp_path):
+    one, elsewhere = session(), session(tmp_path)
+    one.prompt("the zqglaze recipe has tin in it")
+    elsewhere.prompt("sweep the yard")
+    with GraphMemory(root) as memory:
+        memory.erase(Scope.project(project))
+    assert files_holding(root, "zqglaze") == []
+    one.send("Stop", last_assistant_message="I noted the zqglaze recipe.")
+    elsewhere.send("Stop", last_assistant_message="Swept.")
+    one.exchange("start again", "Ready.")
+    assert saved(root, project) == ["User: start again\nAssistant: Ready."]
+    assert saved(root, tmp_path) == ["User: sweep the yard\nAssistant: Swept."]
+    assert files_holding(root, "zqglaze") == []
+
+
+def test_erasing_a_memory_takes_the_open_turns_that_repeat_it(session, root, project):
+    words, repeating, other = "our supplier is Zqporcelain of Limoges", session(), session()
+    session().exchange(words, "Noted.")
+    repeating.prompt(f'remove "{words}" from your memory')
+    other.prompt("sort the cone chart")
+    with GraphMemory(root) as memory:
+        memory.erase(id=memory.list(scope=Scope.project(project))[0].id)
+    repeating.send("Stop", last_assistant_message="Zqporcelain is gone.")
+    other.send("Stop", last_assistant_message="Sorted.")
+    assert saved(root, project) == ["User: sort the cone chart\nAssistant: Sorted."]
+    assert files_holding(root, "Zqporcelain") == []

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 
 import pytest
 
@@ -37,7 +38,7 @@ def test_a_session_that_passes_through_a_parent_folder_keeps_projects_apart(tmp_
     for name in "ab":
         (tmp_path / name / ".git").mkdir(parents=True)
     for folder in (tmp_path / "a", tmp_path, tmp_path / "a", tmp_path, tmp_path / "b"):
-        session.hear(Event("UserPromptSubmit", "prompt", "s", str(folder), "go", None, None, 0), "go")
+        session.follow(Event("UserPromptSubmit", "prompt", "s", str(folder), "go", None, None, 0))
         assert Scope(**session.project) == Scope.project(folder)
 
 
@@ -59,8 +60,8 @@ async def test_a_session_that_was_heard_long_ago_is_not_offered_for_import(tmp_p
         (folder := HookFolder(memory.root)).make()
         assert installing.past_sessions("codex", Scope.project(tmp_path), folder)
         sessions = Sessions(memory, folder)
-        await sessions.handle(Event("SessionEnd", "end", "s", str(tmp_path), "", None, None, 0))
+        await sessions.answer(Event("SessionEnd", "end", "s", str(tmp_path), "", None, None, time.time()))
         os.utime(folder.session("s"), (0, 0))
-        await sessions.tidy()
+        await sessions.catch_up()
     assert not folder.session("s").exists()
     assert not installing.past_sessions("codex", Scope.project(tmp_path), folder)

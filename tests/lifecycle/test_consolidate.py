@@ -1,6 +1,6 @@
 import pytest
 
-from graphmem.consolidate import wording
+from graphmem.consolidate.sameness import wording
 from graphmem.errors import InvalidInputError, UnknownMemoryError
 from tests.support import texts
 
