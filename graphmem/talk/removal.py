@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from graphmem import voices
-from graphmem.ledger import readings, removed_rows, text_cuts
+from graphmem.ledger import forgetting, queries, readings, removed_rows, text_cuts
 from graphmem.ledger.inputs import as_json
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import snapshot_records, versions
@@ -73,8 +73,7 @@ class Removal:
             before = self._target.stretches(source) if is_users else source.settled
             text, left = text_cuts.spliced(row.text, before or (), spans)
             text_cuts.rewrite(connection, stored, row, text, None if before is None else left, keep, before)
-            sides = voices.sides(text, row.speaker)
-            if row.state == "current" and not any(c.isalnum() for _, side in sides for c in side.of(text)):
+            if row.state == "current" and forgetting.is_empty(queries.by_seq(connection, [row.seq])[row.seq]):
                 Writer(connection, stored).forget([row.memory_id])
 
     def from_snapshots(self, connection: Connection) -> None:
