@@ -2,6 +2,7 @@
 
 "Key", "token", "pass" and "secret" have everyday senses too, so the word before them decides.
 Where that word is unknown, the look of the value does.
+Stored keys depend on exactly what `is_stand_in` and `looks_generated` accept: see `finders`.
 """
 
 from __future__ import annotations

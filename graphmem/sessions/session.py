@@ -156,9 +156,8 @@ class Session:
             name = entry = fixed = _GOAL
         else:
             name = inputs.label(name, "The name").strip()
-            entry, fixed = (
-                _NOTE + form(name, policy).text for form in (privacy.screen_key, privacy.fixed_key)
-            )
+            entry = _NOTE + privacy.screen_key(name, policy).text
+            fixed = _NOTE + privacy.fixed_key(name, policy).text
         new = {}
         if text is not None:
             # With its name, which is what shows that {"password": "..."} is a secret.

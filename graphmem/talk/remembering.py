@@ -5,6 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import filterfalse
 from typing import Any
 
@@ -51,11 +52,9 @@ def prepare(
     thread = inputs.change(None, common, named, policy).thread
     if not user and len({each.name for each in given if each.said}) > 1:
         user = named.name
-    history = [*exchanges(earlier), *given]
-    all_heard, first = (
-        [_heard(each, named, policy, index.heard) for each in history],
-        len(history) - len(given),
-    )
+    before = exchanges(earlier)
+    history, first = [*before, *given], len(before)
+    all_heard = [_heard(each, named, policy, index.heard) for each in history]
     heard, repeat, remains, unwanted = all_heard[first:], Repeat(0, None), list[str | None](), list[str]()
     with store.database.read() as connection:
         if stored := scopes.find(connection, scope):
@@ -71,9 +70,8 @@ def prepare(
     def profile() -> list[str]:
         return [line.words for line in profile_of(history_of(store, index, stored))] if stored else []
 
-    withholding = Withholding(
-        index.reader, unwanted, profile, lambda: forgetting.has_just_removed(store, scope)
-    )
+    after_removal = partial(forgetting.has_just_removed, store, scope)
+    withholding = Withholding(index.reader, unwanted, profile, after_removal)
     new = {place: each for place, each in enumerate(given) if not repeat.is_old(place)}
     for place, exchange in new.items():
         withholding.message(exchange.said, is_last=place == len(given) - 1)
@@ -99,9 +97,8 @@ def prepare(
             return Remembered(repeated=len(heard))
         meta.check_embedder(connection, store.settings.embedder_name)
         writer = Writer(connection, scopes.to_write(connection, scope))
-        now = Seen(connection, writer.stored.id, heard).repeat(
-            heard, thread
-        )  # Others may have saved meanwhile.
+        # Another caller may have saved some of it meanwhile.
+        now = Seen(connection, writer.stored.id, heard).repeat(heard, thread)
         into, saved = thread or now.thread or f"talk-{secrets.token_hex(6)}", []
         for place in filterfalse(now.is_old, new):
             if place in drafts:
