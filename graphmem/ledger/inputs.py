@@ -11,6 +11,7 @@ import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone
+from time import time_ns
 from typing import Any, TypeAlias
 
 from graphmem import privacy
@@ -31,6 +32,8 @@ Row: TypeAlias = Mapping[str, Any] | str
 
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+STARTED = time_ns()
+"""When this process began."""
 _PROCESS_KEY = secrets.token_bytes(32)  # Never stored, so nobody can test guesses against a stored tag.
 
 
@@ -55,7 +58,7 @@ class Draft:
     fixed_key: str | None = None
     """The other form in which the scope may hold the key, if there is one."""
     tag: str = ""
-    """Tells apart texts that the screen redacts alike. Equal texts have equal tags only within a process."""
+    """Tells apart texts that are redacted alike, within one process. An earlier process's tags sort first."""
 
 
 def drafts(rows: Iterable[Row], scope: Scope, policy: Mapping[str, str]) -> list[Draft]:
@@ -98,7 +101,7 @@ def draft(row: Row, scope: Scope, policy: Mapping[str, str]) -> Draft:
         screened["fixed_key"] = privacy.fixed_key(fields["key"], policy).text
     if screened["text"] != fields["text"]:
         tag = hmac.digest(_PROCESS_KEY, f"{scope.node_set} {fields['text']}".encode(), "sha256")
-        screened["tag"] = tag.hex()[:32]
+        screened["tag"] = f"t{STARTED}{tag.hex()[:32]}"
     return Draft(**screened, redacted=privacy.in_order(found), utc_offset=utc_offset(given.get("at")))
 
 

@@ -18,7 +18,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, 
 from graphmem import validity
 from graphmem.access import acting
 from graphmem.errors import KeyExistsError
-from graphmem.ledger import audit, lineage, scopes
+from graphmem.ledger import audit, inputs, lineage, scopes
 from graphmem.ledger.inputs import Draft
 from graphmem.ledger.queries import IN_ORDER, in_family, is_current, memory_fields
 from graphmem.ledger.readings import said_at
@@ -83,6 +83,8 @@ class Writer:
         draft = self.with_stored_key(draft)
         latest = [] if draft.key is None else self._by_key(_CURRENT_BY_KEY, draft.key)
         history = latest or self.same_memory(draft)  # A key can have thousands of old versions.
+        if not history and draft.tag and draft.key is None:
+            history = self._claim_earlier(draft)
         if draft.key and not overwrite and any(map(validity.is_current, history)):
             raise KeyExistsError(f"The key {draft.key!r} is taken. Choose another, or allow overwriting.")
         return self._save(draft, history)
@@ -96,8 +98,26 @@ class Writer:
         if (key := self.with_stored_key(draft).key) is not None:
             return self._by_key(_BY_KEY, key)
         first = fingerprint(draft) + draft.tag
-        lookup = {"scope": self.stored.id, "first": first, "last": first if draft.tag else first + "g"}
+        lookup = {"scope": self.stored.id, "first": first, "last": first if draft.tag else first + "z"}
         return self.connection.execute(_BY_CONTENT, lookup).all()[:1]
+
+    def _claim_earlier(self, draft: Draft) -> Sequence[Row[Any]]:
+        """The memory that an earlier run saved for a redacted text. Nothing stored tells what was redacted.
+
+        So each text claims a different one of those that are stored exactly as it would be.
+        """
+        content, expiry = fingerprint(draft), versions.c.expires_at
+        same = {"metadata": "{}", "source": None} | self._attributes(replace(draft, ttl=None))
+        earlier = _BY_CONTENT.filter_by(**same).where(
+            versions.c.recorded_at < inputs.STARTED / 1e9,
+            expiry.is_not(None) if draft.ttl else expiry.is_(None),
+        )
+        lookup = {"scope": self.stored.id, "first": f"{content}0", "last": f"{content}t{inputs.STARTED}"}
+        if row := self.connection.execute(earlier.limit(1), lookup).first():
+            self.connection.execute(
+                versions.update().filter_by(seq=row.seq).values(fingerprint=content + draft.tag)
+            )
+        return [row] if row else []
 
     def saved_again(self, closed: Row[Any]) -> str | None:
         """The id of another current memory that is the same as this version, its keeper aside."""

@@ -1,5 +1,8 @@
 """Different texts stay different memories, though the privacy screen leaves the same of them."""
 
+import secrets
+import time
+
 import pytest
 
 from graphmem.ledger import inputs
@@ -11,7 +14,11 @@ STORED = "Write to [redacted email]."
 
 @pytest.fixture
 def new_process(monkeypatch):
-    return lambda: monkeypatch.setattr(inputs, "_PROCESS_KEY", b"another process's")
+    def start():
+        monkeypatch.setattr(inputs, "_PROCESS_KEY", secrets.token_bytes(32))
+        monkeypatch.setattr(inputs, "STARTED", time.time_ns())
+
+    return start
 
 
 async def test_they_are_two_memories_and_saving_them_again_adds_none(fresh, user):
@@ -22,9 +29,37 @@ async def test_they_are_two_memories_and_saving_them_again_adds_none(fresh, user
 
 
 async def test_nothing_stored_lets_another_process_test_a_guess(local, user, new_process):
+    saved = await local.add(ANN, scope=user)
+    for guess in (ANN, BO):
+        new_process()
+        again = await local.add(guess, scope=user)
+        assert (again.id, again.outcome) == (saved.id, "unchanged")
+
+
+async def test_running_a_program_again_adds_only_what_is_more(fresh, user, new_process):
+    for run in ([ANN, BO], [ANN, BO, ANN], [BO, ANN], [ANN, BO, "Write to cy@example.org."]):
+        await fresh.add_many(run, scope=user)
+        assert texts(await fresh.list(scope=user, state="all")) == [STORED] * len(set(run))
+        new_process()
+
+
+@pytest.mark.parametrize("other", [{"metadata": {"n": 2}}, {"source": "Bo's call"}, {"ttl": "1d"}])
+async def test_a_later_process_never_changes_the_fields_of_what_may_be_another_text(
+    local, user, new_process, other
+):
+    first = await local.add(ANN, scope=user)
+    for outcome in ("added", "unchanged" if "ttl" not in other else "updated"):
+        new_process()
+        saved = await local.add(BO, scope=user, **other)
+        assert saved.outcome == outcome and saved.id != first.id
+
+
+async def test_processes_that_run_side_by_side_keep_their_texts_apart(local, user, new_process, monkeypatch):
+    started = inputs.STARTED
     await local.add(ANN, scope=user)
     new_process()
-    assert (await local.add(ANN, scope=user)).outcome == "added"
+    monkeypatch.setattr(inputs, "STARTED", started + 1)
+    assert (await local.add(BO, scope=user)).outcome == "added"
 
 
 async def test_a_key_or_a_file_keeps_later_runs_from_piling_up(local, user, new_process, tmp_path):
