@@ -18,12 +18,12 @@ from graphmem import atomic
 from graphmem.ledger.root_marker import LEDGER_FILE
 from graphmem.settings import Settings
 
-_OF_BUILDING = ("database_", "embedding_", "extract", "entity_", "ontology", "llm", "azure_")
+_BUILD_SETTINGS = ("database_", "embedding_", "extract", "entity_", "ontology", "llm", "azure_")
 
 
 def file_for(settings: Settings) -> Path:
-    """Processes share a builder only if it would do for each just what their own would."""
-    building = {name: value for name, value in asdict(settings).items() if name.startswith(_OF_BUILDING)}
+    """Processes share a builder only if they have the same ledger, installation and build settings."""
+    building = {name: value for name, value in asdict(settings).items() if name.startswith(_BUILD_SETTINGS)}
     ledger: object
     if settings.database_url:  # These fill in what the URL leaves out.
         ledger = sorted(item for item in os.environ.items() if item[0].startswith("PG"))
@@ -34,17 +34,17 @@ def file_for(settings: Settings) -> Path:
 
 
 def disown(settings: Settings) -> None:
-    """Have no process join the builders that run now."""
+    """Keep other processes from joining the builders that run now."""
     for file in settings.root.glob("builder-*.json"):
         file.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
 class Address:
-    """Only the store's owner can read its file. With the two passwords, each side knows the other."""
+    """Only the store's owner can read its file. The two passwords authenticate each side to the other."""
 
     place: str | int
-    """On Linux the name of a socket that is no file, and elsewhere a port on the loopback interface."""
+    """On Linux the name of an abstract socket, and elsewhere a port on the loopback interface."""
     pid: int
     started: float
     guest_password: str
@@ -52,14 +52,11 @@ class Address:
 
     @classmethod
     def listen(cls, file: Path) -> tuple[Address, socket.socket]:
-        name = f"\0graphmem-{secrets.token_hex(16)}"
-        listener = _socket(name if sys.platform == "linux" else 0)
-        listener.bind(("127.0.0.1", 0) if listener.family == socket.AF_INET else name)
+        name = f"\0graphmem-{secrets.token_hex(16)}" if sys.platform == "linux" else None
+        listener, target = _socket(name or 0)
+        listener.bind(target)
         listener.listen()
-        place, process = (
-            listener.getsockname()[1] if listener.family == socket.AF_INET else name,
-            psutil.Process(),
-        )
+        place, process = name or listener.getsockname()[1], psutil.Process()
         address = cls(place, process.pid, process.create_time(), secrets.token_hex(), secrets.token_hex())
         with atomic.replacing(file) as draft:
             draft.write_text(json.dumps(asdict(address)))
@@ -79,16 +76,16 @@ class Address:
         return None
 
     def connect(self) -> socket.socket | None:
-        line = _socket(self.place)
-        if line.connect_ex(self.place if isinstance(self.place, str) else ("127.0.0.1", self.place)):
+        line, target = _socket(self.place)
+        if line.connect_ex(target):
             line.close()
             return None
         return line
 
 
-def _socket(place: str | int) -> socket.socket:
+def _socket(place: str | int) -> tuple[socket.socket, str | tuple[str, int]]:
     if isinstance(place, str):
-        return socket.socket(socket.AF_UNIX)
+        return socket.socket(socket.AF_UNIX), place
     made = socket.socket()
     made.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return made
+    return made, ("127.0.0.1", place)

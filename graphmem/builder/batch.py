@@ -40,7 +40,7 @@ T = TypeVar("T")
 
 
 class _Erased(BaseException):
-    """The long text in hand is no longer stored."""
+    """The long text that is being built is no longer stored."""
 
 
 @dataclass

@@ -30,13 +30,13 @@ _JOBS: dict[str, Callable[..., Awaitable[object]]] = {
 }
 _MAX_MEMORY = 1_500_000_000
 _MIN_GROWTH = 300_000_000  # Under a large embedder, a restart would free little and follow every batch.
-_LOOK_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 _TIDY_SECONDS = 2
 _GREETING_SECONDS = 10
 _STALLS_IN_A_TURN = 60  # One turn may take so many times `stall_timeout`, since an LLM can be slow.
 
 
-class _Left(BaseException):
+class _Disconnected(BaseException):
     """The process that asked for a job is gone."""
 
 
@@ -60,7 +60,6 @@ class Child:
                 self._file = file, address
                 _in_thread(self._admit, listener, address)
         _in_thread(self._serve_parent, requests, replies)
-        asyncio.set_event_loop(self._loop)
         self._loop.run_until_complete(self._run_until_idle())
 
     def _watch_parent(self, parent: int) -> NoReturn:
@@ -112,7 +111,7 @@ class Child:
         try:
             result = await job(self._resources, partial(self._step, outbox, id), **request["arguments"])
             outbox.put({"id": id, "result": result})
-        except _Left:
+        except _Disconnected:
             pass
         except Exception as error:
             traceback.print_exc()
@@ -127,11 +126,11 @@ class Child:
     def _step(self, outbox: Outbox, id: int, step: Message) -> None:
         self._check_memory()
         if outbox not in self._asked:
-            raise _Left
+            raise _Disconnected
         outbox.put({"id": id, "step": step})
 
     def _check_memory(self) -> None:
-        """Not in the middle of a long text, which would start again from its beginning."""
+        """Stop if the process has grown too large, but not within a long text, which would start again."""
         if self._resources.engine and not self._resources.turns.suspended:
             used = psutil.Process().memory_info().rss
             self._memory_limit = self._memory_limit or max(_MAX_MEMORY, used + _MIN_GROWTH)
@@ -142,7 +141,7 @@ class Child:
         tidy_at = 0.0
         try:
             while self._tasks or time.monotonic() - self._busy_at < self._settings.builder_idle:
-                await asyncio.sleep(_LOOK_SECONDS)
+                await asyncio.sleep(_POLL_SECONDS)
                 if self._resources.engine and time.monotonic() > tidy_at:
                     tidy_at = await self._tidy() + time.monotonic()
             await self._stop()
@@ -162,7 +161,7 @@ class Child:
         return 0
 
     async def _stop(self) -> None:
-        await self._resources.turns.end_with(self._exit)
+        await self._resources.turns.exit_after_turn(self._exit)
 
     def _exit(self) -> NoReturn:
         """Leave at once: libraries' threads must not keep a builder alive."""

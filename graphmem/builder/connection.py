@@ -63,7 +63,7 @@ class Link:
         return replies
 
     def stop(self) -> None:
-        """Leave another's builder. Let our own finish the batch in hand, and wait until it is gone."""
+        """Leave another's builder. Let our own finish its current batch, and wait until it is gone."""
         self._end(build_error("The store was closed during a build"))
         if self._joined:
             with suppress(OSError):

@@ -44,11 +44,11 @@ class Outbox:
         self._queue.put(message)
 
     def start(self, outgoing: IO[bytes], beats: Callable[[], bool] | None = None) -> None:
-        """While `beats` says so, an empty message goes out in every silence."""
+        """While `beats` returns true, an empty message is sent as a heartbeat when there is no other."""
         threading.Thread(target=self._run, args=(outgoing, beats), name="graphmem-out", daemon=True).start()
 
     def close(self, seconds: float = 0) -> None:
-        """Give what was put so long to go out."""
+        """Wait up to `seconds` for the queued messages to be written."""
         self._queue.put(None)
         self._done.wait(seconds)
 

@@ -12,21 +12,21 @@ from graphmem.errors import BuildError
 from graphmem.settings import Settings
 
 _RETRY_SECONDS = 0.1
-_STALLS_FOR_A_LOCK = 20  # Times `stall_timeout`. Another builder may have a long text in hand.
+_STALLS_FOR_A_LOCK = 20  # Times `stall_timeout`. Another builder may be building a long text.
 
 
 class Turns:
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
         self._scopes: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._last_act: Callable[[], object] | None = None
+        self._exit: Callable[[], object] | None = None
         self._since: float | None = None
         self.suspended = 0
         """How many batches have given way in the middle."""
 
     @property
     def seconds(self) -> float:
-        """How long the turn in hand has taken."""
+        """How long the current turn has taken."""
         return time.monotonic() - since if (since := self._since) else 0.0
 
     def scope(self, key: str) -> asyncio.Lock:
@@ -48,17 +48,17 @@ class Turns:
         await self._take()
         self.suspended -= 1
 
-    async def end_with(self, last_act: Callable[[], object]) -> None:
-        """Have something done straight after the turn in hand."""
-        self._last_act = last_act
+    async def exit_after_turn(self, exit: Callable[[], object]) -> None:
+        """Call `exit` straight after the current turn, ahead of the jobs that wait."""
+        self._exit = exit
         await self._take()
 
     async def _take(self) -> None:
         await asyncio.sleep(0.001)  # Lets the requests that came meanwhile get in line.
         await self._turn.acquire()
         self._since = time.monotonic()
-        if self._last_act:
-            self._last_act()
+        if self._exit:
+            self._exit()
 
     def _leave(self) -> None:
         self._since = None
@@ -80,7 +80,7 @@ class LockWait:
             self._state, self._since = state, time.monotonic()
         if time.monotonic() - self._since > self._limit:
             raise BuildError(
-                f"Another process's builder has held this store's lock for {self._limit:g} s without getting "
-                "on. End that process, or raise GRAPHMEM_STALL_TIMEOUT. Saved memories are kept."
+                f"Another process's builder has held this store's lock for {self._limit:g} s without "
+                "progress. End that process, or raise GRAPHMEM_STALL_TIMEOUT. Saved memories are kept."
             )
         await asyncio.sleep(_RETRY_SECONDS)

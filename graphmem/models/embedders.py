@@ -31,11 +31,9 @@ class _ByRecipe:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         texts = [self.prefix + text for text in texts]
-        return (
-            self.model.embed(texts, self.recipe)
-            if isinstance(self.model, OnnxEmbedder)
-            else self.model.embed(texts)
-        )
+        if isinstance(self.model, OnnxEmbedder):
+            return self.model.embed(texts, self.recipe)
+        return self.model.embed(texts)
 
 
 class Embedders:
@@ -72,11 +70,9 @@ class Embedders:
 
     def name(self, multilingual: bool) -> str:
         """The same name means the same vectors."""
-        return (
-            MULTILINGUAL_MODEL
-            if multilingual
-            else self.settings.embedder_name + (self._recipe().stored or "")
-        )
+        if multilingual:
+            return MULTILINGUAL_MODEL
+        return self.settings.embedder_name + (self._recipe().stored or "")
 
     def get(self, multilingual: bool, *, for_queries: bool = False) -> Embedder:
         if multilingual:

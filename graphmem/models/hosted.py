@@ -40,6 +40,7 @@ class HostedEmbedder:
         return vectors
 
     def _require_service(self) -> None:
+        """A refusal is the text's fault only if a harmless one is accepted."""
         try:
             self._request(["Hello."])
         except Refused:
@@ -53,11 +54,7 @@ class HostedEmbedder:
             lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         except (LookupError, TypeError, ValueError, AttributeError):
             raise self._service.unreadable(_STAGE) from None
-        if (
-            vectors.ndim != 2
-            or len(vectors) != len(texts)
-            or not (np.isfinite(lengths) & (lengths > 0)).all()
-        ):
+        if lengths.shape != (len(texts), 1) or not (np.isfinite(lengths) & (lengths > 0)).all():
             raise self._service.unreadable(_STAGE)
         unit: Vectors = vectors / lengths
         return unit

@@ -64,14 +64,11 @@ def _load(model: str) -> Embedder:
         return OnnxEmbedder(hub.fetch(model, ONNX_FILES, () if model in hub.REVISIONS else _LARGE_WEIGHTS))
     if is_onnx(model):
         return OnnxEmbedder(Path(model))
-    if model == MULTILINGUAL_MODEL:
-        return _load_multilingual(hub.fetch(model, _MULTILINGUAL_FILES))
-    return TorchEmbedder(model)
-
-
-def _load_multilingual(folder: Path) -> Embedder:
+    if model != MULTILINGUAL_MODEL:
+        return TorchEmbedder(model)
     from graphmem.models.multilingual import MultilingualEmbedder
 
+    folder = hub.fetch(model, _MULTILINGUAL_FILES)
     try:
         return MultilingualEmbedder(*(folder / name for name in _MULTILINGUAL_FILES))
     except Exception as error:
@@ -113,7 +110,9 @@ class OnnxEmbedder:
         while waiting:
             size = _BATCH_TOKENS // len(tokens[waiting[0]])
             batch, waiting = waiting[:size], waiting[size:]
-            vectors.update(zip(batch, self._run([tokens[row] for row in batch], recipe.pooling), strict=True))
+            states = self.states([tokens[row] for row in batch])
+            pooled = states[:, 0] if recipe.pooling == "cls" else states.sum(axis=1)
+            vectors.update(zip(batch, pooled / np.linalg.norm(pooled, axis=1, keepdims=True), strict=True))
         return np.array([vectors[row] for row in range(len(tokens))], dtype=np.float32)
 
     def _tokens(self, text: str, most: int) -> list[int]:
@@ -131,12 +130,6 @@ class OnnxEmbedder:
         feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         states: Vectors = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
         return states * mask[:, :, None].astype(np.float32)
-
-    def _run(self, tokens: list[list[int]], pooling: str) -> Vectors:
-        states = self.states(tokens)
-        pooled = states[:, 0] if pooling == "cls" else states.sum(axis=1)
-        unit: Vectors = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
-        return unit
 
 
 class TorchEmbedder:

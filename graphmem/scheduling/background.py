@@ -1,4 +1,4 @@
-"""Builds that an agent's turn does not wait for, or only so long."""
+"""Builds in the background, for which an agent's turn waits a limited time or not at all."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class BackgroundBuilds:
         return task
 
     async def wait(self, scopes: Sequence[Scope] | None, seconds: float) -> GraphMemoryError | None:
-        """Start a build and give it so long. Returns, once, why it or the one before it failed."""
+        """Start a build and wait up to `seconds`. Returns, once, why it or the one before it failed."""
         task = self.start(scopes, at_once=bool(seconds))
         if seconds:
             await asyncio.wait([task], timeout=seconds)

@@ -1,4 +1,4 @@
-"""What awaits a build, and having the builder work it off."""
+"""The pending memories, and the calls that have the builder build them."""
 
 from __future__ import annotations
 

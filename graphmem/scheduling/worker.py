@@ -26,8 +26,8 @@ from graphmem.scheduling.runtime import Runtime
 log = logging.getLogger("graphmem.worker")
 
 # After this many versions a scope goes to the back of the line, so a large import holds up no other.
-_STRETCH = 999
-_TASKS_AT_ONCE = 3  # Enough to keep the builder busy between two looks.
+_VERSIONS_IN_A_TURN = 999
+_TASKS_AT_ONCE = 3  # Enough to keep the builder busy between two polls.
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 60.0
 _LONGEST_PAUSE_FOR_STORAGE = 5.0  # Asking a database costs nothing, unlike asking a model.
@@ -41,9 +41,9 @@ Purging: TypeAlias = tuple[float, Callable[[Store], object]]
 
 
 async def work(runtime: Runtime, *, interval: float = 0.2, purging: Purging | None = None) -> None:
-    """Build what is saved and finish deletions, looking every `interval` seconds, until cancelled.
+    """Build what is saved and finish deletions, polling every `interval` seconds, until cancelled.
 
-    Failures are logged and tried again, but for wrong settings, which no waiting mends.
+    Failures are logged and tried again, except a wrong setting.
     """
     if isinstance(interval, bool) or not isinstance(interval, int | float) or not 0 < interval < math.inf:
         raise InvalidInputError(f"interval must be a positive number of seconds, not {interval!r}.")
@@ -150,8 +150,8 @@ class _Shift:
 
 
 def _backlogs(store: Store) -> dict[int, Backlog]:
-    """By scope's id: the next stretch of its pending memories."""
+    """By scope's id: the pending memories for its next turn."""
     with store.database.read() as connection:
         built_with.check(connection, store.settings, building=True)
         rows = connection.execute(_BACKLOGS).tuples().all()
-    return {id: Backlog([id], min(last, first + _STRETCH), size) for id, first, last, size in rows}
+    return {id: Backlog([id], min(last, first + _VERSIONS_IN_A_TURN), size) for id, first, last, size in rows}

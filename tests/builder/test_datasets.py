@@ -2,12 +2,15 @@
 
 import re
 import shutil
+from contextlib import closing
 
 import psycopg
 
 from graphmem import GraphMemory, Scope
 from graphmem.builder import datasets
 from graphmem.extraction import LocalExtractor
+from graphmem.guards.root import open_store
+from graphmem.ledger import builds
 from tests.support import files_holding, texts, until
 
 WORDS = ["quillwort", "zaffre", "marzipan", "basalt", "heron"]
@@ -88,3 +91,14 @@ async def test_a_dataset_that_is_lost_or_has_an_earlier_layout_is_filled_again(e
     await search()
     shutil.rmtree(embedded.root / "cognee")
     await search()
+
+
+async def test_a_dataset_that_the_ledger_does_not_know_is_not_searched(embedded, scope):
+    old = await embedded.add("The kiln is called Quillwort.", scope=scope)
+    await embedded.cognee_search("kiln", scope=scope)
+    with closing(open_store(embedded.settings)) as store, store.database.write() as connection:
+        builds.dropped(connection, scope.node_set)  # As in an older copy of the ledger.
+    await embedded.forget(old.id)
+    await embedded.add("The kiln is cold.", scope=scope)
+    context = (await embedded.cognee_search("kiln", scope=scope)).context
+    assert "cold" in context and "Quillwort" not in context

@@ -78,7 +78,7 @@ async def test_two_schemas_under_one_root_get_a_builder_each(tmp_path, postgres_
 async def test_an_idle_builder_goes_on_after_the_server_hung_up(tmp_path, postgres, postgres_url):
     async with GraphMemory(tmp_path, database_url=postgres_url) as memory:
         await memory.add("Note one.", scope=NOTES)
-        await memory.build()
+        await memory.cognee_search("note")
         before = builders(tmp_path)
         with postgres.connect() as connection:
             ended = connection.execute(
@@ -88,6 +88,7 @@ async def test_an_idle_builder_goes_on_after_the_server_hung_up(tmp_path, postgr
             assert ended.rowcount > 2
         await memory.add("Note two.", scope=NOTES)
         assert sorted(texts(await memory.search("note"))) == ["Note one.", "Note two."]
+        assert len((await memory.cognee_search("note", query_type="CHUNKS")).hits) == 2
         assert builders(tmp_path) == before
 
 
