@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from graphmem import prompt
 from graphmem.answers.about_user import AboutUser
-from graphmem.answers.draft import Draft, Item
+from graphmem.answers.budget import Budget, Item
 from graphmem.answers.excerpts import best_excerpt, sentences_of
 from graphmem.answers.rules import StandingRules
 from graphmem.index import Index, Request
@@ -28,10 +28,8 @@ _BEST = 3  # So many of a user's matches come before shared knowledge.
 # Shares of the room: the most for sure health matters; for all that stands; and, of what is left after the
 # first, the least for the others.
 SAFETY_SHARE, STANDING_SHARE, LEAST_SHARE = 0.7, 0.3, 0.2
-PINNED_SHARE, RULES_SHARE = (
-    0.7,
-    0.5,
-)  # The most for shared scopes' pins, and then of what is left for their rules.
+# The most for shared scopes' pins, and then of what is left for their rules.
+PINNED_SHARE, RULES_SHARE = 0.7, 0.5
 _OVERVIEW = re.compile(
     r"\b(?:what|everything|anything|all)\b.{0,20}\b(?:you (?:know|remember|recall)|stored|saved|remembered)\b"
     r"(?: (?:about|on|of|for) (?:me|us|this|our|the user|the project)\b[\w ]{0,15}| so far| here)?\W*$"
@@ -80,50 +78,50 @@ def assemble(
         shared = [memory for memory in listed_or_found if not memory.scope.private]
         rules = StandingRules(store, index, found, unbuilt, request.query)
         notes, with_user = unbuilt.notes(found), bool(users or rules)
-        draft = Draft(max_tokens, notes, count, with_ids=for_tool, with_user=with_user)
-        about = {scope: AboutUser(draft, asked, request.query) for scope, asked in users.items()}
+        budget = Budget(max_tokens, notes, count, with_ids=for_tool, with_user=with_user)
+        about = {scope: AboutUser(budget, asked, request.query) for scope, asked in users.items()}
         for user in about.values():
             user.offer_pinned()
-        rules.offer(draft, draft.room * (1 - PINNED_SHARE), pinned=True)
-        whole = draft.room
+        rules.offer(budget, budget.room * (1 - PINNED_SHARE), pinned=True)
+        whole = budget.room
         for user in about.values():
             user.offer_standing(["health"], whole * (1 - SAFETY_SHARE), surely=True)
-        keep = min(whole * (1 - STANDING_SHARE), draft.room * (1 - LEAST_SHARE))
+        keep = min(whole * (1 - STANDING_SHARE), budget.room * (1 - LEAST_SHARE))
         for user in about.values():
             user.offer_standing(STANDING, keep)
-        rules.offer(draft, draft.room * (1 - RULES_SHARE))
+        rules.offer(budget, budget.room * (1 - RULES_SHARE))
         own = list(enumerate((seq, hit) for seq, hit in matches if hit.scope in about))
         for place, (seq, hit) in own[:_BEST]:
             about[hit.scope].offer_hit(hit, seq, place)
-        _offer(draft, rules, shared[:1], request)
-        rules.offer(draft, pinned=True)
-        _offer(draft, rules, shared, request, keep=draft.room / 2 if about else 0)
+        _offer(budget, rules, shared[:1], request)
+        rules.offer(budget, pinned=True)
+        _offer(budget, rules, shared, request, keep=budget.room / 2 if about else 0)
         for place, (seq, hit) in own[_BEST:]:
-            if draft.room > _SMALLEST_ENTRY:
+            if budget.room > _SMALLEST_ENTRY:
                 about[hit.scope].offer_hit(hit, seq, place)
         for number, user in enumerate(about.values(), 1):
-            user.offer_profile(keep=draft.room * (1 - 1 / (len(about) - number + 1)))
-        _offer(draft, rules, shared, request)
-        rules.offer(draft)
+            user.offer_profile(keep=budget.room * (1 - 1 / (len(about) - number + 1)))
+        _offer(budget, rules, shared, request)
+        rules.offer(budget)
         for user in about.values():
             user.show_notes_in_full()
-    return draft.text() or (_TOO_LONG if draft.has_refused or shared else "")
+    return budget.text() or (_TOO_LONG if budget.has_refused or shared else "")
 
 
 def _offer(
-    draft: Draft, rules: StandingRules, memories: Sequence[Memory], request: Request, keep: float = 0
+    budget: Budget, rules: StandingRules, memories: Sequence[Memory], request: Request, keep: float = 0
 ) -> None:
     """Each whole, or else its matching part. The first may be cut further, to its best sentences."""
     for place, memory in enumerate(memories):
-        if memory.id in draft or draft.room - keep < 2 * _SMALLEST_ENTRY:
+        if memory.id in budget or budget.room - keep < 2 * _SMALLEST_ENTRY:
             continue
         part = memory.excerpt if isinstance(memory, Hit) else memory.text
         # One long memory must not crowd out all others.
-        spare = keep if part == memory.text else max(keep, draft.room / 2)
+        spare = keep if part == memory.text else max(keep, budget.room / 2)
         later = rules.after(memory)
-        given = draft.offer([Item(memory.id, memory, memory.text), *later], keep=spare)
-        given = given or draft.offer([Item(memory.id, memory, part), *later], keep=keep)
+        given = budget.offer([Item(memory.id, memory, memory.text), *later], keep=spare)
+        given = given or budget.offer([Item(memory.id, memory, part), *later], keep=keep)
         if not given and not place and isinstance(memory, Hit):
-            fits = draft.fits(Item(None, memory, ""), draft.room - keep)
+            fits = budget.fits(Item(None, memory, ""), budget.room - keep)
             cut = best_excerpt(memory, sentences_of(memory), set(terms(request.query)), fits)
-            draft.offer([Item(memory.id, memory, cut), *later] if cut else [], keep=keep)
+            budget.offer([Item(memory.id, memory, cut), *later] if cut else [], keep=keep)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from graphmem import prompt
-from graphmem.answers.draft import Draft, Item
+from graphmem.answers.budget import Budget, Item
 from graphmem.answers.rules import StandingRules
 from graphmem.index import Index, Request
 from graphmem.index.coverage import LookUp, Unbuilt
@@ -31,15 +31,15 @@ def relevant(store: Store, look_up: LookUp, index: Index, request: Request) -> s
         built = [(seq, hit) for seq, hit in hits.items() if hit.relevant]
         shown = [hit for _, hit in in_turns(unbuilt_hits(unbuilt, index, request, users), built)]
     notes, has_any = unbuilt.notes(found), bool(hits or unbuilt.memories)
-    draft = Draft(_AMPLE, notes, prompt.estimate_tokens, with_ids=True, with_user=True)
+    budget = Budget(_AMPLE, notes, prompt.estimate_tokens, with_ids=True, with_user=True)
     rules = StandingRules(store, index, found, unbuilt, request.query)
-    rules.offer(draft, keep=draft.room - _RULES)
+    rules.offer(budget, keep=budget.room - _RULES)
     if not shown and (has_any or not notes):
         nothing = "Nothing relevant is stored." if has_any else "Nothing is stored here yet."
-        notes.insert(0, "Nothing else bears on this." if draft.items() else nothing)
+        notes.insert(0, "Nothing else bears on this." if budget.items() else nothing)
     for hit in shown[: request.limit]:
-        draft.offer([Item(hit.id, hit, prompt.shown(hit)), *rules.after(hit)])
-    return draft.text()
+        budget.offer([Item(hit.id, hit, prompt.shown(hit)), *rules.after(hit)])
+    return budget.text()
 
 
 def listing(store: Store, look_up: LookUp, index: Index, max_tokens: int) -> str:
@@ -49,8 +49,8 @@ def listing(store: Store, look_up: LookUp, index: Index, max_tokens: int) -> str
         unbuilt = Unbuilt(found)
         latest = page(connection, found.scopes, Filter(built=True), _LISTED, 0)
     rules, notes = StandingRules(store, index, found, unbuilt), unbuilt.notes(found)
-    chosen, draft = (
-        Draft(size, notes, prompt.estimate_tokens, with_ids=True, with_user=True)
+    chosen, budget = (
+        Budget(size, notes, prompt.estimate_tokens, with_ids=True, with_user=True)
         for size in (max_tokens, _AMPLE)
     )
     rules.offer(chosen, pinned=True)
@@ -59,8 +59,8 @@ def listing(store: Store, look_up: LookUp, index: Index, max_tokens: int) -> str
         chosen.offer([Item(memory.id, memory, memory.text), *rules.after(memory)])
     if left := latest.total + len(unbuilt.memories) - len({item.memory.id for item in chosen.items()}):
         notes.append(f"Not listed: {counted(left)}. A query finds them.")
-    draft.offer(sorted(chosen.items(), key=lambda item: item.memory.at, reverse=True)[::-1])
-    return draft.text() or "Nothing is stored here yet."
+    budget.offer(sorted(chosen.items(), key=lambda item: item.memory.at, reverse=True)[::-1])
+    return budget.text() or "Nothing is stored here yet."
 
 
 def rivals(store: Store, look_up: LookUp, index: Index, saved: Saved) -> dict[str, str]:
@@ -86,7 +86,7 @@ def _statements_like(store: Store, look_up: LookUp, index: Index, saved: Saved) 
             flag: index.reader.subjects([text], flag)[0] for flag in set(history.multilingual.values.tolist())
         }
         among = timeline.live & history.are(*LASTING)
-        rows = best_rows(history.bearing(text, vectors) * among, 2 * _RIVALS + 1).tolist()
+        rows = best_rows(history.relevance(text, vectors) * among, 2 * _RIVALS + 1).tolist()
         return [
             (history.lines[r].id, history.lines[r].words)
             for r in rows

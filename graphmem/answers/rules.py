@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from graphmem.answers.draft import Draft, Item
+from graphmem.answers.budget import Budget, Item
 from graphmem.index import Index
 from graphmem.index.coverage import Coverage, Unbuilt
 from graphmem.ledger.store import Store
@@ -14,12 +14,12 @@ from graphmem.statements.reversals import MAY_REVERSE, Judged
 from graphmem.values import Memory
 
 _RELEVANCE = 2  # How much the share of the query's terms counts, beside the chance of being a rule.
-_MISSES = 12  # After so many have not fitted, the draft is full.
+_MISSES = 12  # After so many have not fitted, the budget is full.
 _SHORT = 240  # Characters of a message that is quoted whole.
 
 
 class StandingRules:
-    """Offers them to a draft. None is offered without what may reverse it."""
+    """Offers them to a budget. None is offered without what may reverse it."""
 
     def __init__(
         self, store: Store, index: Index, found: Coverage, unbuilt: Unbuilt, query: str = ""
@@ -41,14 +41,14 @@ class StandingRules:
     def __bool__(self) -> bool:
         return any(rules.judged for rules in self._scopes.values())
 
-    def offer(self, draft: Draft, keep: float = 0, *, pinned: bool | None = None) -> None:
+    def offer(self, budget: Budget, keep: float = 0, *, pinned: bool | None = None) -> None:
         """Pins, then changes and the surest and closest to the query. Words said again come once."""
         misses, said = 0, set[frozenset[str]]()
         for rule in (each for each in self._standing if pinned in (None, each.source.memory.pinned)):
             words = frozenset(terms(" ".join(quotes(rule))))
             if rule.says.is_given or words not in said:
                 said.add(words)
-                misses += not draft.offer([*_items([rule]), *self.after(rule.source.memory)], keep=keep)
+                misses += not budget.offer([*_items([rule]), *self.after(rule.source.memory)], keep=keep)
             if misses == _MISSES:
                 return
 

@@ -93,7 +93,7 @@ class Users:
 
 def _unheld(history: History, stored: StoredScope, rows: Sequence[Row[Any]]) -> Iterator[Source]:
     for row in (row for row in rows if row.scope_id == stored.id):
-        source, held = readings.source_of(row, stored), history.held.get(row.seq)
+        source, held = readings.source_of(row, stored), history.entries.get(row.seq)
         if held is None or (held.source.memory.build != "ready" and held.source.settled != source.settled):
             yield source
         elif held.source.memory.build != "ready":

@@ -32,7 +32,7 @@ def store_missing(store: Store, users: Users, wanted: Scopes) -> None:
         missing = {} if store.database.read_only else readings.missing(connection, covered)
     for stored in (stored for stored in covered if stored.id in missing):
         with users.history(store.database, stored) as history:
-            sources = [history.held[seq].source for seq in missing[stored.id] if seq in history.held]
+            sources = [history.entries[seq].source for seq in missing[stored.id] if seq in history.entries]
         try:
             with store.database.write(stored.scope) as connection:
                 readings.store(connection, sources)

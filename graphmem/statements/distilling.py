@@ -55,7 +55,7 @@ class Facts(BaseModel):
 
 def _own(history: History, source: Source) -> list[int]:
     """The model obeys the same rules as the network: it never sees pasted or pretended words."""
-    return [row for row in history.held[source.seq].rows if history.lines[row].stretch.kind in OWN]
+    return [row for row in history.entries[source.seq].rows if history.lines[row].stretch.kind in OWN]
 
 
 def may_tell(history: History, source: Source) -> bool:
@@ -84,28 +84,26 @@ async def distil(chat: Chat, reader: Reader, history: History, source: Source) -
     except BadReply as error:
         _log.warning("A message keeps its own words as its statements. %s", error)
         return []
-    return list(
-        dict.fromkeys(
-            filter(None, (_supported(reader, claim, source, spans, shown) for claim in reply.facts))
-        )
-    )
+    facts = (_supported(reader, claim, source, spans, shown) for claim in reply.facts)
+    return list(dict.fromkeys(filter(None, facts)))
 
 
 def _nearest(history: History, source: Source, rows: Sequence[int]) -> list[Line]:
-    timeline = Timeline(history, list(history.held))
+    timeline = Timeline(history, list(history.entries))
     earlier = [
         row
         for row in timeline.statements(*LASTING)
         if timeline.order(row)[:2] < (source.at, source.seq) and not timeline.is_closed(row)
     ]
-    bearings = [
-        history.bearing(
+    relevances = [
+        history.relevance(
             history.text(row), {bool(history.multilingual.values[row]): history.vectors.values[row]}
         )
         for row in rows
     ]
     return [
-        history.lines[earlier[n]] for n in sorted(best_rows(np.max(bearings, axis=0)[earlier], _KNOWN_SHOWN))
+        history.lines[earlier[n]]
+        for n in sorted(best_rows(np.max(relevances, axis=0)[earlier], _KNOWN_SHOWN))
     ]
 
 
@@ -135,7 +133,7 @@ def _supported(
     if fact @ quoted < _SUPPORTED:
         return None
     replaces = tuple(
-        (each.held.source.uid, each.stretch.start)
+        (each.entry.source.uid, each.stretch.start)
         for each, vector in zip(named, others, strict=True)
         if fact @ vector >= _RELATED
     )

@@ -1,4 +1,4 @@
-"""All that one user's scope holds of talk and notes, in memory, in the shape that a question reads."""
+"""One user's messages and notes, in memory, with a row for each stretch."""
 
 from __future__ import annotations
 
@@ -41,12 +41,12 @@ class Entry:
 class Line(NamedTuple):
     """A stretch with its source."""
 
-    held: Entry
+    entry: Entry
     stretch: Stretch
 
     @property
     def memory(self) -> Memory:
-        return self.held.source.memory
+        return self.entry.source.memory
 
     @property
     def id(self) -> str:
@@ -59,18 +59,14 @@ class Line(NamedTuple):
     @property
     def wording(self) -> tuple[object, ...]:
         """Equal for the same words said again. A pinned statement is never taken for its repeat."""
-        return (
-            self.words.casefold().rstrip(".!。 "),
-            self.stretch.lead,
-            self.stretch.is_statement,
-            self.stretch.pinned,
-        )
+        stretch = self.stretch
+        return self.words.casefold().rstrip(".!。 "), stretch.lead, stretch.is_statement, stretch.pinned
 
     @property
     def at(self) -> datetime:
         return (
-            datetime.fromtimestamp(self.stretch.at or self.held.source.at, self.memory.at.tzinfo)
-            if self.stretch.at or self.held.source.is_said_again
+            datetime.fromtimestamp(self.stretch.at or self.entry.source.at, self.memory.at.tzinfo)
+            if self.stretch.at or self.entry.source.is_said_again
             else self.memory.at
         )
 
@@ -80,7 +76,7 @@ class History:
 
     def __init__(self, epoch: int) -> None:
         self.epoch, self.revision, self.lock = epoch, -1, threading.RLock()
-        self.held: dict[int, Entry] = {}
+        self.entries: dict[int, Entry] = {}
         self.latest: dict[str, Entry] = {}
         """By a memory's id, its last version that was current."""
         self.lines: list[Line] = []
@@ -101,56 +97,52 @@ class History:
         self._threads: defaultdict[str | None, list[tuple[datetime, int]]] = defaultdict(list)
         self._voices: defaultdict[str | None, set[str]] = defaultdict(set)
 
-    def hold(self, source: Source) -> None:
+    def add(self, source: Source) -> None:
         """Take in a version as it now is. One with no reading only has its place in its thread."""
-        held, reading, memory = self.held.get(source.seq), source.reading, source.memory
+        entry, reading, memory = self.entries.get(source.seq), source.reading, source.memory
         if reading and source.is_note and not (reading.stretches or memory.pinned):
             source = replace(source, memory=replace(memory, text=memory.text[: PART_SIZE + 1]))
-        if held is None:
-            held = self.held[source.seq] = Entry(source)
+        if entry is None:
+            entry = self.entries[source.seq] = Entry(source)
             self.versions.extend([source.seq])
             self._place(source)
         if memory.state == "current":
-            self.latest[memory.id] = held
-        before, held.source = held.source.reading, source
-        if not (
-            held.rows
-            and before
-            and reading
-            and (before.stretches, before.multilingual) == (reading.stretches, reading.multilingual)
-        ):
-            self.until.values[held.rows] = 0
-            self._add_rows(held)
-        held.pretending = is_pretending_after(
-            [self.lines[row].stretch for row in held.rows], self.is_pretending(source)
+            self.latest[memory.id] = entry
+        before, entry.source = entry.source.reading, source
+        old, new = (each and (each.stretches, each.multilingual) for each in (before, reading))
+        if not (entry.rows and old and old == new):
+            self.until.values[entry.rows] = 0
+            self._add_rows(entry)
+        entry.pretending = is_pretending_after(
+            [self.lines[row].stretch for row in entry.rows], self.is_pretending(source)
         )
-        is_pinned = memory.pinned or any(self.lines[row].stretch.pinned for row in held.rows)
+        is_pinned = memory.pinned or any(self.lines[row].stretch.pinned for row in entry.rows)
         (self.pinned.add if is_pinned else self.pinned.discard)(source.seq)
-        self.until.values[held.rows] = validity.current_until(memory)
-        self.at.values[held.rows] = [self.lines[row].stretch.at or source.at for row in held.rows]
-        self.change.values[held.rows] = [
-            max(self.lines[r].stretch.change, source.is_said_again) for r in held.rows
+        self.until.values[entry.rows] = validity.current_until(memory)
+        self.at.values[entry.rows] = [self.lines[row].stretch.at or source.at for row in entry.rows]
+        self.change.values[entry.rows] = [
+            max(self.lines[r].stretch.change, source.is_said_again) for r in entry.rows
         ]
-        self.is_built.values[held.rows] = memory.build == "ready"
-        self.is_own.values[held.rows] = self.is_the_users(memory)
+        self.is_built.values[entry.rows] = memory.build == "ready"
+        self.is_own.values[entry.rows] = self.is_the_users(memory)
 
-    def _add_rows(self, held: Entry) -> None:
-        reading = held.source.reading
-        held.rows = range(len(self.lines), len(self.lines) + len(reading.stretches if reading else ()))
-        if not reading or not held.rows:
+    def _add_rows(self, entry: Entry) -> None:
+        reading = entry.source.reading
+        entry.rows = range(len(self.lines), len(self.lines) + len(reading.stretches if reading else ()))
+        if not reading or not entry.rows:
             return
-        self.lines += [Line(held, stretch) for stretch in reading.stretches]
+        self.lines += [Line(entry, stretch) for stretch in reading.stretches]
         self.vectors.extend(list(reading.vectors))
         self._has_vector.extend([vector.any() for vector in reading.vectors])
         self._sums[int(reading.multilingual)] += reading.vectors.sum(axis=0)
         self.sure.extend([each.sure for each in reading.stretches])
         self.kind.extend([KINDS.index(each.kind) for each in reading.stretches])
-        self.seq.extend([held.source.seq] * len(held.rows))
-        self.multilingual.extend([reading.multilingual] * len(held.rows))
+        self.seq.extend([entry.source.seq] * len(entry.rows))
+        self.multilingual.extend([reading.multilingual] * len(entry.rows))
         for column in (self.at, self.change, self.until, self.is_own, self.is_built):
-            column.extend([0] * len(held.rows))
-        for row in held.rows:
-            if held.source.memory.state == "current":
+            column.extend([0] * len(entry.rows))
+        for row in entry.rows:
+            if entry.source.memory.state == "current":
                 self.row_of[self.lines[row].id] = row
             self.repeats[self.lines[row].wording].append(row)
             for term in set(terms(self.text(row)[:PART_SIZE])):
@@ -165,10 +157,10 @@ class History:
         bisect.insort(self._threads[thread], (source.memory.at, source.seq))
         if source.said_by(assistant=False) and (voice := _voice(source.memory)) not in self._voices[thread]:
             self._voices[thread].add(voice)
-            for held in (
-                self.held[seq] for _, seq in self._threads[thread] if len(self._voices[thread]) == 2
+            for entry in (
+                self.entries[seq] for _, seq in self._threads[thread] if len(self._voices[thread]) == 2
             ):
-                self.is_own.values[held.rows] = self.is_the_users(held.source.memory)
+                self.is_own.values[entry.rows] = self.is_the_users(entry.source.memory)
 
     def is_the_users(self, memory: Memory) -> bool:
         """A named author is the user if the caller or the scope's name says so, or if no one else spoke."""
@@ -184,17 +176,17 @@ class History:
         """The current turns before one in its thread, the nearest first."""
         turns = self._threads[source.memory.thread] if source.memory.thread is not None else []
         for place in reversed(range(bisect.bisect_left(turns, (source.memory.at, source.seq)))):
-            if (held := self.held[turns[place][1]]).source.memory.state == "current":
-                yield held
+            if (entry := self.entries[turns[place][1]]).source.memory.state == "current":
+                yield entry
 
     def after(self, source: Source) -> Entry | None:
         """The next turn in its thread."""
         turns = self._threads[source.memory.thread] if source.memory.thread is not None else []
         place = bisect.bisect_right(turns, (source.memory.at, source.seq))
-        return self.held[turns[place][1]] if place < len(turns) else None
+        return self.entries[turns[place][1]] if place < len(turns) else None
 
     def is_pretending(self, source: Source) -> bool:
-        return next((held.pretending for held in self.before(source)), False)
+        return next((entry.pretending for entry in self.before(source)), False)
 
     def replies(self, source: Source) -> list[str]:
         """For each message of a person in a version, what the assistant said just before it."""
@@ -209,19 +201,21 @@ class History:
 
     def earlier(self, source: Source) -> list[Line]:
         """The stretches of the same writer's last message, if that is at most two turns back."""
-        near = (held for held, _ in zip(self.before(source), range(2), strict=False))
+        near = (entry for entry, _ in zip(self.before(source), range(2), strict=False))
         last = next((h for h in near if h.rows and _voice(h.source.memory) == _voice(source.memory)), None)
         return [self.lines[row] for row in last.rows] if last else []
 
     def lead(self, row: int) -> str:
         """The sentence that a stretch leans on, unless that has been cut or forgotten since."""
-        held, stretch = self.lines[row]
+        entry, stretch = self.lines[row]
         if not stretch.lead or stretch.fact:
             return ""
-        near = [*(self.lines[other] for other in held.rows), *self.earlier(held.source)]
-        said = {mark(each): each for each in map(last_words, self.replies(held.source))}
+        near = [*(self.lines[other] for other in entry.rows), *self.earlier(entry.source)]
+        said = {mark(each): each for each in map(last_words, self.replies(entry.source))}
         for before, line in zip([None, *near], near, strict=False):
-            is_apposed = before and before.words.endswith(",") and before.held is line.held  # "Ana, my aunt"
+            is_apposed = (
+                before and before.words.endswith(",") and before.entry is line.entry
+            )  # "Ana, my aunt"
             said[line.stretch.name] = f"{before.words} {line.words}" if before and is_apposed else line.words
         return said.get(stretch.lead, "")
 
@@ -234,8 +228,8 @@ class History:
     def are(self, *kinds: str) -> Mask:
         return np.array([kind in kinds for kind in KINDS])[self.kind.values]
 
-    def bearing(self, text: str, vectors: dict[bool, Vectors]) -> Scores:
-        """Of each row on a text: their cosine, plus the share of its terms, of which rare ones count most."""
+    def relevance(self, text: str, vectors: dict[bool, Vectors]) -> Scores:
+        """Of each row to a text: their cosine, plus the share of its terms, of which rare ones count most."""
         scores = np.zeros(len(self.lines), np.float32)
         if not self.lines:
             return scores
@@ -244,11 +238,8 @@ class History:
             is_its = self.multilingual.values == flag
             mean = self._sums[int(flag)] / (np.count_nonzero(is_its) + _FEW)
             own = unit(vector - mean) * vector.any() / np.sqrt(1 - mean @ mean)
-            scores += (
-                (np.einsum("ij,j->i", self.vectors.values, own) - mean @ own)
-                * is_its
-                * self._has_vector.values
-            )
+            cosines = np.einsum("ij,j->i", self.vectors.values, own) - mean @ own
+            scores += cosines * is_its * self._has_vector.values
         holders = [np.array(self._postings.get(term, ()), np.intp) for term in set(terms(text))]
         rarities = [len(rows) ** -0.5 if len(rows) else 0.3 for rows in holders]
         for rows, rarity in zip(holders, rarities, strict=True):

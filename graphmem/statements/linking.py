@@ -15,7 +15,7 @@ from graphmem.stretches import CLOSES, LASTING, MAY_LAST, STANDING, Reading, Sou
 
 LIFTS = 1.0
 """The link from the end of a constraint to that constraint. Other guesses are less."""
-_LINKED = 0.5  # The least bearing, to which a sign of change adds.
+_LINKED = 0.5  # The least relevance, to which a sign of change adds.
 _CHANGE = 0.45
 _OTHER_PERSON = 0.2
 _MOST_LINKS = 3
@@ -33,24 +33,24 @@ def linked(history: History, source: Source, reading: Reading) -> Reading:
         guesses: dict[str, float] = {}
         if among.any() and stretch.may_last:
             words = stretch.words(source.memory.text)
-            bearing = history.bearing(words, {reading.multilingual: vector}) * among
+            relevance = history.relevance(words, {reading.multilingual: vector}) * among
             told = replace(stretch, change=max(stretch.change, source.is_said_again))
-            guesses = dict(_guesses(history, stretch.at or source.at, told, words, bearing))
+            guesses = dict(_guesses(history, stretch.at or source.at, told, words, relevance))
         found.append(replace(stretch, links=tuple((guesses | dict(stretch.links)).items())))
     return replace(reading, stretches=found)
 
 
 def _guesses(
-    history: History, at: float, stretch: Stretch, words: str, bearing: Scores
+    history: History, at: float, stretch: Stretch, words: str, relevance: Scores
 ) -> Iterator[tuple[str, float]]:
     is_later = history.at.values > at
     for side in (~is_later, is_later):
-        for row in best_rows(bearing * side, _MOST_LINKS).tolist():
+        for row in best_rows(relevance * side, _MOST_LINKS).tolist():
             change = float(history.change.values[row]) if is_later[row] else stretch.change
-            if side[row] and bearing[row] and (sure := float(bearing[row]) + _CHANGE * change) >= _LINKED:
+            if side[row] and relevance[row] and (sure := float(relevance[row]) + _CHANGE * change) >= _LINKED:
                 sure -= _OTHER_PERSON * (about_whom(words) != about_whom(history.lines[row].words))
                 yield history.lines[row].id, round(min(0.99, sure), 2)
-    standing = bearing * history.are(*STANDING)
+    standing = relevance * history.are(*STANDING)
     near = (standing >= max(_LIFTED, standing.max() - _SAME_CONSTRAINT)).nonzero()[0].tolist()
     # A wrong link hides an allergy, while a missed one tells both. So mere likeness must leave no doubt.
     is_clear = len(set(history.seq.values[near].tolist())) == 1
@@ -71,9 +71,9 @@ class Timeline:
         self.history, self._unbuilt = history, unbuilt
         self.live: Mask = history.live() & (history.is_built.values | np.isin(history.seq.values, unbuilt))
 
-    def sees(self, held: Entry) -> bool:
-        memory = held.source.memory
-        return validity.is_current(memory) and (memory.build == "ready" or held.source.seq in self._unbuilt)
+    def sees(self, entry: Entry) -> bool:
+        memory = entry.source.memory
+        return validity.is_current(memory) and (memory.build == "ready" or entry.source.seq in self._unbuilt)
 
     def order(self, row: int) -> tuple[float, int, int]:
         history = self.history

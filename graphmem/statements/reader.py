@@ -106,15 +106,15 @@ class Reader:
         """Have `history` hold the versions, in order of time. Returns those that had no reading, with one."""
         ordered = sorted(sources, key=lambda each: (each.at, each.seq))
         for source in ordered:
-            history.hold(source)
+            history.add(source)
         unread = [
             each for each in ordered if not each.reading and each.memory.state in ("current", "superseded")
         ]
         for start in range(0, len(unread), 100):
             for source in self.readings(history, unread[start : start + 100], download=download):
                 assert source.reading
-                history.hold(replace(source, reading=linked(history, source, source.reading)))
-        return [history.held[each.seq].source for each in unread]
+                history.add(replace(source, reading=linked(history, source, source.reading)))
+        return [history.entries[each.seq].source for each in unread]
 
     def readings(
         self, history: History, sources: Sequence[Source], *, download: bool = True
@@ -200,9 +200,9 @@ def _of_fact(history: History, fact: Fact, found: Sequence[tuple[Stretch, Vector
     for uid, start in fact.replaces:
         lines = (
             history.lines[row]
-            for held in history.held.values()
-            if held.source.uid == uid
-            for row in held.rows
+            for entry in history.entries.values()
+            if entry.source.uid == uid
+            for row in entry.rows
         )
         closed += [
             (line.id, CLOSES) for line in lines if line.stretch.is_statement and line.stretch.end > start

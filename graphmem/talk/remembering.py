@@ -25,7 +25,7 @@ from graphmem.statements.message import Message
 from graphmem.talk import editing
 from graphmem.talk.exchanges import Exchange, exchanges
 from graphmem.talk.target import history_of, profile_of
-from graphmem.talk.withholding import Withholding, erased_clauses
+from graphmem.talk.withholding import Withholding, erased_clauses, may_ask_to_forget
 from graphmem.values import Remembered
 
 _MOST_DIGESTS = 100_000
@@ -142,5 +142,5 @@ class Listener:
     async def asks_to_forget(self, text: str) -> bool:
         message, reader = Message.of(text), self._runtime.index.reader
         return bool(message.spans) and await self._runtime.call(
-            lambda _: message.may_ask_to_forget(reader.labels(message))
+            lambda _: may_ask_to_forget(reader.labels(message))
         )

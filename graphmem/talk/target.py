@@ -34,7 +34,7 @@ class Target:
         if source.settled is not None or not self.stored.scope.private:
             return source.settled or ()
         with self.history.lock:
-            held = self.history.held.get(source.seq)
+            held = self.history.entries.get(source.seq)
             found = source.reading or (held and held.source.uid == source.uid and held.source.reading)
             found = found or next(self.reader.readings(self.history, [source], download=False)).reading
         return found.stretches if found else ()
@@ -83,4 +83,4 @@ def history_of(store: Store, index: Index, stored: StoredScope) -> History:
 
 def profile_of(history: History) -> list[Line]:
     with history.lock:
-        return [history.lines[row] for row in Timeline(history, list(history.held)).statements(*LASTING)]
+        return [history.lines[row] for row in Timeline(history, list(history.entries)).statements(*LASTING)]

@@ -6,21 +6,22 @@ import functools
 from collections.abc import Callable, Sequence
 from itertools import compress
 
-import numpy as np
-
-from graphmem.extraction.speech import FIRST_PERSON
+from graphmem.extraction.speech import FIRST_PERSON, sentences
 from graphmem.graph import Vectors
 from graphmem.ledger.text_cuts import spliced
 from graphmem.recall.splitter import weight
 from graphmem.recall.terms import terms
 from graphmem.statements.echoes import Echoes
-from graphmem.statements.message import Message
-from graphmem.statements.network import CHANGES
+from graphmem.statements.message import LASTS, Message
+from graphmem.statements.network import CHANGES, FORGET, OTHER, SECRET, STATEMENT
 from graphmem.statements.reader import Reader
 from graphmem.stretches import KINDS, LASTING, OWN
+from graphmem.voices import Span
 
 _LIKELY, _MAY_TELL, _ASKS, _SURELY_ASKS = 0.4, 0.3, 0.6, 0.85
-_MAY_POINT, _POINTS = 0.35, 0.8  # How likely a request is to say "that", and not to name a subject.
+_SECRET, _NO_SECRET, _MAY_ASK = 0.42, 0.1, 0.08
+# How likely a request is to say "this" or "that", and not to name a subject.
+_MAY_POINT, _POINTS_AT_ITSELF, _POINTS = 0.35, 0.55, 0.8
 _INTERJECTION = 10  # By `weight`. A shorter clause tells nothing, unless it has an "I".
 
 
@@ -64,12 +65,12 @@ class Withholding:
     def _of_message(self, message: Message, is_last: bool) -> str:
         text, labels = message.text, self._reader.labels(message)
         told = _clauses(message, labels, LASTING)  # It may be told again, on purpose.
-        is_request = not told or KINDS.index("forget") in labels[:, : len(KINDS)].argmax(axis=1)
-        asks = is_request and message.may_ask_to_forget(labels) and self._after_removal()
+        is_request = not told or FORGET in labels[:, :CHANGES].argmax(axis=1)
+        asks = is_request and may_ask_to_forget(labels) and self._after_removal()
         if self._points_back(message, labels):
             self._take_back()
             asks = True
-        secret, rest = message.off_the_record(labels, asks)
+        secret, rest = _off_the_record(message, labels, asks)
         if secret or asks:
             self._said, self._last = None, (len(self.kept), [])
             self.withheld += 1
@@ -86,7 +87,7 @@ class Withholding:
 
         That could be something that it tells itself, or a statement from earlier that it names.
         """
-        secret, forget = _chances(labels, ["secret"]), _chances(labels, ["forget"])
+        secret, forget = labels[:, SECRET], labels[:, FORGET]
         points = labels[forget >= _ASKS, CHANGES]
         if not len(points) or secret.max() >= forget.max() or self._tells(message, labels):
             return False
@@ -97,8 +98,8 @@ class Withholding:
 
     def _tells(self, message: Message, labels: Vectors) -> bool:
         """Whether a message says something of its writer, besides asking to forget."""
-        forget, clauses = _chances(labels, ["forget"]), [span.of(message.text) for span in message.spans]
-        before = compress(clauses[: forget.argmax()], _chances(labels, ["other"]) > _ASKS)
+        forget, clauses = labels[:, FORGET], [span.of(message.text) for span in message.spans]
+        before = compress(clauses[: forget.argmax()], labels[:, OTHER] > _ASKS)
         if any(len(terms(clause)) > 2 for clause in before):
             return True
         # Beside a request, any clause looks like a part of it. So each is also read by itself.
@@ -107,7 +108,7 @@ class Withholding:
             Message.of(each) for each in beside if weight(each) >= _INTERJECTION or FIRST_PERSON.search(each)
         ]
         readings = [labels, *(self._reader.labels(each) for each in alone if each.spans)]
-        return any(_chances(each, LASTING).max() >= _MAY_TELL for each in readings)
+        return any(each[:, STATEMENT].sum(axis=1).max() >= _MAY_TELL for each in readings)
 
     def _take_back(self) -> None:
         if self._last is None:
@@ -123,6 +124,30 @@ class Withholding:
         return Echoes(self._reader, self._removed, self._known)
 
 
+def may_ask_to_forget(labels: Vectors) -> bool:
+    """It errs toward yes, for uses in which a false alarm costs little."""
+    return bool(labels[:, [FORGET, SECRET]].sum(axis=1).max() >= _MAY_ASK)
+
+
+def _off_the_record(message: Message, labels: Vectors, is_known: bool) -> tuple[list[str], list[str]]:
+    """If the writer asks not to be remembered, or `is_known` to: those sentences, and others that last."""
+    unwanted = labels[:, SECRET] + labels[:, FORGET]
+    points = (unwanted * (labels[:, CHANGES] >= _POINTS_AT_ITSELF)).max() >= _ASKS
+    if not (labels[:, SECRET].max() >= _SECRET or points or is_known):
+        return [], []
+    withheld, kept = [], []
+    for sentence in sentences(message.text, Span(0, len(message.text))):
+        rows = [row for row, span in enumerate(message.spans) if span.overlaps(sentence)]
+        if not rows or unwanted[rows].max() >= _NO_SECRET:
+            withheld.append(sentence.of(message.text))
+        # What is to be forgotten may be told again before the request.
+        elif labels[rows, STATEMENT].sum(axis=1).max() >= LASTS and (
+            not is_known or unwanted[: rows[0]].max(initial=0) >= _MAY_ASK
+        ):
+            kept.append(sentence.of(message.text))
+    return withheld, kept
+
+
 def erased_clauses(reader: Reader, said: str, question: str, left: str) -> list[str]:
     """What a message that is sent again told, less what is `left` of it in the ledger."""
     if said in left or not (message := Message.of(said, reply=question)).spans:
@@ -136,9 +161,6 @@ def not_among(clauses: Sequence[str], texts: Sequence[str]) -> list[str]:
     return [clause for clause in clauses if clause.casefold().rstrip(".!,;。！，； ") not in joined]
 
 
-def _chances(labels: Vectors, kinds: Sequence[str]) -> Vectors:
-    return np.asarray(labels[:, [KINDS.index(kind) for kind in kinds]].sum(axis=1))
-
-
 def _clauses(message: Message, labels: Vectors, kinds: Sequence[str]) -> list[str]:
-    return [span.of(message.text) for span in compress(message.spans, _chances(labels, kinds) >= _LIKELY)]
+    is_likely = labels[:, [KINDS.index(kind) for kind in kinds]].sum(axis=1) >= _LIKELY
+    return [span.of(message.text) for span in compress(message.spans, is_likely)]

@@ -7,7 +7,7 @@ import pytest
 import tiktoken
 
 from graphmem import prompt
-from graphmem.answers.draft import Draft
+from graphmem.answers.budget import Budget
 from tests.answers.talk import exchange
 from tests.support import PROJECT
 
@@ -56,8 +56,8 @@ async def test_a_huge_budget_is_rendered_a_few_times(embedded, scope, monkeypatc
         {"text": f"Crate {n} left the depot.", "at": f"2025-03-01T09:00:00.{n:06}+05:30"} for n in range(400)
     ]
     await embedded.add_many(rows, scope=scope)
-    renderings, render = [], Draft._frame
-    monkeypatch.setattr(Draft, "_frame", lambda sheet: renderings.append(1) or render(sheet))
+    renderings, render = [], Budget._frame
+    monkeypatch.setattr(Budget, "_frame", lambda sheet: renderings.append(1) or render(sheet))
 
     whole = await embedded.context("Which crates left the depot?", scope=scope, max_tokens=100_000)
     cut = await embedded.context("Which crates left the depot?", scope=scope, max_tokens=9_000)

@@ -16,8 +16,8 @@ from graphmem.files.progress import stoppable
 from graphmem.files.values import Contents, Piece, Place
 from graphmem.ledger.inputs import MAX_TEXT_BYTES
 from graphmem.statements.message import Message
+from graphmem.statements.network import FORGET, SECRET
 from graphmem.statements.reader import Reader
-from graphmem.stretches import KINDS
 from graphmem.talk.exchanges import as_said
 from graphmem.talk.withholding import Withholding
 from graphmem.voices import role_of
@@ -111,7 +111,7 @@ def _may_be_secret(piece: Piece, reader: Reader) -> bool:
     if piece.role != "user" or not (message := Message.of(piece.row["text"])).spans:
         return False
     labels = message.labels(np.zeros((len(message.spans) + 1, 384), np.float32), False, False)
-    doubt = labels[:, [KINDS.index("secret"), KINDS.index("forget")]].sum(axis=1).max()
+    doubt = labels[:, [SECRET, FORGET]].sum(axis=1).max()
     return bool(doubt >= _MAY_BE_SECRET) or reader.is_multilingual(message.text)
 
 

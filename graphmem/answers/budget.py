@@ -1,4 +1,4 @@
-"""A context as it is filled: what users said, in order of time, and then shared memories, within a budget."""
+"""Fills a token budget, and lays out the context: what users said, in order of time, then shared memories."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Item:
     """It stands in a shared scope whatever is asked, or may replace what does."""
 
 
-class Draft:
+class Budget:
     def __init__(
         self,
         max_tokens: int,
@@ -74,7 +74,7 @@ class Draft:
             self._cost(item, is_joined=item.follows in new or item.follows in self._items)
             for item in new.values()
         )
-        cost += sum(self._count(heading + "\n") for heading in headings)
+        cost += self._cost_of_headings(headings)
         if headings and not self._headings:
             cost += self._count(_HEADING + "\n")
         if has_rules and not self._has_rules:
@@ -87,13 +87,9 @@ class Draft:
         self._headings |= headings
         self._has_rules |= has_rules
         self._taken.append(list(new))
-        if (
-            len(self._headings) > _MOST_MONTHS and self._heading_length > 4
-        ):  # Years leave more room for words.
+        if len(self._headings) > _MOST_MONTHS and self._heading_length > 4:  # Years leave more room.
             years = {month[:4] for month in self._headings}
-            self.room += sum(self._count(f"{month}\n") for month in self._headings) - sum(
-                self._count(f"{year}\n") for year in years
-            )
+            self.room += self._cost_of_headings(self._headings) - self._cost_of_headings(years)
             self._headings, self._heading_length = years, 4
         return True
 
@@ -141,13 +137,8 @@ class Draft:
     def _timeline(self, items: Sequence[Item]) -> list[str]:
         lines, month = [_HEADING] if len(items) > 1 or items[0].is_line else [], None
         for before, item in zip([None, *items], items, strict=False):
-            if (
-                before
-                and before.key == item.follows
-                and before.is_line
-                and not self._with_ids
-                and before.memory.at == item.memory.at
-            ):
+            is_next = before and before.key == item.follows and before.memory.at == item.memory.at
+            if before and is_next and before.is_line and not self._with_ids:
                 lines[-1] += prompt.as_data(re.sub(r"\s+", " ", item.rest))
                 continue
             if item.is_line and month != self._period(item):
@@ -159,6 +150,9 @@ class Draft:
         if is_joined and not self._with_ids:
             return self._count(item.rest)
         return self._count(self._spelled(item, None if item.memory.scope.private else _LONGEST_TIME) + "\n")
+
+    def _cost_of_headings(self, headings: Iterable[str]) -> int:
+        return sum(self._count(heading + "\n") for heading in headings)
 
     def _spelled(self, item: Item, time: str | None = None) -> str:
         if not item.is_line:
