@@ -32,7 +32,7 @@ from graphmem.voices import own_words
 if TYPE_CHECKING:
     from graphmem.engine.cognee_engine import Engine
 
-SLICE = builds.PACK_CHARACTERS // PART_SIZE
+SLICE = builds.BATCH_CHARACTERS // PART_SIZE
 """How many parts of a long text are built in one turn."""
 _LLM_ROUNDS = 4  # An LLM's batch is a few rounds of requests, so that progress shows and a kill costs little.
 _OPENING = 5000  # Characters that say who speaks, and in which language.

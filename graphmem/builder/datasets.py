@@ -43,9 +43,8 @@ async def search(
             async with _turn(resources, stored.scope.node_set) as engine:
                 if await _is_ready(resources, engine, stored):
                     found = await _search(resources, engine, stored, query, query_type, limit)
-                    if not resources.read(
-                        _is_outdated, stored
-                    ):  # Something may have been forgotten meanwhile.
+                    # Something may have been forgotten meanwhile.
+                    if not resources.read(_is_outdated, stored):
                         return {"context": found.context, "chunk_ids": [id.hex for id in found.chunk_ids]}
             step({})
             await drop_surplus(resources)
@@ -127,7 +126,7 @@ async def _fill(
             return
         built = [part for some in parts.built_parts(connection, seqs).values() for part in some]
         # From here on, an erasure finds the dataset's row and waits for it to be dropped.
-        token = builds.open_pack(connection, scope.node_set)
+        token = builds.begin_fill(connection, scope.node_set)
     if (ontology := load_ontology(resources.settings)) is None:
         built = list(map(_with_implied_facts, built))
     for number, some in enumerate(batches(built, SLICE if builds.is_long(rows) else len(built))):
@@ -136,7 +135,7 @@ async def _fill(
             if not resources.read(builds.is_unchanged, stored):
                 return
         await engine.fill(scope, some, ontology)
-    resources.write(scope, builds.close_pack, scope.node_set, token, seqs)
+    resources.write(scope, builds.end_fill, scope.node_set, token, seqs)
 
 
 def _with_implied_facts(part: BuiltPart) -> BuiltPart:

@@ -29,7 +29,7 @@ class Languages:
         return usable
 
     def choose(self, texts: list[str]) -> list[bool]:
-        """For a pack, whose own texts count toward what the scope is mostly in."""
+        """For a batch, whose own texts count toward what the scope is mostly in."""
         chosen = [self.multilingual(text) for text in texts]
         is_most = sum(chosen) > 1 and 2 * sum(chosen) > sum(map(bool, texts))
         return [True] * len(chosen) if is_most else chosen

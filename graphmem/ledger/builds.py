@@ -15,9 +15,9 @@ from graphmem.ledger.queries import PENDING, by_seq, in_scopes, is_current, with
 from graphmem.ledger.schema import datasets, versions
 from graphmem.ledger.scopes import StoredScope
 
-PACK_SIZE = 200
-PACK_CHARACTERS = 40_000
-"""A pack is one batch of a build: a few seconds of work. A longer text is a pack of its own."""
+BATCH_SIZE = 200
+BATCH_CHARACTERS = 40_000
+"""A batch is a few seconds of work. A longer text is a batch of its own."""
 
 
 def last_seq(connection: Connection) -> int:
@@ -47,41 +47,41 @@ def latest_pending(
 
 
 def last_pending(connection: Connection, scope_id: int) -> list[Row[Any]]:
-    """A pack's worth of the scope's latest pending versions, without the long texts."""
-    short = func.length(versions.c.text) <= PACK_CHARACTERS
-    return _next_pack(connection, scope_id, PENDING & short, versions.c.seq.desc())
+    """A batch's worth of the scope's latest pending versions, without the long texts."""
+    short = func.length(versions.c.text) <= BATCH_CHARACTERS
+    return _next_batch(connection, scope_id, PENDING & short, versions.c.seq.desc())
 
 
 def next_pending(connection: Connection, scope_id: int) -> list[Row[Any]]:
-    return _next_pack(connection, scope_id, PENDING)
+    return _next_batch(connection, scope_id, PENDING)
 
 
 def next_missing(connection: Connection, scope_id: int) -> list[Row[Any]]:
     """Confirmed memories that the scope's dataset lacks."""
     missing = (versions.c.build == "ready") & ~versions.c.in_dataset & is_current(time.time())
-    return _next_pack(connection, scope_id, missing)
+    return _next_batch(connection, scope_id, missing)
 
 
-def _next_pack(
+def _next_batch(
     connection: Connection,
     scope_id: int,
     which: ColumnElement[bool],
     order: ColumnElement[Any] = versions.c.seq,
 ) -> list[Row[Any]]:
-    pack: list[Row[Any]] = []
-    room = PACK_CHARACTERS
+    batch: list[Row[Any]] = []
+    room = BATCH_CHARACTERS
     query = select(versions).where(versions.c.scope_id == scope_id, which).order_by(order)
-    with connection.execute(query.limit(PACK_SIZE)) as rows:
+    with connection.execute(query.limit(BATCH_SIZE)) as rows:
         for row in rows:
             room -= len(row.text)
-            if pack and room < 0:
+            if batch and room < 0:
                 break
-            pack.append(row)
-    return pack
+            batch.append(row)
+    return batch
 
 
-def is_long(pack: Sequence[Row[Any]]) -> bool:
-    return any(len(row.text) > PACK_CHARACTERS for row in pack)
+def is_long(batch: Sequence[Row[Any]]) -> bool:
+    return any(len(row.text) > BATCH_CHARACTERS for row in batch)
 
 
 def retry_failed(connection: Connection, covered: Sequence[StoredScope]) -> None:
@@ -123,7 +123,7 @@ def is_unchanged(connection: Connection, stored: StoredScope) -> bool:
 def publish(
     connection: Connection, scope_id: int, built: Mapping[int, Sequence[BuiltPart]], write: parts.WriteParts
 ) -> int:
-    """Make a confirmed pack searchable. Returns how many versions became so."""
+    """Make a confirmed batch searchable. Returns how many versions became so."""
     sent = versions.c.seq.in_(list(built))
     if new := list(connection.scalars(select(versions.c.seq).where(sent, versions.c.build != "ready"))):
         write(connection, {seq: built[seq] for seq in sorted(new)})
@@ -138,21 +138,21 @@ def still_stored(connection: Connection, rows: Sequence[Row[Any]]) -> set[int]:
     return {row.seq for row in rows if row.seq in now and now[row.seq].uid == row.uid}
 
 
-def open_pack(connection: Connection, key: str) -> str:
-    """Record that a dataset is about to be written to. Only `close_pack` says that it went well."""
-    pack = secrets.token_hex(8)
+def begin_fill(connection: Connection, key: str) -> str:
+    """Record that a dataset is about to be written to. Only `end_fill` says that it went well."""
+    token = secrets.token_hex(8)
     if not note_use(connection, key):
         connection.execute(datasets.insert().values(scope_key=key, used_at=time.time()))
-    connection.execute(datasets.update().filter_by(scope_key=key).values(pack=pack))
-    return pack
+    connection.execute(datasets.update().filter_by(scope_key=key).values(pack=token))
+    return token
 
 
-def close_pack(connection: Connection, key: str, pack: str, seqs: Sequence[int]) -> None:
-    ours = datasets.update().filter_by(scope_key=key, pack=pack, condemned=False)
+def end_fill(connection: Connection, key: str, token: str, seqs: Sequence[int]) -> None:
+    ours = datasets.update().filter_by(scope_key=key, pack=token, condemned=False)
     if connection.execute(ours.values(pack=None)).rowcount:
         connection.execute(versions.update().where(versions.c.seq.in_(seqs)).values(in_dataset=True))
     else:  # Meanwhile something was erased or reset, or this builder lost its lock.
-        open_pack(connection, key)
+        begin_fill(connection, key)
         condemn(connection, key)
 
 

@@ -147,7 +147,7 @@ datasets = Table(
     "datasets",
     tables,
     Column("scope_key", Text, primary_key=True),
-    Column("pack", Text),  # The pack in flight. One left by a dead builder makes the dataset unsound.
+    Column("pack", Text),  # A fill in progress. One left by a dead builder makes the dataset unsound.
     Column("condemned", Boolean, nullable=False, default=False),
     Column("used_at", Double, nullable=False, default=0),  # By a search.
 )

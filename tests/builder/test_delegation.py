@@ -59,7 +59,7 @@ async def test_a_sweep_does_not_wait_for_datasets_condemned_later(store, runtime
     def change(*, condemn=(), drop=()):
         with store.database.write() as connection:
             for key in condemn:
-                builds.open_pack(connection, key)
+                builds.begin_fill(connection, key)
                 builds.condemn(connection, key)
             for key in drop:
                 builds.dropped(connection, key)

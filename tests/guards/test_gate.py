@@ -52,7 +52,7 @@ async def test_a_failed_note_is_named_holds_up_no_other_and_is_retried(memory, s
 
 
 @pytest.mark.slow
-async def test_a_note_that_cognee_rejects_is_found_by_halving_the_pack(embedded, scope):
+async def test_a_note_that_cognee_rejects_is_found_by_halving_the_batch(embedded, scope):
     await embedded.add("Built earlier.", scope=scope)
     await embedded.build(scope=scope)
     saved = await embedded.add_many(["Oak.", "Ash.", "UNBUILDABLE elm.", "Yew."], scope=scope)

@@ -196,7 +196,7 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def builder_lock(self, name: str, on_loss: Callable[[], object] | None = None) -> Iterator[bool]:
-        """One lock serves every name, since all embedded datasets share Cognee's one SQLite file."""
+        """One lock serves every name: an embedded store has one builder at work."""
         with ExitStack() as held:
             try:
                 # Whoever waits holds the queue, so the last holder cannot take the next turn as well.
