@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import asyncio
+import functools
 import json
 import shutil
 import subprocess
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
+import graphmem
 from benchmarks.data import BenchmarkError
 from benchmarks.lives.scores import within
 from benchmarks.running import Results, common_parser, run, table
 from graphmem import Scope
+from graphmem.answers.briefing import brief
 from graphmem.models.local import load_local_embedder
 from graphmem.prompt import estimate_tokens
 from graphmem.settings import DEFAULT_EMBEDDING_MODEL
@@ -24,12 +28,6 @@ from graphmem.sync import GraphMemory
 
 Project = dict[str, Any]
 _KINDS = ("convention", "decision", "reversed", "gotcha")
-
-
-def _timed(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def _with_hooks(project: Project, work: Path) -> tuple[list[str], float]:
@@ -44,9 +42,6 @@ def _with_hooks(project: Project, work: Path) -> tuple[list[str], float]:
         out = subprocess.run(command, input=json.dumps(event), capture_output=True, text=True, check=True)
         printed.append(out.stdout and json.loads(out.stdout)["hookSpecificOutput"]["additionalContext"])
 
-    def bare() -> None:
-        subprocess.run([sys.executable, "-c", "import json, urllib.request"], check=True)
-
     contexts, ratios = [], []
     try:
         for at, who, said, reply in project["exchanges"]:
@@ -56,13 +51,29 @@ def _with_hooks(project: Project, work: Path) -> tuple[list[str], float]:
             memory.build(scope=Scope.project(folder))
         for number, question in enumerate(project["questions"]):
             hook("SessionStart", session := f"task {number}", source="startup")
-            seconds = _timed(lambda: hook("UserPromptSubmit", session, prompt=question["ask"]))  # noqa: B023
-            ratios.append(seconds / _timed(bare))
+            start = time.perf_counter()
+            hook("UserPromptSubmit", session, prompt=question["ask"])
+            between = time.perf_counter()
+            subprocess.run([sys.executable, "-c", "import json, urllib.request"], check=True)
+            ratios.append((between - start) / (time.perf_counter() - between))
             contexts.append("\n".join(printed[-2:]))
     finally:
         (work / "store/hooks/resident.json").unlink(missing_ok=True)
     (work / "contexts.json").write_text(json.dumps(contexts, indent=1))
     return contexts, median(ratios)
+
+
+async def _with_a_shared_scope(project: Project, root: Path) -> list[str]:
+    """What a team's server gives both hooks for each question."""
+    team = Scope("team")
+    async with graphmem.GraphMemory(root) as memory:
+        for at, who, said, reply in project["exchanges"]:
+            messages = [{"role": "user", "content": said, "at": at}, {"role": "assistant", "content": reply}]
+            await memory.remember(messages, scope=team, thread=f"{who} {at[:10]}")
+        await memory.build(scope=team)
+        tell, told = functools.partial(brief, memory._runtime, team), set[str]()
+        start = await tell("", True, told)
+        return [f"{start}\n{await tell(each['ask'], False, set(told))}" for each in project["questions"]]
 
 
 def _with_vectors(project: Project, budget: int) -> list[str]:
@@ -97,6 +108,8 @@ def told(projects: dict[str, Project], options: Namespace) -> Results:
     for name, project in projects.items():
         contexts, results["time"][name] = _with_hooks(project, options.work / "projects" / name)
         results["rows"][f"{name}: hooks"] = score(project["questions"], contexts)
+        contexts = asyncio.run(_with_a_shared_scope(project, options.work / "projects" / name / "store"))
+        results["rows"][f"{name}: a team's server"] = score(project["questions"], contexts)
         for budget in (1000, 2000):
             contexts = _with_vectors(project, budget)
             results["rows"][f"{name}: vectors, {budget:,}"] = score(project["questions"], contexts)

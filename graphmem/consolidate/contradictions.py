@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import contextvars
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from pydantic import BaseModel
 
-from graphmem.consolidate.review import IS_CONVERSATION, MemoryPart, Review, cited, fits
+from graphmem.consolidate.review import IS_CONVERSATION, MemoryPart, Review, cited, fits, parts_of
 from graphmem.consolidate.values import Contradiction
 from graphmem.graph import Vectors
 from graphmem.ledger import meta
@@ -16,7 +15,6 @@ from graphmem.ledger.parts import built_parts
 from graphmem.ledger.store import Store
 from graphmem.models.calls import for_each
 from graphmem.recall.language import needs_multilingual
-from graphmem.recall.splitter import split
 
 _NEIGHBOURS = 2
 _ROWS_AT_ONCE = 256
@@ -48,23 +46,23 @@ async def find_contradictions(review: Review) -> list[Contradiction]:
                 case [earlier, later]:
                     found.setdefault((earlier.id, later.id), Contradiction(earlier, later, pair.reason))
 
-    metered = contextvars.copy_context()  # Grouping may call a hosted embedder, on another thread.
-    groups = await review.runtime.call(lambda store: metered.run(_groups, store, review))
+    groups = await review.runtime.call(_groups, review)
     await for_each(groups, judge, review.runtime.settings.llm_concurrency)
     return sorted(found.values(), key=lambda flag: (flag.later.at, flag.earlier.at))
 
 
 def _groups(store: Store, review: Review) -> list[list[MemoryPart]]:
     """A small scope is one group. In a large one, each part shares a group with those most like it."""
-    rows = review.current(store, ~IS_CONVERSATION)
-    parts = [MemoryPart(memory, text) for memory in map(review.memory, rows) for text in split(memory.text)]
-    if len(rows) < 2:
+    with store.database.read() as connection:
+        memories = review.current(connection, ~IS_CONVERSATION)
+    parts = parts_of(memories.values())
+    if len(memories) < 2:
         return []
     if fits(parts):
         return [parts]
     with store.database.read() as connection:
         meta.check_embedder(connection, store.settings.embedder_name)
-        built = built_parts(connection, [row.seq for row in rows])
+        built = built_parts(connection, list(memories))
     vectors = {part.text: part.vector for some in built.values() for part in some if len(part.vector)}
     if unbuilt := list({part.text for part in parts} - vectors.keys()):
         embedders = review.runtime.index.embedders

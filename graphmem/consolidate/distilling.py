@@ -9,18 +9,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection
 
 from graphmem import prompt
-from graphmem.consolidate.review import IS_CONVERSATION, MemoryPart, Review, cited, fits
+from graphmem.consolidate.review import IS_CONVERSATION, MemoryPart, Review, cited, fits, parts_of
 from graphmem.consolidate.sameness import wording
 from graphmem.consolidate.values import Rule
 from graphmem.errors import InvalidInputError
-from graphmem.ledger import inputs, lineage, queries
+from graphmem.ledger import inputs, lineage
 from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
 from graphmem.ledger.store import Store
-from graphmem.recall.splitter import split
 from graphmem.values import Memory
 
 # A model words a rule anew each time, so a rule records what was read for it, and that is not read again.
@@ -63,28 +62,29 @@ async def distil_rules(review: Review, *, dry_run: bool) -> list[Rule]:
 def _material(store: Store, review: Review) -> tuple[list[Memory], list[str]]:
     """The conversations to read, a thread at a time, and the texts of the scope's rules."""
     with store.database.read() as connection:
-        read_at = _read_at(connection, review)
-    rows = review.current(store, IS_CONVERSATION)
-    unread = [review.memory(row) for row in rows if row.recorded_at > read_at.get(row.memory_id, 0)]
-    known = [row.text for row in review.current(store, versions.c.kind == "procedural")]
-    return sorted(unread, key=lambda memory: memory.thread or ""), known
+        unread = _unread(connection, review, IS_CONVERSATION)
+        known = review.current(connection, versions.c.kind == "procedural").values()
+    return sorted(unread, key=lambda memory: memory.thread or ""), [rule.text for rule in known]
 
 
-def _read_at(connection: Connection, review: Review, but: Sequence[Rule] = ()) -> dict[str, float]:
-    """When each memory was last read for a rule. A forgotten rule counts, or it would come back."""
+def _unread(
+    connection: Connection, review: Review, which: ColumnElement[bool], but: Sequence[Rule] = ()
+) -> list[Memory]:
+    """Those not read for a rule since they were saved. A forgotten rule counts, or it would come back."""
     ignored = {rule.id for rule in but}
-    rules = sorted(lineage.rules(connection, review.stored.id), key=lambda row: row.recorded_at)
-    return {
-        id: row.recorded_at
-        for row in rules
+    read_at = {
+        id: inputs.moment(row.recorded_at)
+        for row in sorted(lineage.rules(connection, review.stored.id), key=lambda row: row.recorded_at)
         if row.memory_id not in ignored
         for id in lineage.listed(json.loads(row.metadata), _READ)
     }
+    memories = review.current(connection, which).values()
+    return [each for each in memories if each.id not in read_at or each.recorded_at > read_at[each.id]]
 
 
 def _batches(memories: Sequence[Memory]) -> Iterator[list[MemoryPart]]:
     batch: list[MemoryPart] = []
-    for part in (MemoryPart(memory, text) for memory in memories for text in split(memory.text)):
+    for part in parts_of(memories):
         if not fits([*batch, part]):
             yield batch
             batch = []
@@ -118,31 +118,26 @@ def _save(
     store: Store, review: Review, batch: Sequence[MemoryPart], rules: Sequence[Rule], ours: Sequence[Rule]
 ) -> list[Rule]:
     read = list(dict.fromkeys(part.memory.id for part in batch))
-    saved = []
     with store.database.write(review.stored.scope) as connection:
         # While the model worked, a source may have been removed, or read by another consolidation.
-        now, read_at = time.time(), _read_at(connection, review, but=ours)
-        current = select(versions).where(versions.c.memory_id.in_(read), queries.is_current(now))
-        unread = {
-            (row.memory_id, row.text)
-            for row in connection.execute(current)
-            if row.scope_id == review.stored.id and row.recorded_at > read_at.get(row.memory_id, 0)
-        }
+        unread = _unread(connection, review, versions.c.memory_id.in_(read), but=ours)
+        texts = {memory.id: memory.text for memory in unread}
         writer = Writer(connection, review.stored)
-        for rule in rules:
-            if all((source.id, source.text) in unread for source in rule.sources):
-                saved.append(replace(rule, id=writer.save(_draft(rule, read, now)).id))
-    return saved
+        return [
+            replace(rule, id=writer.save(_draft(rule, read)).id)
+            for rule in rules
+            if all(texts.get(source.id) == source.text for source in rule.sources)
+        ]
 
 
-def _draft(rule: Rule, read: list[str], now: float) -> inputs.Draft:
+def _draft(rule: Rule, read: list[str]) -> inputs.Draft:
     """A rule expires with the first of its sources."""
     ends = [source.expires_at.timestamp() for source in rule.sources if source.expires_at]
     return inputs.Draft(
         rule.text,
         key=lineage.KEY_PREFIX + "".join(secrets.choice("bcdfghjkmnpqrstvwxz") for _ in range(12)),
         kind="procedural",
-        ttl=min(ends) - now if ends else None,
+        ttl=min(ends) - time.time() if ends else None,
         metadata={lineage.SOURCES: [source.id for source in rule.sources], _READ: read},
         source="consolidate",
     )

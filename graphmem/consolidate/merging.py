@@ -41,7 +41,7 @@ def _duplicates(connection: Connection, stored: StoredScope) -> list[list[Row[An
     for row in connection.execute(current):
         # A duplicate is forgotten with the kept memory, so that must not be one that goes when something
         # else does: a rule with its source, or a paragraph with its file.
-        if row.memory_id in apart or (row.key or "").startswith(lineage.KEY_PREFIX):
+        if row.memory_id in apart or lineage.is_rule(row.key):
             continue
         # The same words on another day, or from another mouth, are another event.
         occasion = row.at if row.kind == "episodic" or row.thread or row.dated else None

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-from sqlalchemy import ColumnElement, Row, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from graphmem import prompt
 from graphmem.consolidate.values import Skipped
 from graphmem.ledger import queries
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
-from graphmem.ledger.store import Store
 from graphmem.models.base import BadReply
 from graphmem.models.chat import Chat, Shape
+from graphmem.recall.splitter import split
 from graphmem.scheduling.runtime import Runtime
 from graphmem.values import Memory
 
@@ -35,6 +34,10 @@ class MemoryPart:
     text: str
 
 
+def parts_of(memories: Iterable[Memory]) -> list[MemoryPart]:
+    return [MemoryPart(memory, text) for memory in memories for text in split(memory.text)]
+
+
 def fits(parts: Collection[MemoryPart]) -> bool:
     """Whether these are few enough for one prompt."""
     return len(parts) <= _MOST_PARTS and sum(len(p.text) for p in parts) <= _MOST_CHARACTERS
@@ -48,14 +51,14 @@ class Review:
     left_out: Collection[str]
     skipped: list[Skipped]
 
-    def current(self, store: Store, which: ColumnElement[bool]) -> list[Row[Any]]:
+    def current(self, connection: Connection, which: ColumnElement[bool]) -> dict[int, Memory]:
+        """By version, oldest first."""
         query = select(versions).where(queries.within([self.stored]), queries.is_current(time.time()), which)
-        with store.database.read() as connection:
-            rows = connection.execute(query.order_by(versions.c.at, versions.c.seq)).all()
-        return [row for row in rows if row.memory_id not in self.left_out]
-
-    def memory(self, row: Row[Any]) -> Memory:
-        return Memory(**queries.memory_fields(row, self.stored.scope))
+        return {
+            row.seq: Memory(**queries.memory_fields(row, self.stored.scope))
+            for row in connection.execute(query.order_by(versions.c.at, versions.c.seq))
+            if row.memory_id not in self.left_out
+        }
 
     async def ask(
         self, instructions: str, parts: Sequence[MemoryPart], shape: type[Shape], notes: Sequence[str] = ()
