@@ -16,6 +16,7 @@ from graphmem.ledger.saving import Writer
 from graphmem.ledger.schema import versions
 from graphmem.ledger.scopes import StoredScope
 from graphmem.ledger.store import Store
+from graphmem.validity import current_until
 from graphmem.values import Memory
 
 
@@ -55,14 +56,7 @@ def _duplicates(connection: Connection, stored: StoredScope) -> list[list[Row[An
 
 
 def _worth(row: Row[Any]) -> tuple[Any, ...]:
-    return (
-        row.key is not None,
-        row.pinned,
-        row.expires_at or float("inf"),
-        row.metadata != "{}",
-        row.at,
-        row.seq,
-    )
+    return row.key is not None, row.pinned, current_until(row), row.metadata != "{}", row.at, row.seq
 
 
 def _loses_nothing(row: Row[Any], kept: Row[Any]) -> bool:
@@ -72,6 +66,6 @@ def _loses_nothing(row: Row[Any], kept: Row[Any]) -> bool:
         and "[redacted " not in row.text  # What the privacy screen took out may have differed.
         and row.pinned <= kept.pinned
         and row.metadata in ("{}", kept.metadata)
-        and (row.expires_at or float("inf")) <= (kept.expires_at or float("inf"))
+        and current_until(row) <= current_until(kept)
         and (kept.build == "ready" or row.build != "ready")
     )

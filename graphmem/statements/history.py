@@ -213,9 +213,8 @@ class History:
         near = [*(self.lines[other] for other in entry.rows), *self.earlier(entry.source)]
         said = {mark(each): each for each in map(last_words, self.replies(entry.source))}
         for before, line in zip([None, *near], near, strict=False):
-            is_apposed = (
-                before and before.words.endswith(",") and before.entry is line.entry
-            )  # "Ana, my aunt"
+            # As in "Ana, my aunt".
+            is_apposed = before and before.words.endswith(",") and before.entry is line.entry
             said[line.stretch.name] = f"{before.words} {line.words}" if before and is_apposed else line.words
         return said.get(stretch.lead, "")
 
