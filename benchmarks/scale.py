@@ -6,7 +6,6 @@ A small store and a large one are open at once and take turns, so that a noisy m
 from __future__ import annotations
 
 import asyncio
-import os
 import random
 import shutil
 import subprocess
@@ -163,24 +162,14 @@ async def search(server: servers.Postgres, options: Namespace) -> Results:
 
 async def disk(server: servers.Postgres, options: Namespace) -> Results:
     """How much the database and the root grow with each user, all really built."""
-    found, first = {}, options.disk_users // 4
-    earlier = {"The earlier one": options.against} if options.against else {}
-    for name, checkout in {"This release": None, **earlier}.items():
-        environment = {"GRAPHMEM_DATABASE_URL": (url := server.new_database())}
-        if checkout:  # Its graphmem, with these benchmarks.
-            shutil.copytree(checkout / "graphmem", options.work / "earlier" / "graphmem", dirs_exist_ok=True)
-            environment["PYTHONPATH"] = os.pathsep.join(
-                map(str, [options.work / "earlier", Path(__file__).parents[1]])
-            )
-        sizes = []
-        with System(options.work, "graphmem", "disk", empty=True, **environment) as system:
-            for number in range(options.disk_users):
-                rows = [{"text": text} for text in synthetic.messages(random.Random(number))]
-                system.build(f"user-{number}", rows, user=True)
-                if number + 1 in (first, options.disk_users):
-                    sizes.append(system.disk() + _scalar(url, "SELECT pg_database_size(current_database())"))
-        found[name] = (sizes[1] - sizes[0]) / (options.disk_users - first) / 1000
-    return found
+    first, url, sizes = options.disk_users // 4, server.new_database(), []
+    with System(options.work, "graphmem", "disk", empty=True, GRAPHMEM_DATABASE_URL=url) as system:
+        for number in range(options.disk_users):
+            rows = [{"text": text} for text in synthetic.messages(random.Random(number))]
+            system.build(f"user-{number}", rows, user=True)
+            if number + 1 in (first, options.disk_users):
+                sizes.append(system.disk() + _scalar(url, "SELECT pg_database_size(current_database())"))
+    return {"graphmem": (sizes[1] - sizes[0]) / (options.disk_users - first) / 1000}
 
 
 @asynccontextmanager
@@ -281,7 +270,6 @@ def main() -> None:
     parser.add_argument("--queries", type=size, default=100, help="searches on each side")
     parser.add_argument("--disk-users", type=size, default=40, help="users whose disk is measured")
     parser.add_argument("--buffers", default="1GB", help="the server's shared_buffers")
-    parser.add_argument("--against", type=Path, help="a checkout of an earlier release, to compare disk with")
     run("scale", parser.parse_args(), parts, _report, lambda _: None)
 
 

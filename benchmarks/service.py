@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import os
-import shutil
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -27,11 +25,9 @@ _CROWD, _LONG_TEXT, _SHARED = 40, 990_000, 1200
 
 def service(lives: Sequence[Life], options: Namespace) -> Results:
     life, said = lives[0], [said for life in lives[1:] for said, _ in life.exchanges]
-    releases = {"": None} | ({", earlier": options.against} if options.against else {})
     with ExitStack() as stores:
         workers = {
-            back_end + suffix: stores.enter_context(_workers(options.work, back_end, checkout))
-            for back_end, (suffix, checkout) in itertools.product(options.back_ends, releases.items())
+            back_end: stores.enter_context(_workers(options.work, back_end)) for back_end in options.back_ends
         }
         with ExitStack() as running:
             systems = {name: worker() for name, worker in workers.items()}
@@ -43,13 +39,9 @@ def service(lives: Sequence[Life], options: Namespace) -> Results:
 
 
 @contextmanager
-def _workers(work: Path, back_end: str, checkout: Path | None) -> Iterator[Callable[[], System]]:
+def _workers(work: Path, back_end: str) -> Iterator[Callable[[], System]]:
     """Gives a maker of processes on one empty store."""
-    environment, store = {}, back_end + ("-earlier" if checkout else "")
-    if checkout:  # Its graphmem, with these benchmarks.
-        shutil.rmtree(work / "earlier", ignore_errors=True)
-        shutil.copytree(checkout / "graphmem", work / "earlier" / "graphmem")
-        environment["PYTHONPATH"] = os.pathsep.join([str(work / "earlier"), str(_HERE.parent)])
+    environment = {}
     with ExitStack() as running:
         if back_end == "PostgreSQL":
             try:
@@ -58,8 +50,8 @@ def _workers(work: Path, back_end: str, checkout: Path | None) -> Iterator[Calla
                 ).new_database()
             except servers.MissingServer as missing:
                 raise BenchmarkError(f"{missing}, or pass `--back-ends SQLite`.") from None
-        System(work, "service", store, empty=True)
-        yield lambda: System(work, "service", store, empty=False, **environment)
+        System(work, "service", back_end, empty=True)
+        yield lambda: System(work, "service", back_end, empty=False, **environment)
 
 
 def _one_user(systems: Mapping[str, System], life: Life, said: Sequence[str]) -> Results:
@@ -168,7 +160,6 @@ def report(results: Results) -> dict[str, str]:
 def main() -> None:
     parser, back_ends = common_parser("service", __doc__, ["service"]), ["SQLite", "PostgreSQL"]
     parser.add_argument("--back-ends", nargs="+", choices=back_ends, default=back_ends, help="those to run")
-    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="an earlier release to run as well")
     parser.add_argument("--one-offs", type=size, default=100, help="one-off requests mixed into each life")
 
     def read(options: Namespace) -> list[Life]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from graphmem import voices
-from graphmem.answers.budget import Budget, Item
+from graphmem.answers.budget import MOST_MISSES, Budget, Item
 from graphmem.answers.excerpts import best_excerpt, sentences_of
 from graphmem.extraction import speech
 from graphmem.extraction.dates import RELATIVE_DATE
@@ -25,7 +25,6 @@ from graphmem.voices import Span
 DATED, WHOLE, FOLLOWED = 3, 3, 3
 # So many may bring their reply: any, a short one, and one that asks something which the user then answered.
 REPLIES, SHORT_REPLIES, DIALOGUES = 3, 5, 16
-MISSES = 12  # After so many in a row have not fitted, the budget is full.
 # The relevance from which a message is given: if it may tell something lasting, if it only speaks of its
 # writer, if it only asks, and if it is another's words or a reply.
 SAID, ON_SELF, REQUESTED, PLAINLY_SAID = 0.18, 0.28, 0.36, 0.45
@@ -92,7 +91,7 @@ class AboutUser:
         for row, its_keep in zip(among[order].tolist(), keeps[order].tolist(), strict=True):
             if self._matches.stands(row) and not (its := set(terms(history.text(row)))) <= said:
                 said, misses = said | its, 0 if self._offer([row], its_keep) else misses + 1
-            if misses == MISSES:
+            if misses == MOST_MISSES:
                 return
 
     def offer_profile(self, keep: float) -> None:
@@ -102,7 +101,7 @@ class AboutUser:
         among = (self._is_own & may_last).nonzero()[0]
         worth = (self._relevance + 0.3 * history.sure.values + 0.3 * history.are(*LASTING[1:]))[among]
         for row in filter(self._may_last, among[best_rows(worth, int(self._budget.room) // 4 + 1)].tolist()):
-            if (misses := 0 if self._offer([row], keep) else misses + 1) == MISSES:
+            if (misses := 0 if self._offer([row], keep) else misses + 1) == MOST_MISSES:
                 return
 
     def offer_hit(self, hit: Hit, seq: int, place: int) -> None:

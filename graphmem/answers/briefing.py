@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from graphmem import prompt
+from graphmem.answers.budget import MOST_MISSES, Budget, Item
 from graphmem.extraction import speech
 from graphmem.guards import gate
 from graphmem.index import Request
@@ -24,9 +25,9 @@ from graphmem.voices import Span
 
 _HEADING = "Said earlier in this project, oldest first. Where two differ, the later holds."
 _OUTDATED = " [perhaps changed since]"
-_RULES_TOKENS, _DECISIONS_TOKENS, _PROMPT_TOKENS = 1000, 300, 750
+_RULES_TOKENS, _DECISIONS_TOKENS, _PROMPT_TOKENS, _MOST_TOKENS = 1000, 300, 750, 2000
 _MESSAGE_TOKENS = {"user": 80, "assistant": 110, None: 200}  # A note has no role.
-_SEARCHED, _HITS, _MOST_MISSES = 40, 12, 12
+_SEARCHED, _HITS = 40, 12
 # The least cosine of a prompt and a hit; and what lasting and that cosine add to the hit's score.
 _CLOSE, _BY_LASTING, _BY_MEANING = 0.2, 0.12, 0.3
 
@@ -49,11 +50,11 @@ async def brief(runtime: Runtime, scope: Scope, query: str, with_rules: bool, to
         rules = index.rules.of(store.database, found.scopes[0], unbuilt.rows, index.baseline)
         briefing = _Briefing(rules, told)
         if with_rules:
-            left = briefing.offer(_rules(rules), _RULES_TOKENS)
+            left = briefing.fill(_rules(rules), _RULES_TOKENS)
             decisions = sorted(rules.lasting, key=lambda each: -each.says.total)
-            briefing.offer(decisions, min(left, _DECISIONS_TOKENS))
+            briefing.fill(decisions, min(left, _DECISIONS_TOKENS))
         if query:
-            briefing.offer(_relevant(rules, hits, request)[:_HITS], _PROMPT_TOKENS, query)
+            briefing.fill(_relevant(rules, hits, request)[:_HITS], _PROMPT_TOKENS, query)
         return briefing.text()
 
     return await gate.read_for_turn(runtime, [scope], "include", read)
@@ -85,36 +86,35 @@ def _relevant(rules: Rules, hits: Mapping[int, Hit], request: Request) -> list[J
     return sorted(scores, key=lambda each: -scores[each])
 
 
-class _Briefing:
-    def __init__(self, rules: Rules, told: set[str]) -> None:
-        self._rules, self._told, self._told_before = rules, told, frozenset(told)
-        self._lines: dict[tuple[float, int, int], str] = {}
+class _Briefing(Budget):
+    """Its items are whole lines, by the digests of their messages."""
 
-    def offer(self, memories: Iterable[Judged], room: int, query: str = "") -> int:
-        """Each comes with what may reverse it, or not at all. Returns the room that is left."""
-        misses, asked = 0, set(terms(query))
+    def __init__(self, rules: Rules, told: set[str]) -> None:
+        super().__init__(_MOST_TOKENS, [], _tokens, with_ids=False, with_user=True)
+        self._rules, self._told, self._told_before = rules, told, frozenset(told)
+
+    def fill(self, memories: Iterable[Judged], room: float, query: str = "") -> float:
+        """Each comes with what may reverse it, or not at all. Returns what is left of `room`."""
+        keep, misses, asked = self.room - room, 0, set(terms(query))
         for judged in memories:
             if not (new := self._untold(judged, asked)):
                 continue
             later = self._rules.reversals(judged.source.memory)
             if any(self._hides_order(judged, each) for each in later):
-                key, (place, line) = new.popitem()
-                new[key] = place, line + _OUTDATED
-            for each in later:
-                new |= self._untold(each, set())
-            # Claude Code takes 10,000 characters, so a token may not stand for more than five.
-            cost = sum(max(prompt.estimate_tokens(line) + 1, len(line) // 5) for _, line in new.values())
-            if cost <= room:
-                room -= cost
-                self._told.update(new)
-                self._lines |= dict(new.values())
-            elif (misses := misses + 1) == _MOST_MISSES:
+                new[-1] = replace(new[-1], text=new[-1].text + _OUTDATED)
+            new += [item for each in later for item in self._untold(each, set())]
+            if self.offer(new, keep=keep):
+                self._told.update(str(item.key) for item in new)
+            elif (misses := misses + 1) == MOST_MISSES:
                 break
-        return room
+        return self.room - keep
 
-    def text(self) -> str:
-        lines = [line for _, line in sorted(self._lines.items())]
+    def _frame(self) -> str:
+        lines = [item.text for item in sorted(self.items(), key=lambda item: item.place)]
         return prompt.frame([_HEADING, *lines], with_user=True) if lines else ""
+
+    def _spelled(self, item: Item, time: str | None = None) -> str:
+        return item.text
 
     def _hides_order(self, judged: Judged, later: Judged) -> bool:
         """The dates do not show it if a change of the same day was told before."""
@@ -122,10 +122,9 @@ class _Briefing:
         was_told = any(digest(span.of(memory.text)) in self._told_before for span in said)
         return was_told and later.says.is_change and memory.at.date() == judged.source.memory.at.date()
 
-    def _untold(self, judged: Judged, asked: set[str]) -> dict[str, tuple[tuple[float, int, int], str]]:
-        """By its digest, each message that was not told yet, with its place in time and its line."""
+    def _untold(self, judged: Judged, asked: set[str]) -> list[Item]:
         memory, says = judged.source.memory, judged.says
-        found: dict[str, tuple[tuple[float, int, int], str]] = {}
+        found: list[Item] = []
         with_reply = memory.pinned or (asked and not says.is_rule)
         for role, span in judged.source.sides():
             is_reply = role == "assistant"
@@ -134,8 +133,14 @@ class _Briefing:
             room = _RULES_TOKENS // 2 if says.is_given else _MESSAGE_TOKENS[role]
             who = "Agent: " if is_reply else f"{' '.join(memory.source.split())}: " if memory.source else ""
             words = prompt.as_data(who + _cut(memory.text, span, asked, says.spans, room))
-            found[key] = (*judged.order, span.start), ("  " if found else f"- {memory.at.date()} ") + words
+            line = ("  " if found else f"- {memory.at.date()} ") + words
+            found.append(Item(key, memory, line, (*judged.order, span.start)))
         return found
+
+
+def _tokens(text: str) -> int:
+    """Claude Code takes 10,000 characters, so a token may not stand for more than five."""
+    return max(prompt.estimate_tokens(text), len(text) // 5)
 
 
 def _cut(text: str, side: Span, asked: set[str], lasting: Sequence[Span], room: int) -> str:

@@ -15,6 +15,8 @@ from graphmem.values import Memory
 _HEADING = "From the user, oldest first. Where two differ, the later holds."
 _RULES_HEADING = "Standing wishes of the user's team, oldest first. Where two differ, the later holds."
 _SHARED_HEADING = "Shared knowledge:"
+MOST_MISSES = 12
+"""After so many offers have not fitted, a budget counts as full."""
 _MOST_MONTHS = 8
 _LONGEST_TIME = "00:00:00.000000+00:00"
 

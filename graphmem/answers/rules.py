@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from graphmem.answers.budget import Budget, Item
+from graphmem.answers.budget import MOST_MISSES, Budget, Item
 from graphmem.index import Index
 from graphmem.index.coverage import Coverage, Unbuilt
 from graphmem.ledger.store import Store
@@ -14,7 +14,6 @@ from graphmem.statements.reversals import MAY_REVERSE, Judged
 from graphmem.values import Memory
 
 _RELEVANCE = 2  # How much the share of the query's terms counts, beside the chance of being a rule.
-_MISSES = 12  # After so many have not fitted, the budget is full.
 _SHORT = 240  # Characters of a message that is quoted whole.
 
 
@@ -49,7 +48,7 @@ class StandingRules:
             if rule.says.is_given or words not in said:
                 said.add(words)
                 misses += not budget.offer([*_items([rule]), *self.after(rule.source.memory)], keep=keep)
-            if misses == _MISSES:
+            if misses == MOST_MISSES:
                 return
 
     def after(self, memory: Memory) -> list[Item]:

@@ -25,7 +25,7 @@ from graphmem.atomic import replacing
 from graphmem.engine.environment import cognee_folder
 from graphmem.errors import InvalidInputError, StorageError
 from graphmem.index import restoring
-from graphmem.ledger import audit, records, schema, scopes, snapshots
+from graphmem.ledger import audit, migrations, records, schema, scopes, snapshots
 from graphmem.ledger.root_marker import damaged_ledgers
 from graphmem.ledger.schema import former_names
 from graphmem.ledger.sessions.rows import SessionRows
@@ -98,7 +98,7 @@ def read_archive(store: Store, file: IO[bytes]) -> int:
                 restored = restoring.restore(
                     store, connection, _records(connection, archive, "records.jsonl")
                 )
-                _read_history(connection, archive, manifest)
+                _read_history(connection, archive, migrations.upgraded_manifest(manifest))
                 audit.log(connection, "restore", None, restored, "backup")
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, json.JSONDecodeError) as error:
         raise InvalidInputError(
@@ -143,7 +143,7 @@ def _read_history(connection: Connection, archive: zipfile.ZipFile, manifest: Ma
                 connection, renamed.node_set if renamed else key, keyed, snapshot["id"], snapshot["at"]
             )
     _merge_audit(connection, manifest["audit"])
-    for old, key in manifest.get("former_names", {}).items():
+    for old, key in manifest["former_names"].items():
         is_taken = scopes.by_key(connection, old) or scopes.renamed_to(connection, Scope.of_key(old))
         if not is_taken and (stored := scopes.by_key(connection, key)):
             connection.execute(former_names.insert().values(key=old, scope_id=stored.id))
@@ -163,7 +163,7 @@ def _records(connection: Connection, archive: zipfile.ZipFile, name: str) -> Ite
 def _merge_audit(connection: Connection, entries: Iterable[Mapping[str, Any]]) -> None:
     """Interleave two logs by time. Each keeps its own order, also where its clock went back."""
     ours = [row._asdict() for row in connection.execute(_AUDIT)]
-    theirs = ({name: entry.get(name) for name in _AUDIT_FIELDS} for entry in entries)
+    theirs = ({name: entry[name] for name in _AUDIT_FIELDS} for entry in entries)
     known = set(map(_AUDIT_IDENTITY, ours))
     logs = (
         [(entry, True) for entry in ours],

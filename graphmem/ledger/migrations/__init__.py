@@ -104,5 +104,11 @@ def upgraded(record: Mapping[str, Any], now: float) -> dict[str, Any]:
     return found
 
 
+def upgraded_manifest(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    """A backup's, with the fields that earlier formats lack."""
+    audit = [{"subject": None, "author": None, "author_key": None, **entry} for entry in manifest["audit"]]
+    return {"former_names": {}, **manifest, "audit": audit}
+
+
 def _script(name: str, words: dict[str, str]) -> str:
     return Template(Path(__file__).with_name(name).read_text(encoding="utf-8").strip()).substitute(words)
