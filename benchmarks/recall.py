@@ -27,7 +27,7 @@ from benchmarks.systems import peers
 from benchmarks.systems.driver import Result, System
 from benchmarks.systems.setups import mem0_description
 from benchmarks.weights import leave_one_out
-from graphmem.recall.scoring import STAGES
+from graphmem.recall.ranking import STAGES
 
 _UNRELATED_QUESTIONS = 100
 _CUT_OFFS = (2, 5, 10)  # Reported in the JSON, beside each set's own.

@@ -9,7 +9,7 @@ from graphmem.graph import Vectors
 from graphmem.ledger import inputs
 from graphmem.ledger.queries import Filter
 from graphmem.ledger.scopes import Scopes, listed
-from graphmem.recall.scoring import STAGES
+from graphmem.recall.ranking import STAGES
 from graphmem.scope import Scope
 from graphmem.values import KINDS
 

@@ -17,6 +17,21 @@ from graphmem.recall.sentences import SentenceMatches
 from graphmem.recall.view import View
 from graphmem.recall.weights import RUNNERS_UP
 
+STAGES = (
+    "keywords",
+    "vectors",
+    "names",
+    "conversation",
+    "speaker",
+    "time",
+    "topic",
+    "sentences",
+    "freshness",
+    "graph",
+    "updates",
+)
+"""The names that `without` takes."""
+
 
 @dataclass(frozen=True, slots=True)
 class Ranked:

@@ -10,8 +10,7 @@ from graphmem.graph import Entity, Extraction, Relation
 from graphmem.index import Request
 from graphmem.recall.corpus import Corpus
 from graphmem.recall.query import Query
-from graphmem.recall.ranking import rank
-from graphmem.recall.scoring import STAGES
+from graphmem.recall.ranking import STAGES, rank
 from tests.recall.building import NOW, corpus_of, embed, found, moment, parts_of, search, whole
 from tests.recall.notes import NOTES
 

@@ -82,7 +82,7 @@ async def hold(tab, path):
         held.put_nowait((route, await route.fetch()))
 
     async def release():
-        route, response = await held.get()
+        route, response = await asyncio.wait_for(held.get(), 120)
         await route.fulfill(response=response)
 
     await tab.route(f"**/v1/{path}", holding, times=1)
@@ -281,6 +281,7 @@ async def test_nothing_is_left_for_the_next_person(open_tab, exchange, served, u
     await button(line(tab, "sesame"), "Forget").click()
     await told(tab, "Forgotten.")
     await button(line(tab, "Ghent"), "Correct").click()
+    await expect(tab.get_by_label("The corrected text")).to_be_focused()
     await search(tab, "Ghent noodles")
     await button(tab, "Show the graph").click()
     if late == "export":

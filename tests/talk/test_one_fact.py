@@ -207,7 +207,7 @@ async def test_erasing_a_user_drops_their_words_from_the_process(embedded, user)
         h.source.memory.scope
         for each in gc.get_objects()
         if type(each) is History
-        for h in each.held.values()
+        for h in each.entries.values()
     ]
     assert user not in held
 
