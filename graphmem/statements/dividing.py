@@ -136,9 +136,8 @@ def _runs(message: Message, labels: Vectors) -> list[list[int]]:
         pair = [last, row]
         one_sentence = not speech.SENTENCE_END.search(text, spans[last].end - 2, spans[row].start)
         if tells[pair].any():
-            continues = labels[row, CONTINUES] > 0.5 and told[pair].min() > 0.1
-            instructs = labels[pair, INSTRUCTION].min() >= _USUAL.instruction
-            joins = (continues or instructs) if one_sentence else (continues and tells[pair].all())
+            instructs = one_sentence and labels[pair, INSTRUCTION].min() >= _USUAL.instruction
+            joins = instructs or (labels[row, CONTINUES] > 0.5 and tells[pair].all())
         else:
             joins = one_sentence and kinds[last] == kinds[row] and not is_foreign[pair].any()
         fits = weight(text[spans[runs[-1][0]].start : spans[row].end]) <= _LONGEST
