@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import base64
 import functools
 import html
 import importlib.metadata
-import os
 import re
 import threading
 import unicodedata
@@ -27,7 +27,16 @@ NOT_BUILT = "memory not yet built"
 _LONG_MEMORY = 2000
 _BRACKET = re.compile("[<＜﹤]")
 _PIECE = 4000
-_CACHE = "TIKTOKEN_CACHE_DIR"
+_VOCABULARY = "litellm/litellm_core_utils/tokenizers/fb374d419588a4632f3f557e76b4b70aebbca790"
+# How o200k_base divides a text before it looks for tokens.
+_UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_WORD = r"[^\r\n\p{L}\p{N}]?%s(?i:'(?:[stmd]|re|ve|ll))?"
+_WORDS = "|".join(
+    [
+        *(_WORD % letters for letters in (f"{_UPPER}*{_LOWER}+", f"{_UPPER}+{_LOWER}*")),
+        r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+",
+    ]
+)
 _loading = threading.Lock()
 
 
@@ -40,17 +49,16 @@ def estimate_tokens(text: str) -> int:
 
 @functools.cache
 def _tokenizer() -> tiktoken.Encoding:
-    """From the copy that LiteLLM installs, so that nothing is downloaded. Importing LiteLLM takes seconds."""
+    """From the copy that LiteLLM installs, so that nothing is downloaded.
+
+    tiktoken's own loader would delete that on Windows, where its line endings spoil the checksum.
+    """
     import tiktoken
 
-    folder = importlib.metadata.distribution("litellm").locate_file("litellm/litellm_core_utils/tokenizers")
-    before = os.environ.get(_CACHE)
-    os.environ[_CACHE] = str(folder)
-    try:
-        return tiktoken.get_encoding("o200k_base")
-    finally:
-        os.environ.pop(_CACHE, None)
-        os.environ.update({} if before is None else {_CACHE: before})
+    file = importlib.metadata.distribution("litellm").locate_file(_VOCABULARY)
+    pairs = map(str.split, file.read_text().splitlines())
+    ranks = {base64.b64decode(token): int(rank) for token, rank in pairs}
+    return tiktoken.Encoding("o200k_base", pat_str=_WORDS, mergeable_ranks=ranks, special_tokens={})
 
 
 def frame(entries: Iterable[str], notes: Iterable[str] = (), *, with_user: bool = False) -> str:

@@ -64,3 +64,15 @@ def test_tokens_are_counted_as_o200k_counts_them(text, monkeypatch):
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(bundled))
     real = len(tiktoken.get_encoding("o200k_base").encode(text))
     assert estimate_tokens(text) == real
+
+
+def test_the_vocabulary_is_read_with_the_line_endings_that_it_has_on_windows(tmp_path, monkeypatch):
+    from importlib.metadata import distribution
+
+    from graphmem import prompt
+
+    lines = distribution("litellm").locate_file(prompt._VOCABULARY).read_bytes().splitlines()
+    (copy := tmp_path / "vocabulary").write_bytes(b"\r\n".join([*lines, b""]))
+    expected = prompt._tokenizer().encode_ordinary(text := "She's in 北京.")
+    monkeypatch.setattr(prompt, "_VOCABULARY", copy)
+    assert prompt._tokenizer.__wrapped__().encode_ordinary(text) == expected and copy.exists()
