@@ -6,6 +6,7 @@ import pytest
 from docx import Document
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lxml import etree
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
@@ -367,8 +368,12 @@ def test_a_page_that_ends_inside_a_script_or_comment_gets_a_remark(write, start)
 def test_text_after_the_end_of_a_page_or_deep_inside_it_is_read(write):
     page = "<div>" * 1500 + "Deep." + "</div>" * 1500 + "</body></html><p>Late.</p>"
     assert texts(write("page.html", page)) == ["Deep.", "Late."]
-    with pytest.raises(InvalidInputError, match="nested too deeply"):
-        read_file(write("page.html", "<div>" * 5000 + "Deep."))
+    deeper = write("page.html", "<div>" * 5000 + "Deep.")
+    if etree.LIBXML_VERSION < (2, 12):  # As on Windows. It has no limit.
+        assert texts(deeper) == ["Deep."]
+    else:
+        with pytest.raises(InvalidInputError, match="nested too deeply"):
+            read_file(deeper)
 
 
 @pytest.mark.parametrize("space", ["\xa0", "\u202f", "\u3000"])

@@ -19,6 +19,8 @@ _UNSEEN = ("script", "style", "template", "noscript", "svg", "nav", "select", "b
 _HIDING = (*_UNSEEN, "title")
 _HEADINGS = {"title": 0, **{f"h{level}": level for level in range(1, 7)}, "dt": 7, "summary": 7, "caption": 7}
 _LAYOUT = ("table", *_HEADINGS.keys() - {"caption"})
+_END_OF_PAGE = re.compile("</(?:body|html)>", re.IGNORECASE)
+_LAST = "<!-- -->"  # Fed after the page, to end an open comment.
 _CELLS = ("td", "th")
 _BREAKS = {
     *("p", "div", "section", "article", "main", "header", "footer", "aside", "blockquote", "pre", "body"),
@@ -46,10 +48,10 @@ def visible_text(part: Element | str) -> str:
 
 def html_blocks(text: str, first_line: int, remarks: list[str]) -> list[Block]:
     """A tag that is never closed hides nothing, if that can be helped, and adds a remark."""
-    roots, closed, last_comment = _parse(text)
+    root, closed, open_comment = _parse(text)
     rest: list[Block] = []
-    for element in [element for root in roots for element in root.iter(*_HIDING)]:
-        if element in closed or not (len(element) or (element.text or "").strip()):
+    for element in list(root.iter(*_HIDING)):
+        if element in closed or not (element.xpath("*") or (element.text or "").removesuffix(_LAST).strip()):
             continue
         line, is_code = first_line - 1 + (element.sourceline or 1), element.tag in ("script", "style")
         result = "the rest is left out" if is_code else "what it holds is read as text"
@@ -58,29 +60,32 @@ def html_blocks(text: str, first_line: int, remarks: list[str]) -> list[Block]:
             rest, element.text = html_blocks(element.text or "", line, remarks), None
         if not is_code:
             element.tag = "span"
-    if text.endswith(last_comment):
-        line = first_line + text.count("\n") - last_comment.count("\n")
+    if open_comment:
+        line = first_line + text.count("\n") - open_comment.count("\n")
         remarks.append(f"Line {line}: A comment is never closed, so the rest is left out.")
-    return [block for root in roots for block in _Page(first_line).blocks_in(root)] + rest
+    return _Page(first_line).blocks_in(root) + rest
 
 
-def _parse(text: str) -> tuple[list[Element], set[Element], str]:
-    """The roots, the hiding elements that their own end tag closed, and what an open comment would hold.
+def _parse(text: str) -> tuple[Element, set[Element], str | None]:
+    """The root, the hiding elements that their own end tag closed, and the text of a comment left open.
 
-    The tree does not show what closed an element, so the parser is fed one tag at a time.
+    The tree does not show what closed an element, so the parser is fed one tag at a time. The libxml2 in
+    lxml's Windows wheels is older. It follows the first charset that is declared, stops at the end of the
+    page although browsers go on, and drops an open comment unseen.
     """
     tags = (*_HIDING, etree.Comment)
     parser = etree.HTMLPullParser(("end", "comment"), tag=tags, encoding="utf-8", huge_tree=True)
     closed: set[Element] = set()
+    parser.feed(b'<meta charset="utf-8">')
     for piece in stoppable(re.split("(?<=>)", text)):
-        parser.feed(piece.encode(errors="replace"))
+        parser.feed(_END_OF_PAGE.sub("", piece).encode(errors="replace"))
         closed.update(element for _, element in parser.read_events() if f"</{element.tag!s}" in piece.lower())
+    parser.feed(_LAST.encode())
     root = parser.close()
-    comment = "".join(element.text or "" for event, element in parser.read_events() if event == "comment")
     if parser.feed_error_log.filter_from_fatals():
         raise InvalidInputError("Its tags are nested too deeply. Open it in a browser and save it again.")
-    # What follows the end of a page, which browsers show, is a further root.
-    return [] if root is None else [root, *root.itersiblings("html")], closed, f"<!--{comment}"
+    comments = (element.text or "" for event, element in parser.read_events() if event == "comment")
+    return root, closed, next((each for each in comments if each.endswith("<!-- ")), None)
 
 
 class _Page:
