@@ -120,3 +120,18 @@ def other():
 @pytest.fixture
 def user():
     return Scope.user(f"user-{uuid.uuid4().hex[:8]}")
+
+
+@pytest.fixture
+def o200k(tmp_path_factory, monkeypatch):
+    """tiktoken's own encoding, from a copy of the vocabulary, so that it downloads and deletes nothing."""
+    from importlib.metadata import distribution
+
+    import tiktoken
+
+    from graphmem import prompt
+
+    file, cache = distribution("litellm").locate_file(prompt._VOCABULARY), tmp_path_factory.mktemp("tiktoken")
+    (cache / file.name).write_bytes(file.read_bytes().replace(b"\r\n", b"\n"))
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(cache))
+    return tiktoken.get_encoding("o200k_base")

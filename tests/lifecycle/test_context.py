@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from graphmem import InvalidInputError
@@ -53,17 +51,8 @@ async def test_a_memory_cannot_break_out_of_the_frame(embedded, user):
         "🙂🎉👍🏽",
     ],
 )
-@pytest.mark.skipif(sys.platform == "win32", reason="There, tiktoken would download its vocabulary.")
-def test_tokens_are_counted_as_o200k_counts_them(text, monkeypatch):
-    from importlib.util import find_spec
-    from pathlib import Path
-
-    import tiktoken
-
-    bundled = Path(find_spec("litellm").origin).parent / "litellm_core_utils/tokenizers"
-    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(bundled))
-    real = len(tiktoken.get_encoding("o200k_base").encode(text))
-    assert estimate_tokens(text) == real
+def test_tokens_are_counted_as_o200k_counts_them(text, o200k):
+    assert estimate_tokens(text) == len(o200k.encode(text))
 
 
 def test_the_vocabulary_is_read_with_the_line_endings_that_it_has_on_windows(tmp_path, monkeypatch):

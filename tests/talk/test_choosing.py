@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 import pytest
-import tiktoken
 
 from graphmem import prompt
 from graphmem.answers.budget import Budget
@@ -39,12 +38,12 @@ async def test_health_matters_arrive_from_the_start_of_a_long_history(embedded, 
 @pytest.mark.parametrize(
     ("name", "asked"), [("architect", "Plan my week"), ("shopkeeper-zh", "帮我安排这周")]
 )
-async def test_a_budget_is_filled_and_never_passed_as_o200k_counts(embedded, user, name, asked):
+async def test_a_budget_is_filled_and_never_passed_as_o200k_counts(embedded, o200k, user, name, asked):
     await embedded.add_many(life(name)[:90], scope=user)
 
     for budget in (150, 400):
         context = await embedded.context(asked, scope=user, max_tokens=budget)
-        assert 0.9 * budget <= len(tiktoken.get_encoding("o200k_base").encode(context)) <= budget
+        assert 0.9 * budget <= len(o200k.encode(context)) <= budget
 
 
 def test_one_endless_word_is_counted_in_pieces():
