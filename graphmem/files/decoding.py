@@ -13,6 +13,7 @@ _MARKED = ("utf-8-sig", "utf-16", "utf-32")  # chardet's names for a file with a
 _MEANS: dict[str | None, str] = {"ascii": "utf-8", "utf-8-sig": "utf-8", "iso8859-1": "cp1252"}
 _DECLARES = re.compile(rb"(?i)(?:charset|coding)\s*[=:]")
 _NO_EVIDENCE = 0.001
+_OPENING = 64  # Bytes, which show a byte-order mark.
 
 
 def detect(data: bytes, named: str | None = None) -> str | None:
@@ -23,7 +24,7 @@ def detect(data: bytes, named: str | None = None) -> str | None:
         encoding_era=EncodingEra.ALL if _DECLARES.search(data, 0, 4096) else EncodingEra.MODERN_WEB,
         # The first reads a backslash as ¥. The others would claim valid UTF-8.
         exclude_encodings=("shift_jis_2004", "utf-7", "hz"),
-        max_bytes=len(data) + 1,
+        max_bytes=_OPENING if named else len(data) + 1,
         compat_names=False,
     )
     name = found["encoding"] if found["confidence"] >= _NO_EVIDENCE else None
@@ -32,7 +33,7 @@ def detect(data: bytes, named: str | None = None) -> str | None:
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text, and the encoding that it was read in."""
-    encoding = encoding or detect(data) or "utf-8"
+    encoding = detect(data, encoding) or "utf-8"
     try:
         text = data.decode(encoding).lstrip("\ufeff").rstrip("\0\x1a")
     except UnicodeError as error:

@@ -83,7 +83,7 @@ class FileReader:
         named = "utf-8" if is_ours else self.encoding
         found = detect(data, named)
         last = LastImport() if named or (found or "").startswith("utf") else self.last_import(file.member)
-        text, used = decode(data, last.encoding or found)
+        text, used = decode(data, last.encoding or found or "utf-8")
         return last.checked(replace(part, encoding=used) for part in self._read_text(text, format, file))
 
     def _streamed(self, file: File, start: bytes) -> Iterator[Contents] | None:

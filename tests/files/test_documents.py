@@ -11,6 +11,7 @@ from pypdf import PdfReader, PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from graphmem.errors import InvalidInputError
+from graphmem.files.decoding import decode
 from graphmem.files.documents.blocks import to_pieces
 from graphmem.files.documents.markdown import markdown_blocks
 from graphmem.files.documents.plain_text import text_blocks
@@ -326,6 +327,12 @@ def test_valid_utf_8_is_never_taken_for_anything_else(write, text):
 )
 def test_a_declared_encoding_is_followed(write, text, declared, encoding):
     assert texts(write("page.html", f'<meta charset="{declared}"><p>{text}', encoding)) == [text]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("text", ["Ключ.", "a" * 30 + "🔑" * 40, "🔑" * 40])
+def test_a_byte_order_mark_overrules_the_encoding_that_a_reader_expects(text, encoding):
+    assert decode(text.encode(encoding), "utf-8")[0] == decode(text.encode(encoding), "koi8-r")[0] == text
 
 
 def test_a_named_encoding_overrides_the_guess_but_not_a_byte_order_mark(write):

@@ -32,8 +32,9 @@ class RenamedChats:
                 query = select(versions.c.thread, versions.c.speaker, versions.c.at).where(
                     versions.c.scope_id == stored.id, versions.c.origin.is_not(None)
                 )
-                for row in filter(_signature, connection.execute(query.order_by(versions.c.seq))):
-                    self._threads[_signature(row)].append(sys.intern(row.thread))
+                for row in connection.execute(query.order_by(versions.c.seq)):
+                    if signature := _signature(row):
+                        self._threads[signature].append(sys.intern(row.thread))
 
     def under_first_names(self, drafts: Sequence[Draft]) -> list[Draft]:
         for draft in drafts:
